@@ -2,16 +2,58 @@
 
 Further arguments go to pip or, in an environment without pip, to setup.py.
 """
+import importlib
 import importlib.util
 import os
 import pathlib
 import subprocess
 import sys
-from typing import List
+import tempfile
+import zipfile
+from typing import List, Optional
+
+LEGACY = "setuptools.build_meta:__legacy__"
+
+
+def has(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ImportError:
+        return False
+
+
+def setuptools_backend() -> Optional[str]:
+    """The backend that pip would call, where that is certain to be setuptools."""
+    if not os.path.exists("setup.py") or not (has("wheel") or has("setuptools.command.bdist_wheel")):
+        return None
+    if not os.path.exists("pyproject.toml"):
+        return LEGACY
+    try:
+        system = importlib.import_module("tomllib").loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["build-system"]
+    except (ImportError, KeyError, ValueError):
+        return None
+    backend = system.get("build-backend", LEGACY)
+    return backend if backend in (LEGACY, "setuptools.build_meta") and "backend-path" not in system else None
+
+
+def install_wheel(backend: str, site: pathlib.Path) -> int:
+    """What pip does, less its pass for the metadata, which runs setup.py and imports torch again."""
+    hook = "import sys, setuptools.build_meta; " + backend.replace(":", ".") + ".build_wheel(sys.argv[1])"
+    with tempfile.TemporaryDirectory() as folder:
+        # Whether setup.py can import from its own folder is the backend's to say.
+        code = subprocess.call([sys.executable, "-c", "import sys; sys.path = [p for p in sys.path if p]; " + hook, folder])
+        for wheel in pathlib.Path(folder).glob("*.whl"):
+            with zipfile.ZipFile(wheel) as archive:
+                for entry in [entry for entry in archive.infolist() if not entry.is_dir()]:
+                    top, *rest = entry.filename.split("/")
+                    if top.endswith(".data") and rest[1:]:
+                        entry.filename = "/".join(["bin" if rest[0] == "scripts" else "", *rest[1:]])
+                    os.chmod(archive.extract(entry, site), entry.external_attr >> 16 & 0o111 | 0o644)
+    return code
 
 
 def command(site: str, arguments: List[str]) -> List[str]:
-    if importlib.util.find_spec("pip") is None and os.path.exists("setup.py"):
+    if not has("pip") and os.path.exists("setup.py"):
         return ["setup.py", "build", "--build-lib", site, *arguments]
     return ["-m", "pip", "install", "--verbose", "--no-build-isolation", "--no-deps", "--no-index",
             "--no-compile", "--no-cache-dir", "--target", site, *arguments, "."]
@@ -26,7 +68,11 @@ def link_in_place(site: pathlib.Path) -> None:
 
 
 def main(site: str, *arguments: str) -> int:
-    code = subprocess.call([sys.executable, *command(site, list(arguments))])
+    backend = None if arguments else setuptools_backend()
+    if backend:
+        code = install_wheel(backend, pathlib.Path(site))
+    else:
+        code = subprocess.call([sys.executable, *command(site, list(arguments))])
     if code == 0:
         link_in_place(pathlib.Path(site))
     return code if code >= 0 else 128 - code

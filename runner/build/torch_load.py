@@ -3,12 +3,16 @@
 Modules are loaded by their files. A package's own __init__.py is not run, because it may want a
 GPU or other packages, which says nothing about the build.
 """
+import gc
 import importlib.util
 import pathlib
 import sys
 from typing import List, Optional
 
+# Importing torch makes a million objects that all stay; collecting among them only takes time.
+gc.disable()
 import torch
+gc.freeze()
 
 
 def load(path: pathlib.Path, site: pathlib.Path) -> Optional[Exception]:

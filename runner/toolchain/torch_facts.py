@@ -3,6 +3,7 @@
 Without arguments: where it is and what it was built for, without the cost of importing it.
 With entries of TORCH_CUDA_ARCH_LIST as arguments: torch's words for each that it refuses.
 """
+import gc
 import importlib.util
 import json
 import os
@@ -32,7 +33,9 @@ def describe() -> Dict[str, object]:
 
 
 def refusals(entries: List[str]) -> Dict[str, str]:
+    gc.disable()
     from torch.utils.cpp_extension import _get_cuda_arch_flags
+    gc.freeze()
 
     refused = {}
     for entry in entries:
