@@ -35,13 +35,12 @@ static long stat_field(const char *fields, int position)
     return fields ? strtol(fields, NULL, 10) : 0;
 }
 
-static process_list all_processes(arena *a)
+static process_list read_processes(arena *a, const text_list *ids)
 {
     process_list all = {0};
-    text_list names = folder_list(a, "/proc");
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; i < ids->count; i++) {
         error gone;
-        const char *id = names.items[i];
+        const char *id = ids->items[i];
         const char *line = isdigit((unsigned char)id[0])
                                ? file_read(a, NULL, text_format(a, "/proc/%s/stat", id), &gone)
                                : NULL;
@@ -55,15 +54,34 @@ static process_list all_processes(arena *a)
     return all;
 }
 
+static process_list listed_children(arena *a, pid_t parent)
+{
+    const char *folder = text_format(a, "/proc/%d/task", parent);
+    text_list threads = folder_list(a, folder);
+    text_list ids = {0};
+    for (size_t i = 0; i < threads.count; i++) {
+        error gone;
+        const char *line =
+            file_read(a, NULL, text_format(a, "%s/%s/children", folder, threads.items[i]), &gone);
+        text_list more = text_split(a, line ? line : "", " ");
+        text_list_extend(a, &ids, &more);
+    }
+    return read_processes(a, &ids);
+}
+
 static process_list descendants(arena *a)
 {
-    process_list all = all_processes(a);
+    /* Reading every process is costly on a busy machine, but some kernels list no children. */
+    bool listed = path_exists("/proc/thread-self/children");
+    text_list everyone = listed ? (text_list){0} : folder_list(a, "/proc");
+    process_list all = read_processes(a, &everyone);
     process_list found = {0};
-    for (size_t next = 0; next <= found.count && found.count < all.count; next++) {
+    for (size_t next = 0; next <= found.count && (listed || found.count < all.count); next++) {
         pid_t parent = next == 0 ? getpid() : found.items[next - 1].id;
-        for (size_t i = 0; i < all.count; i++) {
-            if (all.items[i].parent == parent) {
-                LIST_ADD(a, &found, all.items[i]);
+        process_list candidates = listed ? listed_children(a, parent) : all;
+        for (size_t i = 0; i < candidates.count; i++) {
+            if (candidates.items[i].parent == parent) {
+                LIST_ADD(a, &found, candidates.items[i]);
             }
         }
     }
