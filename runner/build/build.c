@@ -10,7 +10,9 @@
 #include "build/cache.h"
 #include "build/failure.h"
 #include "build/inputs.h"
+#include "build/keep.h"
 #include "build/recipe.h"
+#include "build/record.h"
 #include "build/sandbox.h"
 #include "build/shape.h"
 #include "build/supervise.h"
@@ -178,9 +180,6 @@ static void add_notes(const builder *b, result *r)
                                text_format(b->a, "force-targets dropped %s", c->detail));
         }
     }
-    if (b->w.order->build.check_gpu && r->verdict == VERDICT_PASS) {
-        text_list_add(b->a, &r->notes, "built, not run: this cusweep does not run check.gpu");
-    }
 }
 
 static void introduce(builder *b)
@@ -251,8 +250,10 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     for (size_t i = 0; i < order->targets.count; i++) {
         LIST_ADD(a, &b.out, built ? proof_check(a, &b.seen, order->targets.items[i]) : b.failure);
     }
+    record_files(&b.out, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
     conclude(&b);
+    keep_for_gpu(&b.out, &b.w, &b.seen);
     cache_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
                 workspace_outside(&b.w, WORK_CACHE_LOG));
     error ignored;

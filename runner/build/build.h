@@ -15,6 +15,7 @@ typedef struct {
     matrix_build build;
     toolset tools;
     const char *log;     /* the file that its standard error goes to */
+    const char *state;   /* the state folder */
     const char *sandbox; /* the path of bubblewrap, or NULL to do without */
     long jobs;           /* how many compilers it may start at once; they then wait for slots */
     slots slots;

@@ -3,11 +3,17 @@
 #include "plan/plan.h"
 
 static const field order_fields[] = {
-    FIELD(build_order, cells, TEXTS),       FIELD(build_order, targets, TEXTS),
-    FIELD(build_order, log, TEXT),          FIELD(build_order, sandbox, TEXT),
-    FIELD(build_order, jobs, LONG),         FIELD(build_order, cache, TEXT),
-    FIELD(build_order, slots.folder, TEXT), FIELD(build_order, slots.count, LONG),
-    FIELD(build_order, slots.weight, LONG), {0},
+    FIELD(build_order, cells, TEXTS),
+    FIELD(build_order, targets, TEXTS),
+    FIELD(build_order, log, TEXT),
+    FIELD(build_order, sandbox, TEXT),
+    FIELD(build_order, jobs, LONG),
+    FIELD(build_order, cache, TEXT),
+    FIELD(build_order, slots.folder, TEXT),
+    FIELD(build_order, slots.count, LONG),
+    FIELD(build_order, slots.weight, LONG),
+    FIELD(build_order, state, TEXT),
+    {0},
 };
 
 json_t *build_order_to_json(const build_order *order)

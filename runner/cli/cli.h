@@ -2,6 +2,8 @@
 #ifndef CUSWEEP_CLI_CLI_H
 #define CUSWEEP_CLI_CLI_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -12,8 +14,25 @@ typedef enum {
     OPTION_JOBS,
     OPTION_ISOLATE,
     OPTION_REBUILD,
+    OPTION_RETRY_FAILED,
     OPTION_FAIL_FAST,
+    OPTION_BISECT,
+    OPTION_NO_NOTIFY,
+    OPTION_WAIT,
+    OPTION_SHARD,
+    OPTION_EXECUTOR,
     OPTION_NO_SANDBOX,
+    OPTION_REQUIRE_SANDBOX,
+    OPTION_GOOD,
+    OPTION_AGAINST,
+    OPTION_STAGE,
+    OPTION_NAME,
+    OPTION_SCRIPT,
+    OPTION_OLDER_THAN,
+    OPTION_KEEP,
+    OPTION_MAX_SIZE,
+    OPTION_DRY_RUN,
+    OPTION_ARTIFACTS,
     OPTION_RUN,
     OPTION_OUT,
     OPTION_FORMAT,
@@ -33,17 +52,19 @@ typedef struct {
     const char *operands; /* as the usage line shows them */
     const char *summary;
     const char *details, *examples;
-    size_t fewest, most; /* operands */
-    unsigned options;    /* a set of TAKES(...), beside --state and --help */
+    size_t fewest, most;        /* operands */
+    uint64_t options;           /* a set of TAKES(...), beside --state and --help */
+    const char *const *formats; /* of --format, ended by NULL; table and json when absent */
 
     /* Returns the exit code. With a text in `err`, that is printed. */
     status (*run)(const invocation *asked, error *err);
 } command;
 
-#define TAKES(name) (1U << OPTION_##name)
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
 
 extern const command init_command, plan_command, run_command, results_command, log_command,
-    explain_command, report_command, toolchains_command, doctor_command;
+    repro_command, explain_command, report_command, diff_command, gate_command, bisect_command,
+    export_command, import_command, check_command, toolchains_command, doctor_command, gc_command;
 
 /* Sorts the words into options and operands. Options may come anywhere before "--". */
 bool options_parse(invocation *out, const text_list *words, error *err);

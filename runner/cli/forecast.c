@@ -123,6 +123,7 @@ bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *
     plan_setup setup = {.matrix = &file->matrix,
                         .grid = g,
                         .isolate = option_text(asked, OPTION_ISOLATE),
+                        .retry_failed = option_text(asked, OPTION_RETRY_FAILED),
                         .decide = decide,
                         .context = &f};
     if (path_exists(path_join(a, option_state(asked), "results.db")) &&

@@ -6,9 +6,11 @@
 #include "cli/cli.h"
 #include "executor/worker.h"
 
-static const command *const commands[] = {&init_command,    &plan_command,       &run_command,
-                                          &results_command, &log_command,        &explain_command,
-                                          &report_command,  &toolchains_command, &doctor_command};
+static const command *const commands[] = {
+    &init_command,   &plan_command,    &run_command,    &results_command, &log_command,
+    &repro_command,  &explain_command, &report_command, &diff_command,    &gate_command,
+    &bisect_command, &export_command,  &import_command, &check_command,   &toolchains_command,
+    &doctor_command, &gc_command};
 
 static void print_overview(FILE *to)
 {

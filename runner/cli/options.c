@@ -22,9 +22,14 @@ static bool is_count(const char *value)
     return strtol(value, &end, 10) >= 1 && !*end && errno == 0;
 }
 
-static bool is_format(const char *value)
+static bool is_stage(const char *value)
 {
-    return text_equal(value, "table") || text_equal(value, "json");
+    return text_among(value, (const char *const[]){"build", "load", "gpu", NULL});
+}
+
+static bool is_executor(const char *value)
+{
+    return text_equal(value, "local") || text_equal(value, "slurm");
 }
 
 static const option options[OPTION_COUNT] = {
@@ -42,11 +47,44 @@ static const option options[OPTION_COUNT] = {
     [OPTION_FAIL_FAST] = {"--fail-fast", NULL, NULL,
                           "stop at the first required cell that does not pass", NULL, NULL},
     [OPTION_NO_SANDBOX] = {"--no-sandbox", NULL, NULL, "build without bubblewrap", NULL, NULL},
+    [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, NULL, "reuse no earlier verdict but pass",
+                             NULL, NULL},
+    [OPTION_BISECT] = {"--bisect", NULL, NULL, "find the first bad commit of each new finding",
+                       NULL, NULL},
+    [OPTION_NO_NOTIFY] = {"--no-notify", NULL, NULL, "do not run the matrix file's notify command",
+                          NULL, NULL},
+    [OPTION_WAIT] = {"--wait", NULL, NULL,
+                     "wait for another run on this state, instead of refusing", NULL, NULL},
+    [OPTION_SHARD] = {"--shard", NULL, "K/N", "only the Kth of N parts of the matrix", NULL, NULL},
+    [OPTION_EXECUTOR] = {"--executor", NULL, "NAME", "where builds run: local (default) or slurm",
+                         is_executor, "local or slurm"},
+    [OPTION_REQUIRE_SANDBOX] = {"--require-sandbox", NULL, NULL,
+                                "refuse to build where bubblewrap cannot run", NULL, NULL},
+    [OPTION_GOOD] = {"--good", NULL, "REF", "a branch, tag or commit at which the cell passes",
+                     NULL, NULL},
+    [OPTION_AGAINST] = {"--against", NULL, "REF",
+                        "also require each cell that passed at this earlier release", NULL, NULL},
+    [OPTION_STAGE] = {"--stage", NULL, "STAGE",
+                      "the stage that a pass must have reached: build, load or gpu", is_stage,
+                      "build, load or gpu"},
+    [OPTION_NAME] = {"--name", NULL, "NAME",
+                     "the matrix of this name (default: that of the latest run)", NULL, NULL},
+    [OPTION_SCRIPT] = {"--script", NULL, NULL, "print a script that works without cusweep, instead",
+                       NULL, NULL},
+    [OPTION_OLDER_THAN] = {"--older-than", NULL, "AGE", "remove runs older than this, such as 90d",
+                           NULL, NULL},
+    [OPTION_KEEP] = {"--keep", NULL, "N", "remove all but the latest N runs of each matrix",
+                     is_count, "a number from 1 up"},
+    [OPTION_MAX_SIZE] = {"--max-size", NULL, "SIZE",
+                         "remove the oldest until the state fits, such as 10G", NULL, NULL},
+    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "say what would be removed, and remove nothing",
+                        NULL, NULL},
+    [OPTION_ARTIFACTS] = {"--artifacts", NULL, NULL,
+                          "include what check.gpu needs on another machine", NULL, NULL},
     [OPTION_RUN] = {"--run", NULL, "N", "that run (default: the latest)", is_count,
                     "a run's number"},
     [OPTION_OUT] = {"--out", "-o", "PATH", "where to write", NULL, NULL},
-    [OPTION_FORMAT] = {"--format", NULL, "FORMAT", "table (default) or json", is_format,
-                       "table or json"},
+    [OPTION_FORMAT] = {"--format", NULL, "FORMAT", NULL, NULL, NULL},
     [OPTION_STATE] = {"--state", NULL, "DIR",
                       "where results, logs and mirrors are kept (default: .cusweep)", NULL, NULL},
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help", NULL, NULL},
@@ -118,7 +156,25 @@ bool options_parse(invocation *out, const text_list *words, error *err)
 
 static bool takes(const command *c, option_id id)
 {
-    return (c->options | TAKES(STATE) | TAKES(HELP)) & (1U << id);
+    return (c->options | TAKES(STATE) | TAKES(HELP)) & (UINT64_C(1) << id);
+}
+
+static const char *const *formats_of(const command *c)
+{
+    static const char *const usual[] = {"table", "json", NULL};
+    return c->formats ? c->formats : usual;
+}
+
+/* "table, json or csv"; `first` follows the first of them. */
+static const char *formats_text(arena *a, const command *c, const char *first)
+{
+    const char *const *names = formats_of(c);
+    buffer text = {0};
+    buffer_print(a, &text, "%s%s", *names, first);
+    for (names++; *names; names++) {
+        buffer_print(a, &text, "%s%s", names[1] ? ", " : " or ", *names);
+    }
+    return text.data;
 }
 
 bool options_check(const invocation *asked, const command *c, error *err)
@@ -127,6 +183,13 @@ bool options_check(const invocation *asked, const command *c, error *err)
         if (asked->given[id].count > 0 && !takes(c, id)) {
             return error_set(err, STATUS_USAGE, "%s does not take %s; see `cusweep %s --help`",
                              c->name, options[id].name, c->name);
+        }
+    }
+    for (size_t i = 0; i < asked->given[OPTION_FORMAT].count; i++) {
+        const char *format = asked->given[OPTION_FORMAT].items[i];
+        if (!text_among(format, formats_of(c))) {
+            return error_set(err, STATUS_USAGE, "--format takes %s, not \"%s\"",
+                             formats_text(asked->a, c, ""), format);
         }
     }
     if (asked->operands.count > c->most) {
@@ -148,7 +211,7 @@ void options_print_help(const command *c)
             printf("  %-20s %s\n",
                    text_format(a, "%s%s%s %s", o->brief ? o->brief : "", o->brief ? ", " : "",
                                o->name, o->value ? o->value : ""),
-                   o->help);
+                   id == OPTION_FORMAT ? formats_text(a, c, " (default)") : o->help);
         }
     }
     printf("\nExamples:\n%s", c->examples);

@@ -116,6 +116,6 @@ const command plan_command = {
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(WORKTREE) | TAKES(ONLY) | TAKES(JOBS) | TAKES(ISOLATE) |
-               TAKES(REBUILD) | TAKES(NO_SANDBOX) | TAKES(FORMAT),
+               TAKES(REBUILD) | TAKES(RETRY_FAILED) | TAKES(NO_SANDBOX) | TAKES(FORMAT),
     .run = list_cells,
 };

@@ -1,6 +1,12 @@
 #include "base/file.h"
 #include "cli/show.h"
 
+bool show_site(store *s, const json_t *run, const char *state, const char *folder, error *err)
+{
+    (void)s;
+    return report_site(run, state, folder, err);
+}
+
 static status write_site(const invocation *asked, error *err)
 {
     const char *state = option_state(asked);

@@ -19,5 +19,6 @@ const command results_command = {
         "  cusweep results\n"
         "  cusweep results --run 12 --format json | jq '.cells[] | select(.verdict == \"fail\")'\n",
     .options = TAKES(RUN) | TAKES(FORMAT),
+    .formats = show_formats,
     .run = show_results,
 };

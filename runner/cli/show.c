@@ -37,6 +37,8 @@ json_t *show_read_asked(const invocation *asked, error *err)
     return s ? show_read(asked->a, s, option_number(asked, OPTION_RUN, 0), err) : NULL;
 }
 
+const char *const show_formats[] = {"table", "json", NULL};
+
 void show_run(const invocation *asked, const json_t *run)
 {
     if (option_wants_json(asked)) {

@@ -16,6 +16,12 @@ json_t *show_read(arena *a, store *s, long run, error *err);
 /* The run that --state and --run name. */
 json_t *show_read_asked(const invocation *asked, error *err);
 
+/* Writes the site, with `run` on its first page. */
+bool show_site(store *s, const json_t *run, const char *state, const char *folder, error *err);
+
+/* What show_run can print. */
+extern const char *const show_formats[];
+
 /* Prints it in the format that was asked for. */
 void show_run(const invocation *asked, const json_t *run);
 

@@ -47,6 +47,13 @@ typedef struct {
     size_t count;
 } matrix_pins;
 
+/* The `notify` key. */
+typedef struct {
+    const char *command; /* a shell script, or NULL */
+    bool always;         /* after every run, not only on a change */
+    long timeout_s;
+} matrix_notify;
+
 typedef struct {
     const char *name;   /* the `name` key, else the file's name without its ending */
     const char *digest; /* of what the file means: comments and layout do not change it */
@@ -55,6 +62,9 @@ typedef struct {
     const char *subdir; /* relative, inside the source; "" when absent */
     matrix_build build;
     matrix_pins pins;
+    const char *folder; /* that holds the file */
+    matrix_notify notify;
+    const struct matrix_slurm *slurm; /* as matrix/slurm.h has it */
     const struct matrix_rules *rules; /* the axes and selectors, for matrix_expand */
     text_list warnings;
 } matrix;

@@ -87,17 +87,21 @@ static const char *default_name(arena *a, const char *path)
 bool matrix_parse(matrix *out, arena *a, const char *path, const char *text, size_t size,
                   error *err)
 {
-    static const char *const keys[] = {"source",  "name",    "build",         "check",
-                                       "matrix",  "require", "allow-failure", "toolchains",
-                                       "$schema", NULL};
+    static const char *const keys[] = {"source", "name",    "build",         "check",
+                                       "matrix", "require", "allow-failure", "toolchains",
+                                       "notify", "slurm",   "$schema",       NULL};
     matrix_rules *rules = arena_alloc(a, 1, sizeof *rules);
-    *out = (matrix){.name = default_name(a, path), .rules = rules};
+    *out = (matrix){.name = default_name(a, path),
+                    .folder = path_absolute(a, NULL, path_parent(a, path)),
+                    .rules = rules};
     reader r = {.a = a, .path = path, .err = err, .warnings = &out->warnings};
     const node *root = node_load(&r, text, size);
     if (!root || !node_check_keys(&r, root, "a matrix file", keys) ||
         !read_line(&out->name, &r, node_get(root, "name"), "name") ||
         !rules_read(rules, &r, root) || !read_source(out, &r, root) ||
         !recipe_read(&out->build, &r, root, &rules->axes) ||
+        !notify_read(&out->notify, &r, node_get(root, "notify")) ||
+        !slurm_read(&out->slurm, &r, node_get(root, "slurm")) ||
         !pins_read(&out->pins, &r, node_get(root, "toolchains"))) {
         return false;
     }

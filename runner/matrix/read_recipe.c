@@ -57,12 +57,12 @@ static double duration(arena *a, const char *at)
     return *at ? 0 : total;
 }
 
-static bool read_timeout(long *out, const reader *r, const node *n)
+bool reader_duration(long *out, const reader *r, const node *n, const char *what)
 {
     SCOPED_ARENA(scratch);
-    double seconds = n ? duration(scratch, spelling_fold(scratch, n->text)) : DEFAULT_TIMEOUT;
+    double seconds = n ? duration(scratch, spelling_fold(scratch, n->text)) : (double)*out;
     if (n && !(seconds >= 1 && seconds <= LONGEST_TIMEOUT)) {
-        return mistake(r, n->at, "timeout must be from 1s to 30d; write one like 90s, 45m or 2h");
+        return mistake(r, n->at, "%s must be from 1s to 30d; write one like 90s, 45m or 2h", what);
     }
     *out = (long)seconds;
     return true;
@@ -214,6 +214,7 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const tex
     static const char *const check_keys[] = {"load", "gpu", NULL};
     const node *build = node_get(root, "build");
     const node *check = node_get(root, "check");
+    out->timeout_s = DEFAULT_TIMEOUT;
     return node_check_keys(r, build, "build", build_keys) &&
            node_check_keys(r, check, "check", check_keys) &&
            read_script(&out->prepare, r, build, "prepare", axes) &&
@@ -224,7 +225,7 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const tex
            read_list(&out->artifacts, r, build, "artifacts", axes, check_artifact) &&
            read_flag(&out->force_targets, r, build, "force-targets") &&
            read_flag(&out->network, r, build, "network") &&
-           read_timeout(&out->timeout_s, r, node_get(build, "timeout")) &&
+           reader_duration(&out->timeout_s, r, node_get(build, "timeout"), "timeout") &&
            read_script(&out->check_load, r, check, "load", axes) &&
            read_script(&out->check_gpu, r, check, "gpu", axes);
 }

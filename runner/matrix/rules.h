@@ -66,6 +66,12 @@ bool rules_read(matrix_rules *out, reader *r, const node *root);
 /* Reads `build` and `check`. */
 bool recipe_read(matrix_build *out, const reader *r, const node *root, const text_list *axes);
 
+/* "90", "45s", "1.5h" or "1h 30m", from 1s to 30d. An absent node leaves `*out` as it is. */
+bool reader_duration(long *out, const reader *r, const node *n, const char *what);
+
+bool notify_read(matrix_notify *out, const reader *r, const node *n);
+bool slurm_read(const struct matrix_slurm **out, const reader *r, const node *n);
+
 /* Reads `toolchains`. */
 bool pins_read(matrix_pins *out, const reader *r, const node *toolchains);
 

@@ -49,7 +49,7 @@ const char *plan_target(const plan *p, size_t position);
 /* Asks for the family's tools and probe, and goes on to its builds when they are all there. */
 void tools_advance(plan *p, family *f);
 
-/* The cell's `build` and `check` keys as text, and the digest of all its inputs or NULL. */
+/* The digests of the cell's `build` and `check` keys, and of all its inputs or NULL. */
 const char *reuse_recipe(arena *a, const plan *p, size_t position);
 const char *reuse_inputs(arena *a, const plan *p, const family *f, size_t position);
 

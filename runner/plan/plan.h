@@ -43,6 +43,7 @@ typedef struct {
     long build_id;        /* or 0 */
     const char *inputs;   /* a digest of all that it depends on; NULL when it may not be reused */
     long reused_from;     /* a run, or 0 */
+    const char *recipe;   /* a digest of the cell's `build` and `check` keys */
 } decision;
 
 /* What earlier runs tell of a cell. */
@@ -58,6 +59,7 @@ typedef struct {
     const past *past;   /* for each cell; or NULL */
     const char *inputs; /* a digest of what all cells depend on; or NULL */
     bool isolate;       /* every cell is built alone */
+    bool retry_failed;  /* only passes are reused */
 
     /* Fills in the result, log, build and run of an earlier decision with the same `inputs`, if
      * there is one. NULL: nothing is reused. */
@@ -68,6 +70,9 @@ typedef struct {
 
 /* For document_from_record and document_to_record. */
 extern const field plan_build_fields[];
+
+/* A digest of one cell's `build` and `check` keys. */
+const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c);
 
 plan *plan_new(arena *a, const plan_setup *setup);
 

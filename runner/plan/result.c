@@ -82,6 +82,9 @@ json_t *result_to_json(const result *r)
     document_set_text(object, "verdict", verdict_name(r->verdict));
     document_set_text(object, "cause", r->cause == CAUSE_NONE ? NULL : cause_id(r->cause));
     json_object_update_new(object, document_from_record(r, result_fields));
+    if (r->files) {
+        json_object_set(object, "files", r->files);
+    }
     if (r->line == 0) {
         json_object_set_new(object, "line", json_null());
     }
@@ -93,6 +96,8 @@ result result_from_json(arena *a, const json_t *object)
     result r = {.verdict = verdict_parse(document_text(object, "verdict"))};
     cause_parse(&r.cause, document_text(object, "cause"));
     document_to_record(&r, a, object, result_fields);
+    json_t *files = json_object_get(object, "files");
+    r.files = json_is_array(files) ? document_own(a, json_incref(files)) : NULL;
     return r;
 }
 

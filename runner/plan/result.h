@@ -32,6 +32,7 @@ typedef struct {
     long line; /* of the evidence in the log; 0 when it is not there */
     text_list also, notes;
     text_list artifacts; /* the files that hold the proven code */
+    json_t *files;       /* a record of each, as build/record.h makes it; or NULL */
 } result;
 
 /* The result that a cause's family implies. */

@@ -18,11 +18,18 @@ const field plan_build_fields[] = {
     {0},
 };
 
+const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
+{
+    SCOPED_ARENA(scratch);
+    matrix_build build = matrix_build_for(scratch, m, g, c);
+    return digest_text(
+        a, document_dump(scratch,
+                         document_own(scratch, document_from_record(&build, plan_build_fields))));
+}
+
 const char *reuse_recipe(arena *a, const plan *p, size_t position)
 {
-    const grid *g = p->setup.grid;
-    matrix_build build = matrix_build_for(a, p->setup.matrix, g, &g->items[position]);
-    return document_dump(a, document_own(a, document_from_record(&build, plan_build_fields)));
+    return plan_recipe(a, p->setup.matrix, p->setup.grid, &p->setup.grid->items[position]);
 }
 
 const char *reuse_inputs(arena *a, const plan *p, const family *f, size_t position)
@@ -53,7 +60,9 @@ void reuse_settle(plan *p, family *f)
         SCOPED_ARENA(scratch);
         decision earlier = {.cell = f->cells.items[i], .tools = &f->tools};
         earlier.inputs = p->setup.recall ? reuse_inputs(scratch, p, f, earlier.cell) : NULL;
-        if (earlier.inputs && p->setup.recall(p->setup.context, scratch, &earlier)) {
+        if (earlier.inputs && p->setup.recall(p->setup.context, scratch, &earlier) &&
+            (!p->setup.retry_failed || earlier.result.verdict == VERDICT_PASS)) {
+            earlier.recipe = reuse_recipe(scratch, p, earlier.cell);
             p->setup.decide(p->setup.context, &earlier);
         } else {
             f->cells.items[kept++] = earlier.cell;

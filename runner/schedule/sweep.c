@@ -42,6 +42,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .build = matrix_build_for(a, s->matrix, s->grid, first),
         .tools = *work->tools,
         .log = out->log,
+        .state = s->state,
         .sandbox = s->sandbox,
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
         .slots = {path_join(a, s->state, "work/slots"), count,
@@ -138,6 +139,7 @@ bool sweep_run(const sweep *s, error *err)
                          .past = known.cells,
                          .inputs = inputs_common(a, s->source, &s->matrix->build, s->sandbox),
                          .isolate = s->isolate,
+                         .retry_failed = s->retry_failed,
                          .recall = s->isolate || s->rebuild ? NULL : recall,
                          .decide = decide,
                          .context = &w});

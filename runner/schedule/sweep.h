@@ -26,9 +26,10 @@ typedef struct {
     const char *sandbox; /* as in build_order */
     size_t slots;
     long memory_kb;
-    bool isolate;   /* no reuse, no groups and no cache */
-    bool rebuild;   /* no reuse */
-    bool fail_fast; /* end at the first required cell that does not pass */
+    bool isolate;      /* no reuse, no groups and no cache */
+    bool rebuild;      /* no reuse */
+    bool retry_failed; /* only passes are reused */
+    bool fail_fast;    /* end at the first required cell that does not pass */
     executor executor;
     const sweep_watcher *watcher; /* or NULL */
 } sweep;

@@ -17,11 +17,17 @@ store *store_open(arena *a, const char *state, bool create, error *err);
 bool store_begin(store *s, error *err);
 bool store_end(store *s, bool keep, error *err);
 
+typedef enum {
+    RUN_SWEEP,
+    RUN_BISECT /* its verdicts are evidence, but no part of the matrix's history */
+} run_purpose;
+
 typedef struct {
     const matrix *matrix;
     const grid *grid;
     const source *source;
     bool isolate;
+    run_purpose purpose;
 } run_subject;
 
 typedef struct {

@@ -13,6 +13,7 @@ static const char *resume_key(arena *a, const run_subject *subject)
     buffer text = {0};
     buffer_print(scratch, &text, "%s %s %s %s %d\n", subject->matrix->name, subject->matrix->digest,
                  from->commit ? from->commit : "", from->tree, subject->isolate);
+    buffer_print(scratch, &text, "%s", subject->purpose == RUN_BISECT ? "bisect\n" : "");
     for (size_t i = 0; i < subject->grid->count; i++) {
         const cell *c = &subject->grid->items[i];
         buffer_print(scratch, &text, "%s %d %d\n", c->id, c->selected, (int)c->need);
@@ -47,15 +48,15 @@ static bool add_run(long *run, store *s, const run_subject *subject, const char 
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         document_set_text(origin, facts[i][0], facts[i][1]);
     }
-    bool fine =
-        query_do(s,
-                 "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version) "
-                 "VALUES (:name, :matrix, :key, :source, :axes, :isolated, :version)",
-                 json_pack("{so ss ss so so sb ss}", "name", document_string(subject->matrix->name),
-                           "matrix", subject->matrix->digest, "key", key, "source", origin, "axes",
-                           document_strings(&subject->grid->axes), "isolated", subject->isolate,
-                           "version", CUSWEEP_VERSION),
-                 err);
+    bool fine = query_do(
+        s,
+        "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, purpose) "
+        "VALUES (:name, :matrix, :key, :source, :axes, :isolated, :version, :purpose)",
+        json_pack("{so ss ss so so sb ss ss}", "name", document_string(subject->matrix->name),
+                  "matrix", subject->matrix->digest, "key", key, "source", origin, "axes",
+                  document_strings(&subject->grid->axes), "isolated", subject->isolate, "version",
+                  CUSWEEP_VERSION, "purpose", subject->purpose == RUN_BISECT ? "bisect" : "sweep"),
+        err);
     *run = (long)sqlite3_last_insert_rowid(s->db);
     for (size_t i = 0; fine && i < subject->grid->count; i++) {
         fine = add_cell(s, *run, subject->grid, i, err);
@@ -141,12 +142,14 @@ bool store_decide(store *s, long run, const decision *made, error *err)
                                      (json_int_t)made->cell, "log", made->log, "build",
                                      (json_int_t)made->build_id, "inputs", made->inputs,
                                      "reused_from", (json_int_t)made->reused_from));
+    document_set_text(parameters, "recipe", made->recipe);
     add_tools(parameters, made->tools);
     return query_do(
         s,
         "UPDATE cells SET verdict = :verdict, cause = :cause, basis = :basis, stage = :stage, "
         "resolved = :resolved, fingerprints = :fingerprints, evidence = :evidence, advice = "
         ":advice, log = :log, line = :line, also = :also, notes = :notes, artifacts = :artifacts, "
+        "files = coalesce(:files, '[]'), recipe = :recipe, "
         "build = nullif(:build, 0), inputs = :inputs, reused_from = nullif(:reused_from, 0), "
         "decided_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE run = :run AND position = :position",
         parameters, err);

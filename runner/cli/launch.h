@@ -1,0 +1,28 @@
+/* One sweep as the options ask for it: what `run` and `bisect` share. */
+#ifndef CUSWEEP_CLI_LAUNCH_H
+#define CUSWEEP_CLI_LAUNCH_H
+
+#include "cli/load.h"
+#include "schedule/sweep.h"
+
+/* Sets up all of `out` but its source. The state must be claimed. */
+bool launch_prepare(sweep *out, const invocation *asked, const loaded *file, error *err);
+
+/* Starts or resumes the run of `s->source`, sets `s->run`, and decides its cells. */
+bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err);
+
+/* The parts of these, each in a file of its name. */
+
+/* Sets `s->sandbox`, and says once what is lost without it. */
+bool launch_sandbox(sweep *s, const invocation *asked, error *err);
+
+/* Sets `s->executor`, and the slots and memory that go with it. */
+bool launch_executor(sweep *s, const invocation *asked, error *err);
+
+/* Notes in the run that it is one part of a matrix, where --shard says so. */
+bool launch_shard(const sweep *s, const invocation *asked, error *err);
+
+/* Runs `check.gpu` for the run's passing cells that a GPU fits. */
+bool launch_gpu(const sweep *s, const invocation *asked, error *err);
+
+#endif

@@ -1,0 +1,9 @@
+#include "cli/launch.h"
+
+bool launch_gpu(const sweep *s, const invocation *asked, error *err)
+{
+    (void)s;
+    (void)asked;
+    (void)err;
+    return true;
+}
