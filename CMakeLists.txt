@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(cusweep VERSION 0.1.0 LANGUAGES C)
 
 option(CUSWEEP_WERROR "Treat warnings as errors" OFF)
@@ -34,6 +34,7 @@ install(DIRECTORY schemas/ DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep/schemas
         FILES_MATCHING PATTERN "*.json" PATTERN migrations EXCLUDE)
 install(DIRECTORY matrices DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(packaging/packages.cmake)
 
 if(CUSWEEP_TESTS)
   enable_testing()

@@ -29,9 +29,27 @@ cusweep_module(report cusweep_plan)
 cusweep_module(site cusweep_report cusweep_store)
 cusweep_module(bundle cusweep_store cusweep_build)
 cusweep_module(gpu cusweep_schedule cusweep_bundle ${CMAKE_DL_LIBS})
-cusweep_module(cli cusweep_schedule cusweep_site cusweep_gpu)
+cusweep_module(repro cusweep_build cusweep_report)
+cusweep_module(prune cusweep_store cusweep_repro)
+cusweep_module(cli cusweep_schedule cusweep_site cusweep_gpu cusweep_prune)
 
 add_executable(cusweep cli/main.c)
 target_link_libraries(cusweep PRIVATE cusweep_cli)
 set_target_properties(cusweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The archive carries its libraries there. Unlike a RUNPATH, an RPATH also serves the libraries' own
+# needs, and outranks the LD_LIBRARY_PATH of a build, in which this program is the compiler shim.
+# To change it on installation, CMake would pad it with empty entries, which mean the current folder.
+set_target_properties(cusweep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cusweep"
+                      INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+target_link_options(cusweep PRIVATE LINKER:--disable-new-dtags)
+
+set(manual ${PROJECT_SOURCE_DIR}/packaging/cusweep.1.in)
+set_property(TARGET cusweep APPEND PROPERTY LINK_DEPENDS ${manual})
+add_custom_command(TARGET cusweep POST_BUILD VERBATIM BYPRODUCTS ${PROJECT_BINARY_DIR}/cusweep.1
+                   COMMAND cusweep __manual ${manual} ${PROJECT_BINARY_DIR}/cusweep.1)
+
 install(TARGETS cusweep)
+install(FILES ${PROJECT_BINARY_DIR}/cusweep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_SOURCE_DIR}/packaging/cusweep.bash RENAME cusweep
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -33,6 +33,7 @@ typedef enum {
     OPTION_MAX_SIZE,
     OPTION_DRY_RUN,
     OPTION_ARTIFACTS,
+    OPTION_ALLOW_NEW,
     OPTION_RUN,
     OPTION_OUT,
     OPTION_FORMAT,
@@ -45,6 +46,7 @@ typedef struct {
     arena *a;
     text_list operands;
     text_list given[OPTION_COUNT]; /* every value of each option; "" for a switch */
+    const char *token;             /* for private repositories, or NULL */
 } invocation;
 
 typedef struct {
@@ -66,11 +68,35 @@ extern const command init_command, plan_command, run_command, results_command, l
     repro_command, explain_command, report_command, diff_command, gate_command, bisect_command,
     export_command, import_command, check_command, toolchains_command, doctor_command, gc_command;
 
+/* In the order of the help, and ended by NULL. */
+extern const command *const commands[];
+
+/* NULL, with a near name, when there is none. */
+const command *command_find(arena *a, const char *name, error *err);
+
 /* Sorts the words into options and operands. Options may come anywhere before "--". */
 bool options_parse(invocation *out, const text_list *words, error *err);
 
 /* Whether the command takes what was given. */
 bool options_check(const invocation *asked, const command *c, error *err);
+
+/* One option of a command, for the help, the man page and completion. */
+typedef struct {
+    option_id id;
+    const char *name;
+    const char *brief; /* or NULL */
+    const char *value; /* such as "DIR"; NULL for a switch */
+    const char *label; /* "-j, --jobs N" */
+    const char *help;
+    text_list choices; /* of its value, where they are few */
+} option_view;
+
+typedef struct {
+    option_view *items;
+    size_t count;
+} option_views;
+
+option_views options_of(arena *a, const command *c);
 
 void options_print_help(const command *c);
 

@@ -1,16 +1,13 @@
-#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "build/shim.h"
 #include "cli/cli.h"
+#include "cli/complete.h"
+#include "cli/manual.h"
 #include "executor/worker.h"
-
-static const command *const commands[] = {
-    &init_command,   &plan_command,    &run_command,    &results_command, &log_command,
-    &repro_command,  &explain_command, &report_command, &diff_command,    &gate_command,
-    &bisect_command, &export_command,  &import_command, &check_command,   &toolchains_command,
-    &doctor_command, &gc_command};
+#include "source/source.h"
 
 static void print_overview(FILE *to)
 {
@@ -18,7 +15,7 @@ static void print_overview(FILE *to)
           "not.\n\n"
           "usage: cusweep COMMAND [OPTIONS]\n\nCommands:\n",
           to);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         fprintf(to, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\nExamples:\n"
@@ -31,21 +28,6 @@ static void print_overview(FILE *to)
           to);
 }
 
-static const command *find_command(arena *a, const char *name, error *err)
-{
-    text_list names = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (text_equal(commands[i]->name, name)) {
-            return commands[i];
-        }
-        text_list_add(a, &names, commands[i]->name);
-    }
-    const char *near = options_suggestion(a, name, &names);
-    error_describe(err, STATUS_USAGE, "unknown command \"%s\"%s", name,
-                   *near ? near : "; see `cusweep --help`");
-    return NULL;
-}
-
 static const char *shift(text_list *words)
 {
     if (words->count == 0) {
@@ -55,9 +37,22 @@ static const char *shift(text_list *words)
     return *words->items++;
 }
 
+/* Jobs, hooks and Slurm's records all get our environment, and /proc shows it as it first was. */
+static const char *take_token(arena *a)
+{
+    char *value = getenv(SOURCE_TOKEN_VARIABLE);
+    if (!value) {
+        return NULL;
+    }
+    const char *token = text_trim(a, value);
+    explicit_bzero(value, strlen(value));
+    unsetenv(SOURCE_TOKEN_VARIABLE);
+    return *token ? token : NULL;
+}
+
 static status dispatch(arena *a, const text_list *words, error *err)
 {
-    invocation asked = {.a = a};
+    invocation asked = {.a = a, .token = take_token(a)};
     if (!options_parse(&asked, words, err)) {
         return err->status;
     }
@@ -68,7 +63,7 @@ static status dispatch(arena *a, const text_list *words, error *err)
         print_overview(help ? stdout : stderr);
         return help ? STATUS_OK : STATUS_USAGE;
     }
-    const command *chosen = find_command(a, name, err);
+    const command *chosen = command_find(a, name, err);
     if (chosen && help) {
         options_print_help(chosen);
         return STATUS_OK;
@@ -86,6 +81,12 @@ int main(int argc, char **argv)
     }
     if (text_equal(first, WORKER_COMMAND)) {
         return worker_main(&rest);
+    }
+    if (text_equal(first, COMPLETE_COMMAND)) {
+        return complete_main(&rest);
+    }
+    if (text_equal(first, MANUAL_COMMAND)) {
+        return manual_main(&rest);
     }
     if (text_equal(first, "--version")) {
         puts("cusweep " CUSWEEP_VERSION);

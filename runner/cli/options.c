@@ -81,6 +81,8 @@ static const option options[OPTION_COUNT] = {
                         NULL, NULL},
     [OPTION_ARTIFACTS] = {"--artifacts", NULL, NULL,
                           "include what check.gpu needs on another machine", NULL, NULL},
+    [OPTION_ALLOW_NEW] = {"--allow-new", NULL, NULL,
+                          "let parts that do not fit an incomplete run begin another", NULL, NULL},
     [OPTION_RUN] = {"--run", NULL, "N", "that run (default: the latest)", is_count,
                     "a run's number"},
     [OPTION_OUT] = {"--out", "-o", "PATH", "where to write", NULL, NULL},
@@ -200,19 +202,50 @@ bool options_check(const invocation *asked, const command *c, error *err)
            error_set(err, STATUS_USAGE, "usage: cusweep %s %s", c->name, c->operands);
 }
 
+/* Where `expected` lists alternatives, they are those of its words that the option accepts. */
+static text_list choices_of(arena *a, const command *c, option_id id)
+{
+    const option *o = &options[id];
+    text_list choices = {0};
+    for (const char *const *name = formats_of(c); id == OPTION_FORMAT && *name; name++) {
+        text_list_add(a, &choices, *name);
+    }
+    bool lists = o->accepts && strstr(o->expected, " or ");
+    text_list words = text_split(a, lists ? o->expected : "", ", ");
+    for (size_t i = 0; lists && i < words.count; i++) {
+        if (o->accepts(words.items[i])) {
+            text_list_add(a, &choices, words.items[i]);
+        }
+    }
+    return choices;
+}
+
+option_views options_of(arena *a, const command *c)
+{
+    option_views views = {0};
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        const option *o = &options[id];
+        if (takes(c, id)) {
+            const char *label =
+                text_format(a, "%s%s%s%s%s", o->brief ? o->brief : "", o->brief ? ", " : "",
+                            o->name, o->value ? " " : "", o->value ? o->value : "");
+            const char *help = id == OPTION_FORMAT ? formats_text(a, c, " (default)") : o->help;
+            LIST_ADD(
+                a, &views,
+                (option_view){id, o->name, o->brief, o->value, label, help, choices_of(a, c, id)});
+        }
+    }
+    return views;
+}
+
 void options_print_help(const command *c)
 {
     SCOPED_ARENA(a);
     printf("usage: cusweep %s %s%s[OPTIONS]\n\n%s\n\nOptions:\n", c->name, c->operands,
            *c->operands ? " " : "", c->details);
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        const option *o = &options[id];
-        if (takes(c, id)) {
-            printf("  %-20s %s\n",
-                   text_format(a, "%s%s%s %s", o->brief ? o->brief : "", o->brief ? ", " : "",
-                               o->name, o->value ? o->value : ""),
-                   id == OPTION_FORMAT ? formats_text(a, c, " (default)") : o->help);
-        }
+    option_views views = options_of(a, c);
+    for (size_t i = 0; i < views.count; i++) {
+        printf("  %-20s %s\n", views.items[i].label, views.items[i].help);
     }
     printf("\nExamples:\n%s", c->examples);
 }

@@ -4,6 +4,8 @@
 
 #include "base/document.h"
 
+#define SOURCE_TOKEN_VARIABLE "CUSWEEP_GIT_TOKEN"
+
 typedef struct {
     const char *url;     /* a URL, or the absolute path of a repository or plain folder */
     const char *ref;     /* a branch, tag or commit; NULL: HEAD */
@@ -12,6 +14,8 @@ typedef struct {
     const char *mirrors; /* the folder that holds the mirrors; made when missing */
     const char *state;   /* a folder that is never part of the source, even if it lies inside */
     bool progress;       /* standard error is a terminal that may show the transfer */
+    const char *token;   /* TOKEN or USER:TOKEN, for the source's own host; or NULL */
+    text_list skip_submodules; /* paths or shell patterns, from the top */
 } source_request;
 
 /* All that a build needs to get the same files, with no network and whatever the user does to the
