@@ -13,4 +13,7 @@ void derive_neighbours(const table *t);
 /* Sets `findings`, and each cell's `finding`. */
 void derive_findings(json_t *run, const table *t);
 
+/* Sets `support`: the passing cells in a few true sentences. */
+void derive_support(json_t *run, const table *t);
+
 #endif

@@ -7,7 +7,8 @@
 #include "base/document.h"
 
 /* Adds what follows from the cells together: which are required, the summary, each failure's
- * nearest passing cell, and the findings. The functions below expect this to have been done. */
+ * nearest passing cell, the findings, and what is supported. The functions below expect this to
+ * have been done. */
 void report_derive(json_t *run);
 
 /* The exit code that the required cells give. */
@@ -18,8 +19,13 @@ typedef struct {
     size_t width;
 } terminal;
 
-/* The closing grid and the findings. */
-void report_print(FILE *to, const json_t *run, terminal screen);
+typedef void report_format(FILE *to, const json_t *run, terminal screen);
+
+/* The grid and the findings, for a terminal. */
+report_format report_print;
+
+/* These hold the run's record too. docs/formats.md describes them. */
+report_format report_csv, report_markdown, report_junit;
 
 /* Writes the static site. Refuses a folder that holds other files and no site of ours. */
 bool report_site(const json_t *run, const char *state, const char *folder, error *err);

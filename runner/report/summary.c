@@ -57,6 +57,7 @@ void report_derive(json_t *run)
     derive_effort(run);
     derive_neighbours(&t);
     derive_findings(run, &t);
+    derive_support(run, &t);
 }
 
 status report_status(const json_t *run)

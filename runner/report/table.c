@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/version.h"
+#include "matrix/spelling.h"
 #include "matrix/target.h"
 
 static int target_order(const void *left, const void *right)
@@ -25,16 +27,17 @@ static const char *value_of(const table *t, const json_t *row, size_t axis)
     return value ? value : "";
 }
 
-static void rank_axis(table *t, arena *a, size_t axis)
+/* `named` has each cell's value. */
+static void rank_axis(table *t, arena *a, size_t axis, const char *const *named)
 {
     SCOPED_ARENA(scratch);
     json_t *ranks = document_own(scratch, json_object());
     text_list *values = &t->values[axis];
+    *values = (text_list){0};
     for (size_t i = 0; i < t->count; i++) {
-        const char *value = value_of(t, t->items[i].cell, axis);
-        if (!json_object_get(ranks, value)) {
-            json_object_set_new(ranks, value, json_null());
-            text_list_add(a, values, value);
+        if (!json_object_get(ranks, named[i])) {
+            json_object_set_new(ranks, named[i], json_null());
+            text_list_add(a, values, named[i]);
         }
     }
     sort_values(values, axis);
@@ -42,8 +45,7 @@ static void rank_axis(table *t, arena *a, size_t axis)
         json_object_set_new(ranks, values->items[i], json_integer((json_int_t)i));
     }
     for (size_t i = 0; i < t->count; i++) {
-        t->items[i].ranks[axis] =
-            (size_t)document_number(ranks, value_of(t, t->items[i].cell, axis));
+        t->items[i].ranks[axis] = (size_t)document_number(ranks, named[i]);
     }
 }
 
@@ -61,10 +63,57 @@ table table_of(arena *a, const json_t *run)
                                          verdict_parse(document_text(row, "verdict"))};
         }
     }
+    const char **named = arena_alloc(a, t.count, sizeof *named);
     for (size_t axis = 0; axis < t.axes.count; axis++) {
-        rank_axis(&t, a, axis);
+        for (size_t i = 0; i < t.count; i++) {
+            named[i] = value_of(&t, t.items[i].cell, axis);
+        }
+        rank_axis(&t, a, axis, named);
     }
     return t;
+}
+
+size_t table_precision(const char *axis)
+{
+    return spelling_kind(axis) != KIND_VERSION ? 0 : text_equal(axis, "gcc") ? 1 : 2;
+}
+
+static void settle_axis(table *t, arena *a, size_t axis)
+{
+    size_t precision = table_precision(t->axes.items[axis]);
+    const char **named = arena_alloc(a, t->count, sizeof *named);
+    bool changed = false;
+    for (size_t i = 0; i < t->count; i++) {
+        named[i] = t->values[axis].items[t->items[i].ranks[axis]];
+        const char *exact =
+            version_precision(named[i]) < precision
+                ? document_text(json_object_get(t->items[i].cell, "resolved"), t->axes.items[axis])
+                : NULL;
+        if (exact) {
+            named[i] = version_cut(a, exact, precision);
+            changed = true;
+        }
+    }
+    if (changed) {
+        rank_axis(t, a, axis, named);
+    }
+}
+
+table table_exact(arena *a, const table *t)
+{
+    size_t axes = t->axes.count;
+    table exact = {t->axes, arena_alloc(a, axes, sizeof *t->values),
+                   arena_alloc(a, t->count, sizeof *t->items), t->count};
+    size_t *ranks = arena_alloc(a, t->count * axes, sizeof *ranks);
+    for (size_t i = 0; i < t->count; i++) {
+        exact.items[i] = t->items[i];
+        exact.items[i].ranks = memcpy(ranks + i * axes, t->items[i].ranks, axes * sizeof *ranks);
+    }
+    for (size_t axis = 0; axis < axes; axis++) {
+        exact.values[axis] = t->values[axis];
+        settle_axis(&exact, a, axis);
+    }
+    return exact;
 }
 
 const char *table_label(arena *a, const char *axis, const char *value)

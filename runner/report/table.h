@@ -20,6 +20,13 @@ typedef struct {
 
 table table_of(arena *a, const json_t *run);
 
+/* The same, with what `latest` or a bare `cuda: 13` stood for in their place. Several cells may
+ * then have the same ranks. */
+table table_exact(arena *a, const table *t);
+
+/* How many numbers name a release on this axis: 1 for gcc, 2 for CUDA; 0 unless it has versions. */
+size_t table_precision(const char *axis);
+
 /* The cells that agree on every axis beyond gcc, CUDA and the target: one grid to draw. */
 typedef struct {
     const char *title; /* such as "torch 2.5, std=17"; "" when there are no such axes */

@@ -1,8 +1,9 @@
 /* A run on a terminal. */
 #include <string.h>
 
+#include "report/escape.h"
 #include "report/report.h"
-#include "report/table.h"
+#include "report/words.h"
 
 enum {
     MOST_FINDINGS = 12,
@@ -10,14 +11,9 @@ enum {
     GROUP_GAP = 3
 };
 
-/* What needs attention is in capitals, so that it stands out without colour too. */
-static const struct {
-    const char *mark, *colour;
-} looks[VERDICT_COUNT] = {
-    [VERDICT_PENDING] = {"?", "2"},          [VERDICT_PASS] = {"pass", "32"},
-    [VERDICT_FAIL] = {"FAIL", "1;31"},       [VERDICT_UNSUPPORTED] = {"-", "2"},
-    [VERDICT_UNPROVEN] = {"UNPROVEN", "33"}, [VERDICT_ERROR] = {"ERROR", "35"},
-};
+static const char *const colours[VERDICT_COUNT] = {
+    [VERDICT_PENDING] = "2",     [VERDICT_PASS] = "32",     [VERDICT_FAIL] = "1;31",
+    [VERDICT_UNSUPPORTED] = "2", [VERDICT_UNPROVEN] = "33", [VERDICT_ERROR] = "35"};
 
 typedef struct {
     arena *a;
@@ -27,14 +23,9 @@ typedef struct {
 
 const char *report_paint(arena *a, terminal screen, const char *verdict_text, const char *text)
 {
-    return screen.colour ? text_format(a, "\033[%sm%s\033[0m",
-                                       looks[verdict_parse(verdict_text)].colour, text)
-                         : text;
-}
-
-static const char *mark_of(const json_t *row)
-{
-    return row ? looks[verdict_parse(document_text(row, "verdict"))].mark : "";
+    return screen.colour
+               ? text_format(a, "\033[%sm%s\033[0m", colours[verdict_parse(verdict_text)], text)
+               : text;
 }
 
 static size_t larger(size_t left, size_t right)
@@ -46,7 +37,7 @@ static size_t column_width(const facet *f, const char *cuda, const char *target_
 {
     size_t width = strlen(target_id);
     for (size_t i = 0; i < f->gccs.count; i++) {
-        width = larger(width, strlen(mark_of(facet_cell(f, f->gccs.items[i], cuda, target_id))));
+        width = larger(width, strlen(words_mark(facet_cell(f, f->gccs.items[i], cuda, target_id))));
     }
     return width;
 }
@@ -93,8 +84,9 @@ static void print_block(const printer *p, const facet *f, const column_list *col
             const json_t *row = facet_cell(f, f->gccs.items[i], c->cuda, c->target);
             buffer_print(
                 a, &line, "%s%*s",
-                row ? report_paint(a, p->screen, document_text(row, "verdict"), mark_of(row)) : "",
-                (int)(c->width - strlen(mark_of(row))), "");
+                row ? report_paint(a, p->screen, document_text(row, "verdict"), words_mark(row))
+                    : "",
+                (int)(c->width - strlen(words_mark(row))), "");
         }
         print_line(p, &line);
     }
@@ -149,7 +141,7 @@ static void print_facet(const printer *p, const facet *f)
 /* Indented and wrapped. Control characters from a log must not reach the terminal. */
 static void print_detail(const printer *p, const char *text)
 {
-    text_list words = text_split(p->a, text ? text : "", " \t\r\n\033\a\b");
+    text_list words = text_split(p->a, escape_line(p->a, text), " ");
     size_t used = 0;
     for (size_t i = 0; i < words.count; i++) {
         if (used > 0 && used + 1 + strlen(words.items[i]) > p->screen.width) {
@@ -161,7 +153,7 @@ static void print_detail(const printer *p, const char *text)
     fputs(used ? "\n" : "", p->to);
 }
 
-static void print_finding(const printer *p, const json_t *finding)
+static void print_finding(const printer *p, const json_t *finding, const char *first_bad)
 {
     arena *a = p->a;
     const char *name = document_text(finding, "verdict");
@@ -180,6 +172,9 @@ static void print_finding(const printer *p, const json_t *finding)
     if (nearest) {
         print_detail(p, text_format(a, "Nearest pass: %s.", nearest));
     }
+    if (first_bad) {
+        print_detail(p, text_format(a, "First bad commit: %s", first_bad));
+    }
     double line = document_number(finding, "line");
     fprintf(p->to, "    cusweep log %s%s\n\n", cells.items[0],
             line > 0 ? text_format(a, "   # line %.0f", line) : "");
@@ -196,7 +191,7 @@ static void print_notes(const printer *p, const table *t)
         }
     }
     for (size_t i = 0; i < all.count && i < MOST_FINDINGS; i++) {
-        fprintf(p->to, "note: %s\n", all.items[i]);
+        fprintf(p->to, "note: %s\n", escape_line(p->a, all.items[i]));
     }
 }
 
@@ -204,8 +199,7 @@ void report_print(FILE *to, const json_t *run, terminal screen)
 {
     SCOPED_ARENA(a);
     const printer p = {a, to, screen};
-    fprintf(to, "%s: run %.0f, %s%s\n\n", document_text(run, "name"), document_number(run, "run"),
-            report_revision(a, run), document_text(run, "finished_at") ? "" : " (not finished)");
+    fprintf(to, "%s\n\n", escape_line(a, words_title(a, run)));
     table t = table_of(a, run);
     facet_list facets = table_facets(a, &t);
     for (size_t i = 0; i < facets.count; i++) {
@@ -213,8 +207,9 @@ void report_print(FILE *to, const json_t *run, terminal screen)
     }
     const json_t *findings = json_object_get(run, "findings");
     size_t count = json_array_size(findings);
+    const char **first_bad = words_first_bad(a, run, &t);
     for (size_t i = 0; i < count && i < MOST_FINDINGS; i++) {
-        print_finding(&p, json_array_get(findings, i));
+        print_finding(&p, json_array_get(findings, i), first_bad[i]);
     }
     if (count > MOST_FINDINGS) {
         fprintf(to, "... and %zu more findings, on the page and in --format json\n",
@@ -224,7 +219,11 @@ void report_print(FILE *to, const json_t *run, terminal screen)
     const json_t *summary = json_object_get(run, "summary");
     const json_t *counts = json_object_get(summary, "counts");
     bool refusals = document_number(counts, "unsupported") > 0;
-    fprintf(to, "%s%s\n%s%s%s\n%s\n", refusals ? "\n" : "", report_effort(a, run),
-            report_counts(a, run), refusals ? " (-)" : "",
+    fprintf(to, "%s%s\n", refusals ? "\n" : "", report_effort(a, run));
+    text_list news = words_news(a, run, &t);
+    for (size_t i = 0; i < news.count; i++) {
+        fprintf(to, "%s\n", escape_line(a, news.items[i]));
+    }
+    fprintf(to, "%s%s%s\n%s\n", report_counts(a, run), refusals ? " (-)" : "",
             document_number(counts, "pending") > 0 ? " (?)" : "", document_text(summary, "text"));
 }
