@@ -1,10 +1,10 @@
 #include "source/library.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-    STALL_TIMEOUT_MS = 120 * 1000
-};
+#define LAST_SETTING "gc.auto"
 
 /* libgit2 1.5 loses PCRE2's match data whenever it searches a configuration. The sanitizer cannot
  * unwind through PCRE2, so no narrower rule matches. These two are its hooks, unused without it. */
@@ -38,10 +38,6 @@ bool library_start(arena *a, error *err)
     }
     arena_defer(a, stop, NULL);
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
-#if LIBRARY_AT_LEAST(7)
-    git_libgit2_opts(GIT_OPT_SET_SERVER_CONNECT_TIMEOUT, STALL_TIMEOUT_MS);
-    git_libgit2_opts(GIT_OPT_SET_SERVER_TIMEOUT, STALL_TIMEOUT_MS);
-#endif
     return true;
 }
 
@@ -49,6 +45,24 @@ const char *library_problem(void)
 {
     const git_error *last = git_error_last();
     return last && last->message ? last->message : "libgit2 gave no reason";
+}
+
+void library_classify(error *err)
+{
+    const git_error *last = git_error_last();
+    int class = last ? last->klass : GIT_ERROR_NONE;
+    if (class == GIT_ERROR_OS &&
+        (strstr(err->text, strerror(ENOSPC)) || strstr(err->text, strerror(EDQUOT)))) {
+        err->system_code = ENOSPC;
+    } else if (class == GIT_ERROR_ODB || class == GIT_ERROR_ZLIB || class == GIT_ERROR_INDEXER) {
+        err->system_code = EBADMSG;
+    }
+}
+
+const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }
 
 const char *id_text(arena *a, const git_oid *id)
@@ -82,7 +96,7 @@ int repository_make(git_repository **out, const char *path, bool bare)
         {"core.checkStat", "minimal"},
         {"core.trustctime", "false"},
         /* Checkouts borrow objects that no reference of the mirror may reach any more. */
-        {"gc.auto", "0"},
+        {LAST_SETTING, "0"},
     };
     git_repository_init_options options;
     git_repository_init_options_init(&options, GIT_REPOSITORY_INIT_OPTIONS_VERSION);
@@ -96,6 +110,14 @@ int repository_make(git_repository **out, const char *path, bool bare)
     }
     return code < 0 ? code
                     : git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+}
+
+bool repository_is_finished(git_repository *repo)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED(config, config);
+    return git_repository_config(&config, repo) == 0 &&
+           text_equal(config_text(scratch, config, LAST_SETTING), "0");
 }
 
 text_list repository_refs(arena *a, git_repository *repo, const char *pattern)

@@ -18,9 +18,14 @@ bool library_start(arena *a, error *err);
 /* The text of libgit2's last error. */
 const char *library_problem(void);
 
+/* Sets the system code from libgit2's last error, whose text `err` has: ENOSPC for a full disk, and
+ * EBADMSG for objects that are missing or make no sense. */
+void library_classify(error *err);
+
 /* For `code >= 0 || library_error(err, ...)`: STATUS_NO_ANSWER, with libgit2's reason. */
 #define library_error(err, format, ...)                                                            \
-    error_set((err), STATUS_NO_ANSWER, format ": %s", __VA_ARGS__, library_problem())
+    (error_describe((err), STATUS_NO_ANSWER, format ": %s", __VA_ARGS__, library_problem()),       \
+     library_classify(err), error_false())
 
 /* Declares a pointer to a libgit2 object that is freed on every way out of the block. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
@@ -41,11 +46,15 @@ DEFINE_DROP(packbuilder)
 DEFINE_DROP(reference)
 DEFINE_DROP(remote)
 DEFINE_DROP(repository)
+DEFINE_DROP(revwalk)
 DEFINE_DROP(status_list)
 DEFINE_DROP(tree)
 DEFINE_DROP(tree_entry)
 DEFINE_DROP(treebuilder)
 #undef DEFINE_DROP
+
+/* A variable of the environment; NULL when it is empty too. */
+const char *variable(const char *name);
 
 const char *id_text(arena *a, const git_oid *id);
 
@@ -57,6 +66,9 @@ const char *config_text(arena *a, git_config *config, const char *key);
 
 /* Makes a repository whose handling of files does not depend on the user's configuration. */
 int repository_make(git_repository **out, const char *path, bool bare);
+
+/* Whether repository_make got to its end. */
+bool repository_is_finished(git_repository *repo);
 
 /* The full names of the references that match a pattern, sorted. */
 text_list repository_refs(arena *a, git_repository *repo, const char *pattern);

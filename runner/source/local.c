@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "source/trust.h"
+
 bool local_is_repository(const char *path)
 {
     SCOPED_ARENA(scratch);
@@ -12,24 +14,13 @@ bool local_is_repository(const char *path)
             path_is_folder(path_join(scratch, path, "refs")));
 }
 
-static int note_wildcard(const git_config_entry *setting, void *trusted)
+bool local_is_inside(const char *top, const char *path)
 {
-    const char *value = setting->value ? setting->value : "";
-    if (!*value || text_equal(value, "*")) {
-        *(bool *)trusted = *value != '\0';
-    }
-    return 0;
-}
-
-/* CI images often set safe.directory to "*", which libgit2 1.5 does not know. */
-static bool trusts_everyone(void)
-{
-    SCOPED(config, config);
-    bool trusted = false;
-    if (git_config_open_default(&config) == 0) {
-        git_config_get_multivar_foreach(config, "safe.directory", NULL, note_wildcard, &trusted);
-    }
-    return trusted;
+    SCOPED_ARENA(scratch);
+    const char *real = path_real(scratch, top);
+    const char *expected = real ? path_join(scratch, real, path) : NULL;
+    return real && *path != '/' && text_equal(path_real(scratch, expected), expected) &&
+           path_is_folder(expected);
 }
 
 static bool is_foreign(const char *path)
@@ -45,20 +36,33 @@ static void release(void *repo)
 
 static int open_with(git_repository **out, arena *a, const char *path, unsigned flags)
 {
-    int validates = 1;
-    git_libgit2_opts(GIT_OPT_GET_OWNER_VALIDATION, &validates);
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, validates && !trusts_everyone());
     int code = git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_NO_SEARCH | flags, NULL);
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, validates);
     if (code == 0) {
         arena_defer(a, release, *out);
     }
     return code;
 }
 
+static void check_owners_again(void *before)
+{
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, *(int *)before);
+}
+
+/* libgit2 opens submodules by itself too, so this cannot be decided for each. */
+static void overlook_owners(arena *a)
+{
+    int *before = arena_alloc(a, 1, sizeof *before);
+    git_libgit2_opts(GIT_OPT_GET_OWNER_VALIDATION, before);
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    arena_defer(a, check_owners_again, before);
+}
+
 git_repository *local_open(arena *a, const char *path, error *err)
 {
     git_repository *repo = NULL;
+    if (trust_covers(path)) {
+        overlook_owners(a);
+    }
     int code = open_with(&repo, a, path, 0);
     if (code == 0) {
         return repo;
@@ -90,7 +94,8 @@ git_repository *local_submodule(arena *a, git_repository *parent, const char *pa
                                 const char *name, const git_oid *commit)
 {
     const char *top = git_repository_workdir(parent);
-    git_repository *found = top ? holding(a, path_join(a, top, path), 0, commit) : NULL;
+    git_repository *found =
+        top && local_is_inside(top, path) ? holding(a, path_join(a, top, path), 0, commit) : NULL;
     /* Git keeps it here even when this branch has it at another path, or not at all. */
     const char *homes[] = {git_repository_path(parent), git_repository_commondir(parent)};
     for (size_t i = 0; !found && name && !strstr(name, "..") && i < COUNT_OF(homes); i++) {

@@ -7,8 +7,12 @@
 /* Whether the folder is the top of a repository, bare or not. */
 bool local_is_repository(const char *path);
 
-/* It belongs to the arena. NULL on failure. */
+/* It belongs to the arena. NULL on failure. Trust in another user's repository extends to its
+ * submodules, for as long as the arena lasts. */
 git_repository *local_open(arena *a, const char *path, error *err);
+
+/* Whether `path` is a folder below `top`, and reached through no link. */
+bool local_is_inside(const char *top, const char *path);
 
 /* The repository of an initialised submodule that holds `commit`, or NULL. `name` may be NULL. */
 git_repository *local_submodule(arena *a, git_repository *parent, const char *path,

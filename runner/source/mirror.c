@@ -1,6 +1,7 @@
 #include "source/mirror.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -37,6 +38,22 @@ bool mirror_reset(mirror *m, error *err)
             library_error(err, "cannot make the mirror %s", m->path));
 }
 
+void mirror_tidy(const mirror *m)
+{
+    static const char *const folders[] = {"", "kept", "objects", "objects/pack"};
+    SCOPED_ARENA(scratch);
+    error ignored;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = path_join(scratch, m->path, folders[i]);
+        text_list names = folder_list(scratch, folder);
+        for (size_t j = 0; j < names.count; j++) {
+            if (fnmatch("@(*_git2_*|*.lock|*.tmp)", names.items[j], FNM_EXTMATCH) == 0) {
+                folder_remove(path_join(scratch, folder, names.items[j]), &ignored);
+            }
+        }
+    }
+}
+
 mirror *mirror_open(arena *a, const char *mirrors, const char *origin, error *err)
 {
     mirror *m = arena_alloc(a, 1, sizeof *m);
@@ -46,8 +63,9 @@ mirror *mirror_open(arena *a, const char *mirrors, const char *origin, error *er
         return NULL;
     }
     arena_defer(a, close_mirror, m);
+    mirror_tidy(m);
     bool opened = git_repository_open_bare(&m->repo, m->path) == 0 &&
-                  git_repository_odb(&m->objects, m->repo) == 0;
+                  repository_is_finished(m->repo) && git_repository_odb(&m->objects, m->repo) == 0;
     return opened || mirror_reset(m, err) ? m : NULL;
 }
 

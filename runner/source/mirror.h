@@ -2,7 +2,10 @@
 #ifndef CUSWEEP_SOURCE_MIRROR_H
 #define CUSWEEP_SOURCE_MIRROR_H
 
-#include "source/library.h"
+#include "source/login.h"
+
+/* Where a mirror has its remote's HEAD. */
+#define REMOTE_HEAD "refs/cusweep/HEAD"
 
 typedef struct {
     const char *name; /* of its folder, among the mirrors */
@@ -17,15 +20,24 @@ mirror *mirror_open(arena *a, const char *mirrors, const char *origin, error *er
 /* Starts a damaged mirror afresh. */
 bool mirror_reset(mirror *m, error *err);
 
+/* Removes the drafts that a killed process left. */
+void mirror_tidy(const mirror *m);
+
 bool mirror_has(const mirror *m, const git_oid *id);
 
 /* Stores a text under its digest, so that it never changes. Returns its path from the folder of
  * the mirrors, or NULL. */
 const char *mirror_keep(arena *a, const mirror *m, const char *text, error *err);
 
-/* Makes the mirror's branches, tags and HEAD those of the remote. `wanted`, which may be NULL, is
- * fetched too when it is a whole commit id or a reference such as refs/pull/7/head. */
-bool mirror_fetch(mirror *m, const char *url, const char *wanted, bool progress, error *err);
+typedef struct {
+    const char *url;    /* with its credentials */
+    const char *wanted; /* fetched too when it is a whole commit id or like refs/pull/7/head */
+    token token;
+    bool progress;
+} fetch_request;
+
+/* Makes the mirror's branches, tags and HEAD those of the remote. */
+bool mirror_fetch(mirror *m, const fetch_request *request, error *err);
 
 /* Copies a commit of a local repository with its history, and the tags in that history. */
 bool mirror_copy(mirror *m, git_repository *from, const git_oid *commit, error *err);

@@ -1,4 +1,5 @@
 /* Follows submodules, to any depth. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "source/local.h"
@@ -31,10 +32,10 @@ static module read_module(arena *a, git_config *config, const git_config_entry *
     return m;
 }
 
-/* What an "include" brings in is not the project's. A pattern would leak memory in libgit2 1.5. */
+/* A pattern would leak memory in libgit2 1.5. */
 static bool is_module_path(const git_config_entry *e)
 {
-    return e->value && e->include_depth == 0 && text_starts(e->name, "submodule.") &&
+    return e->value && text_starts(e->name, "submodule.") &&
            text_ends(e->name + strlen("submodule."), ".path");
 }
 
@@ -46,6 +47,9 @@ static bool read_modules(modules *out, arena *a, const char *text, error *err)
     git_config_iterator *iterator = NULL;
     if (!text) {
         return true;
+    }
+    if (!survey_accepts_modules(text)) {
+        return error_set(err, STATUS_NO_ANSWER, ".gitmodules includes another file; remove that");
     }
     const char *folder = folder_temporary(scratch, err);
     const char *file = folder ? path_join(scratch, folder, ".gitmodules") : NULL;
@@ -98,6 +102,17 @@ static const char *module_url(arena *a, const origin *parent, const module *m)
     return base ? url_resolve(a, base, m->url) : NULL;
 }
 
+/* Whether .gitmodules was written elsewhere, and the user has not taken this entry over. */
+static bool came_from_remote(arena *a, const origin *parent, const module *m)
+{
+    if (!parent->local) {
+        return true;
+    }
+    const char *remote = local_setting(a, parent->local, "remote.origin.url");
+    return remote && !url_local_path(a, remote) &&
+           !local_setting(a, parent->local, text_format(a, "submodule.%s.url", m->name));
+}
+
 static bool find_by_url(origin *out, arena *a, const origin *parent, const module *m, error *err)
 {
     out->url = module_url(a, parent, m);
@@ -105,10 +120,10 @@ static bool find_by_url(origin *out, arena *a, const origin *parent, const modul
         return error_set(err, STATUS_NO_ANSWER, "its relative URL climbs above the host; fix it");
     }
     const char *path = url_local_path(a, out->url);
-    if (path && !parent->local) {
+    if (path && came_from_remote(a, parent, m)) {
         return error_set(err, STATUS_NO_ANSWER,
-                         "a remote repository may not name the local path %s; clone it with its "
-                         "submodules, and sweep the clone",
+                         "a remote repository may not name the local path %s; initialise the "
+                         "submodule in a clone, and sweep that",
                          path);
     }
     if (path) {
@@ -121,8 +136,21 @@ static bool find_by_url(origin *out, arena *a, const origin *parent, const modul
 /* A fault in a submodule is never the user's usage. */
 static bool in_submodule(const resolver *r, const char *path)
 {
-    if (!text_starts(r->err->text, "submodule ")) {
-        error_describe(r->err, STATUS_NO_ANSWER, "submodule %s: %s", path, r->err->text);
+    if (!text_starts(r->err->text, "submodule ") && !source_was_stopped(r->err)) {
+        error_describe(r->err, STATUS_NO_ANSWER,
+                       "submodule %s: %s. If no build needs it, list it in source.skip-submodules",
+                       path, r->err->text);
+    }
+    return false;
+}
+
+static bool is_skipped(const resolver *r, const char *path)
+{
+    const text_list *patterns = &r->request->skip_submodules;
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (fnmatch(patterns->items[i], path, FNM_LEADING_DIR) == 0) {
+            return true;
+        }
     }
     return false;
 }
@@ -133,11 +161,16 @@ static bool nest_submodule(resolver *r, const part *parent, const origin *above,
     SCOPED_ARENA(scratch);
     part p = part_for(r, parent, m);
     origin from = {.depth = above->depth + 1};
+    if (is_skipped(r, p.path)) {
+        text_list_add(r->a, &r->left_empty, p.path);
+        return true;
+    }
     from.local =
         above->local ? local_submodule(scratch, above->local, m->path, m->name, commit) : NULL;
     if (from.local) {
         from.url = local_folder(scratch, from.local);
     } else if (!m->url || m->switched_off) {
+        text_list_add(r->a, &r->left_empty, p.path);
         text_list_add(r->a, &r->warnings,
                       text_format(r->a, "submodule %s is left empty: .gitmodules %s", p.path,
                                   m->url ? "says update = none" : "gives no URL for it"));
@@ -180,10 +213,10 @@ static bool nest_on_disk(git_oid *link, resolver *r, const part *parent, const o
 {
     SCOPED_ARENA(scratch);
     origin from = {.url = path_join(scratch, above->url, m->path), .depth = above->depth + 1};
-    if (!local_is_repository(from.url)) {
+    part p = part_for(r, parent, m);
+    if (!local_is_repository(from.url) || is_skipped(r, p.path)) {
         return nest_submodule(r, parent, above, m, link);
     }
-    part p = part_for(r, parent, m);
     from.local = local_open(scratch, from.url, r->err);
     return (from.local && nest_worktree(link, r, p, &from)) || in_submodule(r, p.path);
 }
@@ -193,16 +226,18 @@ static bool nest_index(snapshot_spec *spec, arena *a, resolver *r, const part *p
 {
     error absent;
     modules all = {0};
-    const char *text = file_read(a, NULL, path_join(a, spec->root, ".gitmodules"), &absent);
+    const char *file = path_join(a, spec->root, ".gitmodules");
+    struct stat info;
+    bool regular = lstat(file, &info) == 0 && S_ISREG(info.st_mode);
+    const char *text = regular ? file_read(a, NULL, file, &absent) : NULL;
     if (!read_modules(&all, a, text, r->err)) {
         return false;
     }
     const char *previous = NULL; /* a conflict lists one path several times */
     for (size_t i = 0; i < git_index_entrycount(spec->index); i++) {
         const git_index_entry *e = git_index_get_byindex(spec->index, i);
-        struct stat info;
         if (e->mode != GIT_FILEMODE_COMMIT || text_equal(e->path, previous) ||
-            lstat(path_join(a, spec->root, e->path), &info) != 0 || !S_ISDIR(info.st_mode)) {
+            !local_is_inside(spec->root, e->path)) {
             continue;
         }
         gitlink link = {text_copy(a, e->path), e->id};

@@ -1,5 +1,8 @@
 #include "source/pin.h"
 
+#include <errno.h>
+
+#include "source/health.h"
 #include "source/local.h"
 #include "source/ref.h"
 #include "source/url.h"
@@ -19,16 +22,25 @@ typedef struct {
     const snapshot_spec *spec; /* for files on disk */
 } job;
 
-/* The tags as they are now, since the next fetch may move them while builds still start. */
-static const char *tag_lines(arena *a, const mirror *m, git_repository *repo)
+/* The tags as they are now, since the next fetch may move them while builds still start. NULL when
+ * one is damaged. */
+static const char *tag_lines(arena *a, const mirror *m, git_repository *repo, error *err)
 {
     text_list names = repository_refs(a, repo, "refs/tags/*");
     buffer lines = {0};
     for (size_t i = 0; i < names.count; i++) {
+        SCOPED(object, tagged);
         git_oid id;
-        if (git_reference_name_to_id(&id, repo, names.items[i]) == 0 && mirror_has(m, &id)) {
-            buffer_print(a, &lines, "%s %s\n", id_text(a, &id), names.items[i]);
+        if (git_reference_name_to_id(&id, repo, names.items[i]) < 0 || !mirror_has(m, &id)) {
+            continue;
         }
+        if (git_object_lookup(&tagged, m->repo, &id, GIT_OBJECT_ANY) < 0) {
+            (void)library_error(err, "cannot read %s from %s", names.items[i], m->path);
+            if (err->system_code == EBADMSG) {
+                return NULL;
+            }
+        }
+        buffer_print(a, &lines, "%s %s\n", id_text(a, &id), names.items[i]);
     }
     return buffer_text(&lines);
 }
@@ -54,46 +66,42 @@ static outcome note_commit(git_oid *tree, const job *j, const mirror *m, const g
     if (j->from->depth == 0) {
         r->subject = text_trim(r->a, text_after(scratch, git_commit_message(commit), "", "\n"));
     }
-    const char *tags = tag_lines(scratch, m, j->from->local ? j->from->local : m->repo);
+    const char *tags = tag_lines(scratch, m, j->from->local ? j->from->local : m->repo, r->err);
+    if (!tags || !health_of_history(m, id, r->err)) {
+        return DAMAGED;
+    }
     return keep_unless_empty(&j->p->tags, r, m, tags) &&
                    keep_unless_empty(&j->p->boundary, r, m, mirror_boundary(scratch, m))
                ? PINNED
                : REFUSED;
 }
 
-/* An error in reading the mirror's own references means damage, whatever the remote did. */
-static bool has_sound_refs(const mirror *m)
+/* An error in reading the mirror's own references means damage, whatever the remote did. A pack
+ * that makes no sense may be a change to an object of ours that is damaged. */
+static outcome blame(const mirror *m, const error *err)
 {
-    git_strarray names = {0};
-    bool sound = git_reference_list(&names, m->repo) == 0;
-    for (size_t i = 0; sound && i < names.count; i++) {
-        SCOPED(object, object);
-        git_oid id;
-        sound = git_reference_name_to_id(&id, m->repo, names.strings[i]) == 0 &&
-                git_object_lookup(&object, m->repo, &id, GIT_OBJECT_ANY) == 0;
+    if (source_was_stopped(err) || err->system_code == ENOSPC) {
+        return REFUSED;
     }
-    git_strarray_dispose(&names);
-    return sound;
+    bool sound = health_of_refs(m) && (err->system_code != EBADMSG || health_of_objects(m));
+    return sound ? REFUSED : DAMAGED;
 }
 
 /* A whole id means the same for ever. The top is fetched all the same, for its newest tags. */
 static outcome fetch_commit(git_oid *id, const job *j, mirror *m)
 {
     resolver *r = j->r;
+    const fetch_request request = {j->from->url, j->ref, r->token, r->request->progress};
     bool known = id_parse(id, j->ref) && mirror_has(m, id);
-    if ((!known || j->from->depth == 0) &&
-        !mirror_fetch(m, j->from->url, j->ref, r->request->progress, r->err)) {
-        if (!known) {
-            return has_sound_refs(m) ? REFUSED : DAMAGED;
+    if ((!known || j->from->depth == 0) && !mirror_fetch(m, &request, r->err)) {
+        if (!known || r->err->status != STATUS_NO_ANSWER) {
+            return blame(m, r->err);
         }
         text_list_add_once(
             r->a, &r->warnings,
             text_format(r->a, "using the mirror's copy of %.12s: %s", j->ref, r->err->text));
     }
-    if (ref_resolve(id, m->repo, j->ref, j->p->url, r->err)) {
-        return PINNED;
-    }
-    return has_sound_refs(m) ? REFUSED : DAMAGED;
+    return ref_resolve(id, m->repo, j->ref, j->p->url, r->err) ? PINNED : blame(m, r->err);
 }
 
 static outcome mirror_commit(git_oid *tree, const job *j, mirror *m)
@@ -103,9 +111,10 @@ static outcome mirror_commit(git_oid *tree, const job *j, mirror *m)
     outcome got = PINNED;
     if (!local) {
         got = fetch_commit(&id, j, m);
-    } else if (!ref_resolve(&id, local, j->ref, j->p->url, j->r->err) ||
-               !mirror_copy(m, local, &id, j->r->err)) {
+    } else if (!ref_resolve(&id, local, j->ref, j->p->url, j->r->err)) {
         got = REFUSED;
+    } else if (!mirror_copy(m, local, &id, j->r->err)) {
+        got = blame(m, j->r->err);
     }
     return got == PINNED ? note_commit(tree, j, m, &id) : got;
 }
@@ -122,7 +131,10 @@ static outcome attempt(const job *j, mirror *m)
         return REFUSED;
     }
     j->p->tree = id_text(r->a, &tree);
-    return survey_tree(j->found, r->a, m, &tree, r->err) ? PINNED : DAMAGED;
+    if (survey_tree(j->found, r->a, m, &tree, j->p->path, r->err)) {
+        return PINNED;
+    }
+    return j->found->crafted ? REFUSED : DAMAGED;
 }
 
 static void warn_of_lfs(resolver *r, const part *p, const text_list *pointers)
@@ -134,6 +146,17 @@ static void warn_of_lfs(resolver *r, const part *p, const text_list *pointers)
                                   "the content matters, run \"git lfs pull\" in a clone and sweep "
                                   "it with --worktree",
                                   path_join(r->a, p->path, pointers->items[0]), pointers->count));
+    }
+}
+
+static void warn_of_links(resolver *r, const part *p, const text_list *leaving)
+{
+    if (leaving->count > 0) {
+        text_list_add(r->a, &r->warnings,
+                      text_format(r->a,
+                                  "%s is a link that points out of the source (%zu in all); what "
+                                  "it names is not copied, and its changes are not noticed",
+                                  path_join(r->a, p->path, leaving->items[0]), leaving->count));
     }
 }
 
@@ -160,6 +183,7 @@ static bool pin(const job *j)
     }
     if (got == PINNED) {
         warn_of_lfs(r, j->p, &j->found->lfs_pointers);
+        warn_of_links(r, j->p, &j->found->leaving);
     }
     return got == PINNED;
 }

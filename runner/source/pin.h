@@ -16,6 +16,8 @@ typedef struct {
         size_t count;
     } parts;
     const char *subject; /* of the top commit */
+    token token;
+    text_list left_empty; /* the paths of submodules */
     text_list warnings;
     error *err;
 } resolver;

@@ -1,4 +1,5 @@
 /* Decides what kind of source a request names, and pins it. */
+#include "base/digest.h"
 #include "source/local.h"
 #include "source/pin.h"
 #include "source/url.h"
@@ -58,6 +59,9 @@ static bool is_at_head(const resolver *r, git_repository *repo)
 
 static bool resolve_repository(source *out, resolver *r, const origin *from)
 {
+    const char *home =
+        from->local ? local_setting(r->a, from->local, "remote.origin.url") : from->url;
+    r->token = (token){r->request->token, home ? url_site(r->a, home) : NULL};
     if (r->request->worktree) {
         return resolve_worktree(out, r, from);
     }
@@ -118,6 +122,14 @@ static bool check_subdir(const source *s, const resolver *r)
     SCOPED(repository, repo);
     const part *inner = &r->parts.items[0];
     const char *rest = s->subdir;
+    for (size_t i = 0; i < r->left_empty.count; i++) {
+        if (path_below(s->subdir, r->left_empty.items[i])) {
+            return error_set(r->err, STATUS_USAGE,
+                             "subdir \"%s\" lies in the submodule %s, which is left empty; name "
+                             "that submodule's repository as the source",
+                             s->subdir, r->left_empty.items[i]);
+        }
+    }
     for (size_t i = 1; i < r->parts.count; i++) {
         if (path_below(s->subdir, r->parts.items[i].path)) {
             inner = &r->parts.items[i];
@@ -157,6 +169,18 @@ static bool prepare(resolver *r)
     return true;
 }
 
+/* Git's tree is the same with and without a submodule's files, but a verdict need not be. */
+static const char *content_id(const resolver *r)
+{
+    const char *tree = r->parts.items[0].tree;
+    if (r->left_empty.count == 0) {
+        return tree;
+    }
+    const char *text =
+        text_format(r->a, "%s\n%s", tree, text_list_join(r->a, &r->left_empty, "\n"));
+    return text_slice(r->a, digest_text(r->a, text), ID_DIGITS);
+}
+
 bool source_resolve(source *out, arena *a, const source_request *request, error *err)
 {
     SCOPED_ARENA(running);
@@ -168,8 +192,10 @@ bool source_resolve(source *out, arena *a, const source_request *request, error 
         !check_subdir(out, &r)) {
         return false;
     }
+    /* A fault that healed is none. */
+    *err = (error){0};
     out->commit = r.parts.items[0].commit;
-    out->tree = r.parts.items[0].tree;
+    out->tree = content_id(&r);
     out->subject = r.subject;
     out->mirrors = r.mirrors;
     out->warnings = r.warnings;

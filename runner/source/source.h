@@ -25,7 +25,7 @@ typedef struct {
     const char *ref;     /* as asked for, or "HEAD" */
     const char *kind;    /* "commit", "worktree" or "folder" */
     const char *commit;  /* NULL for a plain folder; for a worktree, its HEAD */
-    const char *tree;    /* the id of the content, submodules included */
+    const char *tree;    /* an id of the content, submodules included; not always git's */
     const char *subject; /* the first line of the commit's message, or NULL */
     const char *subdir;  /* where to build, below the top of a checkout; may be "" */
     const char *mirrors; /* checkouts borrow objects from below this folder */
@@ -39,6 +39,12 @@ extern const field source_fields[];
 /* Fetches what is new and pins the source, nested submodules too. Never writes to the original.
  * An unknown ref, subdir or local path is STATUS_USAGE; a failed fetch is STATUS_NO_ANSWER. */
 bool source_resolve(source *out, arena *a, const source_request *request, error *err);
+
+/* Whether the error is that of SIGINT or SIGTERM during a fetch, which no fallback may swallow. */
+static inline bool source_was_stopped(const error *err)
+{
+    return err->status > STATUS_SIGNAL;
+}
 
 /* Makes `folder` a clean checkout, in which `git describe` works unless the source is a plain
  * folder. Whatever `folder` held is removed. Only reads the mirrors, so any number of processes

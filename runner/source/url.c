@@ -66,6 +66,69 @@ static const char *credentials_end(const char *url)
                                   : memrchr(authority, '@', strcspn(authority, "/"));
 }
 
+static char *lowered(arena *a, const char *text, size_t size)
+{
+    char *lower = text_slice(a, text, size);
+    for (char *at = lower; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    return lower;
+}
+
+/* [user[:password]@]host[:port], where an IPv6 address has brackets. */
+static void split_authority(url_parts *out, arena *a, const char *text)
+{
+    const char *at = strrchr(text, '@');
+    if (at) {
+        char *user = text_slice(a, text, (size_t)(at - text));
+        char *colon = strchr(user, ':');
+        out->password = colon ? unescaped(a, colon + 1) : NULL;
+        out->user = unescaped(a, text_slice(a, user, strcspn(user, ":")));
+        text = at + 1;
+    }
+    bool bracketed = *text == '[';
+    size_t size = strcspn(text + bracketed, bracketed ? "]" : ":");
+    const char *port = strchr(text + bracketed + size, ':');
+    out->host = lowered(a, text + bracketed, size);
+    out->port = port && port[1] ? port + 1 : NULL;
+}
+
+/* user@host:path, user@[::1]:path, or [user@host:port]:path. */
+static void split_scp(url_parts *out, arena *a, const char *url)
+{
+    const char *closing = url[strcspn(url, "[:")] == '[' ? strstr(url, "]:") : NULL;
+    const char *colon = closing ? closing + 1 : strchr(url, ':');
+    const char *authority = text_slice(a, url, (size_t)(colon - url));
+    bool wrapped = closing && *url == '[' && strchr(authority, ':') == strrchr(authority, ':');
+    split_authority(out, a, wrapped ? text_slice(a, url + 1, strlen(authority) - 2) : authority);
+    out->path = colon + 1;
+}
+
+url_parts url_split(arena *a, const char *url)
+{
+    url_parts parts = {.scheme = "file", .host = "", .path = url_local_path(a, url)};
+    const char *authority = authority_of(url);
+    if (parts.path) {
+        return parts;
+    }
+    parts.scheme = authority ? lowered(a, url, strcspn(url, ":")) : "ssh";
+    if (authority) {
+        size_t size = strcspn(authority, "/");
+        split_authority(&parts, a, text_slice(a, authority, size));
+        parts.path = unescaped(a, authority + size);
+    } else {
+        split_scp(&parts, a, url);
+    }
+    return parts;
+}
+
+const char *url_site(arena *a, const char *url)
+{
+    url_parts parts = url_split(a, url_public(a, url));
+    bool has_port = parts.port && text_equal(parts.scheme, "https");
+    return *parts.host ? text_format(a, "%s:%s", parts.host, has_port ? parts.port : "443") : NULL;
+}
+
 const char *url_public(arena *a, const char *url)
 {
     const char *authority = authority_of(url);
@@ -76,6 +139,11 @@ const char *url_public(arena *a, const char *url)
     bool keeps_user = memmem(url, (size_t)(authority - url), "ssh", strlen("ssh")) != NULL;
     size_t kept = (size_t)(authority - url) + (keeps_user ? strcspn(authority, ":@") : 0);
     return text_format(a, "%.*s%s", (int)kept, url, keeps_user ? end : end + 1);
+}
+
+const char *url_blank(arena *a, const char *message, const char *secret)
+{
+    return strlen(secret) < SHORTEST_SECRET ? message : text_replace(a, message, secret, "***");
 }
 
 const char *url_scrub(arena *a, const char *message, const char *url)
@@ -89,10 +157,8 @@ const char *url_scrub(arena *a, const char *message, const char *url)
     message = text_replace(a, message, url, url_public(a, url));
     text_list secrets = text_split(a, both, ":");
     for (size_t i = 0; i < secrets.count; i++) {
-        if (strlen(secrets.items[i]) >= SHORTEST_SECRET) {
-            message = text_replace(a, message, secrets.items[i], "***");
-            message = text_replace(a, message, unescaped(a, secrets.items[i]), "***");
-        }
+        message = url_blank(a, message, secrets.items[i]);
+        message = url_blank(a, message, unescaped(a, secrets.items[i]));
     }
     return message;
 }

@@ -16,9 +16,9 @@ static const char settings[] = "[user]\nname = Ada\nemail = ada@example.org\n"
 
 int stage_setup(void **state)
 {
-    static const char *const inherited[] = {"GIT_DIR",         "GIT_WORK_TREE",
-                                            "GIT_INDEX_FILE",  "GIT_CONFIG_GLOBAL",
-                                            "XDG_CONFIG_HOME", "SUDO_UID"};
+    static const char *const inherited[] = {
+        "GIT_DIR",  "GIT_WORK_TREE",    "GIT_INDEX_FILE",   "GIT_CONFIG_GLOBAL", "XDG_CONFIG_HOME",
+        "SUDO_UID", "GIT_CONFIG_COUNT", "GITHUB_WORKSPACE", "CI_PROJECT_DIR"};
     arena *a = arena_new();
     stage *s = arena_alloc(a, 1, sizeof *s);
     *s = (stage){a, path_join(a, path_real(a, unit_folder(a)), "with space")};

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -144,6 +145,7 @@ static void a_damaged_mirror_heals(void **state)
         "rm HEAD",
         "rm -f objects/pack/*.pack",
         "echo '[' >config",
+        "git config --unset gc.auto; touch config.lock",
         "for f in kept/*; do echo junk >$f; done",
         "for f in objects/pack/*.pack; do chmod +w $f; truncate -s 40 $f; done",
         "for f in objects/pack/*.idx; do chmod +w $f; echo junk >$f; done",
@@ -197,13 +199,53 @@ static void changes_and_lfs_pointers_are_warned_of(void **state)
     assert_prints(s, "cat out/file", "two");
 }
 
-static void another_users_repository_needs_trust(void **state)
+static void need_root(void)
 {
-    const stage *s = *state;
     if (geteuid() != 0) {
         print_message("skipped: only root can give a repository to another user\n");
         skip();
     }
+}
+
+/* One commit, no branch, a shallow submodule, and all of it the runner's. */
+static void a_checkout_of_a_ci_service_works(void **state)
+{
+    const stage *s = *state;
+    need_root();
+    shell(s, "new lib; commit lib newer; git -C origin submodule -q add ../lib; commit origin top\n"
+             "git init -q job; cd job; git remote add origin \"$HOME/origin\"\n"
+             "git fetch -q --depth 1 --no-tags origin +main:refs/remotes/origin/main\n"
+             "git checkout -q --detach origin/main; git submodule -q update --init --depth 1\n"
+             "cd ..; rm -rf origin lib; chown -R 12345 job\n"
+             "git config -f trusting safe.directory \"$PWD/*\"");
+    const char *job = path_join(s->a, s->root, "job");
+    setenv("GIT_CONFIG_KEY_0", "safe.directory", 1);
+    setenv("GIT_CONFIG_VALUE_0", job, 1);
+    const char *ways[][2] = {{"GITHUB_WORKSPACE", job},
+                             {"CI_PROJECT_DIR", s->root},
+                             {"GIT_CONFIG_COUNT", "1"},
+                             {"GIT_CONFIG_GLOBAL", path_join(s->a, s->root, "trusting")}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        source_request request = {.url = "job", .ref = i % 2 ? "main" : NULL};
+        setenv(ways[i][0], ways[i][1], 1);
+        source pinned = resolved(s, request);
+        unsetenv(ways[i][0]);
+        assert_int_equal(pinned.warnings.count, 0);
+        check_out(s, &pinned);
+        assert_prints(s, "cat out/lib/file; git -C out log --format=%s", "newer\ntop");
+        assert_contains(refused(s, request, STATUS_NO_ANSWER), "belongs to another user");
+    }
+    setenv("GITHUB_WORKSPACE", path_join(s->a, s->root, "out"), 1);
+    assert_contains(refused(s, (source_request){.url = "job"}, STATUS_NO_ANSWER), "another user");
+    setenv("GITHUB_WORKSPACE", job, 1);
+    assert_contains(refused(s, (source_request){.url = "job", .ref = "v1"}, STATUS_USAGE),
+                    "--unshallow");
+}
+
+static void another_users_repository_needs_trust(void **state)
+{
+    const stage *s = *state;
+    need_root();
     source_request request = {.url = "origin"};
     shell(s, "chown -R 12345 origin");
     assert_contains(refused(s, request, STATUS_NO_ANSWER), "--add safe.directory '");
@@ -229,6 +271,7 @@ int main(void)
         STAGE_TEST(a_damaged_mirror_heals),
         STAGE_TEST(several_processes_share_one_mirror),
         STAGE_TEST(changes_and_lfs_pointers_are_warned_of),
+        STAGE_TEST(a_checkout_of_a_ci_service_works),
         STAGE_TEST(another_users_repository_needs_trust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,7 +26,8 @@ static void stop(void *object)
 
 static server *serve(const stage *s)
 {
-    static const char *const inherited[] = {"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY",
+    static const char *const inherited[] = {"https_proxy",   "HTTPS_PROXY", "no_proxy",
+                                            "NO_PROXY",      "all_proxy",   "ALL_PROXY",
                                             "GIT_SSL_CAINFO"};
     if (!path_find_program(s->a, "python3", NULL) || !path_find_program(s->a, "openssl", NULL)) {
         print_message("skipped: the test's server needs python3 and openssl\n");
@@ -51,7 +52,7 @@ static server *serve(const stage *s)
     }
     close(ends[0]);
     text_list ports = text_split(s->a, buffer_text(&line), " ");
-    assert_int_equal(ports.count, 2);
+    assert_int_equal(ports.count, 3);
     running->address = text_format(s->a, "127.0.0.1:%s", ports.items[0]);
     running->proxy = text_format(s->a, "127.0.0.1:%s", ports.items[1]);
     running->url = text_format(s->a, "https://%s/origin", running->address);
@@ -146,6 +147,34 @@ static void a_damaged_mirror_is_fetched_again(void **state)
     }
 }
 
+/* The newest commit's files are whole, but `git describe` in a build would fail. */
+static void damage_to_old_history_heals_too(void **state)
+{
+    const stage *s = *state;
+    const char *url = serve(s)->url;
+    shell(s, "git -C origin tag -d v1");
+    subject(s, url, NULL);
+    shell(s, "ls state/mirrors/*.git/objects/pack/* >first; commit origin three");
+    subject(s, url, NULL);
+    shell(s, "xargs rm -f <first");
+    assert_string_equal(subject(s, url, NULL), "three");
+    assert_prints(s, "git -C out log --format=%s", "three\ntwo\none");
+}
+
+/* The server sends the new file as a change to the old one, which no reference shows as damaged. */
+static void a_damaged_base_of_a_change_heals(void **state)
+{
+    const stage *s = *state;
+    const char *url = serve(s)->url;
+    shell(s, "seq 50000 >origin/numbers; commit origin three");
+    subject(s, url, NULL);
+    shell(s, "for f in state/mirrors/*.git/objects/pack/*.pack; do chmod +w $f\n"
+             "dd if=/dev/zero of=$f bs=1 seek=30000 count=64 conv=notrunc status=none; done\n"
+             "echo more >>origin/numbers; commit origin four");
+    assert_string_equal(subject(s, url, NULL), "four");
+    assert_prints(s, "cmp origin/numbers out/numbers", "");
+}
+
 static void credentials_reach_submodules_and_nothing_else(void **state)
 {
     const stage *s = *state;
@@ -220,6 +249,8 @@ int main(void)
         STAGE_TEST(commits_on_no_branch_are_fetched),
         STAGE_TEST(without_the_remote_only_a_known_commit_resolves),
         STAGE_TEST(a_damaged_mirror_is_fetched_again),
+        STAGE_TEST(damage_to_old_history_heals_too),
+        STAGE_TEST(a_damaged_base_of_a_change_heals),
         STAGE_TEST(credentials_reach_submodules_and_nothing_else),
         STAGE_TEST(a_remote_may_not_name_a_local_submodule),
         STAGE_TEST(the_certificate_must_be_trusted),

@@ -90,6 +90,30 @@ static void a_submodule_that_git_skips_is_left_empty(void **state)
     }
 }
 
+static void a_submodule_that_no_build_needs_can_be_skipped(void **state)
+{
+    const stage *s = *state;
+    nest(s);
+    shell(s, "git clone -q origin clone");
+    source_request request = {.url = "clone"};
+    const char *whole = resolved(s, request).tree;
+    shell(s, "rm -rf leaf lib/deep lib/.git/modules");
+    assert_contains(refused(s, request, STATUS_NO_ANSWER), "source.skip-submodules");
+    const char *cases[][2] = {{"third/lib/deep", "third/lib/file"}, {"third", ""}, {"*", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases) * 2; i++) {
+        request.url = i % 2 ? "origin" : "clone";
+        request.worktree = i % 2;
+        request.skip_submodules = (text_list){&cases[i / 2][0], 1};
+        source pinned = resolved(s, request);
+        check_out(s, &pinned);
+        assert_prints(s, "cd out; find third -name file", cases[i / 2][1]);
+        /* Else the verdicts of the whole source would be reused. */
+        assert_string_not_equal(pinned.tree, whole);
+    }
+    request.subdir = "third/lib";
+    assert_contains(refused(s, request, STATUS_USAGE), "which is left empty");
+}
+
 static void the_original_is_never_written_to(void **state)
 {
     const stage *s = *state;
@@ -114,6 +138,7 @@ int main(void)
         STAGE_TEST(initialised_submodules_need_no_origin),
         STAGE_TEST(a_worktree_has_its_dirty_submodules),
         STAGE_TEST(a_submodule_that_git_skips_is_left_empty),
+        STAGE_TEST(a_submodule_that_no_build_needs_can_be_skipped),
         STAGE_TEST(the_original_is_never_written_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
