@@ -18,6 +18,15 @@ static void add_list(arena *a, buffer *out, const text_list *list)
     }
 }
 
+/* A file without the key keeps the identity that it had before the key existed. */
+static void add_if_set(arena *a, buffer *out, const char *key, const text_list *list)
+{
+    if (list->count > 0) {
+        add_text(a, out, key);
+        add_list(a, out, list);
+    }
+}
+
 static void add_build(arena *a, buffer *out, const matrix_build *b)
 {
     const char *texts[] = {b->recipe, b->prepare, b->command, b->check_load, b->check_gpu};
@@ -29,6 +38,9 @@ static void add_build(arena *a, buffer *out, const matrix_build *b)
         add_list(a, out, lists[i]);
     }
     buffer_print(a, out, "%d,%d,%ld,", b->force_targets, b->network, b->timeout_s);
+    add_if_set(a, out, "pass-env", &b->pass_env);
+    add_if_set(a, out, "secrets", &b->secrets);
+    add_if_set(a, out, "show", &b->show);
 }
 
 static void add_pins(arena *a, buffer *out, const matrix_pins *pins)
@@ -71,6 +83,9 @@ const char *matrix_digest(arena *a, const matrix *m)
     const char *texts[] = {m->name, m->url, m->ref, m->subdir};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         add_text(scratch, &meaning, texts[i]);
+    }
+    if (m->skip_submodules.count > 0) {
+        add_list(scratch, &meaning, &m->skip_submodules);
     }
     add_build(scratch, &meaning, &m->build);
     add_pins(scratch, &meaning, &m->pins);

@@ -27,7 +27,9 @@ typedef struct {
     const char *recipe; /* torch, cmake, make or command; "command" when only a command is given */
     const char *prepare, *command;
     text_list args;
-    text_list env; /* NAME=VALUE */
+    text_list env;               /* NAME=VALUE */
+    text_list pass_env, secrets; /* names only: whoever builds reads the values */
+    text_list show;              /* absolute paths that the sandbox is not to hide */
     text_list packages, artifacts;
     bool force_targets, network;
     long timeout_s;
@@ -60,6 +62,7 @@ typedef struct {
     const char *url;    /* a URL, or an absolute path */
     const char *ref;    /* NULL when absent */
     const char *subdir; /* relative, inside the source; "" when absent */
+    text_list skip_submodules;
     matrix_build build;
     matrix_pins pins;
     const char *folder; /* that holds the file */
@@ -87,7 +90,8 @@ typedef struct {
     const char *id;
     const char **values; /* one for each axis of its grid, normalised */
     need need;
-    bool selected; /* true until grid_select narrows the grid */
+    bool selected;  /* true until grid_select narrows the grid */
+    bool elsewhere; /* --shard gave it to another part, which is why it is not selected */
 } cell;
 
 enum {

@@ -59,9 +59,23 @@ static bool read_subdir(const char **out, const reader *r, const node *n)
     return true;
 }
 
+static bool read_skipped(text_list *out, const reader *r, const node *list)
+{
+    for (size_t i = 0; i < node_length(list); i++) {
+        const char *path = NULL;
+        const node *n = node_item(list, i);
+        if (!read_line(&path, r, n, "a skipped submodule") ||
+            !reader_check_inside(r, n, "a skipped submodule")) {
+            return false;
+        }
+        text_list_add_once(r->a, out, path_absolute(r->a, "/", n->text) + 1);
+    }
+    return true;
+}
+
 static bool read_source(matrix *out, const reader *r, const node *root)
 {
-    static const char *const keys[] = {"url", "ref", "subdir", NULL};
+    static const char *const keys[] = {"url", "ref", "subdir", "skip-submodules", NULL};
     const node *source = node_get(root, "source");
     bool is_short = source && source->kind == NODE_TEXT;
     if (!is_short && !node_check_keys(r, source, "source", keys)) {
@@ -74,7 +88,8 @@ static bool read_source(matrix *out, const reader *r, const node *root)
                        "this file's folder");
     }
     return read_url(&out->url, r, url) && read_line(&out->ref, r, node_get(source, "ref"), "ref") &&
-           read_subdir(&out->subdir, r, node_get(source, "subdir"));
+           read_subdir(&out->subdir, r, node_get(source, "subdir")) &&
+           read_skipped(&out->skip_submodules, r, node_get(source, "skip-submodules"));
 }
 
 static const char *default_name(arena *a, const char *path)

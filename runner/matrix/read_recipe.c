@@ -154,6 +154,11 @@ static bool read_args(text_list *out, const reader *r, const node *build, const 
     return read_list(out, r, build, "args", axes, NULL);
 }
 
+static bool is_variable(const char *name)
+{
+    return spelling_only(name, LETTERS DIGITS "_") && !isdigit((unsigned char)*name);
+}
+
 static bool read_env(text_list *out, const reader *r, const node *map, const text_list *axes)
 {
     if (!map || map->kind == NODE_NULL) {
@@ -165,7 +170,7 @@ static bool read_env(text_list *out, const reader *r, const node *map, const tex
     for (size_t i = 0; i < map->count; i++) {
         const node *key = map->items[i].key;
         const node *value = map->items[i].value;
-        if (!spelling_only(key->text, LETTERS DIGITS "_") || isdigit((unsigned char)*key->text)) {
+        if (!is_variable(key->text)) {
             return mistake(r, key->at, "\"%.80s\" cannot name a variable; write NAME: value",
                            key->text);
         }
@@ -177,6 +182,45 @@ static bool read_env(text_list *out, const reader *r, const node *map, const tex
             return false;
         }
         text_list_add(r->a, out, text_format(r->a, "%s=%s", key->text, value->text));
+    }
+    text_list_sort(out);
+    return true;
+}
+
+/* The messages quote no item that is not a name: it may be the secret itself. */
+static bool read_names(text_list *out, const reader *r, const node *build, const char *key)
+{
+    const node *list = node_get(build, key);
+    for (size_t i = 0; i < node_length(list); i++) {
+        const node *n = node_item(list, i);
+        if (!is_variable(n->text)) {
+            return mistake(
+                r, n->at, "%s lists only names of cusweep's own variables; write %s: [NAME, OTHER]",
+                key, key);
+        }
+        const node *env = node_get(build, "env");
+        for (size_t j = 0; env && j < env->count; j++) {
+            if (text_equal(env->items[j].key->text, n->text)) {
+                return mistake(r, n->at, "%s is under both env and %s; remove one", n->text, key);
+            }
+        }
+        text_list_add_once(r->a, out, n->text);
+    }
+    text_list_sort(out);
+    return true;
+}
+
+static bool read_shown(text_list *out, const reader *r, const node *build, const text_list *axes)
+{
+    const node *list = node_get(build, "show");
+    for (size_t i = 0; i < node_length(list); i++) {
+        const node *n = node_item(list, i);
+        const char *path = NULL;
+        if (!node_text(&path, r, n, "an item of show") || !placeholders_check(r, n, axes) ||
+            !reader_path(&path, r, n)) {
+            return false;
+        }
+        text_list_add_once(r->a, out, path);
     }
     text_list_sort(out);
     return true;
@@ -208,9 +252,9 @@ static bool read_kind(matrix_build *out, const reader *r, const node *build)
 
 bool recipe_read(matrix_build *out, const reader *r, const node *root, const text_list *axes)
 {
-    static const char *const build_keys[] = {"recipe",  "prepare",  "command",   "args",
-                                             "env",     "packages", "artifacts", "force-targets",
-                                             "network", "timeout",  NULL};
+    static const char *const build_keys[] = {
+        "recipe", "prepare",  "command",   "args",          "env",     "pass-env", "secrets",
+        "show",   "packages", "artifacts", "force-targets", "network", "timeout",  NULL};
     static const char *const check_keys[] = {"load", "gpu", NULL};
     const node *build = node_get(root, "build");
     const node *check = node_get(root, "check");
@@ -221,6 +265,9 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const tex
            read_script(&out->command, r, build, "command", axes) && read_kind(out, r, build) &&
            read_args(&out->args, r, build, axes) &&
            read_env(&out->env, r, node_get(build, "env"), axes) &&
+           read_names(&out->pass_env, r, build, "pass-env") &&
+           read_names(&out->secrets, r, build, "secrets") &&
+           read_shown(&out->show, r, build, axes) &&
            read_list(&out->packages, r, build, "packages", axes, check_package) &&
            read_list(&out->artifacts, r, build, "artifacts", axes, check_artifact) &&
            read_flag(&out->force_targets, r, build, "force-targets") &&
