@@ -4,6 +4,7 @@
 #include <lz4.h>
 #include <stdint.h>
 #include <string.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include "base/digest.h"
@@ -31,6 +32,7 @@ enum {
     KIND_PTX = 1,
     KIND_CUBIN = 2,
     KIND_LTO = 8,
+    FLAG_ZLIB = 0x1000, /* in the oldest toolkits */
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
     FLAG_SUFFIX_A = 0x100000,
@@ -105,7 +107,7 @@ image fatbin_read_ptx(arena *a, const char *data, size_t size, bool relocatable)
 static const char *unpack(arena *a, size_t *size, const entry_header *entry, const char *payload)
 {
     *size = entry->size;
-    if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD))) {
+    if (!(entry->flags & (FLAG_ZLIB | FLAG_LZ4 | FLAG_ZSTD))) {
         return payload;
     }
     *size = entry->unpacked_size;
@@ -113,6 +115,11 @@ static const char *unpack(arena *a, size_t *size, const entry_header *entry, con
         return NULL;
     }
     char *data = arena_alloc(a, *size, 1);
+    if (entry->flags & FLAG_ZLIB) {
+        uLongf got = *size;
+        bool whole = uncompress((Bytef *)data, &got, (const Bytef *)payload, entry->size) == Z_OK;
+        return whole && got == *size ? data : NULL;
+    }
     size_t got =
         entry->flags & FLAG_ZSTD
             ? ZSTD_decompress(data, *size, payload, entry->packed_size)

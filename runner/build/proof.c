@@ -135,11 +135,11 @@ result proof_check(arena *a, const evidence *e, const char *target_id)
     }
     tracer t = trace_device_code(a, e);
     if (t.unreadable) {
-        return result_from_cause(CAUSE_TOOL_MISSING,
-                                 text_format(a, "the device code of %s is packed in an unknown way",
-                                             proof_shown_path(t.unreadable)),
-                                 "Pass -Xfatbin=-compress=false in NVCC_APPEND_FLAGS under "
-                                 "build.env, or use a newer cusweep.");
+        return result_from_cause(
+            CAUSE_TOOL_MISSING,
+            text_format(a, "the device code of %s is packed in an unknown way",
+                        proof_shown_path(t.unreadable)),
+            "Have the project pass -Xfatbin=-compress=false to nvcc, or use a newer cusweep.");
     }
     const char *pattern = t.compiled ? unmet_pattern(&t) : NULL;
     if (pattern) {

@@ -101,7 +101,6 @@ void shim_take_slot(shim *s)
 
 void shim_lend_cores(const shim *s)
 {
-    /* --threads came with CUDA 11.2, and the variable later still. */
     if (s->spare_cores > 0 && s->setup.targets.count > 1 && !getenv("NVCC_APPEND_FLAGS")) {
         setenv("NVCC_APPEND_FLAGS", text_format(s->a, "--threads=%ld", s->spare_cores + 1), 1);
     }

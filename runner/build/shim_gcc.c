@@ -8,71 +8,10 @@
 #include "base/file.h"
 #include "build/cache.h"
 #include "build/detection.h"
+#include "build/gcc_line.h"
 #include "build/shape.h"
 #include "build/shim.h"
 #include "build/workspace.h"
-
-typedef struct {
-    text_list inputs;
-    text_list includes, libraries; /* the folders that it searches */
-    const char *output;
-    bool links, compiles;
-} gcc_line;
-
-static text_list expand_response_files(arena *a, const text_list *words)
-{
-    text_list all = {0};
-    for (size_t i = 0; i < words->count; i++) {
-        error ignored;
-        const char *text =
-            words->items[i][0] == '@' ? file_read(a, NULL, words->items[i] + 1, &ignored) : NULL;
-        text_list more = text ? text_words(a, text) : (text_list){&words->items[i], 1};
-        text_list_extend(a, &all, &more);
-    }
-    return all;
-}
-
-/* The value of `option` at word `*i`, whether joined to it or not; else NULL. */
-static const char *take_value(const text_list *words, size_t *i, const char *option)
-{
-    const char *word = words->items[*i];
-    if (!text_starts(word, option)) {
-        return NULL;
-    }
-    if (text_equal(word, option) && *i + 1 < words->count) {
-        return words->items[++*i];
-    }
-    return word + strlen(option);
-}
-
-static gcc_line parse(arena *a, const text_list *given)
-{
-    static const char *const no_link[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", NULL};
-    static const char *const valued[] = {"-x",  "-D",  "-U",       "-include", "-MF",
-                                         "-MT", "-MQ", "-Xlinker", NULL};
-    text_list words = expand_response_files(a, given);
-    gcc_line line = {.links = true};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const char *value = NULL;
-        if ((value = take_value(&words, &i, "-I")) ||
-            (value = take_value(&words, &i, "-isystem"))) {
-            text_list_add(a, &line.includes, value);
-        } else if ((value = take_value(&words, &i, "-L"))) {
-            text_list_add(a, &line.libraries, value);
-        } else if ((value = take_value(&words, &i, "-o"))) {
-            line.output = value;
-        } else if (text_among(word, valued)) {
-            i++;
-        } else if (!text_starts(word, "-")) {
-            text_list_add(a, &line.inputs, word);
-        }
-        line.links &= !text_among(word, no_link);
-        line.compiles |= text_equal(word, "-c");
-    }
-    line.links &= line.inputs.count > 0;
-    return line;
-}
 
 /* nvcc tells its children where it lives. NULL when no nvcc started this call. */
 static const char *calling_nvcc(arena *a)
@@ -87,7 +26,7 @@ static const char *source_behind(arena *a, const char *generated)
     char first[4200] = "";
     FILE *file = fopen(generated, "re");
     if (file) {
-        if (!fgets(first, sizeof first, file) || !text_starts(first, "# 1 \"")) {
+        if (!fgets(first, sizeof first, file) || fnmatch("# [01] \"*", first, 0) != 0) {
             first[0] = '\0';
         }
         fclose(file);
@@ -169,6 +108,8 @@ static void record_strangers(shim *s, const gcc_line *line, const char *nvcc)
 static void record_unit(shim *s, const gcc_line *line)
 {
     const char *input = line->inputs.items[line->inputs.count - 1];
+    /* CUDA 8 preprocesses what it has generated, and compiles that. */
+    input = text_ends(input, ".ii") ? source_behind(s->a, input) : input;
     binary object = binary_read(s->a, line->output);
     if (object.images.count > 0) {
         shim_record(s, (call){.kind = text_ends(input, "link.stub") ? CALL_DEVICE_LINK : CALL_UNIT,
@@ -232,7 +173,7 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
 
 static int drive(shim *s, const char *driver)
 {
-    gcc_line line = parse(s->a, &s->words);
+    gcc_line line = gcc_line_parse(s->a, &s->words);
     const char *nvcc = calling_nvcc(s->a);
     record_strangers(s, &line, nvcc);
     shim_leave_path(s);
@@ -264,7 +205,7 @@ int shim_as(shim *s)
     shim_leave_path(s);
     int code = shim_run(s, "as", &s->words);
     const char *driver = getenv("COLLECT_GCC");
-    gcc_line line = parse(s->a, &s->words);
+    gcc_line line = gcc_line_parse(s->a, &s->words);
     if (code != 0 || !driver || !line.output) {
         return code;
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/version.h"
 #include "build/cache.h"
 #include "build/detection.h"
 #include "build/nvcc_line.h"
@@ -12,6 +13,16 @@
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */
 #define INSIDE "CUSWEEP_INSIDE_NVCC"
+
+/* The first toolkits that have -MD, and that read NVCC_APPEND_FLAGS. Older ones ignore the variable
+ * without a word, so they cannot be asked. */
+#define WITH_DEPENDENCIES "10.2"
+#define WITH_VARIABLES "11.5"
+
+static bool is_before(const shim *s, const char *version)
+{
+    return version_compare(s->setup.tools.cuda.version, version) < 0;
+}
 
 static void add_variable(arena *a, text_list *words, const char *name)
 {
@@ -23,6 +34,9 @@ static void add_variable(arena *a, text_list *words, const char *name)
 /* The line as nvcc will see it. */
 static nvcc_line whole_line(const shim *s)
 {
+    if (is_before(s, WITH_VARIABLES)) {
+        return nvcc_line_parse(s->a, &s->words);
+    }
     text_list words = {0};
     add_variable(s->a, &words, "NVCC_PREPEND_FLAGS");
     text_list_extend(s->a, &words, &s->words);
@@ -178,11 +192,11 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
     bool piped = text_equal(input, "-") || text_starts(input, "/dev/");
     if (!piped) {
         shim_take_slot(s);
-        s->spare_cores = line->has_threads ? 0 : s->spare_cores;
+        s->spare_cores = line->has_threads || is_before(s, WITH_VARIABLES) ? 0 : s->spare_cores;
     }
     bool is_cuda = text_ends(input, ".cu") || text_list_has(&line->others, "cu");
     if (s->setup.cache_key && !way->stranger && line->makes_object && line->inputs.count == 1 &&
-        is_cuda && !piped) {
+        is_cuda && !piped && !is_before(s, WITH_DEPENDENCIES)) {
         return cache_compile(s,
                              &(compile){nvcc, true, rewritten(s, line, way), input, line->output});
     }
