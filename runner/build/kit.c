@@ -1,5 +1,7 @@
 /* The toolkit folder that a build sees: NVIDIA's layout, whatever the real one is, with cusweep in
  * the place of every compiler. */
+#include "build/kit.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,12 +9,14 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/version.h"
+#include "build/contained.h"
 #include "build/sandbox.h"
 #include "build/shim.h"
 #include "build/workspace.h"
 
 typedef struct {
     const workspace *w;
+    text_list self; /* the words that start cusweep in the build */
     error *err;
     bool failed; /* after the first failure, nothing more is made */
 } maker;
@@ -55,11 +59,29 @@ static void add_links_to_all(maker *m, const char *folder, const char *real)
     }
 }
 
+static bool put_file(const char *path, const char *data, size_t size, mode_t mode, error *err)
+{
+    return file_write(path, data, size, err) &&
+           (chmod(path, mode) == 0 || error_system(err, "cannot make %s", path));
+}
+
 static void add_file(maker *m, const char *folder, const char *name, const char *text, mode_t mode)
 {
     const char *path = prepare_entry(m, folder, name);
-    m->failed = !path || !file_write(path, text, strlen(text), m->err) ||
-                (chmod(path, mode) != 0 && !error_system(m->err, "cannot make %s", path));
+    m->failed = !path || !put_file(path, text, strlen(text), mode, m->err);
+}
+
+/* A script that adds its own arguments to `words`. */
+static void add_starter(maker *m, const char *path, const text_list *words)
+{
+    arena *a = m->w->a;
+    buffer script = {0};
+    buffer_print(a, &script, "#!/bin/sh\nexec");
+    for (size_t i = 0; i < words->count; i++) {
+        buffer_print(a, &script, " %s", text_quote(a, words->items[i]));
+    }
+    buffer_print(a, &script, " \"$@\"\n");
+    add_file(m, "", path, script.data, 0755);
 }
 
 /* A script, not a link: projects find the toolkit by resolving the path of nvcc, and some clear
@@ -67,11 +89,10 @@ static void add_file(maker *m, const char *folder, const char *name, const char 
 static void add_shim(maker *m, const char *name, const char *role)
 {
     arena *a = m->w->a;
-    add_file(m, WORK_KIT "/bin", name,
-             text_format(a, "#!/bin/sh\nexec %s " SHIM_COMMAND " %s %s \"$@\"\n",
-                         text_quote(a, process_own_path(a)),
-                         text_quote(a, workspace_inside(m->w, WORK_SHIM)), role),
-             0755);
+    text_list words = {0};
+    text_list_extend(a, &words, &m->self);
+    text_list_add_all(a, &words, SHIM_COMMAND, workspace_inside(m->w, WORK_SHIM), role, NULL);
+    add_starter(m, path_join(a, WORK_KIT "/bin", name), &words);
 }
 
 static void add_compilers(maker *m)
@@ -83,7 +104,7 @@ static void add_compilers(maker *m)
     for (size_t i = 0; i < COUNT_OF(shims); i++) {
         add_shim(m, shims[i][0], shims[i][1]);
     }
-    const char *major = version_cut(a, gcc->version, 1);
+    const char *major = version_cut(a, gcc->version, toolchain_gcc_precision(gcc->version));
     add_link(m, WORK_KIT "/bin", text_format(a, "gcc-%s", major), "gcc");
     add_link(m, WORK_KIT "/bin", text_format(a, "g++-%s", major), "g++");
 
@@ -134,23 +155,60 @@ static void add_toolkit(maker *m)
     add_link_to_real(m, WORK_STUBS, "libcuda.so.1", path_join(a, cuda->lib, "stubs/libcuda.so"));
 }
 
-bool workspace_make_kit(const workspace *w, error *err)
+static void add_all(maker *m)
 {
-    maker m = {.w = w, .err = err};
+    const workspace *w = m->w;
     const toolset *tools = &w->tools;
-    add_compilers(&m);
-    add_toolkit(&m);
+    add_compilers(m);
+    add_toolkit(m);
     for (size_t i = 0; i < tools->gcc.runtime.count; i++) {
         const char *library = tools->gcc.runtime.items[i];
-        add_link_to_real(&m, WORK_RUNTIME, path_name(library), library);
+        add_link_to_real(m, WORK_RUNTIME, path_name(library), library);
     }
     if (tools->packages.kind) {
-        add_links_to_all(&m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
+        add_links_to_all(m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
     }
     /* ccache hides the signal that ended a compiler; a shell turns it into an exit code. */
-    add_file(&m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $?\n", 0755);
+    add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $?\n", 0755);
     if (tools->gcc.specs) {
-        add_file(&m, "", SHIM_SPECS, tools->gcc.specs, 0644);
+        add_file(m, "", SHIM_SPECS, tools->gcc.specs, 0644);
+    }
+}
+
+bool workspace_make_kit(const workspace *w, error *err)
+{
+    /* Only a container sees an image's files; see contained_furnish. */
+    if (w->tools.cuda.image) {
+        return true;
+    }
+    maker m = {.w = w, .err = err};
+    text_list_add(w->a, &m.self, process_own_path(w->a));
+    add_all(&m);
+    return !m.failed;
+}
+
+/* nvcc finds its parts by where it lies, so its copy gets links to all that is around it. */
+static void add_moved_toolkit(maker *m)
+{
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->tools.cuda;
+    const char *bin = path_join(a, CONTAINED_TOOLKIT, path_name(cuda->bin));
+    const char *copy = prepare_entry(m, bin, "nvcc");
+    size_t size = 0;
+    const char *nvcc = copy ? file_read(a, &size, path_join(a, cuda->bin, "nvcc"), m->err) : NULL;
+    m->failed = !nvcc || !put_file(copy, nvcc, size, 0755, m->err);
+    add_links_to_all(m, bin, cuda->bin);
+    add_links_to_all(m, CONTAINED_TOOLKIT, cuda->root);
+}
+
+bool kit_make_in_image(const workspace *w, const text_list *self, const text_list *ccache,
+                       error *err)
+{
+    maker m = {.w = w, .self = *self, .err = err};
+    add_all(&m);
+    add_moved_toolkit(&m);
+    if (ccache->count > 0) {
+        add_starter(&m, CONTAINED_CCACHE, ccache);
     }
     return !m.failed;
 }

@@ -5,6 +5,7 @@
 #include "base/machine.h"
 #include "build/sandbox.h"
 #include "cli/cli.h"
+#include "toolchain/engine.h"
 #include "toolchain/shelf.h"
 #include "toolchain/toolchain.h"
 
@@ -31,8 +32,12 @@ static void check_compilers(const examination *e, const char *kind, const toolch
     text_list versions = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         for (size_t j = 0; j < sources[i]->count; j++) {
-            if (text_equal(sources[i]->items[j].kind, kind)) {
-                text_list_add_once(e->a, &versions, sources[i]->items[j].version);
+            const toolchain *found = &sources[i]->items[j];
+            if (text_equal(found->kind, kind)) {
+                text_list_add_once(
+                    e->a, &versions,
+                    found->program ? found->version
+                                   : text_format(e->a, "%s is damaged", path_name(found->root)));
             }
         }
     }
@@ -75,6 +80,14 @@ static void check_programs(const examination *e)
                                why.text));
 }
 
+static void check_engine(const examination *e)
+{
+    error why;
+    const char *engine = engine_find(e->a, &why);
+    note(e, "containers", engine,
+         engine ? engine : text_format(e->a, "%s; only toolchains in an image need one", why.text));
+}
+
 static void check_folder(const examination *e, const char *name, const char *folder)
 {
     const char *existing = folder;
@@ -99,6 +112,7 @@ static status doctor(const invocation *asked, error *err)
     check_compilers(&e, "cuda", &installed,
                     "none; install a CUDA toolkit, or put micromamba on PATH");
     check_programs(&e);
+    check_engine(&e);
     check_folder(&e, "state", option_state(asked));
     check_folder(&e, "toolchains", shelf_folder(e.a));
     const machine usable = machine_measure();
@@ -121,8 +135,8 @@ const command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "say what this machine has and lacks",
-    .details =
-        "Checks the compilers, helper programs, sandbox and disks, and says what each lack costs.",
+    .details = "Checks the compilers, helper programs, sandbox, container engine and disks, and "
+               "says what\neach lack costs.",
     .examples = "  cusweep doctor\n"
                 "  cusweep doctor --format json\n",
     .options = TAKES(FORMAT),

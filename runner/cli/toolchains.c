@@ -74,7 +74,7 @@ static json_t *provide(arena *a, const toolchain_request *request, bool *failed)
         result why = result_from_error(a, &err, CAUSE_TOOLCHAIN_UNAVAILABLE);
         return document_own(a, plan_failure(&why));
     }
-    printf("%s %s (%s): %s\n", found.kind, found.version, found.origin,
+    printf("%s %s (%s): %s\n", found.kind, found.version, found.image ? found.image : found.origin,
            found.program ? found.program : found.root);
     fflush(stdout);
     return document_own(a, plan_provided(&found));

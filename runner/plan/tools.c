@@ -65,20 +65,60 @@ static node *ask_for_probe(plan *p, const family *f)
                        probe);
 }
 
-static bool obtain_torch(plan *p, family *f, const cell *first)
+/* Its `kind` is NULL where the cell needs no torch. */
+static toolchain_request torch_request(const plan *p, const cell *first)
 {
     const matrix *m = p->setup.matrix;
     const char *version = grid_value(p->setup.grid, first, "torch");
     if (!version && !text_equal(m->build.recipe, "torch")) {
-        return true;
+        return (toolchain_request){0};
     }
     toolchain_request request =
         toolchain_request_for(&m->pins, "torch", version ? version : "latest");
     /* Without the axis, the torch that the file names is the one that is meant. */
     request.version = !version && request.named_version ? request.named_version : request.version;
-    request.cuda = f->tools.cuda.version;
     request.python = grid_value(p->setup.grid, first, "python");
-    return obtain(p, f, &f->tools.torch, ask_for(p, request));
+    /* Which torch is the newest depends on the toolkit, and that on the image. */
+    request.image = text_equal(request.version, "latest") ? NULL : request.image;
+    return request;
+}
+
+/* The first toolchain that turns out to live in an image takes the cell's others there. */
+static bool choose_image(const char **image, plan *p, family *f, const toolchain_request *request,
+                         toolchain *slot)
+{
+    if (*image || !request->image) {
+        return true;
+    }
+    if (!obtain(p, f, slot, ask_for(p, *request))) {
+        return false;
+    }
+    *image = slot->image;
+    return true;
+}
+
+static bool obtain_tools(plan *p, family *f, const cell *first)
+{
+    const matrix_pins *pins = &p->setup.matrix->pins;
+    toolchain_request gcc = toolchain_request_for(pins, "gcc", first->values[AXIS_GCC]);
+    toolchain_request cuda = toolchain_request_for(pins, "cuda", first->values[AXIS_CUDA]);
+    toolchain_request torch = torch_request(p, first);
+    toolset *tools = &f->tools;
+    const char *image = NULL;
+    if (!choose_image(&image, p, f, &cuda, &tools->cuda) ||
+        !choose_image(&image, p, f, &gcc, &tools->gcc) ||
+        !choose_image(&image, p, f, &torch, &tools->torch)) {
+        return false;
+    }
+    gcc.within = cuda.within = torch.within = image;
+    /* Both are asked for before either is awaited, so that they are found side by side. */
+    node *for_gcc = tools->gcc.kind ? NULL : ask_for(p, gcc);
+    node *for_cuda = tools->cuda.kind ? NULL : ask_for(p, cuda);
+    if (!obtain(p, f, &tools->gcc, for_gcc) || !obtain(p, f, &tools->cuda, for_cuda)) {
+        return false;
+    }
+    torch.cuda = tools->cuda.version;
+    return !torch.kind || tools->torch.kind || obtain(p, f, &tools->torch, ask_for(p, torch));
 }
 
 static bool obtain_packages(plan *p, family *f, const cell *first)
@@ -87,13 +127,14 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
     static const char *const for_torch[] = {"libcublas-dev", "libcusolver-dev", "libcusparse-dev"};
     const matrix *m = p->setup.matrix;
     const toolset *tools = &f->tools;
-    toolchain_request request = {.kind = "packages", .cuda = tools->cuda.version};
+    toolchain_request request = {
+        .kind = "packages", .cuda = tools->cuda.version, .within = tools->cuda.image};
     bool asked = m->build.packages.count > 0;
     if (asked) {
         request.packages = matrix_build_for(p->a, m, p->setup.grid, first).packages;
         request.python = tools->torch.kind ? version_cut(p->a, tools->torch.python, 2) : NULL;
     }
-    for (size_t i = 0; tools->torch.kind && i < COUNT_OF(for_torch); i++) {
+    for (size_t i = 0; tools->torch.kind && !request.within && i < COUNT_OF(for_torch); i++) {
         if (!text_list_has(&tools->cuda.libraries, for_torch[i])) {
             text_list_add_once(p->a, &request.packages, for_torch[i]);
         }
@@ -109,12 +150,8 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
 
 void tools_advance(plan *p, family *f)
 {
-    const matrix_pins *pins = &p->setup.matrix->pins;
     const cell *first = &p->setup.grid->items[f->cells.items[0]];
-    node *gcc = ask_for(p, toolchain_request_for(pins, "gcc", first->values[AXIS_GCC]));
-    node *cuda = ask_for(p, toolchain_request_for(pins, "cuda", first->values[AXIS_CUDA]));
-    if (!obtain(p, f, &f->tools.gcc, gcc) || !obtain(p, f, &f->tools.cuda, cuda) ||
-        !obtain_torch(p, f, first) || !obtain_packages(p, f, first)) {
+    if (!obtain_tools(p, f, first) || !obtain_packages(p, f, first)) {
         return;
     }
     if (!f->recalled) {

@@ -102,6 +102,8 @@ static bool create(int *code, const char **output, arena *a, const conda_order *
     text_list_add(a, &spec.argv, "--yes");
     text_list_extend(a, &spec.argv, options);
     text_list_extend(a, &spec.argv, &order->packages);
+    /* Installed files are hard links into the package cache, which is damaged along with them. */
+    text_list_add(a, &spec.env, "MAMBA_SAFETY_CHECKS=enabled");
     if (order->driver) {
         text_list_add(a, &spec.env, text_format(a, "CONDA_OVERRIDE_CUDA=%s", order->driver));
     }
@@ -182,7 +184,7 @@ const char *conda_gcc_package(arena *a)
 
 conda_order conda_order_for(arena *a, const char *kind, const char *version)
 {
-    conda_order order = {0};
+    conda_order order = {.space_gb = 1};
     if (text_equal(kind, "gcc")) {
         text_list_add(a, &order.packages, text_format(a, "%s=%s", conda_gcc_package(a), version));
         return order;

@@ -15,6 +15,10 @@ static const char *folder_with(arena *a, const char *settings, const char *name,
     text_list words = text_words(a, line ? line : "");
     /* A distribution's package names none, because its files are in the system's folders. */
     text_list_add_all(a, &words, "-I/usr/include", "-L/usr/lib64", NULL);
+    text_list multiarch = path_glob(a, "/usr/lib/*-linux-gnu");
+    for (size_t i = 0; i < multiarch.count; i++) {
+        text_list_add(a, &words, text_format(a, "-L%s", multiarch.items[i]));
+    }
     for (size_t i = 0; i < words.count; i++) {
         const char *folder =
             text_starts(words.items[i], flag) ? words.items[i] + strlen(flag) : NULL;
@@ -44,14 +48,9 @@ static text_list listed_targets(arena *a, const char *nvcc)
 
 static void list_files(text_list *files, arena *a, const toolchain *cuda)
 {
-    static const char *const in_bin[] = {"nvcc",
-                                         "nvcc.profile",
-                                         "ptxas",
-                                         "cudafe++",
-                                         "nvlink",
-                                         "fatbinary",
-                                         "../nvvm/bin/cicc",
-                                         "../nvvm/libdevice"};
+    static const char *const in_bin[] = {"nvcc",     "nvcc.profile",     "ptxas",
+                                         "cudafe++", "nvlink",           "fatbinary",
+                                         "crt",      "../nvvm/bin/cicc", "../nvvm/libdevice"};
     text_list_add_all(a, files, cuda->program, cuda->include,
                       path_join(a, cuda->lib, "libcudart_static.a"),
                       path_join(a, cuda->lib, "libcudadevrt.a"), NULL);
@@ -85,6 +84,8 @@ bool identify_cuda(toolchain *out, text_list *files, arena *a, const char *path,
     }
     out->targets = listed_targets(a, out->program);
     out->libraries = libraries_in(a, out->include);
+    text_list extras = libraries_in(a, path_join(a, out->root, "extras/CUPTI/include"));
+    text_list_merge(a, &out->libraries, &extras);
     list_files(files, a, out);
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     arena *a;
     const char *root;
     bool content;
+    bool unreadable;
     buffer lines;
 } survey;
 
@@ -23,6 +24,7 @@ static bool describe(void *context, const char *relative, const struct stat *see
     if (S_ISREG(info.st_mode) && s->content) {
         const char *digest = digest_file(scratch, path);
         buffer_print(s->a, &s->lines, "%s %s\n", relative, digest ? digest : "unreadable");
+        s->unreadable |= !digest;
     } else if (S_ISREG(info.st_mode)) {
         /* The change time catches a file replaced in place with its size and date kept. */
         buffer_print(s->a, &s->lines, "%s %lld %lld.%ld %lld.%ld\n", path, (long long)info.st_size,
@@ -32,10 +34,11 @@ static bool describe(void *context, const char *relative, const struct stat *see
     return true;
 }
 
-static const char *digest_of(arena *a, const text_list *paths, bool content)
+/* Of the content where it has a `key` to be remembered by, else of what `stat` says. */
+static const char *digest_of(arena *a, const text_list *paths, const char *key)
 {
     SCOPED_ARENA(scratch);
-    survey s = {.a = scratch, .content = content};
+    survey s = {.a = scratch, .content = key};
     for (size_t i = 0; i < paths->count; i++) {
         struct stat info;
         s.root = paths->items[i];
@@ -44,21 +47,22 @@ static const char *digest_of(arena *a, const text_list *paths, bool content)
             folder_walk(s.root, describe, &s);
         }
     }
-    return digest_text(a, buffer_text(&s.lines));
+    const char *digest = digest_text(a, buffer_text(&s.lines));
+    /* A file may be readable next time, with the same stamp. */
+    if (key && !s.unreadable) {
+        shelf_remember(key, digest);
+    }
+    return digest;
 }
 
 const char *fingerprint_stamp(arena *a, const text_list *paths)
 {
-    return digest_of(a, paths, false);
+    return digest_of(a, paths, NULL);
 }
 
-const char *fingerprint_content(arena *a, const text_list *paths, const char *facts)
+const char *fingerprint_content(arena *a, const text_list *paths)
 {
     const char *key = text_format(a, "content %s", fingerprint_stamp(a, paths));
     const char *content = shelf_recall(a, key);
-    if (!content) {
-        content = digest_of(a, paths, true);
-        shelf_remember(key, content);
-    }
-    return digest_text(a, text_format(a, "%s %s", content, facts));
+    return content ? content : digest_of(a, paths, key);
 }

@@ -8,8 +8,7 @@
  * any of them is touched. */
 const char *fingerprint_stamp(arena *a, const text_list *paths);
 
-/* A digest of their content and of `facts`. The files are read again only when the stamp changes.
- */
-const char *fingerprint_content(arena *a, const text_list *paths, const char *facts);
+/* A digest of their content. The files are read again only when the stamp changes. */
+const char *fingerprint_content(arena *a, const text_list *paths);
 
 #endif

@@ -95,16 +95,22 @@ static void find_runtime(toolchain *gcc, arena *a)
 static void list_files(text_list *files, arena *a, const toolchain *gcc)
 {
     static const char *const programs[] = {"cc1", "cc1plus", "as", "ld"};
+    static const char *const parts[] = {"libstdc++.so", "libgcc.a", "crtbegin.o",
+                                        "include/stddef.h"};
     text_list_add_all(a, files, gcc->program, gcc->c_program, NULL);
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         const char *question = text_format(a, "-print-prog-name=%s", programs[i]);
-        text_list_add(a, files,
-                      path_find_program(a, identify_ask(a, gcc->program, question), NULL));
+        text_list_add_all(
+            a, files, path_find_program(a, identify_ask(a, gcc->program, question), NULL), NULL);
     }
-    text_list_add(a, files, identify_ask(a, gcc->program, "-print-file-name=libstdc++.so"));
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const char *path =
+            identify_ask(a, gcc->program, text_format(a, "-print-file-name=%s", parts[i]));
+        text_list_add_all(a, files, path[0] == '/' ? path : NULL, NULL);
+    }
     /* The first folder that it searches holds the C++ library. */
     const char *search = identify_ask(a, gcc->program, "-E -v -x c++ /dev/null");
-    text_list_add(a, files, text_after(a, search, "<...> search starts here:\n ", "\n"));
+    text_list_add_all(a, files, text_after(a, search, "<...> search starts here:\n ", "\n"), NULL);
 }
 
 bool identify_gcc(toolchain *out, text_list *files, arena *a, const char *path, error *err)

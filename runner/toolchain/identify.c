@@ -35,13 +35,13 @@ bool identify(toolchain *out, text_list *files, arena *a, const char *kind, cons
     return error_set(err, STATUS_USAGE, "there is no kind of toolchain called \"%s\"", kind);
 }
 
-process_spec identify_process(arena *a)
+process_spec identify_process(arena *a, const toolchain *tool)
 {
     static const char *const kept[] = {"PATH", "LD_LIBRARY_PATH", "HOME", "TMPDIR",
                                        "PYTHONUSERBASE"};
     process_spec spec = {.clear_env = true, .timeout_s = ANSWER_TIMEOUT_S};
     text_list_add(a, &spec.env, "LC_ALL=C");
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+    for (size_t i = 0; i < COUNT_OF(kept) && !(tool && tool->image); i++) {
         const char *value = getenv(kept[i]);
         if (value) {
             text_list_add(a, &spec.env, text_format(a, "%s=%s", kept[i], value));
@@ -83,13 +83,17 @@ const char *identify_ask(arena *a, const char *program, const char *question)
     if (answer) {
         return text_trim(a, answer);
     }
-    process_spec spec = identify_process(a);
+    process_spec spec = identify_process(a, NULL);
     text_list words = text_words(a, question);
     text_list_add(a, &spec.argv, program);
     text_list_extend(a, &spec.argv, &words);
     int code = process_capture(&answer, a, &spec);
     /* `nvcc -v` on a file that it cannot use fails, after printing what we want of it. */
-    if ((code == 0 || strstr(answer, "#$ LIBRARIES=")) && files.count > 0) {
+    bool answered = code == 0 || (code > 0 && strstr(answer, "#$ LIBRARIES="));
+    /* gcc repeats the name of a part that it cannot find, which may be back tomorrow. */
+    bool lacking = text_starts(question, "-print-") && !strchr(answer, '/') &&
+                   !path_find_program(a, text_trim(a, answer), NULL);
+    if (answered && !lacking && files.count > 0) {
         shelf_remember(key, text_format(a, "%s\n", answer));
     }
     return text_trim(a, answer);

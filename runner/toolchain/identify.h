@@ -14,8 +14,9 @@ identifier identify_gcc, identify_cuda, identify_torch, identify_packages;
 bool identify(toolchain *out, text_list *files, arena *a, const char *kind, const char *path,
               error *err);
 
-/* A process with none of the variables that would change a compiler's behaviour. */
-process_spec identify_process(arena *a);
+/* A process with none of the variables that would change a compiler's behaviour. `tool` is
+ * the toolchain that it is for, where that is known already. */
+process_spec identify_process(arena *a, const toolchain *tool);
 
 /* The trimmed output of `program` for the words of `question`, whatever its exit code. Never NULL.
  * Answers are remembered for as long as the program is known to be unchanged. */

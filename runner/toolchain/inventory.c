@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/version.h"
+#include "toolchain/contents.h"
 #include "toolchain/identify.h"
 #include "toolchain/shelf.h"
 
@@ -80,7 +81,7 @@ toolchain_list toolchain_installed(arena *a)
         toolchain found;
         text_list files = {0};
         error ignored;
-        if (!identify(&found, &files, a, kind, folder, &ignored)) {
+        if (contents_damage(a, folder) || !identify(&found, &files, a, kind, folder, &ignored)) {
             found = (toolchain){.kind = kind, .version = "damaged"};
         }
         found.origin = "conda-forge";

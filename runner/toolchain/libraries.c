@@ -56,12 +56,7 @@ text_list libraries_in(arena *a, const char *include)
 
 bool libraries_present(arena *a, const toolset *tools, const cuda_library *library)
 {
-    const char *const folders[] = {tools->cuda.include, tools->packages.include,
-                                   path_join(a, tools->cuda.root, "extras/CUPTI/include")};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (folders[i] && path_exists(path_join(a, folders[i], library->header))) {
-            return true;
-        }
-    }
-    return false;
+    const char *more = tools->packages.include;
+    return text_list_has(&tools->cuda.libraries, library->package) ||
+           (more && path_exists(path_join(a, more, library->header)));
 }

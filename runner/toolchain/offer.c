@@ -5,14 +5,11 @@
 #include "toolchain/offer.h"
 #include "toolchain/shelf.h"
 
-static size_t precision_of(const char *kind)
-{
-    return text_equal(kind, "gcc") ? 1 : 2;
-}
-
+/* `kind` decides how many of its numbers are kept; NULL keeps all three. */
 static void add_version(arena *a, text_list *list, const char *version, const char *series,
-                        size_t precision)
+                        const char *kind)
 {
+    size_t precision = !kind ? 3 : text_equal(kind, "gcc") ? toolchain_gcc_precision(version) : 2;
     if (version_precision(version) > 0 &&
         (!series || text_equal(series, "latest") || version_within(version, series))) {
         text_list_add_once(a, list, version_cut(a, version, precision));
@@ -26,7 +23,7 @@ static text_list on_shelf(arena *a, const char *kind, const char *series)
     const char *prefix = text_format(a, "%s-", kind);
     for (size_t i = 0; i < names.count; i++) {
         if (text_starts(names.items[i], prefix)) {
-            add_version(a, &versions, names.items[i] + strlen(prefix), series, precision_of(kind));
+            add_version(a, &versions, names.items[i] + strlen(prefix), series, kind);
         }
     }
     return versions;
@@ -48,7 +45,7 @@ static text_list listed(arena *a, const char *kind, const char *series, text_lis
     }
     for (size_t i = 0; i < packages.count; i++) {
         if (!torch || text_starts(packages.items[i].build, "cuda")) {
-            add_version(a, &versions, packages.items[i].version, series, precision_of(kind));
+            add_version(a, &versions, packages.items[i].version, series, kind);
         }
     }
     return versions;
@@ -101,11 +98,11 @@ text_list toolchain_offer(arena *a, const matrix_pins *pins, const char *kind, c
 {
     bool first_source = series && !text_equal(series, "latest");
     /* A selector may be finer than the axis, so a series is answered as exactly as is known. */
-    size_t precision = first_source ? 3 : precision_of(kind);
+    const char *cut_for = first_source ? NULL : kind;
     text_list known = {0};
     for (size_t i = 0; pins && i < pins->count; i++) {
         if (text_equal(pins->items[i].axis, kind)) {
-            add_version(a, &known, pins->items[i].version, series, precision);
+            add_version(a, &known, pins->items[i].version, series, cut_for);
         }
     }
     if (first_source && known.count > 0) {
@@ -113,7 +110,7 @@ text_list toolchain_offer(arena *a, const matrix_pins *pins, const char *kind, c
     }
     toolchain_list machine = toolchain_on_machine(a, kind);
     for (size_t i = 0; i < machine.count; i++) {
-        add_version(a, &known, machine.items[i].version, series, precision);
+        add_version(a, &known, machine.items[i].version, series, cut_for);
     }
     if (first_source && known.count > 0) {
         return newest_of(known);

@@ -7,7 +7,9 @@
 #include "base/file.h"
 #include "diagnose/cause.h"
 #include "matrix/target.h"
+#include "toolchain/container.h"
 #include "toolchain/identify.h"
+#include "toolchain/intact.h"
 #include "toolchain/shelf.h"
 #include "toolchain/torch.h"
 
@@ -64,6 +66,7 @@ text_list probe_target_flags(arena *a, const text_list *targets)
         for (size_t j = 0; j < parts.count; j++) {
             target_part ptx = parts.items[j];
             ptx.ptx = true;
+            ptx.number -= ptx.number == 21; /* the one target with no PTX of its own */
             text_list_add_once(a, &flags,
                                text_format(a, "-gencode=arch=%s,code=%s", target_part_id(a, ptx),
                                            target_part_id(a, parts.items[j])));
@@ -77,7 +80,7 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
 {
     arena *a = p->a;
     const toolchain *gcc = &p->tools->gcc;
-    process_spec spec = identify_process(a);
+    process_spec spec = identify_process(a, gcc);
     spec.folder = p->folder;
     text_list_add(a, &spec.env, text_format(a, "TMPDIR=%s", p->folder ? p->folder : ""));
     text_list_add_all(a, &spec.argv, p->tools->cuda.program, "-ccbin", gcc->program, "empty.cu",
@@ -98,8 +101,12 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
     if (!note && !p->folder) {
         return (finding){CAUSE_NONE, NULL};
     }
-    bool works = note ? note[0] == '+' : process_capture(&output, a, &spec) == 0;
+    bool works = note ? note[0] == '+' : container_capture(&output, a, gcc, &spec) == 0;
     finding found = works ? (finding){CAUSE_NONE, NULL} : read_failure(a, output);
+    const char *change = note ? NULL : intact_check(a, p->tools);
+    if (change) {
+        found = (finding){CAUSE_TOOLCHAIN_UNAVAILABLE, change};
+    }
     if (!note && cause_family_of(found.cause) != FAMILY_MACHINE) {
         shelf_remember(key, works ? "+" : text_format(a, "-%s", output));
     }

@@ -4,11 +4,18 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/version.h"
+#include "toolchain/contents.h"
+#include "toolchain/engine.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/identify.h"
+#include "toolchain/image.h"
 #include "toolchain/offer.h"
 #include "toolchain/shelf.h"
 #include "toolchain/torch.h"
+
+enum {
+    PACKAGES_GB = 3 /* about what the libraries for torch take */
+};
 
 static bool adopt(toolchain *out, arena *a, const toolchain_request *request, const char *path,
                   const char *origin, error *err)
@@ -29,10 +36,12 @@ static bool adopt(toolchain *out, arena *a, const toolchain_request *request, co
     /* In a conda prefix, the names of the package records pin every version and build. */
     text_list records = folder_list(a, path_join(a, out->root, "conda-meta"));
     out->origin = origin;
-    out->fingerprint = fingerprint_content(
-        a, &files,
-        text_format(a, "%s %s %s %s", out->version, out->specs ? out->specs : "",
-                    text_list_join(a, &out->flags, " "), text_list_join(a, &records, " ")));
+    out->files = files;
+    out->content = fingerprint_content(a, &files);
+    out->fingerprint = digest_text(a, text_format(a, "%s %s %s %s %s", out->content, out->version,
+                                                  out->specs ? out->specs : "",
+                                                  text_list_join(a, &out->flags, " "),
+                                                  text_list_join(a, &records, " ")));
     return true;
 }
 
@@ -40,17 +49,22 @@ static bool from_shelf(toolchain *out, arena *a, const toolchain_request *reques
                        const conda_order *order, error *err)
 {
     const char *folder = shelf_find(a, name);
-    if (!folder && request->no_install) {
-        return error_set(err, STATUS_NO_ANSWER, "it is not installed");
+    bool whole = folder && !contents_damage(a, folder);
+    if (!whole && request->no_install) {
+        return error_set(err, STATUS_NO_ANSWER, folder ? "it is damaged" : "it is not installed");
     }
-    folder = folder ? folder : shelf_install(a, name, order, err);
+    folder = whole ? folder : shelf_install(a, name, order, err);
     if (!folder) {
         return false;
     }
-    return adopt(out, a, request, folder, "conda-forge", err) ||
-           error_set(err, STATUS_NO_ANSWER,
-                     "%s; `cusweep toolchains remove %s` lets it be installed afresh", err->text,
-                     name);
+    if (!adopt(out, a, request, folder, "conda-forge", err)) {
+        return error_set(err, STATUS_NO_ANSWER,
+                         "%s; `cusweep toolchains remove %s` lets it be installed afresh",
+                         err->text, name);
+    }
+    out->entry = folder;
+    out->edition = shelf_edition(a, folder);
+    return true;
 }
 
 static bool provide_compiler(toolchain *out, arena *a, const toolchain_request *request, error *err)
@@ -76,7 +90,7 @@ static bool provide_compiler(toolchain *out, arena *a, const toolchain_request *
 static bool provide_packages(toolchain *out, arena *a, const toolchain_request *request, error *err)
 {
     const char *minor = version_cut(a, request->cuda, 2);
-    conda_order order = {.driver = minor};
+    conda_order order = {.driver = minor, .space_gb = PACKAGES_GB};
     text_list_extend(a, &order.packages, &request->packages);
     text_list_sort(&order.packages);
     text_list_add(a, &order.packages, text_format(a, "cuda-version=%s", minor));
@@ -90,10 +104,8 @@ static bool provide_packages(toolchain *out, arena *a, const toolchain_request *
 
 static bool provide(toolchain *out, arena *a, const toolchain_request *request, error *err)
 {
-    if (request->image) {
-        return error_set(err, STATUS_NO_ANSWER,
-                         "this cusweep cannot build in a container image such as %s",
-                         request->image);
+    if (request->image || request->within) {
+        return image_provide(out, a, request, err);
     }
     if (request->path) {
         return adopt(out, a, request, request->path, "named", err);
@@ -116,7 +128,8 @@ static bool provide(toolchain *out, arena *a, const toolchain_request *request, 
 /* torch keeps `latest`, because the newest one that can be had depends on the cell's CUDA. */
 static toolchain_request settle_latest(arena *a, toolchain_request request)
 {
-    if (!text_equal(request.version, "latest") || text_equal(request.named_version, "latest")) {
+    if (!text_equal(request.version, "latest") || request.within ||
+        text_equal(request.named_version, "latest")) {
         return request;
     }
     if (text_equal(request.kind, "torch") && !request.named_version) {
@@ -147,21 +160,39 @@ bool toolchain_provide(toolchain *out, arena *a, const toolchain_request *reques
     return false;
 }
 
+static const char *first_remedy(arena *a, const toolchain_request *request)
+{
+    const char *kind = request->kind;
+    error ignored;
+    if (request->within) {
+        return text_format(a,
+                           "A cell is built in one image. Add this %s to %s, or name an image that "
+                           "has all of the cell's toolchains",
+                           kind, request->within);
+    }
+    if (request->image) {
+        return engine_find(a, &ignored)
+                   ? text_format(a, "Mend that, correct the image under toolchains.%s", kind)
+                   : "Install Podman or Docker";
+    }
+    if (request->path) {
+        return text_format(a, "Correct the entry under toolchains.%s", kind);
+    }
+    return text_format(
+        a, "%s where it lives under toolchains.%s",
+        conda_program(a) ? "Say" : "Put micromamba on PATH so that it can be installed, say", kind);
+}
+
 const char *toolchain_remedy(arena *a, const toolchain_request *request)
 {
     if (text_equal(request->kind, "packages")) {
-        return "Check the names under build.packages, and that conda-forge has them for this CUDA.";
+        return request->within ? "Install them in the image, and take them out of build.packages."
+                               : "Check the names under build.packages, and that conda-forge has "
+                                 "them for this CUDA.";
     }
     const char *kind = request->kind;
-    const char *first = request->path || request->image
-                            ? text_format(a, "Correct the entry under toolchains.%s", kind)
-                        : conda_program(a)
-                            ? text_format(a, "Say where it lives under toolchains.%s", kind)
-                            : text_format(a,
-                                          "Put micromamba on PATH so that it can be installed, say "
-                                          "where it lives under toolchains.%s",
-                                          kind);
-    const char *cuda = request->cuda && !request->path
+    const char *first = first_remedy(a, request);
+    const char *cuda = request->cuda && (!request->path || request->within)
                            ? text_format(a, ", cuda: %s", version_cut(a, request->cuda, 2))
                            : "";
     const char *python = request->python ? text_format(a, ", python: %s", request->python) : "";

@@ -1,11 +1,14 @@
 #include "toolchain/shelf.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "toolchain/contents.h"
 
 /* A conda prefix cannot be moved, so it is built in place and this file is written last. */
 #define COMPLETE ".cusweep-complete"
@@ -53,6 +56,52 @@ text_list shelf_names(arena *a)
     return complete;
 }
 
+const char *shelf_edition(arena *a, const char *folder)
+{
+    struct stat info = {0};
+    stat(path_join(a, folder, COMPLETE), &info);
+    return text_format(a, "%lld.%ld", (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+}
+
+/* An installer that fills the disk takes the sweep's database and other programs down with it. */
+static bool has_room(const char *shelf, const conda_order *order, error *err)
+{
+    struct statvfs disk;
+    /* Some file systems report no size at all. */
+    if (statvfs(shelf, &disk) != 0 || disk.f_blocks == 0) {
+        return true;
+    }
+    double free_gb = (double)disk.f_bavail * (double)disk.f_frsize / 1e9;
+    if (free_gb >= (double)order->space_gb) {
+        return true;
+    }
+    error_describe(err, STATUS_NO_ANSWER,
+                   "it needs about %ld GB, and %s has %.1f GB free (CUSWEEP_TOOLCHAINS chooses "
+                   "another folder)",
+                   order->space_gb, shelf, free_gb);
+    err->system_code = ENOSPC;
+    return false;
+}
+
+/* The mark goes first, so that what a kill leaves does not pass for an installation. */
+static bool remove_entry(arena *a, const char *folder, error *err)
+{
+    return folder_remove(path_join(a, folder, COMPLETE), err) && folder_remove(folder, err);
+}
+
+static bool install(arena *a, const char *folder, const conda_order *order, error *err)
+{
+    const char *record = text_format(a, "%s\n", text_list_join(a, &order->packages, "\n"));
+    if (remove_entry(a, folder, err) && has_room(shelf_folder(a), order, err) &&
+        conda_create(folder, order, err) && contents_record(folder, err) &&
+        file_write(path_join(a, folder, COMPLETE), record, strlen(record), err)) {
+        return true;
+    }
+    error ignored;
+    remove_entry(a, folder, &ignored);
+    return false;
+}
+
 const char *shelf_install(arena *a, const char *name, const conda_order *order, error *err)
 {
     SCOPED_ARENA(lock);
@@ -63,16 +112,13 @@ const char *shelf_install(arena *a, const char *name, const conda_order *order, 
     }
     const char *folder = shelf_path(a, name);
     if (shelf_find(a, name)) {
-        return folder;
+        const char *damage = contents_damage(a, folder);
+        if (!damage) {
+            return folder;
+        }
+        fprintf(stderr, "cusweep: %s is damaged (%s); installing it again\n", name, damage);
     }
-    const char *record = text_format(a, "%s\n", text_list_join(a, &order->packages, "\n"));
-    if (folder_remove(folder, err) && conda_create(folder, order, err) &&
-        file_write(path_join(a, folder, COMPLETE), record, strlen(record), err)) {
-        return folder;
-    }
-    error ignored;
-    folder_remove(folder, &ignored);
-    return NULL;
+    return install(a, folder, order, err) ? folder : NULL;
 }
 
 void shelf_hold(arena *a)
@@ -92,21 +138,21 @@ bool shelf_remove(const char *name, error *err)
                error_set(err, STATUS_NO_ANSWER,
                          "a sweep is using the toolchains; remove %s when it has ended", name);
     }
-    const char *folder = shelf_path(a, name);
-    return folder_remove(path_join(a, folder, COMPLETE), err) && folder_remove(folder, err);
+    return remove_entry(a, shelf_path(a, name), err);
 }
 
+/* A note is the digest of its text, a newline, and the text. */
 static const char *note_path(arena *a, const char *key)
 {
-    return path_join(a, shelf_path(a, ".notes"), digest_text(a, key));
+    return path_join(a, shelf_path(a, ".notes"), text_format(a, "%s.note", digest_text(a, key)));
 }
 
 const char *shelf_recall(arena *a, const char *key)
 {
     error ignored;
-    const char *text = file_read(a, NULL, note_path(a, key), &ignored);
-    /* A crash can leave a renamed file without its content. */
-    return text && *text ? text : NULL;
+    const char *note = file_read(a, NULL, note_path(a, key), &ignored);
+    const char *newline = note ? strchr(note, '\n') : NULL;
+    return newline && text_starts(note, digest_text(a, newline + 1)) ? newline + 1 : NULL;
 }
 
 void shelf_remember(const char *key, const char *text)
@@ -115,6 +161,7 @@ void shelf_remember(const char *key, const char *text)
     error ignored;
     const char *path = note_path(a, key);
     if (folder_make(path_parent(a, path), &ignored)) {
-        file_write(path, text, strlen(text), &ignored);
+        const char *note = text_format(a, "%s\n%s", digest_text(a, text), text);
+        file_write(path, note, strlen(note), &ignored);
     }
 }

@@ -3,35 +3,34 @@
 #include "base/version.h"
 
 const field toolchain_fields[] = {
-    FIELD(toolchain, kind, TEXT),
-    FIELD(toolchain, version, TEXT),
-    FIELD(toolchain, origin, TEXT),
-    FIELD(toolchain, program, TEXT),
-    FIELD(toolchain, root, TEXT),
-    FIELD(toolchain, fingerprint, TEXT),
-    FIELD(toolchain, c_program, TEXT),
-    FIELD(toolchain, ident, TEXT),
-    FIELD(toolchain, flags, TEXTS),
-    FIELD(toolchain, specs, TEXT),
-    FIELD(toolchain, runtime, TEXTS),
-    FIELD(toolchain, bin, TEXT),
-    FIELD(toolchain, include, TEXT),
-    FIELD(toolchain, lib, TEXT),
-    FIELD(toolchain, targets, TEXTS),
-    FIELD(toolchain, cuda, TEXT),
-    FIELD(toolchain, python, TEXT),
-    FIELD(toolchain, folders, TEXTS),
-    FIELD(toolchain, cmake_prefix, TEXT),
-    FIELD(toolchain, libraries, TEXTS),
-    {0},
+    FIELD(toolchain, kind, TEXT),         FIELD(toolchain, version, TEXT),
+    FIELD(toolchain, origin, TEXT),       FIELD(toolchain, program, TEXT),
+    FIELD(toolchain, root, TEXT),         FIELD(toolchain, fingerprint, TEXT),
+    FIELD(toolchain, c_program, TEXT),    FIELD(toolchain, ident, TEXT),
+    FIELD(toolchain, flags, TEXTS),       FIELD(toolchain, specs, TEXT),
+    FIELD(toolchain, runtime, TEXTS),     FIELD(toolchain, bin, TEXT),
+    FIELD(toolchain, include, TEXT),      FIELD(toolchain, lib, TEXT),
+    FIELD(toolchain, targets, TEXTS),     FIELD(toolchain, cuda, TEXT),
+    FIELD(toolchain, python, TEXT),       FIELD(toolchain, folders, TEXTS),
+    FIELD(toolchain, cmake_prefix, TEXT), FIELD(toolchain, libraries, TEXTS),
+    FIELD(toolchain, files, TEXTS),       FIELD(toolchain, content, TEXT),
+    FIELD(toolchain, entry, TEXT),        FIELD(toolchain, edition, TEXT),
+    FIELD(toolchain, image, TEXT),        FIELD(toolchain, image_id, TEXT),
+    FIELD(toolchain, variables, TEXTS),   {0},
 };
 
 const field toolchain_request_fields[] = {
-    FIELD(toolchain_request, kind, TEXT),          FIELD(toolchain_request, version, TEXT),
-    FIELD(toolchain_request, path, TEXT),          FIELD(toolchain_request, image, TEXT),
-    FIELD(toolchain_request, cuda, TEXT),          FIELD(toolchain_request, python, TEXT),
-    FIELD(toolchain_request, packages, TEXTS),     FIELD(toolchain_request, no_install, FLAG),
-    FIELD(toolchain_request, named_version, TEXT), {0},
+    FIELD(toolchain_request, kind, TEXT),
+    FIELD(toolchain_request, version, TEXT),
+    FIELD(toolchain_request, path, TEXT),
+    FIELD(toolchain_request, image, TEXT),
+    FIELD(toolchain_request, cuda, TEXT),
+    FIELD(toolchain_request, python, TEXT),
+    FIELD(toolchain_request, packages, TEXTS),
+    FIELD(toolchain_request, no_install, FLAG),
+    FIELD(toolchain_request, named_version, TEXT),
+    FIELD(toolchain_request, within, TEXT),
+    {0},
 };
 
 json_t *toolset_to_json(const toolset *tools)
@@ -53,6 +52,11 @@ void toolset_from_json(toolset *out, arena *a, const json_t *object)
     document_to_record(&out->cuda, a, json_object_get(object, "cuda"), toolchain_fields);
     document_to_record(&out->torch, a, json_object_get(object, "torch"), toolchain_fields);
     document_to_record(&out->packages, a, json_object_get(object, "packages"), toolchain_fields);
+}
+
+size_t toolchain_gcc_precision(const char *version)
+{
+    return version_compare(version, "5") < 0 ? 2 : 1;
 }
 
 /* An entry for exactly this value wins; then the newest in its series; then a wider one. */

@@ -1,5 +1,5 @@
-/* Toolchains: named in the matrix file, found on the machine, or installed from conda-forge.
- * Everything here may block, so a sweep calls it in child processes. */
+/* Toolchains: named in the matrix file, found on the machine or in an image, or installed from
+ * conda-forge. Everything here may block, so a sweep calls it in child processes. */
 #ifndef CUSWEEP_TOOLCHAIN_TOOLCHAIN_H
 #define CUSWEEP_TOOLCHAIN_TOOLCHAIN_H
 
@@ -10,10 +10,20 @@
 typedef struct {
     const char *kind;    /* gcc, cuda, torch or packages */
     const char *version; /* exact */
-    const char *origin;  /* named, machine or conda-forge */
+    const char *origin;  /* named, machine, image or conda-forge */
     const char *program; /* g++, nvcc or python */
     const char *root;    /* the folder that holds it all */
     const char *fingerprint;
+
+    /* For intact.h. */
+    text_list files;     /* that the fingerprint covers */
+    const char *content; /* their digest */
+    const char *entry;   /* its folder, where cusweep installed it */
+    const char *edition; /* of that installation */
+
+    /* Where it lives in a container image, and all its paths are the image's. */
+    const char *image, *image_id;
+    text_list variables; /* that the image sets */
 
     const char *c_program; /* gcc: the C driver */
     const char *ident;     /* gcc: what it writes into .comment */
@@ -42,11 +52,15 @@ typedef struct {
 json_t *toolset_to_json(const toolset *tools); /* a new reference */
 void toolset_from_json(toolset *out, arena *a, const json_t *object);
 
+/* How many numbers name a series of gcc: 12, but 4.8. */
+size_t toolchain_gcc_precision(const char *version);
+
 typedef struct {
     const char *kind;
     const char *version; /* as on the axis: 13, 12.9 or latest */
     const char *path;    /* from the `toolchains` key, or NULL */
-    const char *image;
+    const char *image;   /* likewise */
+    const char *within;  /* the image in which another of the cell's toolchains lives, or NULL */
     const char *named_version; /* of that entry, which `latest` takes only if it is the newest */
     const char *cuda;          /* torch and packages: the exact version of the cell's toolkit */
     const char *python;        /* torch and packages: the version of Python, or NULL */

@@ -9,20 +9,22 @@
 #include "base/version.h"
 #include "diagnose/cause.h"
 #include "matrix/target.h"
+#include "toolchain/container.h"
 #include "toolchain/identify.h"
 #include "toolchain/shelf.h"
 
 /* NULL when the script did not get to its answer; `*trouble` is then the last that Python said. */
-static const char *ask_python(const char **trouble, arena *a, const char *python,
+static const char *ask_python(const char **trouble, arena *a, const toolchain *torch,
                               const text_list *arguments)
 {
-    process_spec spec = identify_process(a);
+    const char *python = torch->program;
+    process_spec spec = identify_process(a, torch);
     /* The user's site-packages belong to their own Pythons, not to one of ours. */
     text_list_add_all(a, &spec.argv, python, path_below(python, shelf_folder(a)) ? "-sBc" : "-Bc",
                       asset_text("runner/toolchain/torch_facts.py"), NULL);
     text_list_extend(a, &spec.argv, arguments);
     const char *output = NULL;
-    process_capture(&output, a, &spec);
+    container_capture(&output, a, torch, &spec);
     text_list lines = text_split(a, output, "\n");
     *trouble = lines.count > 0 ? lines.items[lines.count - 1] : "it printed nothing";
     return text_after(a, output, "\ncusweep-answer ", "\n");
@@ -36,7 +38,8 @@ bool identify_torch(toolchain *out, text_list *files, arena *a, const char *path
         return error_set(err, STATUS_NO_ANSWER, "there is no Python at %s", path);
     }
     const char *trouble = NULL;
-    const json_t *facts = document_parse(a, ask_python(&trouble, a, python, &(text_list){0}));
+    const json_t *facts = document_parse(
+        a, ask_python(&trouble, a, &(toolchain){.program = python}, &(text_list){0}));
     const char *home = document_text(facts, "home");
     if (!home) {
         return error_set(err, STATUS_NO_ANSWER, "%s has no torch%s%s", python, facts ? "" : ": ",
@@ -107,7 +110,7 @@ static const json_t *refused_entries(const char **trouble, arena *a, const toolc
     const char *key = text_format(a, "torch %s %s", torch->fingerprint, question);
     fprintf(stderr, "cusweep: probe: asking torch %s about %s\n", torch->version, question);
     const char *answer = shelf_recall(a, key);
-    if (!answer && (answer = ask_python(trouble, a, torch->program, entries))) {
+    if (!answer && (answer = ask_python(trouble, a, torch, entries))) {
         shelf_remember(key, answer);
     }
     return document_parse(a, answer);

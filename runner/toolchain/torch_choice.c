@@ -21,7 +21,8 @@ typedef struct {
 } candidates;
 
 enum {
-    NEWER_THAN_TOOLKIT = 100
+    NEWER_THAN_TOOLKIT = 100,
+    TORCH_GB = 8
 };
 
 static const char *python_part(arena *a, const toolchain_request *request)
@@ -68,7 +69,7 @@ static int best_first(const void *left, const void *right)
 static conda_order order_for(arena *a, const candidate *c, const toolchain_request *request)
 {
     /* No driver is needed to build, so the solver is told of one that satisfies every package. */
-    conda_order order = {.driver = text_format(a, "%ld.0", c->cuda / 10 + 1)};
+    conda_order order = {.driver = text_format(a, "%ld.0", c->cuda / 10 + 1), .space_gb = TORCH_GB};
     text_list_add_all(
         a, &order.packages, text_format(a, "pytorch=%s=cuda%ld*", c->version, c->cuda),
         "setuptools", "pip", "wheel", "ninja", "numpy",

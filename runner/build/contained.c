@@ -1,0 +1,185 @@
+#include "build/contained.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "build/kit.h"
+#include "build/sandbox.h"
+#include "toolchain/carried.h"
+#include "toolchain/container.h"
+
+#define CCACHE "ccache"
+
+static bool bring_ccache(text_list *mounts, const workspace *w)
+{
+    error ignored;
+    const char *program = w->order->cache ? path_find_program(w->a, CCACHE, NULL) : NULL;
+    return program && carried_bring(w->a, mounts, CCACHE, program, &ignored);
+}
+
+static result unavailable(const workspace *w, const error *err)
+{
+    return result_from_error(w->a, err, CAUSE_TOOLCHAIN_UNAVAILABLE);
+}
+
+bool contained_furnish(result *failure, const workspace *w)
+{
+    arena *a = w->a;
+    container_spec spec = {.home = &w->tools.cuda};
+    carried_mount(a, &spec.mounts, w->outside, w->inside, true);
+    const json_t *question =
+        document_own(a, json_pack("{so sb}", "tools", toolset_to_json(&w->tools), CCACHE,
+                                  bring_ccache(&(text_list){0}, w)));
+    error err;
+    /* Docker would make the place of this mount as root. */
+    if (folder_make(workspace_outside(w, WORK_CACHE), &err) &&
+        container_ask(a, spec, INSIDE_KIT, question, &err)) {
+        return true;
+    }
+    *failure = unavailable(w, &err);
+    return false;
+}
+
+const json_t *contained_make_kit(arena *a, const json_t *question, error *err)
+{
+    build_order order = {0};
+    toolset_from_json(&order.tools, a, json_object_get(question, "tools"));
+    const workspace w = {.a = a,
+                         .order = &order,
+                         .outside = SANDBOX_ROOT,
+                         .inside = SANDBOX_ROOT,
+                         .tools = order.tools};
+    text_list self = carried_words(a, CARRIED_SELF);
+    text_list ccache = document_flag(question, CCACHE) ? carried_words(a, CCACHE) : (text_list){0};
+    return kit_make_in_image(&w, &self, &ccache, err) ? json_true() : NULL;
+}
+
+void contained_brief(shim_setup *setup, const workspace *w)
+{
+    toolchain *cuda = &setup->tools.cuda;
+    const char *bin = workspace_inside(w, path_join(w->a, CONTAINED_TOOLKIT, path_name(cuda->bin)));
+    if (text_equal(cuda->program, path_join(w->a, cuda->bin, "nvcc"))) {
+        cuda->program = path_join(w->a, bin, "nvcc");
+    }
+    cuda->bin = bin;
+    setup->ccache = path_exists(workspace_outside(w, CONTAINED_CCACHE))
+                        ? workspace_inside(w, CONTAINED_CCACHE)
+                        : NULL;
+}
+
+static const char *value_in(const text_list *env, const char *name)
+{
+    for (size_t i = env->count; i-- > 0;) {
+        if (text_starts(env->items[i], name) && env->items[i][strlen(name)] == '=') {
+            return env->items[i] + strlen(name) + 1;
+        }
+    }
+    return NULL;
+}
+
+/* A list of folders with the image's in the place of the machine's. */
+static void move_search(text_list *env, const workspace *w, const char *name, const char *otherwise)
+{
+    arena *a = w->a;
+    if (value_in(&w->order->build.env, name)) {
+        return;
+    }
+    const char *ours = value_in(env, name);
+    const char *theirs = value_in(&w->tools.cuda.variables, name);
+    text_list folders = text_split(a, ours ? ours : "", ":");
+    text_list kept = {0};
+    for (size_t i = 0; i < folders.count; i++) {
+        const toolchain *torch = &w->tools.torch;
+        const char *folder = folders.items[i];
+        if (path_below(folder, w->inside) || text_equal(folder, torch->cmake_prefix) ||
+            (torch->kind && text_equal(folder, path_parent(a, torch->program)))) {
+            text_list_add_once(a, &kept, folder);
+        }
+    }
+    text_list_add_all(a, &kept, theirs && *theirs ? theirs : otherwise, NULL);
+    if (ours || kept.count > 0) {
+        text_list_add(a, env, text_format(a, "%s=%s", name, text_list_join(a, &kept, ":")));
+    }
+}
+
+static text_list moved_environment(const workspace *w, const text_list *given)
+{
+    text_list env = {0};
+    /* The container's user may be called root, but cannot give files away. */
+    text_list_add(w->a, &env, "TAR_OPTIONS=--no-same-owner");
+    text_list_extend(w->a, &env, given);
+    move_search(&env, w, "PATH", "/usr/local/bin:/usr/bin:/bin");
+    for (const char *const *name = workspace_search_variables; *name; name++) {
+        move_search(&env, w, *name, NULL);
+    }
+    return env;
+}
+
+static text_list step_mounts(const workspace *w)
+{
+    arena *a = w->a;
+    text_list mounts = {0};
+    const char *tmp = workspace_outside(w, WORK_TMP);
+    carried_mount(a, &mounts, w->outside, w->inside, true);
+    /* What is mounted from the workspace is mounted in its own place too. One step then cannot
+     * replace it with a link, which the engine would follow on the machine for the next. */
+    carried_mount(a, &mounts, tmp, workspace_inside(w, WORK_TMP), true);
+    carried_mount(a, &mounts, tmp, "/tmp", true);
+    carried_mount(a, &mounts, tmp, "/var/tmp", true);
+    carried_mount(a, &mounts, workspace_outside(w, WORK_KIT), workspace_inside(w, WORK_KIT), false);
+    carried_mount(a, &mounts, workspace_outside(w, WORK_KIT "/bin/nvcc"),
+                  path_join(a, w->tools.cuda.bin, "nvcc"), false);
+    if (w->order->cache) {
+        carried_mount(a, &mounts, w->order->cache, workspace_inside(w, WORK_CACHE), true);
+    }
+    bring_ccache(&mounts, w);
+    return mounts;
+}
+
+static container_spec describe(const workspace *w, const process_spec *step)
+{
+    return (container_spec){.home = &w->tools.cuda,
+                            .mounts = step_mounts(w),
+                            .network = w->order->build.network,
+                            .command = {.argv = step->argv,
+                                        .folder = workspace_inside(w, w->project),
+                                        .env = moved_environment(w, &step->env)}};
+}
+
+bool contained_run(int *code, result *failure, usage *used, supervisor *boss, const workspace *w,
+                   const process_spec *step)
+{
+    error err;
+    const container_spec spec = describe(w, step);
+    container *c = container_start(w->a, &spec, &err);
+    if (!c) {
+        *failure = unavailable(w, &err);
+        return false;
+    }
+    const process_spec relay = container_relay(c);
+    *code = supervise_run(boss, &relay);
+    container_report report;
+    bool ran = container_finish(&report, c, *code == SUPERVISE_STOPPED, &err);
+    used->cpu_s += report.cpu_s;
+    used->largest_kb = report.largest_kb > used->largest_kb ? report.largest_kb : used->largest_kb;
+    boss->peak_kb = report.peak_kb > boss->peak_kb ? report.peak_kb : boss->peak_kb;
+    if (*code < 0) {
+        return true;
+    }
+    if (*code > 0) {
+        *failure =
+            result_from_cause(CAUSE_WORKER_LOST, "the container's output was lost", "Run again.");
+    } else if (!ran) {
+        *failure = unavailable(w, &err);
+    } else if (report.missing) {
+        *failure = result_from_cause(CAUSE_TOOL_MISSING,
+                                     text_format(w->a, "the image %s has no %s on its PATH",
+                                                 spec.home->image, step->argv.items[0]),
+                                     "Add it to the image, or choose another build.recipe.");
+    } else {
+        *code = (int)report.code;
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,98 @@
+#include "toolchain/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+
+enum {
+    ANSWER_TIMEOUT_S = 120
+};
+
+const char *engine_find(arena *a, error *err)
+{
+    const char *chosen = getenv("CUSWEEP_ENGINE");
+    if (chosen && *chosen) {
+        const char *program = path_find_program(a, chosen, NULL);
+        if (!program) {
+            error_describe(err, STATUS_NO_ANSWER, "CUSWEEP_ENGINE names %s, which is no program",
+                           chosen);
+        }
+        return program;
+    }
+    const char *program = path_find_program(a, "podman", NULL);
+    program = program ? program : path_find_program(a, "docker", NULL);
+    if (!program) {
+        error_describe(err, STATUS_NO_ANSWER, "neither podman nor docker is on PATH");
+    }
+    return program;
+}
+
+/* `operand` may be NULL. */
+static bool ask(const char **output, arena *a, const char *engine, const char *question,
+                const char *operand)
+{
+    process_spec spec = {.timeout_s = ANSWER_TIMEOUT_S};
+    text_list words = text_words(a, question);
+    text_list_add(a, &spec.argv, engine);
+    text_list_extend(a, &spec.argv, &words);
+    text_list_add_all(a, &spec.argv, operand ? "--" : NULL, operand, NULL);
+    return process_capture(output, a, &spec) == 0;
+}
+
+const char *engine_reason(arena *a, const char *output)
+{
+    text_list lines = text_split(a, output, "\r\n");
+    /* Docker ends with a pointer to its help. */
+    while (lines.count > 1 && strstr(lines.items[lines.count - 1], " --help'")) {
+        lines.count--;
+    }
+    return lines.count > 0 ? text_trim(a, lines.items[lines.count - 1]) : "it printed nothing";
+}
+
+bool engine_inspect(toolchain *out, arena *a, const char *name, error *err)
+{
+    const char *engine = engine_find(a, err);
+    if (!engine) {
+        return false;
+    }
+    const char *output = NULL;
+    bool answered = ask(&output, a, engine, "image inspect --format 'cusweep: {{json .}}'", name);
+    const json_t *facts = document_parse(a, text_after(a, output, "cusweep: ", "\n"));
+    const char *id = document_text(facts, "Id");
+    if (answered && id) {
+        out->image = name;
+        /* The two engines write one id in two ways. */
+        out->image_id = text_replace(a, id, "sha256:", "");
+        out->variables = document_texts(a, json_object_get(facts, "Config"), "Env");
+        return true;
+    }
+    if (strcasestr(output, "no such image") || strstr(output, "image not known")) {
+        return error_set(err, STATUS_NO_ANSWER,
+                         "%s has no image %s; build it, or fetch it with `%s pull %s`",
+                         path_name(engine), name, path_name(engine), name);
+    }
+    return error_set(err, STATUS_NO_ANSWER, "%s cannot look up the image %s: %s", path_name(engine),
+                     name, engine_reason(a, output));
+}
+
+const char *engine_user(arena *a, const char *engine)
+{
+    /* A rootless engine shows the user as root. `docker` may be Podman under that name, and both
+     * mention the word: Docker only where it applies, Podman with true or false. */
+    const char *facts = NULL;
+    bool as_root =
+        getuid() == 0 || (ask(&facts, a, engine, "info --format '{{json .}}'", NULL) &&
+                          (strstr(facts, "name=rootless") || strstr(facts, "\"rootless\":true")));
+    return as_root ? "0:0" : text_format(a, "%ld:%ld", (long)getuid(), (long)getgid());
+}
+
+void engine_remove(const char *engine, const char *container_name)
+{
+    SCOPED_ARENA(a);
+    const char *output = NULL;
+    ask(&output, a, engine, "kill", container_name);
+    ask(&output, a, engine, "rm --force --volumes", container_name);
+}
