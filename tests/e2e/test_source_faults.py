@@ -1,5 +1,6 @@
 """A remote that stalls, vanishes or garbles, a full disk, and kills: each heals, or is no answer."""
 import json
+import os
 import random
 import shutil
 import signal
@@ -77,6 +78,34 @@ def test_a_signal_ends_a_stalled_fetch(remote, number):
     remote.set("fault", "")
     assert_ran_at(remote.run("--wait"), commit)
     assert drafts(remote) == []
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("url", [None, "origin"], ids=["remote", "local"])
+def test_a_kill_at_any_moment_of_mirroring_heals(remote, url):
+    commit = commit_noise(remote, "one", 3_000_000)
+    remote.git("-C", "origin", "tag", "-am", "release", "v1")
+    mirrors = remote.work / ".cusweep/mirrors"
+
+    def start():
+        shutil.rmtree(mirrors.parent, ignore_errors=True)
+        process = remote.start_run(url=url)
+        wait_until(mirrors.exists, "mirroring begins")
+        return process
+
+    process, began = start(), time.monotonic()
+    wait_until(lambda: list(mirrors.glob("*/kept/*")), "mirroring ends")
+    span = time.monotonic() - began
+    remote.finish(process)
+    moments = random.Random(8)
+    for _ in range(100 if os.environ.get("CUSWEEP_LONG") else 10):
+        process = start()
+        time.sleep(moments.uniform(0, span))
+        process.kill()
+        remote.finish(process)
+        assert_ran_at(remote.run("--wait", "--ref", "v1", url=url), commit)
+        assert drafts(remote) == []
+        remote.git("-C", *mirrors.glob("*.git"), "rev-list", "--objects", commit)
 
 
 def test_a_vanished_remote_loses_nothing(remote):
