@@ -2,12 +2,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "build/inside.h"
 #include "build/shim.h"
 #include "cli/cli.h"
 #include "cli/complete.h"
 #include "cli/manual.h"
 #include "executor/worker.h"
 #include "source/source.h"
+
+/* What cusweep, its build and its completion start, and no user does. */
+static const struct {
+    const char *name;
+    int (*run)(const text_list *arguments);
+} hidden[] = {
+    {SHIM_COMMAND, shim_main},         {INSIDE_COMMAND, inside_main}, {WORKER_COMMAND, worker_main},
+    {COMPLETE_COMMAND, complete_main}, {MANUAL_COMMAND, manual_main},
+};
 
 static void print_overview(FILE *to)
 {
@@ -76,17 +86,10 @@ int main(int argc, char **argv)
     text_list words = {(const char **)argv + 1, (size_t)argc - 1};
     text_list rest = words;
     const char *first = shift(&rest);
-    if (text_equal(first, SHIM_COMMAND)) {
-        return shim_main(&rest);
-    }
-    if (text_equal(first, WORKER_COMMAND)) {
-        return worker_main(&rest);
-    }
-    if (text_equal(first, COMPLETE_COMMAND)) {
-        return complete_main(&rest);
-    }
-    if (text_equal(first, MANUAL_COMMAND)) {
-        return manual_main(&rest);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
+        if (text_equal(first, hidden[i].name)) {
+            return hidden[i].run(&rest);
+        }
     }
     if (text_equal(first, "--version")) {
         puts("cusweep " CUSWEEP_VERSION);
