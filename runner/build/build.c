@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,8 +13,10 @@
 #include "build/recipe.h"
 #include "build/record.h"
 #include "build/sandbox.h"
+#include "build/secrets.h"
 #include "build/shape.h"
 #include "build/supervise.h"
+#include "build/view.h"
 
 typedef struct {
     arena *a;
@@ -39,16 +40,6 @@ static _Noreturn void stop(const builder *b)
     _exit(STATUS_SIGNAL + SIGTERM);
 }
 
-static const char *variable(const text_list *env, const char *prefix)
-{
-    for (size_t i = env->count; i-- > 0;) {
-        if (text_starts(env->items[i], prefix)) {
-            return env->items[i] + strlen(prefix);
-        }
-    }
-    return NULL;
-}
-
 static const char *shown_command(arena *a, const text_list *words)
 {
     text_list quoted = {0};
@@ -65,7 +56,10 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
     *spec = (process_spec){.clear_env = true,
                            .env = workspace_environment(&b->w, text_equal(step, STEP_LOAD)),
                            .folder = workspace_outside(&b->w, b->w.project)};
-    const char *program = path_find_program(b->a, words->items[0], variable(&spec->env, "PATH="));
+    text_list secrets = secrets_environment(b->a, &b->w.order->build);
+    text_list_extend(b->a, &spec->env, &secrets);
+    const char *program =
+        path_find_program(b->a, words->items[0], workspace_variable(&spec->env, "PATH"));
     if (!program) {
         b->failure = result_from_cause(CAUSE_TOOL_MISSING,
                                        text_format(b->a, "%s is not on PATH", words->items[0]),
@@ -74,10 +68,28 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
     }
     if (b->w.order->sandbox) {
         spec->argv = sandbox_command(&b->w);
+        /* bubblewrap has the build's variables, and must not load a library that the build made. */
+        spec->folder = "/";
     }
     text_list_add(b->a, &spec->argv, program);
     text_list_extend(b->a, &spec->argv, &(text_list){words->items + 1, words->count - 1});
     return true;
+}
+
+static bool reclaim(builder *b)
+{
+    error err;
+    if (workspace_reclaim(&b->w, &err)) {
+        return true;
+    }
+    b->failure = result_from_error(b->a, &err, CAUSE_WORKER_LOST);
+    return false;
+}
+
+/* Keeps what the machine or the sandbox did from being blamed on the project. */
+static void excuse(const builder *b, result *r)
+{
+    strain_excuse(r, b->a, &b->boss.strain, &b->seen.calls);
 }
 
 /* A step without words succeeds. */
@@ -107,8 +119,12 @@ static bool run_step(builder *b, const char *step, text_list words)
     if (failed.code == SUPERVISE_STOPPED) {
         stop(b);
     }
+    int reason = errno;
+    if (!reclaim(b)) {
+        return false;
+    }
     if (failed.code == SUPERVISE_NOT_STARTED || b->boss.log_failure) {
-        errno = b->boss.log_failure ? b->boss.log_failure : errno;
+        errno = b->boss.log_failure ? b->boss.log_failure : reason;
         error_describe_system(&err, "cannot %s the %s step", b->boss.log_failure ? "log" : "start",
                               step);
         return give_up(b, &err);
@@ -116,6 +132,7 @@ static bool run_step(builder *b, const char *step, text_list words)
     b->seen.calls = calls_read(b->a, calls);
     if (failed.code != 0) {
         b->failure = failure_judge(b->a, &b->seen, &failed);
+        excuse(b, &b->failure);
         b->out.host_failure = failure_is_the_hosts(&b->seen, &failed, &b->failure);
     }
     return failed.code == 0;
@@ -152,6 +169,13 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     }
     b->seen.artifacts = artifacts_find(&b->w, b->seen.before, steps->products);
     return true;
+}
+
+static result prove(const builder *b, const char *target)
+{
+    result r = proof_check(b->a, &b->seen, target);
+    excuse(b, &r);
+    return r;
 }
 
 static void check_load(builder *b, const recipe_steps *steps)
@@ -192,6 +216,12 @@ static void introduce(builder *b)
     for (size_t i = 0; i < COUNT_OF(tools) && tools[i]->kind; i++) {
         supervise_say(&b->boss, text_format(b->a, "%s %s: %s", tools[i]->kind, tools[i]->version,
                                             tools[i]->program));
+    }
+    text_list named = order->sandbox ? view_named(&b->w) : (text_list){0};
+    for (size_t i = 0; i < named.count; i++) {
+        supervise_say(
+            &b->boss,
+            text_format(b->a, "the sandbox shows %s, which the matrix file names", named.items[i]));
     }
 }
 
@@ -241,19 +271,24 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     builder b = {.a = a,
                  .w = workspace_at(a, order, folder),
                  .boss = {.log = STDERR_FILENO,
+                          .secrets = secrets_values(a, &order->build),
                           .workspace = folder,
+                          .slots = order->slots,
                           .deadline = started + (double)order->build.timeout_s},
                  .seen = {.order = order}};
     introduce(&b);
     recipe_steps steps = {0};
     bool built = run_recipe(&b, &steps);
     for (size_t i = 0; i < order->targets.count; i++) {
-        LIST_ADD(a, &b.out, built ? proof_check(a, &b.seen, order->targets.items[i]) : b.failure);
+        LIST_ADD(a, &b.out, built ? prove(&b, order->targets.items[i]) : b.failure);
     }
     record_files(&b.out, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
     conclude(&b);
     keep_for_gpu(&b.out, &b.w, &b.seen);
+    for (size_t i = 0; i < b.out.count; i++) {
+        secrets_mask_result(&b.out.items[i], a, &b.boss.secrets);
+    }
     cache_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
                 workspace_outside(&b.w, WORK_CACHE_LOG));
     error ignored;

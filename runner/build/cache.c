@@ -1,11 +1,13 @@
 #include "build/cache.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "build/memo.h"
 #include "build/workspace.h"
 
 const char *cache_key(const shim *s)
@@ -27,6 +29,11 @@ const char *cache_key(const shim *s)
     return digest_text(s->a, text_list_join(s->a, &facts, "\n"));
 }
 
+static const char *scratch_file(const shim *s, const char *ending)
+{
+    return text_format(s->a, "%s/cusweep-%ld%s", shim_path(s, WORK_TMP), (long)getpid(), ending);
+}
+
 /* ccache gets our settings alone, whatever the project or the machine have chosen. */
 static void configure(const shim *s, const compile *c, const char *key)
 {
@@ -43,7 +50,7 @@ static void configure(const shim *s, const compile *c, const char *key)
         {"CCACHE_CONFIGPATH", "/dev/null"},
         {"CCACHE_DIR", path_join(s->a, s->setup.cache, "ccache")},
         {"CCACHE_TEMPDIR", shim_path(s, WORK_TMP)},
-        {"CCACHE_STATSLOG", shim_path(s, WORK_CACHE_LOG)},
+        {"CCACHE_STATSLOG", scratch_file(s, ".log")},
         {"CCACHE_PREFIX", shim_path(s, WORK_CACHE_PREFIX)},
         {"CCACHE_DEPEND", "1"},
         {"CCACHE_COMPILERTYPE", c->is_nvcc ? "nvcc" : "gcc"},
@@ -55,11 +62,6 @@ static void configure(const shim *s, const compile *c, const char *key)
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         setenv(settings[i][0], settings[i][1], 1);
     }
-}
-
-static const char *scratch_file(const shim *s, const char *ending)
-{
-    return text_format(s->a, "%s/cusweep-%ld%s", shim_path(s, WORK_TMP), (long)getpid(), ending);
 }
 
 /* The call with -MD, which lists system headers too. False where it cannot be given that. */
@@ -84,6 +86,23 @@ static bool with_dependencies(text_list *out, const shim *s, const compile *c)
     return true;
 }
 
+/* A failure counts only where ccache says that it was the compiler's. One of its own, over a
+ * damaged or unwritable cache, is healed by compiling without it. */
+static int run_ccache(shim *s, const compile *c, const text_list *words)
+{
+    error ignored;
+    const char *own_log = scratch_file(s, ".log");
+    unlink(own_log);
+    int code = shim_run(s, s->setup.ccache, words);
+    const char *said = file_read(s->a, NULL, own_log, &ignored);
+    if (code != 0 && code != STATUS_SIGNAL + SIGKILL &&
+        !(said && strstr(said, "\ncompile_failed\n"))) {
+        return shim_run(s, c->program, &c->words);
+    }
+    calls_append_lines(shim_path(s, WORK_CACHE_LOG), said ? said : "", &ignored);
+    return code;
+}
+
 /* On a hit nvcc does not run, so the shim does not see it call gcc. What it saw when the object was
  * made is kept beside the cache, under the object's content. */
 static const char *records_path(const shim *s, const compile *c, const char *key)
@@ -100,14 +119,13 @@ static int run_nvcc(shim *s, const compile *c, const text_list *words, const cha
     const char *fresh = scratch_file(s, ".jsonl");
     unlink(fresh);
     setenv(SHIM_CALLS_VARIABLE, fresh, 1);
-    int code = shim_run(s, s->setup.ccache, words);
+    int code = run_ccache(s, c, words);
     const char *kept = records_path(s, c, key);
     const char *records = file_read(s->a, NULL, fresh, &ignored);
     if (code == 0 && records) {
-        folder_make(path_parent(s->a, kept), &ignored);
-        file_write(kept, records, strlen(records), &ignored);
+        memo_write(kept, records, strlen(records));
     } else if (code == 0) {
-        records = file_read(s->a, NULL, kept, &ignored);
+        records = memo_read(s->a, NULL, kept);
     }
     unsetenv(SHIM_CALLS_VARIABLE);
     if (code == 0 && !(records && *records) && !getenv("CCACHE_RECACHE")) {
@@ -130,7 +148,7 @@ int cache_compile(shim *s, const compile *c)
     const char *key = cache_key(s);
     configure(s, c, key);
     shim_lend_cores(s);
-    return c->is_nvcc ? run_nvcc(s, c, &words, key) : shim_run(s, s->setup.ccache, &words);
+    return c->is_nvcc ? run_nvcc(s, c, &words, key) : run_ccache(s, c, &words);
 }
 
 void cache_count(long *hits, long *misses, const char *stats_log)

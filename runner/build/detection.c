@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "build/cache.h"
+#include "build/memo.h"
 
 bool detection_applies(const shim *s, const text_list *inputs)
 {
@@ -32,12 +33,12 @@ static const char *memo_path(const shim *s, const char *program, const text_list
     return text_format(a, "%s/detection/%s", s->setup.cache, digest_text(a, facts));
 }
 
-static bool copy_program(arena *a, const char *from, const char *to)
+static bool recall_program(arena *a, const char *memo, const char *output)
 {
     error ignored;
     size_t size = 0;
-    const char *content = file_read(a, &size, from, &ignored);
-    return content && size > 0 && file_write(to, content, size, &ignored) && chmod(to, 0755) == 0;
+    const char *content = memo_read(a, &size, memo);
+    return content && file_write(output, content, size, &ignored) && chmod(output, 0755) == 0;
 }
 
 int detection_run(shim *s, const char *program, const text_list *words, const text_list *inputs,
@@ -48,18 +49,19 @@ int detection_run(shim *s, const char *program, const text_list *words, const te
     output = output ? output : "a.out";
     const char *made = memo_path(s, program, words, inputs->items[0]);
     const char *said = text_format(a, "%s.txt", made);
-    const char *text = file_read(a, NULL, said, &ignored);
+    const char *text = memo_read(a, NULL, said);
     int code = 0;
-    if (!text || !copy_program(a, made, output)) {
+    if (!text || !recall_program(a, made, output)) {
         shim_take_slot(s);
         process_spec spec = {0};
         text_list_add(a, &spec.argv, program);
         text_list_extend(a, &spec.argv, words);
         code = shim_note_end(s, program, process_capture(&text, a, &spec));
+        size_t size = 0;
+        const char *content = code == 0 ? file_read(a, &size, output, &ignored) : NULL;
         /* The text comes last, and marks the pair as whole. */
-        if (code == 0 && folder_make(path_parent(a, made), &ignored) &&
-            copy_program(a, output, made)) {
-            file_write(said, text, strlen(text), &ignored);
+        if (size > 0 && memo_write(made, content, size)) {
+            memo_write(said, text, strlen(text));
         }
     }
     file_put(STDERR_FILENO, text, strlen(text));

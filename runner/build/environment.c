@@ -1,5 +1,7 @@
 /* The variables that a build sees. Nothing else of the user's environment reaches it. */
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/version.h"
@@ -160,6 +162,28 @@ static void add_torch(const workspace *w, text_list *env)
                       "PIP_ROOT_USER_ACTION=ignore", NULL);
 }
 
+static void add_passed(arena *a, text_list *env, const matrix_build *build)
+{
+    for (size_t i = 0; i < build->pass_env.count; i++) {
+        const char *name = build->pass_env.items[i];
+        const char *value = getenv(name);
+        if (value && !text_list_has(&build->secrets, name)) {
+            text_list_add(a, env, text_format(a, "%s=%s", name, value));
+        }
+    }
+}
+
+const char *workspace_variable(const text_list *env, const char *name)
+{
+    size_t size = strlen(name);
+    for (size_t i = env->count; i-- > 0;) {
+        if (text_starts(env->items[i], name) && env->items[i][size] == '=') {
+            return env->items[i] + size + 1;
+        }
+    }
+    return NULL;
+}
+
 text_list workspace_environment(const workspace *w, bool loading)
 {
     arena *a = w->a;
@@ -178,12 +202,15 @@ text_list workspace_environment(const workspace *w, bool loading)
     /* No GPU is shown, so that what is built does not depend on the machine's. */
     text_list_add_all(a, &env, "LANG=C.UTF-8", "TERM=dumb", "CCACHE_DISABLE=1",
                       "CUDA_VISIBLE_DEVICES=", NULL);
+    /* As root, tar restores owners, which takes a capability that the sandbox drops. */
+    set(a, &env, "TAR_OPTIONS", geteuid() == 0 ? "--no-same-owner" : NULL);
     set(a, &env, "CUDAARCHS", workspace_cmake_targets(w));
     set(a, &env, "CMAKE_BUILD_PARALLEL_LEVEL", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_JOBS", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_GCC", w->tools.gcc.version);
     set(a, &env, "CUSWEEP_CUDA", version_cut(a, w->tools.cuda.version, 2));
     set(a, &env, "CUSWEEP_TARGETS", text_list_join(a, &order->targets, " "));
+    add_passed(a, &env, &order->build);
     text_list_extend(a, &env, &order->build.env);
     return env;
 }

@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "build/named.h"
 #include "toolchain/fingerprint.h"
 
 /* Raise it with any change that could give a build another verdict or cause. */
@@ -32,39 +32,37 @@ static const char *machine_state(arena *a)
     return state.data;
 }
 
-/* The files and folders outside the source that the recipe names by absolute paths, such as a
- * dependency's headers. Top-level folders are too large to walk, and are not meant. */
-static text_list named_paths(arena *a, const matrix_build *build)
+/* It is digested together with the times of the machine's files, so that not even a weak secret
+ * can be guessed from a published digest. */
+static const char *passed_values(arena *a, const matrix_build *build)
 {
-    text_list texts = {0};
-    const char *const scripts[] = {build->prepare, build->command, build->check_load};
-    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
-        text_list_add_all(a, &texts, scripts[i], NULL);
-    }
-    text_list_extend(a, &texts, &build->args);
-    text_list_extend(a, &texts, &build->env);
-    text_list words = text_split(a, text_list_join(a, &texts, " "), " \t\n=:;,&|<>()'\"");
-    text_list paths = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const char *path = fnmatch("-[IL]/*", word, 0) == 0 ? word + strlen("-I") : word;
-        if (fnmatch("/[!/]*/[!$]*", path, 0) == 0 &&
-            fnmatch("/@(dev|proc|sys)/*", path, FNM_EXTMATCH) != 0) {
-            /* ${matrix.AXIS} and other variables may stand for anything. */
-            text_list found = path_glob(a, text_format(a, "%.*s%s", (int)strcspn(path, "$"), path,
-                                                       strchr(path, '$') ? "*" : ""));
-            text_list_merge(a, &paths, &found);
+    const text_list *lists[] = {&build->pass_env, &build->secrets};
+    buffer values = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i]->count; j++) {
+            const char *value = getenv(lists[i]->items[j]);
+            buffer_print(a, &values, " %s", value ? digest_text(a, value) : "unset");
         }
     }
-    return paths;
+    return buffer_text(&values);
 }
 
 const char *inputs_common(arena *a, const source *pinned, const matrix_build *build, bool sandboxed)
 {
-    text_list named = named_paths(a, build);
-    return digest_text(a, text_format(a, PROOF_VERSION " " CUSWEEP_VERSION " %s %s %d %s %s",
+    text_list named = named_paths(a, build, true);
+    return digest_text(a, text_format(a, PROOF_VERSION " " CUSWEEP_VERSION " %s %s %d %s %s%s",
                                       pinned->tree, pinned->subdir, sandboxed, machine_state(a),
-                                      fingerprint_stamp(a, &named)));
+                                      fingerprint_stamp(a, &named), passed_values(a, build)));
+}
+
+const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_name,
+                                const source *pinned)
+{
+    /* Anyone may open a pull request, and so put a script there. */
+    bool proposed = pinned->ref && fnmatch("?(refs/)@(pull|pull-requests|merge-requests|changes)/*",
+                                           pinned->ref, FNM_EXTMATCH) == 0;
+    const char *owner = text_format(a, "%s\n%s\n%d", matrix_name, pinned->url, proposed);
+    return text_format(a, "%s/cache/%.16s", state, digest_text(a, owner));
 }
 
 /* ccache checks the files that a compile read, but not those that it looked for in vain. A new

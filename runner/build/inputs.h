@@ -4,10 +4,15 @@
 
 #include "build/workspace.h"
 
-/* A digest of the source, the version of the proof, the build tools, the machine's packages, and
- * the files that the recipe names outside the source. */
+/* A digest of the source, the version of the proof, the build tools, the machine's packages, the
+ * files that the recipe names outside the source, and the variables that it is passed. */
 const char *inputs_common(arena *a, const source *pinned, const matrix_build *build,
                           bool sandboxed);
+
+/* The folder of a sweep's compiler cache. A build can put anything there, so only builds of one
+ * matrix and source share one, and those of pull requests have another. */
+const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_name,
+                                const source *pinned);
 
 /* The part of the compiler cache's key that is the same for all of a build's compiles. `files` is
  * from artifacts_survey. */

@@ -65,7 +65,7 @@ static bool add_script(text_list *words, const workspace *w, const char *name, e
     const char *text = asset_text(path_join(w->a, "runner/build", name));
     text_list_add_all(w->a, words, w->tools.torch.program, workspace_inside(w, name),
                       workspace_inside(w, WORK_SITE), NULL);
-    return file_write(workspace_outside(w, name), text, strlen(text), err);
+    return workspace_write(w, name, text, err);
 }
 
 static bool plan_torch(recipe_steps *out, const workspace *w, error *err)
@@ -78,9 +78,8 @@ static bool plan_torch(recipe_steps *out, const workspace *w, error *err)
                    add_script(&out->load, w, "torch_load.py", err);
     text_list_extend(w->a, &out->build, &w->order->build.args);
     out->products = WORK_SITE;
-    error absent;
-    const char *setup = file_read(
-        w->a, NULL, path_join(w->a, workspace_outside(w, w->project), "setup.py"), &absent);
+    const char *setup = workspace_read(
+        w->a, w->outside, path_join(w->a, workspace_outside(w, w->project), "setup.py"));
     if (setup && strstr(setup, "torch.cuda.is_available()")) {
         out->cuda_switch = "setup.py asks torch.cuda.is_available(), and a build sees no GPU. "
                            "Answer for it in the sweep's checkout with this line under build: "
@@ -97,13 +96,23 @@ static const recipe recipes[] = {
     {"command", {NULL}, NULL, plan_command},
 };
 
+/* A link that leaves the folder counts as a file, but is not read. */
+static bool fits(arena *a, const char *folder, const char *name, const char *word)
+{
+    const char *path = path_join(a, folder, name);
+    struct stat info;
+    if (!word) {
+        return lstat(path, &info) == 0 && !S_ISDIR(info.st_mode);
+    }
+    const char *text = workspace_read(a, folder, path);
+    return text && strstr(text, word);
+}
+
 const char *recipe_detect(arena *a, const char *folder)
 {
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         for (const char *const *file = recipes[i].files; *file; file++) {
-            error absent;
-            const char *text = file_read(a, NULL, path_join(a, folder, *file), &absent);
-            if (text && (!recipes[i].word || strstr(text, recipes[i].word))) {
+            if (fits(a, folder, *file, recipes[i].word)) {
                 return recipes[i].name;
             }
         }

@@ -1,11 +1,12 @@
 #include "build/sandbox.h"
 
+#include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
+#include "build/view.h"
 
 #define FIXED_TOOLKIT "/usr/local/cuda"
 
@@ -15,7 +16,7 @@
 static void add_isolation(arena *a, text_list *words, const char *program)
 {
     text_list_add_all(a, words, program, "--die-with-parent", "--unshare-pid", "--unshare-ipc",
-                      NULL);
+                      "--new-session", "--cap-drop", "ALL", NULL);
 }
 
 const char *sandbox_find(arena *a, error *err)
@@ -30,7 +31,13 @@ const char *sandbox_find(arena *a, error *err)
     text_list_add_all(a, &trial.argv, "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc",
                       "--dev", "/dev", "true", NULL);
     const char *output = NULL;
-    if (process_capture(&output, a, &trial) != 0) {
+    int code = process_capture(&output, a, &trial);
+    if (code < 0) {
+        error_describe(err, STATUS_NO_ANSWER, "cannot try bubblewrap: %s", text_trim(a, output));
+        err->system_code = EAGAIN;
+        return NULL;
+    }
+    if (code != 0) {
         error_describe(err, STATUS_NO_ANSWER, "bubblewrap does not work here: %s",
                        text_trim(a, output));
         return NULL;
@@ -45,13 +52,14 @@ const char *sandbox_path(arena *a, const char *path)
 }
 
 /* Shows what is in `folder`, so that the folder itself can take further entries. */
-static void add_children(arena *a, text_list *words, const char *folder, const char *const *skipped)
+static void add_children(arena *a, text_list *words, const char *folder, const machine_view *v)
 {
+    static const char *const replaced[] = {"/proc", "/dev", SANDBOX_ROOT, FIXED_TOOLKIT, NULL};
     text_list names = folder_list(a, folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(a, folder, names.items[i]);
         char destination[PATH_MAX] = {0};
-        if (text_among(path, skipped) || access(path, R_OK) != 0) {
+        if (text_among(path, replaced) || access(path, R_OK) != 0 || view_hides(v, path)) {
             continue;
         }
         if (readlink(path, destination, sizeof destination - 1) > 0) {
@@ -62,63 +70,76 @@ static void add_children(arena *a, text_list *words, const char *folder, const c
     }
 }
 
-/* /tmp is the build's own, so what it needs from the real one is shown again. */
-static void add_needed_from_tmp(const workspace *w, text_list *words)
+/* What lies in /tmp is mounted in the build's own, where an earlier step could have left a link for
+ * bubblewrap to follow while it still sees the machine. */
+static void clear_way(const workspace *w, const char *below)
+{
+    text_list names = text_split(w->a, below ? below : "", "/");
+    const char *place = workspace_outside(w, WORK_TMP);
+    for (size_t i = 0; i < names.count; i++) {
+        place = path_join(w->a, place, names.items[i]);
+        struct stat info;
+        if (lstat(place, &info) == 0 && !S_ISDIR(info.st_mode)) {
+            unlink(place);
+        }
+    }
+}
+
+/* `sealed` gets the folders that are to be made read-only once all is mounted in them. */
+static void add_mark(const workspace *w, text_list *words, text_list *sealed, const view_mark *m,
+                     const char *temporary)
 {
     arena *a = w->a;
-    const toolset *tools = &w->order->tools;
-    const char *search = getenv("PATH");
-    text_list needed = text_split(a, search ? search : "", ":");
-    const char *const paths[] = {
-        tools->gcc.root,     tools->gcc.program,   tools->gcc.c_program,     tools->cuda.root,
-        tools->cuda.program, tools->packages.root, w->order->source.mirrors, process_own_path(a)};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        text_list_add_all(a, &needed, paths[i], NULL);
-    }
-    text_list_extend(a, &needed, &tools->torch.folders);
-    text_list_sort(&needed);
-    const char *shown = NULL;
-    for (size_t i = 0; i < needed.count; i++) {
-        const char *below = path_below(needed.items[i], "/tmp");
-        if (below && *below && !(shown && path_below(needed.items[i], shown))) {
-            shown = needed.items[i];
-            text_list_add_all(a, words, "--ro-bind-try", shown, shown, NULL);
-        }
+    const char *parent = path_parent(a, m->path);
+    if (m->kind != MARK_HIDDEN) {
+        clear_way(w, temporary);
+        text_list_add_all(a, words, m->link ? "--symlink" : "--ro-bind-try",
+                          m->link ? m->link : m->path, m->path, NULL);
+    } else if (text_equal(temporary, "")) {
+        text_list_add_all(a, words, "--bind", workspace_outside(w, WORK_TMP), m->path, NULL);
+    } else if (!path_is_folder(m->path)) {
+        text_list_add_all(a, words, "--ro-bind", "/dev/null", m->path, NULL);
+    } else if (text_equal(parent, "/") || text_equal(parent, "/usr/local")) {
+        text_list_add_all(a, words, "--dir", m->path, NULL);
+    } else {
+        text_list_add_all(a, words, "--tmpfs", m->path, NULL);
+        text_list_add(a, sealed, m->path);
     }
 }
 
 text_list sandbox_command(const workspace *w)
 {
-    static const char *const replaced[] = {"/proc",      "/dev",        "/tmp",
-                                           SANDBOX_ROOT, FIXED_TOOLKIT, NULL};
     arena *a = w->a;
+    const machine_view *v = view_of(w);
     text_list words = {0};
+    text_list sealed = {0};
     add_isolation(a, &words, w->order->sandbox);
     if (!w->order->build.network) {
         text_list_add(a, &words, "--unshare-net");
     }
-    add_children(a, &words, "/", replaced);
+    add_children(a, &words, "/", v);
     text_list_add_all(a, &words, "--proc", "/proc", "--dev", "/dev", "--bind", w->outside,
-                      SANDBOX_ROOT, "--bind", workspace_outside(w, WORK_TMP), "/tmp", NULL);
-    text_list_add_all(a, &words, "--bind", w->order->slots.folder, workspace_inside(w, WORK_SLOTS),
-                      NULL);
+                      SANDBOX_ROOT, NULL);
     if (w->order->cache) {
         text_list_add_all(a, &words, "--bind", w->order->cache, workspace_inside(w, WORK_CACHE),
                           NULL);
     }
-    if (path_is_folder("/var/tmp")) {
-        text_list_add_all(a, &words, "--bind", workspace_outside(w, WORK_TMP), "/var/tmp", NULL);
-    }
-    add_needed_from_tmp(w, &words);
     /* Nothing can be mounted on a link, and /usr/local/cuda usually is one. */
     if (path_is_folder("/usr/local")) {
         text_list_add_all(a, &words, "--tmpfs", "/usr/local", NULL);
-        add_children(a, &words, "/usr/local", replaced);
+        add_children(a, &words, "/usr/local", v);
         text_list_add_all(a, &words, "--ro-bind-try", FIXED_TOOLKIT, MOVED_TOOLKIT, "--symlink",
-                          SANDBOX_ROOT "/" WORK_KIT, FIXED_TOOLKIT, "--remount-ro", "/usr/local",
-                          NULL);
+                          SANDBOX_ROOT "/" WORK_KIT, FIXED_TOOLKIT, NULL);
+        text_list_add(a, &sealed, "/usr/local");
     }
-    text_list_add_all(a, &words, "--remount-ro", "/", "--chdir", workspace_inside(w, w->project),
-                      "--", NULL);
+    view_marks marks = view_changes(v);
+    for (size_t i = 0; i < marks.count; i++) {
+        add_mark(w, &words, &sealed, &marks.items[i], view_temporary(v, marks.items[i].path));
+    }
+    text_list_add(a, &sealed, "/");
+    for (size_t i = 0; i < sealed.count; i++) {
+        text_list_add_all(a, &words, "--remount-ro", sealed.items[i], NULL);
+    }
+    text_list_add_all(a, &words, "--chdir", workspace_inside(w, w->project), "--", NULL);
     return words;
 }

@@ -1,5 +1,5 @@
 /* bubblewrap: the same paths in every build, the cell's toolkit on /usr/local/cuda, a machine that
- * cannot be written to, and no network. */
+ * cannot be written to and of which build/view.h hides much, and no network. */
 #ifndef CUSWEEP_BUILD_SANDBOX_H
 #define CUSWEEP_BUILD_SANDBOX_H
 
@@ -7,7 +7,8 @@
 
 #define SANDBOX_ROOT "/cusweep"
 
-/* The path of a bubblewrap that works here, after trying it. Else NULL, and `err` says why. */
+/* The path of a bubblewrap that works here, after trying it. Else NULL, and `err` says why; it
+ * has a system code when the trial itself could not be run, so that nothing is known. */
 const char *sandbox_find(arena *a, error *err);
 
 /* Where a build sees a file of the machine. */

@@ -1,15 +1,37 @@
 #include "build/slots.h"
 
 #include <errno.h>
-#include <time.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 
-#define WAITING "waiting.lock"
-#define RUNNING "running.lock"
+#define DESK "slots.socket"
 
-enum {
-    RETRY_NS = 4000000
+/* The slots of one compile. Its end of the connection closes when it ends, however it does. */
+typedef struct {
+    int connection;
+    arena *locks; /* NULL: this loan is free */
+} loan;
+
+struct desk {
+    slots pool;
+    const char *path;
+    int listener, events;
+    loan *loans; /* one for each slot */
+    long lent;
+
+    bool waiting;    /* a compile is, in the listener's backlog */
+    arena *line;     /* holds the first place among the builds, or is NULL */
+    arena *gathered; /* the slots that it has so far */
+    long gathered_count;
+    double rest_until;
 };
 
 long slots_weight(long count, long memory_kb, long compiler_kb)
@@ -20,6 +42,100 @@ long slots_weight(long count, long memory_kb, long compiler_kb)
     return fitting >= count ? 1 : fitting <= 1 ? count : count / (fitting + 1) + 1;
 }
 
+/* A socket that is bound or connected to the workspace's desk; or -1. An address has room for about
+ * a hundred characters, so it names the workspace by a descriptor. */
+static int reach_desk(const char *workspace, bool serving)
+{
+    int folder = open(workspace, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int end = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (serving ? SOCK_NONBLOCK : 0), 0);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/" DESK, folder);
+    const struct sockaddr *place = (const struct sockaddr *)&address;
+    bool reached = folder >= 0 && end >= 0 &&
+                   (serving ? bind(end, place, sizeof address) == 0 && listen(end, SOMAXCONN) == 0
+                            : TEMP_FAILURE_RETRY(connect(end, place, sizeof address)) == 0);
+    close(folder);
+    if (!reached) {
+        close(end);
+    }
+    return reached ? end : -1;
+}
+
+static void hang_up(void *connection)
+{
+    close(*(int *)connection);
+}
+
+long slots_ask(arena *a, const char *workspace)
+{
+    int *connection = arena_alloc(a, 1, sizeof *connection);
+    *connection = reach_desk(workspace, false);
+    if (*connection < 0) {
+        return 0;
+    }
+    arena_defer(a, hang_up, connection);
+    int32_t spare = 0;
+    return TEMP_FAILURE_RETRY(read(*connection, &spare, sizeof spare)) == sizeof spare ? spare : 0;
+}
+
+long slots_take(arena *a, const slots *pool, const char *workspace)
+{
+    (void)pool;
+    return slots_ask(a, workspace);
+}
+
+static void take_back(desk *d, loan *l)
+{
+    close(l->connection);
+    arena_free(l->locks);
+    l->locks = NULL;
+    d->lent--;
+}
+
+static void desk_close(void *context)
+{
+    desk *d = context;
+    for (loan *l = d->loans; l < d->loans + d->pool.count; l++) {
+        if (l->locks) {
+            take_back(d, l);
+        }
+    }
+    arena_free(d->gathered);
+    arena_free(d->line);
+    close(d->events);
+    close(d->listener);
+    unlink(d->path);
+}
+
+desk *desk_open(arena *a, const slots *pool, const char *workspace)
+{
+    if (pool->count < 1) {
+        return NULL;
+    }
+    error ignored;
+    desk *d = arena_alloc(a, 1, sizeof *d);
+    *d = (desk){.pool = *pool,
+                .path = path_join(a, workspace, DESK),
+                .loans = arena_alloc(a, (size_t)pool->count, sizeof *d->loans)};
+    folder_make(pool->folder, &ignored);
+    folder_remove(d->path, &ignored);
+    d->listener = reach_desk(workspace, true);
+    d->events = epoll_create1(EPOLL_CLOEXEC);
+    /* By edges, because the listener stays readable for as long as a compile waits. */
+    struct epoll_event arrival = {.events = EPOLLIN | EPOLLET};
+    if (epoll_ctl(d->events, EPOLL_CTL_ADD, d->listener, &arrival) != 0) {
+        desk_close(d);
+        return NULL;
+    }
+    arena_defer(a, desk_close, d);
+    return d;
+}
+
+int desk_descriptor(const desk *d)
+{
+    return d ? d->events : -1;
+}
+
 static bool is_held(const char *path)
 {
     SCOPED_ARENA(moment);
@@ -27,45 +143,99 @@ static bool is_held(const char *path)
     return !file_lock(moment, path, false, &err) && err.system_code == EWOULDBLOCK;
 }
 
+/* A file that cannot be locked at all must not stop the build. */
+static bool take_lock(arena *a, const char *path)
+{
+    error err;
+    return !is_held(path) && (file_lock(a, path, false, &err) || err.system_code != EWOULDBLOCK);
+}
+
 static const char *slot_path(arena *a, const slots *pool, long number)
 {
     return text_format(a, "%s/%ld", pool->folder, number);
 }
 
-/* Returns how many it added. A file that cannot be locked at all must not stop the build. */
-static long take_free(arena *a, const slots *pool, long wanted)
+/* True once it has the slots of one compile. Only the first in line gathers, so two builds cannot
+ * each hold half of what they need. */
+static bool gather(desk *d)
 {
     SCOPED_ARENA(scratch);
-    long taken = 0;
-    for (long i = 0; i < pool->count && taken < wanted; i++) {
-        error err;
-        const char *path = slot_path(scratch, pool, i);
-        taken +=
-            !is_held(path) && (file_lock(a, path, false, &err) || err.system_code != EWOULDBLOCK);
+    if (!d->line) {
+        d->line = arena_new();
+        if (!take_lock(d->line, path_join(scratch, d->pool.folder, "line"))) {
+            arena_free(d->line);
+            d->line = NULL;
+            return false;
+        }
+        d->gathered = arena_new();
     }
-    return taken;
+    for (long i = 0; i < d->pool.count && d->gathered_count < d->pool.weight; i++) {
+        d->gathered_count += take_lock(d->gathered, slot_path(scratch, &d->pool, i));
+    }
+    return d->gathered_count >= d->pool.weight;
 }
 
-long slots_take(arena *a, const slots *pool, const char *workspace)
+static int32_t spare_compiles(const slots *pool)
 {
-    SCOPED_ARENA(while_waiting);
-    error ignored;
-    file_lock_shared(while_waiting, path_join(a, workspace, WAITING), &ignored);
-    /* Only the first in line collects slots, so two cannot each hold half of what they need. */
-    file_lock(while_waiting, path_join(a, pool->folder, "line"), true, &ignored);
-    for (long wanted = pool->weight; (wanted -= take_free(a, pool, wanted)) > 0;) {
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_NS}, NULL);
-    }
-    file_lock_shared(a, path_join(a, workspace, RUNNING), &ignored);
+    SCOPED_ARENA(scratch);
     long spare = 0;
     for (long i = 0; i < pool->count; i++) {
-        spare += !is_held(slot_path(while_waiting, pool, i));
+        spare += !is_held(slot_path(scratch, pool, i));
     }
-    return spare / pool->weight;
+    return (int32_t)(spare / pool->weight);
 }
 
-bool slots_starved(const char *workspace)
+/* Gives what was gathered to the compile that has waited longest. */
+static void lend(desk *d)
 {
-    SCOPED_ARENA(a);
-    return is_held(path_join(a, workspace, WAITING)) && !is_held(path_join(a, workspace, RUNNING));
+    loan *l = d->loans;
+    while (l->locks) {
+        l++;
+    }
+    *l = (loan){accept4(d->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK), d->gathered};
+    d->lent++;
+    d->gathered = NULL;
+    d->gathered_count = 0;
+    arena_free(d->line);
+    d->line = NULL;
+    int32_t spare = spare_compiles(&d->pool);
+    struct epoll_event departure = {.events = EPOLLRDHUP, .data.ptr = l};
+    if (send(l->connection, &spare, sizeof spare, MSG_NOSIGNAL) < 0 ||
+        epoll_ctl(d->events, EPOLL_CTL_ADD, l->connection, &departure) != 0) {
+        take_back(d, l);
+    }
+    /* The other builds get a turn at the line, which this one would else take again at once. */
+    d->rest_until = spare > 0 ? 0 : process_clock() + 2 * SLOTS_RETRY_MS / 1000.0;
+}
+
+static bool has_visitor(const desk *d)
+{
+    return poll(&(struct pollfd){.fd = d->listener, .events = POLLIN}, 1, 0) > 0;
+}
+
+bool desk_serve(desk *d)
+{
+    if (!d) {
+        return false;
+    }
+    struct epoll_event events[64];
+    for (int i = epoll_wait(d->events, events, COUNT_OF(events), 0); i-- > 0;) {
+        if (events[i].data.ptr) {
+            take_back(d, events[i].data.ptr);
+        }
+    }
+    /* A bounded number, so that a flood of visitors cannot keep the supervisor from its clock. */
+    d->waiting = has_visitor(d);
+    for (long i = 0; i < d->pool.count && d->waiting && d->lent < d->pool.count &&
+                     process_clock() >= d->rest_until && gather(d);
+         i++) {
+        lend(d);
+        d->waiting = has_visitor(d);
+    }
+    return d->waiting;
+}
+
+bool desk_starved(const desk *d)
+{
+    return d && d->waiting && d->lent == 0 && process_clock() >= d->rest_until;
 }

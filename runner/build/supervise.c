@@ -11,16 +11,28 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/abridge.h"
 #include "build/descendants.h"
-#include "build/slots.h"
+#include "build/keeper.h"
+#include "build/secrets.h"
 
 enum {
     SAMPLE_MS = 250,
     STILL_RUNNING = -100
 };
 
-static void write_log(supervisor *s, const char *data, size_t size)
+/* One command while it runs. */
+typedef struct {
+    pid_t keeper;
+    int start_failure; /* errno, where there is no keeper */
+    int output, signals;
+    masker *filter; /* the output's way to the log */
+    desk *desk;
+} running;
+
+static void write_log(void *context, const char *data, size_t size)
 {
+    supervisor *s = context;
     for (const char *at = data; (at = memchr(at, '\n', size - (size_t)(at - data))); at++) {
         s->lines++;
     }
@@ -33,18 +45,24 @@ static void write_log(supervisor *s, const char *data, size_t size)
 void supervise_say(supervisor *s, const char *text)
 {
     SCOPED_ARENA(a);
+    const char *masked = secrets_mask(a, &s->secrets, text);
     const char *line = text_format(a, "%scusweep: %s\n", s->line_open ? "\n" : "",
-                                   text_replace(a, text, "\n", "\ncusweep:   "));
+                                   text_replace(a, masked, "\n", "\ncusweep:   "));
     write_log(s, line, strlen(line));
 }
 
+static void abridge(void *context, const char *data, size_t size)
+{
+    abridger_add(context, data, size);
+}
+
 /* Returns what read does. */
-static ssize_t copy_output(supervisor *s, int from)
+static ssize_t copy_output(const running *r)
 {
     char chunk[65536];
-    ssize_t got = read(from, chunk, sizeof chunk);
+    ssize_t got = read(r->output, chunk, sizeof chunk);
     if (got > 0) {
-        write_log(s, chunk, (size_t)got);
+        masker_add(r->filter, chunk, (size_t)got);
     }
     return got;
 }
@@ -64,31 +82,67 @@ static int take_signal(int signals, pid_t child)
     return STILL_RUNNING;
 }
 
-/* The command has ended when its own process has, even if a daemon still holds the pipe. */
-static int watch(supervisor *s, pid_t child, int output, int signals)
+static void sample(supervisor *s)
 {
-    struct pollfd sources[] = {{.fd = output, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
+    long held = descendants_memory_kb();
+    s->peak_kb = held > s->peak_kb ? held : s->peak_kb;
+    strain_sample(&s->strain, s->workspace);
+}
+
+/* The command has ended when its own process has, even if a daemon still holds the pipe. */
+static int watch(supervisor *s, const running *r)
+{
+    struct pollfd sources[] = {{.fd = r->output, .events = POLLIN},
+                               {.fd = r->signals, .events = POLLIN},
+                               {.fd = desk_descriptor(r->desk), .events = POLLIN}};
     double sampled = process_clock();
+    bool queued = false;
     int code = STILL_RUNNING;
     while (code == STILL_RUNNING) {
-        poll(sources, COUNT_OF(sources), SAMPLE_MS);
-        if (sources[0].revents && copy_output(s, output) == 0) {
+        bool starved = desk_starved(r->desk);
+        double before = process_clock();
+        poll(sources, COUNT_OF(sources), queued ? SLOTS_RETRY_MS : SAMPLE_MS);
+        if (sources[0].revents && copy_output(r) == 0) {
             sources[0].fd = -1;
         }
-        double now = process_clock();
         if (sources[1].revents) {
-            code = take_signal(signals, child);
+            code = take_signal(r->signals, r->keeper);
         }
-
-        if (now - sampled >= SAMPLE_MS / 1000.0) {
-            long held = descendants_memory_kb();
-            s->peak_kb = held > s->peak_kb ? held : s->peak_kb;
-            s->starved_s += slots_starved(s->workspace) ? now - sampled : 0;
+        if (sources[2].revents || queued) {
+            queued = desk_serve(r->desk);
+        }
+        double now = process_clock();
+        s->starved_s += starved ? now - before : 0;
+        if (code == STILL_RUNNING && now - sampled >= SAMPLE_MS / 1000.0) {
+            sample(s);
             sampled = now;
-            code = code == STILL_RUNNING && now > s->deadline + s->starved_s ? SUPERVISE_TIMED_OUT
-                                                                             : code;
+            code = now > s->deadline + s->starved_s ? SUPERVISE_TIMED_OUT : code;
         }
     }
+    return code;
+}
+
+static int attend(supervisor *s, running *r, const process_spec *command, int written_end)
+{
+    SCOPED_ARENA(a);
+    abridger *shortener = abridger_new(a, (sink){write_log, s});
+    r->filter = masker_new(a, &s->secrets, (sink){abridge, shortener});
+    r->desk = desk_open(a, &s->slots, s->workspace);
+    strain_sample(&s->strain, s->workspace);
+    r->keeper = keeper_start(command, written_end);
+    r->start_failure = errno;
+    close(written_end);
+    if (r->keeper < 0) {
+        return SUPERVISE_NOT_STARTED;
+    }
+    fcntl(r->output, F_SETFL, O_NONBLOCK);
+    int code = watch(s, r);
+    descendants_end();
+    strain_sample(&s->strain, s->workspace);
+    while (copy_output(r) > 0) {
+    }
+    masker_end(r->filter);
+    abridger_end(shortener);
     return code;
 }
 
@@ -107,22 +161,14 @@ int supervise_run(supervisor *s, const process_spec *command)
 
     /* A pipe and not the log itself, which `> /dev/stdout` would truncate. */
     int ends[2] = {-1, -1};
-    int signals = signalfd(-1, &watched, SFD_CLOEXEC);
-    pid_t child =
-        signals >= 0 && pipe2(ends, O_CLOEXEC) == 0 ? process_start(command, ends[1]) : -1;
-    int reason = errno;
-    close(ends[1]);
-    int code = SUPERVISE_NOT_STARTED;
-    if (child > 0) {
-        fcntl(ends[0], F_SETFL, O_NONBLOCK);
-        code = watch(s, child, ends[0], signals);
-        descendants_end();
-        while (copy_output(s, ends[0]) > 0) {
-        }
-    }
-    close(ends[0]);
-    close(signals);
+    running r = {.signals = signalfd(-1, &watched, SFD_CLOEXEC)};
+    bool ready = r.signals >= 0 && pipe2(ends, O_CLOEXEC) == 0;
+    r.start_failure = errno;
+    r.output = ends[0];
+    int code = ready ? attend(s, &r, command, ends[1]) : SUPERVISE_NOT_STARTED;
+    close(r.output);
+    close(r.signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    errno = reason;
+    errno = r.start_failure;
     return code;
 }

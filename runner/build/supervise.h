@@ -1,19 +1,25 @@
-/* Runs a build's commands: copies their output to the log, measures them, and ends every process
- * that they started. */
+/* Runs a build's commands: copies their output to the log, lends them compile slots, measures them,
+ * and ends every process that they started. */
 #ifndef CUSWEEP_BUILD_SUPERVISE_H
 #define CUSWEEP_BUILD_SUPERVISE_H
 
 #include "base/process.h"
+#include "build/slots.h"
+#include "build/strain.h"
 
 typedef struct {
-    int log;         /* a descriptor */
-    double deadline; /* by process_clock */
+    int log;           /* a descriptor */
+    text_list secrets; /* to mask in the log, from secrets_values */
+    double deadline;   /* by process_clock */
+    const char *workspace;
+    slots slots; /* while the build is starved of them, the deadline moves on; {0}: none */
+
     long lines;      /* written to the log so far */
     bool line_open;  /* the last line has no newline yet */
     int log_failure; /* errno of the first write that failed, or 0 */
     long peak_kb;
-    const char *workspace; /* while its build is starved of slots, the deadline moves on */
     double starved_s;
+    strain strain;
 } supervisor;
 
 enum {
@@ -22,7 +28,8 @@ enum {
     SUPERVISE_STOPPED = -3 /* by SIGTERM, SIGINT or SIGHUP */
 };
 
-/* Returns the command's exit code, or one of the above. No descendant is left afterwards. */
+/* Returns the command's exit code, or one of the above. No descendant is left afterwards, nor when
+ * this process is killed meanwhile. Long output is abridged. */
 int supervise_run(supervisor *s, const process_spec *command);
 
 /* Adds a line of cusweep's own to the log. */

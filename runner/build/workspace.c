@@ -1,8 +1,16 @@
 #include "build/workspace.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/file.h"
 #include "build/sandbox.h"
 #include "build/shim.h"
+
+enum {
+    LARGEST_TEXT = 16 << 20,
+    LARGEST_RECORD = 512 << 20
+};
 
 workspace workspace_at(arena *a, const build_order *order, const char *folder)
 {
@@ -31,6 +39,83 @@ char *workspace_inside(const workspace *w, const char *relative)
     return path_join(w->a, w->inside, relative);
 }
 
+/* Beside the workspace, where no build can have put a link. */
+static const char *draft_path(const workspace *w)
+{
+    return text_format(w->a, "%s.draft", w->outside);
+}
+
+static bool move_in(const workspace *w, const char *name, error *err)
+{
+    const char *path = workspace_outside(w, name);
+    return folder_remove(path, err) &&
+           (rename(draft_path(w), path) == 0 || error_system(err, "cannot write %s", path));
+}
+
+bool workspace_write(const workspace *w, const char *name, const char *text, error *err)
+{
+    return file_write(draft_path(w), text, strlen(text), err) && move_in(w, name, err);
+}
+
+const char *workspace_read(arena *a, const char *root, const char *path)
+{
+    const char *top = path_real(a, root);
+    const char *real = path_real(a, path);
+    struct stat info;
+    error unreadable;
+    return top && real && path_below(real, top) && stat(real, &info) == 0 &&
+                   S_ISREG(info.st_mode) && info.st_size <= LARGEST_TEXT
+               ? file_read(a, NULL, real, &unreadable)
+               : NULL;
+}
+
+/* Whether a part is absent or what it should be. A step may also have closed it to its owner. */
+static bool is_sound(const char *path, mode_t type)
+{
+    struct stat info;
+    if (lstat(path, &info) != 0) {
+        return true;
+    }
+    if ((info.st_mode & S_IFMT) != type || (type == S_IFREG && info.st_size > LARGEST_RECORD)) {
+        return false;
+    }
+    mode_t needed = type == S_IFDIR ? S_IRWXU : S_IRUSR | S_IWUSR;
+    return (info.st_mode & needed) == needed ||
+           chmod(path, (info.st_mode & ALLPERMS) | needed) == 0;
+}
+
+bool workspace_reclaim(const workspace *w, error *err)
+{
+    static const struct {
+        const char *name;
+        mode_t type;
+        bool needed; /* the build cannot go on without what it held */
+    } parts[] = {{WORK_SOURCE, S_IFDIR, true},    {WORK_CALLS, S_IFREG, true},
+                 {WORK_SITE, S_IFDIR, false},     {WORK_CACHE, S_IFDIR, false},
+                 {WORK_HOME, S_IFDIR, false},     {WORK_TMP, S_IFDIR, false},
+                 {WORK_CACHE_LOG, S_IFREG, false}};
+    const char *lost = is_sound(w->outside, S_IFDIR) ? NULL : "its folder";
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const char *path = workspace_outside(w, parts[i].name);
+        if (!is_sound(path, parts[i].type)) {
+            lost = parts[i].needed ? workspace_inside(w, parts[i].name) : lost;
+            if (!folder_remove(path, err)) {
+                return false;
+            }
+        }
+    }
+    const char *project = path_real(w->a, workspace_outside(w, w->project));
+    const char *top = path_real(w->a, w->outside);
+    if (!lost && !(project && top && path_below(project, top) && path_is_folder(project))) {
+        lost = workspace_inside(w, w->project);
+    }
+    if (lost) {
+        return error_set(err, STATUS_NO_ANSWER, "the build removed or replaced %s", lost);
+    }
+    return folder_make(workspace_outside(w, WORK_HOME), err) &&
+           folder_make(workspace_outside(w, WORK_TMP), err);
+}
+
 bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
 {
     const build_order *order = w->order;
@@ -38,18 +123,21 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
                         .tools = w->tools,
                         .targets = order->targets,
                         .force_targets = order->build.force_targets,
-                        .slots = order->slots,
                         .cache = workspace_inside(w, WORK_CACHE),
                         .cache_key = cache_key,
                         .ccache = path_find_program(w->a, "ccache", NULL)};
-    setup.slots.folder = order->sandbox ? workspace_inside(w, WORK_SLOTS) : order->slots.folder;
-    return shim_setup_write(workspace_outside(w, WORK_SHIM), &setup, err);
+    return shim_setup_write(draft_path(w), &setup, err) && move_in(w, WORK_SHIM, err);
+}
+
+/* A build may have closed it to the next. */
+static bool open_cache(const char *folder, error *err)
+{
+    return (is_sound(folder, S_IFDIR) || folder_remove(folder, err)) && folder_make(folder, err);
 }
 
 bool workspace_fill(const workspace *w, error *err)
 {
-    return folder_make(w->order->slots.folder, err) &&
-           (!w->order->cache || folder_make(w->order->cache, err)) &&
+    return (!w->order->cache || open_cache(w->order->cache, err)) &&
            folder_make(workspace_outside(w, WORK_HOME), err) &&
            folder_make(workspace_outside(w, WORK_TMP), err) &&
            source_checkout(&w->order->source, workspace_outside(w, WORK_SOURCE), err) &&

@@ -10,8 +10,7 @@
 #define WORK_PACKAGES "packages" /* the libraries of `build.packages` */
 #define WORK_STUBS "stubs"       /* a stand-in for the driver's library */
 #define WORK_SITE "site"         /* where Python packages are installed */
-#define WORK_SLOTS "slots"       /* in a sandbox, the sweep's slots */
-#define WORK_CACHE "cache"       /* and its compiler cache */
+#define WORK_CACHE "cache"       /* in a sandbox, the compiler cache */
 #define WORK_CACHE_LOG "ccache.log"
 #define WORK_CACHE_PREFIX "run-compiler"
 #define WORK_HOME "home"
@@ -42,11 +41,26 @@ bool workspace_make_kit(const workspace *w, error *err);
 /* Tells the shim what it needs. Without a key, nothing is cached. */
 bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err);
 
+/* A step may have put a link or a FIFO in the place of any part. To be called once its processes
+ * have ended: afterwards the parts named above that are folders or records, and the project's
+ * folder, lead nowhere else. False where the sources or the record of calls are lost. */
+bool workspace_reclaim(const workspace *w, error *err);
+
+/* Writes a file at the top of the workspace, whatever a step has left in its place. */
+bool workspace_write(const workspace *w, const char *name, const char *text, error *err);
+
+/* The text of a regular file of moderate size, unless a link leads out of `root`; or NULL. */
+const char *workspace_read(arena *a, const char *root, const char *path);
+
 /* The user's lists of folders that reach a build beside PATH. It ends with NULL. */
 extern const char *const workspace_search_variables[];
 
-/* Every variable of the build's steps or, with `loading`, of its load check. */
+/* Every variable of the build's steps or, with `loading`, of its load check, but for the secrets.
+ */
 text_list workspace_environment(const workspace *w, bool loading);
+
+/* The value that counts in such a list, or NULL. */
+const char *workspace_variable(const text_list *env, const char *name);
 
 /* The cells' targets as CMAKE_CUDA_ARCHITECTURES. */
 const char *workspace_cmake_targets(const workspace *w);

@@ -1,0 +1,87 @@
+#include "build/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "build/descendants.h"
+
+/* A descriptor that the user's shell left open would lead out of the sandbox. */
+static void close_inherited(int output, int report)
+{
+    SCOPED_ARENA(a);
+    text_list open_now = folder_list(a, "/proc/self/fd");
+    for (size_t i = 0; i < open_now.count; i++) {
+        int descriptor = (int)strtol(open_now.items[i], NULL, 10);
+        if (descriptor > STDERR_FILENO && descriptor != output && descriptor != report) {
+            close(descriptor);
+        }
+    }
+}
+
+static int await(pid_t command, const sigset_t *signals)
+{
+    int number = 0;
+    while (sigwait(signals, &number) == 0 && number == SIGCHLD) {
+        int wait_status = 0;
+        for (pid_t ended; (ended = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
+            if (ended == command) {
+                return process_code(wait_status);
+            }
+        }
+    }
+    return STATUS_SIGNAL + SIGKILL;
+}
+
+static _Noreturn void keep(const process_spec *command, int output, int report, pid_t supervisor)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    /* It must outlive a kill of the supervisor's process group, or of every "cusweep". */
+    prctl(PR_SET_NAME, "build-keeper");
+    setsid();
+    close_inherited(output, report);
+    pid_t child = getppid() == supervisor ? process_start(command, output) : -1;
+    int reason = errno;
+    if (child < 0) {
+        file_put(report, &reason, sizeof reason);
+        _exit(STATUS_NO_ANSWER);
+    }
+    close(report);
+    close(output);
+    int code = await(child, &signals);
+    descendants_end();
+    _exit(code);
+}
+
+pid_t keeper_start(const process_spec *command, int output)
+{
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0) {
+        return -1;
+    }
+    pid_t supervisor = getpid();
+    pid_t keeper = fork();
+    if (keeper == 0) {
+        keep(command, output, report[1], supervisor);
+    }
+    int reason = errno;
+    close(report[1]);
+    if (keeper > 0 && TEMP_FAILURE_RETRY(read(report[0], &reason, sizeof reason)) > 0) {
+        waitpid(keeper, NULL, 0);
+        keeper = -1;
+    }
+    close(report[0]);
+    errno = reason;
+    return keeper;
+}

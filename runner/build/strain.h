@@ -1,0 +1,22 @@
+/* Signs that the machine was short of disk or memory during a build. A compiler that meets either
+ * may say anything or nothing, so a build that did not pass is then no evidence. */
+#ifndef CUSWEEP_BUILD_STRAIN_H
+#define CUSWEEP_BUILD_STRAIN_H
+
+#include "build/calls.h"
+#include "plan/result.h"
+
+/* Starts as {0}. */
+typedef struct {
+    bool sampled;
+    /* The least that was free, which must be watched: compilers remove their temporary files. */
+    long free_kb, free_files;
+    long kills_before, kills; /* the kernel's count of processes killed for memory */
+} strain;
+
+void strain_sample(strain *s, const char *workspace);
+
+/* Turns `fail` and `unproven` into `error` where the machine may be to blame. */
+void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls);
+
+#endif
