@@ -108,6 +108,7 @@ static bool describe_project(const char **text, const invocation *asked, const c
                                                    : path_absolute(a, NULL, given),
                                     .ref = option_text(asked, OPTION_REF),
                                     .subdir = "",
+                                    .token = asked->token,
                                     .mirrors = path_join(a, scratch, "mirrors"),
                                     .state = option_state(asked),
                                     .progress = show_is_live(stderr)};

@@ -13,6 +13,8 @@ static bool pin_source(source *out, const invocation *asked, const matrix *m, er
                                     .ref = ref || worktree ? ref : m->ref,
                                     .subdir = m->subdir,
                                     .worktree = worktree,
+                                    .token = asked->token,
+                                    .skip_submodules = m->skip_submodules,
                                     .mirrors = path_join(asked->a, option_state(asked), "mirrors"),
                                     .state = option_state(asked),
                                     .progress = show_is_live(stderr)};

@@ -11,7 +11,7 @@ static const struct {
 } homes[] = {
     {"at the top level",
      {"name", "source", "build", "check", "matrix", "require", "allow-failure", "toolchains"}},
-    {"under \"source\"", {"url", "ref", "subdir"}},
+    {"under \"source\"", {"url", "ref", "subdir", "skip-submodules"}},
     {"under \"build\"",
      {"recipe", "prepare", "command", "args", "env", "packages", "artifacts", "force-targets",
       "network", "timeout"}},
