@@ -1,15 +1,73 @@
-#include "cli/cli.h"
+#include <stdlib.h>
+#include <string.h>
 
-static status refuse(const invocation *asked, error *err)
+#include "cli/show.h"
+#include "report/changes.h"
+#include "store/changes.h"
+#include "store/commits.h"
+
+enum {
+    LONGEST_NUMBER = 6 /* more digits are the start of a commit */
+};
+
+static long find_run(store *s, const invocation *asked, size_t operand, error *err)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "diff is not built yet");
-    return err->status;
+    const char *word = asked->operands.items[operand];
+    size_t digits = strspn(word, "0123456789");
+    long number = !word[digits] && digits <= LONGEST_NUMBER ? strtol(word, NULL, 10) : 0;
+    return number > 0 ? number : store_run_at(s, option_text(asked, OPTION_NAME), word, err);
 }
 
-const command diff_command = {.name = "diff",
-                              .operands = "",
-                              .summary = "not built yet",
-                              .details = "",
-                              .examples = "",
-                              .run = refuse};
+static json_t *read_compared(const invocation *asked, error *err)
+{
+    size_t given = asked->operands.count;
+    store *s = store_open(asked->a, option_state(asked), false, err);
+    long later = !s          ? 0
+                 : given > 0 ? find_run(s, asked, given - 1, err)
+                             : store_latest_run(s, option_text(asked, OPTION_NAME), err);
+    json_t *run = later > 0 ? show_read(asked->a, s, later, err) : NULL;
+    if (!run || given < 2) {
+        return run;
+    }
+    baseline since = {.run = find_run(s, asked, 0, err)};
+    if (since.run == 0 || !store_compare(run, s, since, err)) {
+        return NULL;
+    }
+    report_changes(run);
+    return run;
+}
+
+static status show_diff(const invocation *asked, error *err)
+{
+    const json_t *run = read_compared(asked, err);
+    if (!run) {
+        return err->status;
+    }
+    const json_t *diff = changes_document(asked->a, run);
+    if (option_wants_json(asked)) {
+        document_print(diff);
+    } else {
+        fputs(
+            changes_text(asked->a, diff, text_equal(option_text(asked, OPTION_FORMAT), "markdown")),
+            stdout);
+    }
+    return json_array_size(json_object_get(diff, "regressed")) > 0 ? STATUS_FAILED : STATUS_OK;
+}
+
+const command diff_command = {
+    .name = "diff",
+    .operands = "[[OLD] NEW]",
+    .summary = "show what changed between two runs",
+    .details =
+        "Lists the cells that regressed, were fixed, are new or are gone, and what differs "
+        "between\n"
+        "the runs. Each is a number, or a tag or commit that was swept; by default they are the\n"
+        "last two of the latest matrix. Exits with 1 when a cell regressed.",
+    .examples = "  cusweep diff\n"
+                "  cusweep diff 12 15 --format json | jq -r '.regressed[]'\n"
+                "  cusweep diff v1.1.0 v1.2.0 --format markdown\n",
+    .most = 2,
+    .options = TAKES(NAME) | TAKES(FORMAT),
+    .formats = (const char *const[]){"table", "json", "markdown", NULL},
+    .run = show_diff,
+};

@@ -1,11 +1,32 @@
 #include "base/file.h"
-#include "cli/launch.h"
+#include "cli/news.h"
 #include "cli/show.h"
 #include "cli/state.h"
 
+/* Prints the run and writes the site, and then tells of it even if the site could not be written.
+ */
+static status conclude(const sweep *s, const invocation *asked, error *err)
+{
+    arena *a = arena_new();
+    const char *site = path_join(asked->a, s->state, "site");
+    const json_t *results = show_read(a, s->store, s->run, err);
+    status code = results ? report_status(results) : STATUS_NO_ANSWER;
+    if (results) {
+        fputc('\n', stderr);
+        show_run(asked, results);
+        fflush(stdout);
+    }
+    if (results && show_site(s->store, results, s->state, site, err)) {
+        fprintf(stderr, "page: %s/index.html\n", site);
+    } else {
+        code = STATUS_NO_ANSWER;
+    }
+    arena_free(a);
+    return news_tell(s, asked, site, err) ? code : STATUS_NO_ANSWER;
+}
+
 static status run(const invocation *asked, error *err)
 {
-    arena *a = asked->a;
     loaded file;
     source pinned;
     sweep s;
@@ -15,20 +36,9 @@ static status run(const invocation *asked, error *err)
         return err->status;
     }
     s.source = &pinned;
-    const json_t *results =
-        launch_sweep(&s, asked, RUN_SWEEP, err) ? show_read(a, s.store, s.run, err) : NULL;
-    if (!results) {
-        return err->status;
-    }
-    fputc('\n', stderr);
-    show_run(asked, results);
-    fflush(stdout);
-    const char *site = path_join(a, s.state, "site");
-    if (!show_site(s.store, results, s.state, site, err)) {
-        return STATUS_NO_ANSWER;
-    }
-    fprintf(stderr, "page: %s/index.html\n", site);
-    return report_status(results);
+    return launch_sweep(&s, asked, RUN_SWEEP, err) && news_trace(&s, asked, err)
+               ? conclude(&s, asked, err)
+               : err->status;
 }
 
 const command run_command = {

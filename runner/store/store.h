@@ -63,7 +63,11 @@ history store_history(arena *a, store *s, const char *name, const grid *g);
  * latest. NULL on failure. */
 json_t *store_read_run(arena *a, store *s, long run, error *err);
 
-/* The latest run that has a log for this cell, or 0. */
+/* The latest run of the matrix with this name or, when that is NULL, of any. 0 on failure. */
+long store_latest_run(store *s, const char *name, error *err);
+
+/* The latest run that has a log for this cell, or 0. `name` is that of its matrix, or NULL. */
+long store_last_run_with(store *s, const char *name, const char *cell_id);
 long store_last_run_of(store *s, const char *cell_id);
 
 #endif

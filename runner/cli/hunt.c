@@ -1,0 +1,184 @@
+#include "cli/hunt.h"
+
+#include "plan/bisection.h"
+#include "source/history.h"
+#include "store/commits.h"
+
+typedef struct {
+    arena *a;
+    const invocation *asked;
+    const sweep *prepared;
+    grid alone; /* of the one cell */
+    source_history *commits;
+    const json_t *known; /* the commits that have a stored verdict */
+    quarry *out;
+    bool failed; /* from then on, every commit is undecidable */
+    error *err;
+} hunter;
+
+bool hunt_pin(source *out, const invocation *asked, matrix *m, const char *ref, error *err)
+{
+    invocation at = *asked;
+    at.given[OPTION_WORKTREE] = at.given[OPTION_REF] = (text_list){0};
+    text_list_add(asked->a, &at.given[OPTION_REF], ref);
+    return load_source(out, &at, m, err);
+}
+
+/* The cell's row in a run at that commit. NULL where the commit has no such project. */
+static const json_t *sweep_at(hunter *h, const char *commit)
+{
+    matrix m = *h->prepared->matrix;
+    source pinned;
+    error why;
+    if (!hunt_pin(&pinned, h->asked, &m, commit, &why)) {
+        h->failed = why.status >= STATUS_SIGNAL;
+        *h->err = h->failed ? why : *h->err;
+        fprintf(stderr, "bisect: %.10s cannot be built: %s\n", commit, why.text);
+        return NULL;
+    }
+    sweep s = *h->prepared;
+    s.matrix = &m;
+    s.grid = &h->alone;
+    s.source = &pinned;
+    const json_t *run = launch_sweep(&s, h->asked, RUN_BISECT, h->err)
+                            ? store_read_run(h->a, s.store, s.run, h->err)
+                            : NULL;
+    json_t *row = json_array_get(json_object_get(run, "cells"), 0);
+    h->failed = !row;
+    if (row) {
+        const char *cause_text = document_text(row, "cause");
+        double reused = document_number(row, "reused_from");
+        json_object_set(row, "run", json_object_get(run, "run"));
+        fprintf(stderr, "bisect: %.10s %s%s%s (%s %.0f)\n", commit, document_text(row, "verdict"),
+                cause_text ? " " : "", cause_text ? cause_text : "",
+                reused > 0 ? "stored, from run" : "run", reused > 0 ? reused : (double)s.run);
+    }
+    return row;
+}
+
+static verdict verdict_at(hunter *h, const char *commit)
+{
+    json_t *steps = h->out->steps;
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        if (text_equal(document_text(json_array_get(steps, i), "commit"), commit)) {
+            return verdict_parse(document_text(json_array_get(steps, i), "verdict"));
+        }
+    }
+    const json_t *row = h->failed ? NULL : sweep_at(h, commit);
+    verdict v = row ? verdict_parse(document_text(row, "verdict")) : VERDICT_ERROR;
+    json_array_append_new(steps, json_pack("{ss ss sO? sO? sO?}", "commit", commit, "verdict",
+                                           verdict_name(v), "cause", json_object_get(row, "cause"),
+                                           "run", json_object_get(row, "run"), "reused_from",
+                                           json_object_get(row, "reused_from")));
+    return v;
+}
+
+/* What is left of the line: a commit that passes, and then those that may be the first bad one. */
+static text_list narrow(hunter *h, const text_list *line)
+{
+    bisection b = bisection_begin(h->a, line->count);
+    for (size_t i = 0; i < line->count; i++) {
+        b.states[i] = json_object_get(h->known, line->items[i]) ? COMMIT_KNOWN : COMMIT_UNTRIED;
+    }
+    for (size_t next; !h->failed && (next = bisection_next(&b));) {
+        bisection_learn(&b, next, verdict_at(h, line->items[next]));
+    }
+    return (text_list){line->items + b.good, b.bad - b.good + 1};
+}
+
+/* The line through the branch that a merge brought the failure from. It is empty when the merge is
+ * to blame: each of its branches passes, or has failed since before it began. */
+static text_list failing_branch(hunter *h, const char *good, const char *merge)
+{
+    text_list parents = history_parents(h->commits, merge);
+    for (size_t i = 0; i < parents.count; i++) {
+        const char *tip = parents.items[i];
+        const char *base = text_equal(tip, good) ? NULL : history_base(h->commits, good, tip);
+        if (!base || verdict_at(h, tip) == VERDICT_PASS || bisection_is_bad(verdict_at(h, base))) {
+            continue;
+        }
+        if (verdict_at(h, base) == VERDICT_PASS) {
+            /* Where the tip cannot be decided, the merge stands in as the bad end. */
+            text_list line = history_line(h->commits, base, tip);
+            text_list_add_all(h->a, &line, bisection_is_bad(verdict_at(h, tip)) ? NULL : merge,
+                              NULL);
+            return line;
+        }
+        fprintf(stderr,
+                "bisect: the branch that %.10s merges cannot be searched, since its start cannot "
+                "be decided\n",
+                merge);
+    }
+    return (text_list){0};
+}
+
+static const char *check_ends(hunter *h, const char *good, const char *base, const char *bad)
+{
+    const char *id = h->alone.items[0].id;
+    verdict late = verdict_at(h, bad);
+    if (!bisection_is_bad(late)) {
+        return text_format(h->a,
+                           late == VERDICT_PASS ? "%s passes at %.10s, so nothing broke it"
+                                                : "%s cannot be decided at %.10s",
+                           id, bad);
+    }
+    verdict early = verdict_at(h, base);
+    if (early == VERDICT_PASS) {
+        return NULL;
+    }
+    return text_format(
+        h->a, "%s is %s at %.10s%s; give a commit at which it passes with today's toolchain", id,
+        verdict_name(early), base,
+        text_equal(base, good) ? "" : ", where the two commits' histories part");
+}
+
+static const char *search(hunter *h, const char *base, const char *bad)
+{
+    text_list line = history_line(h->commits, base, bad);
+    text_list left = {0};
+    while (line.count > 0) {
+        const char *merge = left.count > 0 ? left.items[1] : NULL;
+        left = narrow(h, &line);
+        bool settled = left.count > 2 || text_equal(left.items[1], merge);
+        line = settled ? (text_list){0} : failing_branch(h, left.items[0], left.items[1]);
+    }
+    if (left.count == 2) {
+        return left.items[1];
+    }
+    text_list_extend(h->a, &h->out->suspects, &(text_list){left.items + 1, left.count - 1});
+    h->out->why_not = text_format(
+        h->a, "the first bad commit is one of %zu, of which only the last could be decided",
+        h->out->suspects.count);
+    return NULL;
+}
+
+bool hunt_culprit(quarry *out, const invocation *asked, const sweep *prepared, const cell *c,
+                  const source *good, const source *bad, error *err)
+{
+    arena *a = asked->a;
+    cell only = *c;
+    only.selected = true;
+    *out = (quarry){.steps = document_own(a, json_array())};
+    hunter h = {.a = a,
+                .asked = asked,
+                .prepared = prepared,
+                .alone = {.axes = prepared->grid->axes, .items = &only, .count = 1},
+                .commits = history_open(a, bad, err),
+                .known = store_commits_of(a, prepared->store, c->id),
+                .out = out,
+                .err = err};
+    if (!h.commits) {
+        return false;
+    }
+    const char *base = history_base(h.commits, good->commit, bad->commit);
+    if (!base || history_line(h.commits, base, bad->commit).count < 2) {
+        return error_set(err, STATUS_USAGE, "%.10s does not come before %.10s; %s", good->commit,
+                         bad->commit,
+                         base ? "--good names the earlier commit, and --ref the later"
+                              : "they share no history, or the clone is too shallow");
+    }
+    out->why_not = check_ends(&h, good->commit, base, bad->commit);
+    const char *guilty = out->why_not ? NULL : search(&h, base, bad->commit);
+    matrix m = *prepared->matrix;
+    return !h.failed && (!guilty || hunt_pin(&out->guilty, asked, &m, guilty, err));
+}

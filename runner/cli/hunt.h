@@ -1,0 +1,22 @@
+/* Finds the commit that broke a cell, by sweeping that cell alone at earlier commits. */
+#ifndef CUSWEEP_CLI_HUNT_H
+#define CUSWEEP_CLI_HUNT_H
+
+#include "cli/launch.h"
+
+typedef struct {
+    source guilty;       /* its commit is NULL without an answer */
+    const char *why_not; /* then this says why */
+    text_list suspects; /* and, where commits could not be decided, one of these is the first bad */
+    json_t *steps;      /* each commit that was tried, with its verdict */
+} quarry;
+
+/* `prepared` comes from launch_prepare; `good` and `bad` are commits. False when it could not go
+ * on; that there is no answer is not a failure. */
+bool hunt_culprit(quarry *out, const invocation *asked, const sweep *prepared, const cell *c,
+                  const source *good, const source *bad, error *err);
+
+/* Pins the matrix's source at a ref, whatever --ref and --worktree say. `m` may gain its recipe. */
+bool hunt_pin(source *out, const invocation *asked, matrix *m, const char *ref, error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* What follows a sweep: what is new is found, traced to its commit, and told. */
+#ifndef CUSWEEP_CLI_NEWS_H
+#define CUSWEEP_CLI_NEWS_H
+
+#include "cli/launch.h"
+
+/* Notes which tags lead to commits that have runs. */
+bool news_note_tags(store *s, const char *name, const source *pinned, error *err);
+
+/* Brings the matrix's history up to date with a finished run and, with --bisect, finds the first
+ * bad commit of each new finding. */
+bool news_trace(const sweep *s, const invocation *asked, error *err);
+
+/* Runs `notify`. One that fails is a warning, and the next run tells the same again. */
+bool news_tell(const sweep *s, const invocation *asked, const char *site, error *err);
+
+#endif

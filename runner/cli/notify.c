@@ -1,0 +1,56 @@
+#include "cli/notify.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "report/changes.h"
+
+/* The command writes to a file, and only this shell holds our pipe: a mailer that goes into the
+ * background must not be waited for. */
+#define STARTER "sh -ec \"$1\" <\"$CUSWEEP_DIFF\" >\"$2\" 2>&1; exit $?"
+
+/* A first run is nothing new, unless it shows that something is wrong. */
+static bool is_news(const json_t *diff)
+{
+    return json_is_object(json_object_get(diff, "old")) ? changes_any(diff)
+                                                        : report_status(diff) != STATUS_OK;
+}
+
+static bool describe(process_spec *spec, arena *a, const char *folder, const json_t *diff,
+                     error *err)
+{
+    const char *json = path_join(a, folder, "diff.json");
+    const char *summary = path_join(a, folder, "summary.md");
+    const char *markdown = changes_text(a, diff, true);
+    text_list_add_all(
+        a, &spec->env, text_format(a, "CUSWEEP_DIFF=%s", json),
+        text_format(a, "CUSWEEP_SUMMARY=%s", summary),
+        text_format(a, "CUSWEEP_SUBJECT=%s", changes_subject(a, diff)),
+        text_format(a, "CUSWEEP_RUN=%.0f", document_number(json_object_get(diff, "new"), "run")),
+        NULL);
+    return document_write(json, diff, err) && file_write(summary, markdown, strlen(markdown), err);
+}
+
+bool notify_tell(const matrix *m, const json_t *diff, const char *site, error *err)
+{
+    SCOPED_ARENA(a);
+    if (!m->notify.command || !(m->notify.always || is_news(diff))) {
+        return true;
+    }
+    const char *folder = folder_temporary(a, err);
+    process_spec spec = {.folder = m->folder, .timeout_s = m->notify.timeout_s};
+    if (!folder || !describe(&spec, a, path_absolute(a, NULL, folder), diff, err)) {
+        return false;
+    }
+    const char *said = path_absolute(a, NULL, path_join(a, folder, "output"));
+    text_list_add(a, &spec.env, text_format(a, "CUSWEEP_SITE=%s", site));
+    text_list_add_all(a, &spec.argv, "sh", "-c", STARTER, "notify", m->notify.command, said, NULL);
+    const char *trouble = NULL;
+    int code = process_capture(&trouble, a, &spec);
+    error absent;
+    file_send(STDERR_FILENO, said, &absent);
+    return code == 0 || (code > 0 ? error_set(err, STATUS_NO_ANSWER, "it exited with %d", code)
+                                  : error_set(err, STATUS_NO_ANSWER, "%s", text_trim(a, trouble)));
+}

@@ -1,0 +1,54 @@
+#include "cli/tools_here.h"
+
+static json_t *find_toolchain(text_list *missing, arena *a, const task *work)
+{
+    toolchain_request request = work->request;
+    request.no_install = true;
+    toolchain found;
+    error why;
+    if (!toolchain_provide(&found, a, &request, &why)) {
+        found = (toolchain){.kind = request.kind,
+                            .version = "0.0",
+                            .python = "0.0",
+                            .program = "",
+                            .fingerprint = work->name};
+        text_list_add_once(a, missing,
+                           request.version ? text_format(a, "%s %s", request.kind, request.version)
+                                           : "conda packages");
+    }
+    return document_own(a, plan_provided(&found));
+}
+
+void tools_here_provide(text_list *missing, arena *a, plan *p)
+{
+    for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
+        plan_finish(p, work, find_toolchain(missing, a, work));
+    }
+}
+
+static toolset without_stand_ins(toolset tools)
+{
+    toolchain *const all[] = {&tools.gcc, &tools.cuda, &tools.torch, &tools.packages};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i]->fingerprint = text_equal(all[i]->version, "0.0") ? NULL : all[i]->fingerprint;
+    }
+    return tools;
+}
+
+const toolset *tools_here(arena *a, const matrix *m, const grid *g)
+{
+    /* Nothing fails, is refused or is reused, so every cell comes to a build and none is decided.
+     */
+    plan *p = plan_new(a, &(plan_setup){.matrix = m, .grid = g});
+    tools_here_provide(&(text_list){0}, a, p);
+    for (task *work; (work = plan_next(p, TASK_PROBE));) {
+        plan_finish(p, work, document_own(a, json_object()));
+    }
+    toolset *of_cell = arena_alloc(a, g->count, sizeof *of_cell);
+    for (const task *work; (work = plan_next(p, TASK_BUILD));) {
+        for (size_t i = 0; i < work->cells.count; i++) {
+            of_cell[work->cells.items[i]] = without_stand_ins(*work->tools);
+        }
+    }
+    return of_cell;
+}

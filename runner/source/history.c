@@ -1,0 +1,110 @@
+#include "source/history.h"
+
+#include <string.h>
+
+#include "source/library.h"
+#include "source/part.h"
+
+struct source_history {
+    arena *a;
+    git_repository *repo;
+    const char *tags; /* the file, or NULL */
+};
+
+static void close_history(void *h)
+{
+    git_repository_free(((source_history *)h)->repo);
+}
+
+source_history *history_open(arena *a, const source *pinned, error *err)
+{
+    part top;
+    if (!library_start(a, err) || !part_decode(&top, a, pinned->checkouts.items[0], err)) {
+        return NULL;
+    }
+    source_history *h = arena_alloc(a, 1, sizeof *h);
+    *h =
+        (source_history){.a = a, .tags = top.tags ? path_join(a, pinned->mirrors, top.tags) : NULL};
+    arena_defer(a, close_history, h);
+    const char *path = path_join(a, pinned->mirrors, top.mirror);
+    return git_repository_open_bare(&h->repo, path) == 0 ||
+                   library_error(err, "cannot open the mirror %s", path)
+               ? h
+               : NULL;
+}
+
+json_t *history_tags(const source_history *h)
+{
+    SCOPED_ARENA(scratch);
+    error absent;
+    const char *text = h->tags ? file_read(scratch, NULL, h->tags, &absent) : NULL;
+    text_list lines = text_split(scratch, text ? text : "", "\n");
+    json_t *tags = document_own(h->a, json_object());
+    for (size_t i = 0; i < lines.count; i++) {
+        SCOPED(object, named);
+        SCOPED(object, commit);
+        git_oid id;
+        const char *name = text_after(scratch, lines.items[i], " refs/tags/", "");
+        if (name &&
+            id_parse(&id, text_slice(scratch, lines.items[i], strcspn(lines.items[i], " "))) &&
+            git_object_lookup(&named, h->repo, &id, GIT_OBJECT_ANY) == 0 &&
+            git_object_peel(&commit, named, GIT_OBJECT_COMMIT) == 0) {
+            document_set_text(tags, name, id_text(scratch, git_object_id(commit)));
+        }
+    }
+    return tags;
+}
+
+text_list history_parents(const source_history *h, const char *commit)
+{
+    SCOPED(commit, child);
+    git_oid id;
+    text_list parents = {0};
+    if (id_parse(&id, commit) && git_commit_lookup(&child, h->repo, &id) == 0) {
+        for (unsigned i = 0; i < git_commit_parentcount(child); i++) {
+            text_list_add(h->a, &parents, id_text(h->a, git_commit_parent_id(child, i)));
+        }
+    }
+    return parents;
+}
+
+const char *history_base(const source_history *h, const char *one, const char *other)
+{
+    git_oid left;
+    git_oid right;
+    git_oid base;
+    if (id_parse(&left, one) && id_parse(&right, other) &&
+        git_merge_base(&base, h->repo, &left, &right) == 0) {
+        return id_text(h->a, &base);
+    }
+    /* libgit2 gives up where the history of a shallow clone ends. */
+    return history_line(h, one, other).count > 0 ? one : NULL;
+}
+
+text_list history_line(const source_history *h, const char *from, const char *to)
+{
+    SCOPED_ARENA(scratch);
+    /* Depth first from `to`, noting by which child each commit was reached. */
+    json_t *children = document_own(scratch, json_object());
+    json_t *waiting = document_own(scratch, json_pack("[[sn]]", to));
+    while (json_array_size(waiting) > 0 && !json_object_get(children, from)) {
+        size_t last = json_array_size(waiting) - 1;
+        const json_t *step = json_array_get(waiting, last);
+        const char *commit = text_copy(scratch, json_string_value(json_array_get(step, 0)));
+        bool seen = json_object_get(children, commit);
+        if (!seen) {
+            json_object_set(children, commit, json_array_get(step, 1));
+        }
+        json_array_remove(waiting, last);
+        text_list parents = seen ? (text_list){0} : history_parents(h, commit);
+        for (size_t i = parents.count; i-- > 0;) {
+            json_array_append_new(waiting, json_pack("[ss]", parents.items[i], commit));
+        }
+    }
+    text_list line = {0};
+    for (const char *at = from; at && json_object_get(children, at);
+         at = document_text(children, at)) {
+        text_list_add(h->a, &line, text_copy(h->a, at));
+    }
+    return line;
+}

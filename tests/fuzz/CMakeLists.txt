@@ -1,0 +1,18 @@
+option(CUSWEEP_FUZZ "Link the fuzzers with libFuzzer; needs clang" OFF)
+
+# Without that option they are only compiled, so that they keep up with the code.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(name ${source} NAME_WE)
+  if(CUSWEEP_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    list(APPEND programs ${name})
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE cusweep_cli)
+endforeach()
+if(CUSWEEP_FUZZ)
+  add_custom_target(fuzzers DEPENDS ${programs})
+endif()

@@ -1,0 +1,27 @@
+/* Any bytes as a build log: they are cleaned, and get a cause. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "diagnose/diagnose.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED_ARENA(a);
+    int log = memfd_create("log", MFD_CLOEXEC);
+    fuzz_require(log >= 0 && file_put(log, data, size) && lseek(log, 0, SEEK_SET) == 0,
+                 "there is room for the log");
+    diagnosis found;
+    error err = {0};
+    if (diagnose_stream(&found, a, log, &(diagnose_hints){.failed = size % 2}, &err)) {
+        fuzz_require(found.cause == CAUSE_NONE ? size % 2 == 0 : found.advice != NULL,
+                     "a failure has a cause, with advice");
+        fuzz_require(!found.evidence || !strpbrk(found.evidence, "\n\r\033"),
+                     "evidence is one clean line");
+    } else {
+        fuzz_require(*err.text, "a refusal has a text");
+    }
+    close(log);
+    return 0;
+}
