@@ -41,10 +41,10 @@ def helps():
             for name, text in texts.items()}
 
 
-def sweep_with(binary, project, **options):
-    project.write(SOURCES).matrix(build={"command": PLAIN_BUILD})
+def sweep_with(binary, project, **build):
+    project.write(SOURCES).matrix(build={"command": PLAIN_BUILD, **build})
     return Run(subprocess.run([binary, "run", "matrix.json", "--format", "json"], cwd=project.folder,
-                              capture_output=True, text=True, **options))
+                              capture_output=True, text=True))
 
 
 @pytest.mark.heavy
@@ -99,7 +99,9 @@ def test_the_archive_works_where_it_is_moved_with_its_own_libraries(project, tmp
     (tmp_path / "build.log").write_text("nvcc fatal   : Unsupported gpu architecture 'compute_35'\n")
     assert "arch-unsupported" in output(*bare, "--proc", "/proc", "/opt/a b/bin/cusweep", "explain", "/work/build.log")
 
-    assert outcome(sweep_with(binary, project).cell) == PASS
+    # In the sandbox, where the program is the compiler shim, this machine's libraries must not stand in.
+    check = f"ldd '{binary}' | grep 'libgit2.*moved here'"
+    assert outcome(sweep_with(binary, project, prepare=check).cell) == PASS
 
 
 def test_the_man_page_renders_without_warnings_and_has_all_of_the_help():

@@ -122,7 +122,9 @@ class Git(Handler):
     do_POST = do_GET
 
 
-class Proxy(Handler):
+class Proxy(Git):
+    """It is also the git server without TLS."""
+
     def do_CONNECT(self):
         """Leads to the git server, whatever is asked for."""
         if login(self.headers["Proxy-Authorization"]) != setting("proxy-login"):
