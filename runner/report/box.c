@@ -132,6 +132,15 @@ static size_t next_rank(const box *b, size_t axis, size_t rank)
     return rank;
 }
 
+static size_t *first_place(arena *a, const box *b)
+{
+    size_t *place = arena_alloc(a, b->layout->axes.count, sizeof *place);
+    for (size_t axis = 0; axis < b->layout->axes.count; axis++) {
+        place[axis] = next_rank(b, axis, 0);
+    }
+    return place;
+}
+
 /* Steps through the box's places in the order of sorted points. False after the last. */
 static bool advance(size_t *place, const box *b)
 {
@@ -155,14 +164,34 @@ int box_compare(const table *layout, const size_t *left, const size_t *right)
     return 0;
 }
 
-static bool any_holds(const box_list *boxes, const size_t *place)
+static size_t holders(const box_list *boxes, const size_t *place)
 {
+    size_t count = 0;
     for (size_t i = 0; i < boxes->count; i++) {
-        if (box_holds(&boxes->items[i], place)) {
-            return true;
+        count += box_holds(&boxes->items[i], place);
+    }
+    return count;
+}
+
+/* Drops the values that only repeat other holes. False when that is all of them. */
+static bool trim(box *hole, arena *a, const box *outer, const box_list *holes)
+{
+    size_t axes = hole->layout->axes.count;
+    box needed = box_around(a, hole->layout, &(point_list){0});
+    size_t *place = first_place(a, hole);
+    do {
+        bool own = holders(holes, place) == 1;
+        for (size_t axis = 0; own && axis < axes; axis++) {
+            box_set(&needed, axis, place[axis], true);
+        }
+    } while (advance(place, hole));
+    for (size_t axis = 0; axis < axes; axis++) {
+        if (hole->widths[axis] < outer->widths[axis]) {
+            hole->has[axis] = needed.has[axis];
+            hole->widths[axis] = needed.widths[axis];
         }
     }
-    return false;
+    return needed.widths[0] > 0;
 }
 
 bool box_holes(box_list *out, arena *a, const box *b, const point_list *points, size_t most)
@@ -173,15 +202,12 @@ bool box_holes(box_list *out, arena *a, const box *b, const point_list *points, 
     if (volume(b) > 2 * (double)inside.count) {
         return false;
     }
-    size_t *place = arena_alloc(scratch, b->layout->axes.count, sizeof *place);
-    for (size_t axis = 0; axis < b->layout->axes.count; axis++) {
-        place[axis] = next_rank(b, axis, 0);
-    }
+    size_t *place = first_place(scratch, b);
     size_t met = 0;
     do {
         if (met < inside.count && box_compare(b->layout, place, inside.items[met].ranks) == 0) {
             met++;
-        } else if (!any_holds(out, place)) {
+        } else if (holders(out, place) == 0) {
             if (out->count == most) {
                 return false;
             }
@@ -191,5 +217,10 @@ bool box_holes(box_list *out, arena *a, const box *b, const point_list *points, 
             LIST_ADD(a, out, hole);
         }
     } while (advance(place, b));
+    for (size_t i = out->count; i-- > 0;) {
+        if (!trim(&out->items[i], a, b, out)) {
+            out->items[i] = out->items[--out->count];
+        }
+    }
     return true;
 }
