@@ -1,4 +1,5 @@
 /* What a run comes to. */
+#include "report/changes.h"
 #include "report/derive.h"
 #include "report/report.h"
 
@@ -58,6 +59,7 @@ void report_derive(json_t *run)
     derive_neighbours(&t);
     derive_findings(run, &t);
     derive_support(run, &t);
+    report_changes(run);
 }
 
 status report_status(const json_t *run)
