@@ -1,0 +1,22 @@
+/* What a run keeps beside its logs, so that any of its cells can be built again. Every run has its
+ * own, so a reused or refused cell needs nothing of another. */
+#ifndef CUSWEEP_REPRO_KEPT_H
+#define CUSWEEP_REPRO_KEPT_H
+
+#include "matrix/matrix.h"
+#include "source/source.h"
+
+/* No more of the matrix file than this: its URL and its notify command may hold credentials. */
+typedef struct {
+    source source;
+    matrix_build build; /* with ${matrix.AXIS} still in it */
+    matrix_pins pins;
+    bool sandboxed;
+} kept_run;
+
+bool kept_write(const kept_run *kept, const char *state, long run, error *err);
+
+/* False for a run that has none: an imported one, or one of format 1. */
+bool kept_read(kept_run *out, arena *a, const char *state, long run);
+
+#endif
