@@ -39,6 +39,7 @@ static const struct {
     ROW(TOOLCHAIN_UNAVAILABLE, "toolchain-unavailable", MACHINE, "The toolchain cannot be had"),
     ROW(TOOL_MISSING, "tool-missing", MACHINE, "A tool is missing"),
     ROW(NETWORK_BLOCKED, "network-blocked", MACHINE, "The build could not reach the network"),
+    ROW(PATH_BLOCKED, "path-blocked", MACHINE, "The build was kept from an outside path"),
     ROW(DRIVER_TOO_OLD, "driver-too-old", MACHINE, "The GPU driver is too old"),
     ROW(WORKER_LOST, "worker-lost", MACHINE, "The build's process was lost"),
 #undef ROW

@@ -7,7 +7,8 @@
 
 enum {
     URGENCY_REQUIRED = 1,
-    URGENCY_FAILED = 2
+    URGENCY_FAILED = 2,
+    URGENCY_UNDER_WAY = 4
 };
 
 node *groups_enqueue(plan *p, family *f, cell_list cells)
@@ -21,7 +22,8 @@ node *groups_enqueue(plan *p, family *f, cell_list cells)
         const past before = p->setup.past ? p->setup.past[cells.items[i]] : (past){0};
         text_list_add(p->a, &build.targets, plan_target(p, cells.items[i]));
         build.expected_s += before.cpu_s;
-        urgency |= (before.failed ? URGENCY_FAILED : 0) |
+        urgency |= (before.under_way ? URGENCY_UNDER_WAY : 0) |
+                   (before.failed ? URGENCY_FAILED : 0) |
                    (g->items[cells.items[i]].need != NEED_NONE ? URGENCY_REQUIRED : 0);
     }
     node *fresh = plan_enqueue(p, build, urgency);
@@ -56,7 +58,8 @@ static const char *group_key(arena *a, const plan *p, size_t position)
     if (p->setup.isolate || (in_family && strchr(id, '+'))) {
         return id;
     }
-    return text_format(a, "%d %s", in_family, reuse_recipe(a, p, position));
+    size_t under_way = p->setup.past ? p->setup.past[position].under_way : 0;
+    return text_format(a, "%d %zu %s", in_family, under_way, reuse_recipe(a, p, position));
 }
 
 void groups_form(plan *p, family *f, const cell_list *cells)

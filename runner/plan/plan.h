@@ -49,7 +49,8 @@ typedef struct {
 /* What earlier runs tell of a cell. */
 typedef struct {
     bool failed;
-    double cpu_s; /* its share of its build */
+    double cpu_s;     /* its share of its build */
+    size_t under_way; /* the same above 0 for the cells of a build that outlived its scheduler */
 } past;
 
 typedef struct {
