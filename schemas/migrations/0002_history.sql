@@ -1,7 +1,6 @@
--- A run for `bisect` holds evidence, but is no part of a matrix's history. Nor is one that `gc` has
--- pruned to the cells that later runs reuse.
+-- A run for `bisect` holds evidence, but is no part of a matrix's history.
 ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'sweep'
-    CHECK (purpose IN ('sweep', 'bisect', 'pruned'));
+    CHECK (purpose IN ('sweep', 'bisect'));
 
 -- Its cells were decided on other machines.
 ALTER TABLE runs ADD COLUMN imported BOOLEAN NOT NULL DEFAULT 0;
@@ -35,6 +34,5 @@ CREATE TABLE culprits (
     run       INTEGER NOT NULL, -- the first that it explains; it may have been removed
     commit_id TEXT NOT NULL,
     subject   TEXT,
-    ended     INTEGER,          -- the run in which the cell passed again
     PRIMARY KEY (name, cell, run)
 );
