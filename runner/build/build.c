@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "build/cache.h"
+#include "build/contained.h"
 #include "build/failure.h"
 #include "build/inputs.h"
 #include "build/keep.h"
@@ -17,6 +18,7 @@
 #include "build/shape.h"
 #include "build/supervise.h"
 #include "build/view.h"
+#include "toolchain/intact.h"
 
 typedef struct {
     arena *a;
@@ -58,6 +60,10 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
                            .folder = workspace_outside(&b->w, b->w.project)};
     text_list secrets = secrets_environment(b->a, &b->w.order->build);
     text_list_extend(b->a, &spec->env, &secrets);
+    if (b->w.tools.cuda.image) {
+        spec->argv = *words;
+        return true;
+    }
     const char *program =
         path_find_program(b->a, words->items[0], workspace_variable(&spec->env, "PATH"));
     if (!program) {
@@ -114,7 +120,12 @@ static bool run_step(builder *b, const char *step, text_list words)
                     : text_equal(step, STEP_LOAD) ? &used->load_s
                                                   : &used->configure_s;
     double began = process_clock();
-    failed.code = supervise_run(&b->boss, &spec);
+    if (!b->w.tools.cuda.image) {
+        failed.code = supervise_run(&b->boss, &spec);
+    } else if (!contained_run(&failed.code, &b->failure, used, &b->boss, &b->w, &spec)) {
+        reclaim(b);
+        return false;
+    }
     *spent += process_clock() - began;
     if (failed.code == SUPERVISE_STOPPED) {
         stop(b);
@@ -148,6 +159,9 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     error err;
     if (!workspace_fill(&b->w, &err)) {
         return give_up(b, &err);
+    }
+    if (b->w.tools.cuda.image && !contained_furnish(&b->failure, &b->w)) {
+        return false;
     }
     if (!run_step(b, "prepare", shell_or(b->a, b->w.order->build.prepare, (text_list){0}))) {
         return false;
@@ -195,6 +209,16 @@ static void check_load(builder *b, const recipe_steps *steps)
     }
 }
 
+/* Whatever came of a toolchain that changed meanwhile says nothing about the cell's. */
+static void check_toolchains(builder *b)
+{
+    const char *change = intact_check(b->a, &b->w.order->tools);
+    for (size_t i = 0; change && i < b->out.count; i++) {
+        b->out.items[i] = result_from_cause(CAUSE_TOOLCHAIN_UNAVAILABLE, change, "Run again.");
+        b->out.host_failure = false;
+    }
+}
+
 static void add_notes(const builder *b, result *r)
 {
     for (size_t i = 0; i < b->seen.calls.count; i++) {
@@ -217,7 +241,12 @@ static void introduce(builder *b)
         supervise_say(&b->boss, text_format(b->a, "%s %s: %s", tools[i]->kind, tools[i]->version,
                                             tools[i]->program));
     }
-    text_list named = order->sandbox ? view_named(&b->w) : (text_list){0};
+    const toolchain *home = &order->tools.cuda;
+    if (home->image) {
+        supervise_say(&b->boss,
+                      text_format(b->a, "in the image %s (%.12s)", home->image, home->image_id));
+    }
+    text_list named = order->sandbox && !home->image ? view_named(&b->w) : (text_list){0};
     for (size_t i = 0; i < named.count; i++) {
         supervise_say(
             &b->boss,
@@ -258,9 +287,10 @@ static void measure(builder *b, double started)
     struct rusage counted;
     getrusage(RUSAGE_CHILDREN, &counted);
     used->wall_s = process_clock() - started;
-    used->cpu_s = seconds_of(counted.ru_utime) + seconds_of(counted.ru_stime);
+    /* What ran in containers is counted already. */
+    used->cpu_s += seconds_of(counted.ru_utime) + seconds_of(counted.ru_stime);
     used->starved_s = b->boss.starved_s;
-    used->largest_kb = counted.ru_maxrss;
+    used->largest_kb = counted.ru_maxrss > used->largest_kb ? counted.ru_maxrss : used->largest_kb;
     /* Sampling misses a short peak, which the kernel's figure for one process does not. */
     used->peak_kb = used->largest_kb > b->boss.peak_kb ? used->largest_kb : b->boss.peak_kb;
 }
@@ -284,6 +314,7 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     }
     record_files(&b.out, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
+    check_toolchains(&b);
     conclude(&b);
     keep_for_gpu(&b.out, &b.w, &b.seen);
     for (size_t i = 0; i < b.out.count; i++) {

@@ -28,7 +28,13 @@ static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
         return false;
     }
     const char *tree = path_exists(usual) && !path_is_folder(usual) ? "cusweep-build" : "build";
-    text_list_add_all(a, &out->configure, "cmake", "-S", ".", "-B", tree, "--no-warn-unused-cli",
+    if (w->tools.cuda.image) {
+        /* Its CMake may be older than 3.13, which brought -S. */
+        text_list_add_all(a, &out->configure, "cmake", "-H.", text_format(a, "-B%s", tree), NULL);
+    } else {
+        text_list_add_all(a, &out->configure, "cmake", "-S", ".", "-B", tree, NULL);
+    }
+    text_list_add_all(a, &out->configure, "--no-warn-unused-cli",
                       text_format(a, "-DCMAKE_CUDA_ARCHITECTURES=%s", workspace_cmake_targets(w)),
                       text_format(a, "-DCUDA_TOOLKIT_ROOT_DIR=%s", workspace_inside(w, WORK_KIT)),
                       NULL);

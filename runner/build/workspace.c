@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "build/contained.h"
 #include "build/sandbox.h"
 #include "build/shim.h"
 
@@ -17,7 +18,9 @@ workspace workspace_at(arena *a, const build_order *order, const char *folder)
     workspace w = {
         .a = a, .order = order, .outside = folder, .inside = folder, .tools = order->tools};
     w.project = path_join(a, WORK_SOURCE, order->source.subdir);
-    if (order->sandbox) {
+    if (order->tools.cuda.image) {
+        w.inside = SANDBOX_ROOT;
+    } else if (order->sandbox) {
         w.inside = SANDBOX_ROOT;
         toolchain *cuda = &w.tools.cuda;
         const char **paths[] = {&cuda->program, &cuda->root, &cuda->bin, &cuda->include,
@@ -126,6 +129,9 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
                         .cache = workspace_inside(w, WORK_CACHE),
                         .cache_key = cache_key,
                         .ccache = path_find_program(w->a, "ccache", NULL)};
+    if (w->tools.cuda.image) {
+        contained_brief(&setup, w);
+    }
     return shim_setup_write(draft_path(w), &setup, err) && move_in(w, WORK_SHIM, err);
 }
 
