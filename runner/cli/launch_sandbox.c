@@ -28,7 +28,7 @@ bool launch_sandbox(sweep *s, const invocation *asked, error *err)
         return error_set(err, STATUS_USAGE,
                          "--require-sandbox and --no-sandbox contradict each other; give one");
     }
-    if (!check_handed(asked->a, &s->matrix->build, err)) {
+    if (s->matrix && !check_handed(asked->a, &s->matrix->build, err)) {
         return false;
     }
     error why = {0};
@@ -45,12 +45,12 @@ bool launch_sandbox(sweep *s, const invocation *asked, error *err)
                          "doctor`",
                          why.text);
     }
-    fprintf(
-        stderr,
-        "cusweep: warning: %s. Builds can read and change your files and the results, and reach "
-        "the network. There is no compiler cache, and a project that names /usr/local/cuda gets "
-        "the machine's toolkit, which makes its cells unproven. --require-sandbox refuses to "
-        "build so.\n",
-        why.text);
+    fprintf(stderr, "cusweep: warning: %s. %s\n", why.text,
+            s->matrix ? "Builds can read and change your files and the results, and reach the "
+                        "network. There is no compiler cache, and a project that names "
+                        "/usr/local/cuda gets the machine's toolkit, which makes its cells "
+                        "unproven. --require-sandbox refuses to build so."
+                      : "The bundle's programs can read and change your files, and reach the "
+                        "network. --require-sandbox refuses to check so.");
     return true;
 }
