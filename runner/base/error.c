@@ -31,3 +31,14 @@ void error_describe_system(error *err, const char *format, ...)
     snprintf(err->text + used, sizeof err->text - used, ": %s", strerror(code));
     err->system_code = code;
 }
+
+bool error_is_transient(int system_code)
+{
+    static const int codes[] = {EAGAIN, EDQUOT, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC, ESTALE};
+    for (size_t i = 0; i < sizeof codes / sizeof codes[0]; i++) {
+        if (codes[i] == system_code) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -25,6 +25,9 @@ void error_describe(error *err, status code, const char *format, ...)
 void error_describe_system(error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Whether an errno tells of the machine's state, so that the same call may work another time. */
+bool error_is_transient(int system_code);
+
 static inline bool error_false(void)
 {
     return false;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 enum {
@@ -74,12 +75,27 @@ bool file_send(int descriptor, const char *path, error *err)
     return got == 0 || error_system(err, "cannot read %s", path);
 }
 
+/* A process's id would not do: sandboxes and machines that share a folder have the same ones. */
+char *file_draft_name(arena *a, const char *path)
+{
+    unsigned mark = 0;
+    if (getrandom(&mark, sizeof mark, GRND_NONBLOCK) != sizeof mark) {
+        mark = (unsigned)getpid();
+    }
+    return text_format(a, "%s.%08x.tmp", path, mark);
+}
+
 bool file_write(const char *path, const void *data, size_t size, error *err)
 {
     SCOPED_ARENA(scratch);
-    const char *draft = text_format(scratch, "%s.%ld.tmp", path, (long)getpid());
-    int to = open_in(scratch, draft, O_WRONLY | O_CREAT | O_TRUNC);
-    if (to >= 0 && file_put(to, data, size) && rename(draft, path) == 0) {
+    const char *draft = file_draft_name(scratch, path);
+    int to = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (to < 0) {
+        return error_system(err, "cannot write %s", path);
+    }
+    bool whole = file_put(to, data, size);
+    /* NFS may tell of a full disk only when the file is closed. */
+    if (close(to) == 0 && whole && rename(draft, path) == 0) {
         return true;
     }
     error_describe_system(err, "cannot write %s", path);

@@ -36,6 +36,9 @@ char *file_read(arena *a, size_t *size, const char *path, error *err);
 /* Replaces the file atomically: a reader sees the old content or the new. */
 bool file_write(const char *path, const void *data, size_t size, error *err);
 
+/* A new name beside `path`, for its next content until that is whole. It ends in ".tmp". */
+char *file_draft_name(arena *a, const char *path);
+
 /* Writes all of `data` to a descriptor. On failure, errno says why. */
 bool file_put(int descriptor, const void *data, size_t size);
 

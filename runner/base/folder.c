@@ -1,10 +1,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
+
+enum {
+    DEEPEST = 64
+};
 
 bool folder_make(const char *path, error *err)
 {
@@ -27,38 +32,94 @@ static bool is_dots(const char *name)
     return text_equal(name, ".") || text_equal(name, "..");
 }
 
-/* Goes by descriptors, so that neither a link nor a path longer than PATH_MAX gets in the way. */
-static bool remove_at(int parent, const char *name)
+typedef struct {
+    int top;     /* the folder that is being removed */
+    bool lifted; /* it has new entries */
+    int failure; /* the first errno: those after it only say that a folder is not empty */
+} removal;
+
+static void note_failure(removal *r, bool succeeded)
+{
+    r->failure = r->failure || succeeded ? r->failure : errno;
+}
+
+/* Each level holds a descriptor, so what lies deeper is moved to the top and removed from there. */
+static void lift(removal *r, int parent, const struct dirent *entry)
+{
+    char name[32];
+    snprintf(name, sizeof name, ".deep-%llx", (unsigned long long)entry->d_ino);
+    bool moved = renameat(parent, entry->d_name, r->top, name) == 0;
+    note_failure(r, moved);
+    r->lifted |= moved;
+}
+
+/* True for a folder, which stays, and is made writable. */
+static bool remove_unless_folder(removal *r, int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
-        return true;
-    }
-    if (errno != EISDIR) {
         return false;
     }
-    fchmodat(parent, name, 0700, 0);
+    bool is_folder = errno == EISDIR;
+    note_failure(r, is_folder);
+    if (is_folder) {
+        fchmodat(parent, name, 0700, 0);
+    }
+    return is_folder;
+}
+
+static void remove_folder(removal *r, int parent, const char *name, int depth);
+
+static void remove_entries(removal *r, DIR *folder, int depth)
+{
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (is_dots(entry->d_name) || !remove_unless_folder(r, dirfd(folder), entry->d_name)) {
+            continue;
+        }
+        if (depth < DEEPEST) {
+            remove_folder(r, dirfd(folder), entry->d_name, depth + 1);
+        } else {
+            lift(r, dirfd(folder), entry);
+        }
+    }
+}
+
+/* Goes by descriptors, so that neither a link nor a path longer than PATH_MAX gets in the way. */
+static void remove_folder(removal *r, int parent, const char *name, int depth)
+{
     int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
     if (!folder) {
-        return false;
-    }
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (!is_dots(entry->d_name)) {
-            remove_at(descriptor, entry->d_name);
+        note_failure(r, errno == ENOENT);
+        if (descriptor >= 0) {
+            close(descriptor);
         }
+        return;
+    }
+    r->top = depth == 0 ? descriptor : r->top;
+    remove_entries(r, folder, depth);
+    while (depth == 0 && r->lifted && !r->failure) {
+        r->lifted = false;
+        rewinddir(folder);
+        remove_entries(r, folder, depth);
     }
     closedir(folder);
-    return unlinkat(parent, name, AT_REMOVEDIR) == 0;
+    note_failure(r, unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT);
 }
 
 bool folder_remove(const char *path, error *err)
 {
-    return remove_at(AT_FDCWD, path) || error_system(err, "cannot remove %s", path);
+    removal r = {0};
+    if (remove_unless_folder(&r, AT_FDCWD, path)) {
+        remove_folder(&r, AT_FDCWD, path, 0);
+    }
+    errno = r.failure;
+    return !r.failure || error_system(err, "cannot remove %s", path);
 }
 
 static void remove_temporary(void *path)
 {
-    remove_at(AT_FDCWD, path);
+    error ignored;
+    folder_remove(path, &ignored);
 }
 
 char *folder_temporary(arena *a, error *err)

@@ -15,7 +15,6 @@
 #include "base/file.h"
 
 enum {
-
     NOT_STARTED = 127
 };
 
@@ -29,15 +28,44 @@ static void reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void become(const process_spec *spec, int output, pid_t parent)
+/* The kernel kills a child with its parent, but not the child's own children. A leash is a pipe
+ * that the parent alone holds, and whose ends are set to send SIGKILL to the child's process group
+ * when the other end closes, as it does however the parent dies. */
+static void hold_leash(const int *leash)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) {
-        _exit(NOT_STARTED);
+    for (size_t i = 0; i < 2; i++) {
+        fcntl(leash[i], F_SETOWN, -getpid());
+        fcntl(leash[i], F_SETSIG, SIGKILL);
+        fcntl(leash[i], F_SETFL, O_ASYNC);
     }
-    setsid();
-    reset_signals();
+}
+
+static void drop_leash(void *ends)
+{
+    const int *leash = ends;
+    fcntl(leash[0], F_SETFL, 0);
+    fcntl(leash[1], F_SETFL, 0);
+    close(leash[0]);
+    close(leash[1]);
+}
+
+static const int *make_leash(arena *a)
+{
+    int *leash = arena_alloc(a, 2, sizeof *leash);
+    if (pipe2(leash, O_CLOEXEC) != 0) {
+        return NULL;
+    }
+    arena_defer(a, drop_leash, leash);
+    return leash;
+}
+
+/* Returns only when it fails, with errno set. */
+static void execute(const process_spec *spec, int output)
+{
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0) {
+        return;
+    }
     dup2(nothing, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(spec->quiet_errors ? nothing : output, STDERR_FILENO);
@@ -53,17 +81,47 @@ static _Noreturn void become(const process_spec *spec, int output, pid_t parent)
     if (program && (!spec->folder || chdir(spec->folder) == 0)) {
         execv(program, (char *const *)spec->argv.items);
     }
-    dprintf(STDERR_FILENO, "cannot start %s: %s\n", spec->argv.items[0], strerror(errno));
+}
+
+static _Noreturn void become(const process_spec *spec, int output, int report, const int *leash)
+{
+    setsid();
+    if (leash) {
+        hold_leash(leash);
+    }
+    reset_signals();
+    execute(spec, output);
+    int reason = errno;
+    if (!error_is_transient(reason) || !file_put(report, &reason, sizeof reason)) {
+        dprintf(STDERR_FILENO, "cannot start %s: %s\n", spec->argv.items[0], strerror(reason));
+    }
     _exit(NOT_STARTED);
 }
 
 pid_t process_start(const process_spec *spec, int output)
 {
+    const int *leash = spec->leash ? make_leash(spec->leash) : NULL;
+    int report[2];
+    if ((spec->leash && !leash) || pipe2(report, O_CLOEXEC) != 0) {
+        return -1;
+    }
     pid_t parent = getpid();
     pid_t child = fork();
     if (child == 0) {
-        become(spec, output, parent);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent) {
+            _exit(NOT_STARTED);
+        }
+        become(spec, output, report[1], leash);
     }
+    int reason = errno;
+    close(report[1]);
+    if (child > 0 && TEMP_FAILURE_RETRY(read(report[0], &reason, sizeof reason)) > 0) {
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+        child = -1;
+    }
+    close(report[0]);
+    errno = reason;
     return child;
 }
 
@@ -93,7 +151,10 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
         *output = strerror(errno);
         return -1;
     }
-    pid_t child = process_start(spec, ends[1]);
+    SCOPED_ARENA(while_it_runs);
+    process_spec leashed = *spec;
+    leashed.leash = while_it_runs;
+    pid_t child = process_start(&leashed, ends[1]);
     *output = strerror(errno);
     close(ends[1]);
     int code = -1;

@@ -14,11 +14,15 @@ typedef struct {
     bool clear_env;     /* inherit none */
     bool quiet_errors;  /* discard standard error instead of joining it to the output */
     long timeout_s;     /* for process_capture; 0: none */
+
+    /* Until this arena is freed, the program's whole process group is killed if this process dies.
+     * process_capture has its own. */
+    arena *leash;
 } process_spec;
 
 /* Starts it in a session of its own, reading nothing and writing to `output`. It is killed if this
- * process dies. A program that cannot be started says so there, and exits with 127.
- * Returns its id, or -1 with errno set. */
+ * process dies. A program that is missing or unfit to run says so there, and exits with 127.
+ * Returns its id, or -1 with errno set when the machine could not start it. */
 pid_t process_start(const process_spec *spec, int output);
 
 /* Runs it to its end and returns its code as process_code does; -1 when it could not be run or

@@ -1,4 +1,7 @@
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/process.h"
@@ -16,6 +19,46 @@ static void removing_a_folder_follows_no_link(UNUSED_STATE)
     assert_true(folder_remove(path_join(a, top, "doomed"), &err));
     assert_false(path_exists(path_join(a, top, "doomed")));
     assert_true(path_exists(kept));
+}
+
+static void a_folder_deeper_than_there_are_descriptors_is_removed(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    error err;
+    const char *top = path_parent(a, unit_file(a, unit_folder(a), "doomed/file", "x"));
+    int level = open(top, O_RDONLY | O_CLOEXEC);
+    for (int depth = 0; depth < 500; depth++) {
+        assert_int_equal(mkdirat(level, "a-rather-long-name", 0700), 0);
+        int next = openat(level, "a-rather-long-name", O_RDONLY | O_CLOEXEC);
+        close(level);
+        level = next;
+    }
+    close(level);
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){128, usual.rlim_max});
+    bool removed = folder_remove(top, &err);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_true(removed && !path_exists(top));
+}
+
+static void a_write_that_fails_leaves_the_old_content_and_no_draft(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    error err;
+    const char *folder = unit_folder(a);
+    const char *path = unit_file(a, folder, "file", "old");
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, usual.rlim_max});
+    bool written = file_write(path, "too long", 8, &err);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_false(written);
+    assert_int_equal(err.system_code, EFBIG);
+    assert_string_equal(file_read(a, NULL, path, &err), "old");
+    assert_int_equal(folder_list(a, folder).count, 1);
+    assert_string_not_equal(file_draft_name(a, path), file_draft_name(a, path));
 }
 
 static void a_lock_lasts_as_long_as_its_arena(UNUSED_STATE)
@@ -52,6 +95,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(removing_a_folder_follows_no_link),
+        cmocka_unit_test(a_folder_deeper_than_there_are_descriptors_is_removed),
+        cmocka_unit_test(a_write_that_fails_leaves_the_old_content_and_no_draft),
         cmocka_unit_test(a_lock_lasts_as_long_as_its_arena),
         cmocka_unit_test(a_process_that_does_not_exit_is_no_success),
     };
