@@ -1,11 +1,52 @@
 #include "store/query.h"
 
+#include <errno.h>
+#include <string.h>
+
+static const char *remedy(int code)
+{
+    switch (code) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return "; it was left as it is: move it aside to start afresh";
+    case SQLITE_FULL:
+        return "; free some space, then run the command again";
+    case SQLITE_BUSY:
+        return "; another program is writing to it: run the command again when that has ended";
+    default:
+        return "";
+    }
+}
+
 bool query_failed(const store *s, error *err)
 {
-    int code = sqlite3_errcode(s->db);
-    bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
-    return error_set(err, STATUS_NO_ANSWER, "%s: %s%s", s->path, sqlite3_errmsg(s->db),
-                     damaged ? "; it was left as it is: move it aside to start afresh" : "");
+    SCOPED_ARENA(a);
+    int code = sqlite3_errcode(s->db) & 0xff;
+    /* SQLite has the same words for a full disk, a broken one and a missing permission. */
+    int reason = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(s->db) : 0;
+    error_describe(err, STATUS_NO_ANSWER, "%s: %s%s%s", s->path, sqlite3_errmsg(s->db),
+                   reason ? text_format(a, " (%s)", strerror(reason)) : "",
+                   remedy(reason == ENOSPC || reason == EDQUOT ? SQLITE_FULL : code));
+    err->system_code = code == SQLITE_FULL ? ENOSPC : reason;
+    return false;
+}
+
+static bool statement_failed(store *s, error *err)
+{
+    query_failed(s, err);
+    s->failure = *err;
+    return false;
+}
+
+/* After some failures, even of a read whose caller does not care, SQLite has rolled the transaction
+ * back. The statements that follow would then each be committed alone. */
+static bool may_go_on(const store *s, error *err)
+{
+    if (s->writing && sqlite3_get_autocommit(s->db)) {
+        *err = s->failure;
+        return false;
+    }
+    return true;
 }
 
 static int bind_value(arena *a, sqlite3_stmt *statement, int index, const json_t *value)
@@ -53,6 +94,9 @@ json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *er
 {
     SCOPED_ARENA(scratch);
     document_own(scratch, parameters);
+    if (!may_go_on(s, err)) {
+        return NULL;
+    }
     json_t *rows = document_own(a, json_array());
     sqlite3_stmt *statement = NULL;
     int code = sqlite3_prepare_v2(s->db, sql, -1, &statement, NULL);
@@ -64,7 +108,7 @@ json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *er
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
         json_array_append_new(rows, read_row(statement));
     }
-    bool done = code == SQLITE_DONE || query_failed(s, err);
+    bool done = code == SQLITE_DONE || statement_failed(s, err);
     sqlite3_finalize(statement);
     return done ? rows : NULL;
 }
@@ -77,17 +121,24 @@ bool query_do(store *s, const char *sql, json_t *parameters, error *err)
 
 bool query_script(store *s, const char *sql, error *err)
 {
-    return sqlite3_exec(s->db, sql, NULL, NULL, NULL) == SQLITE_OK || query_failed(s, err);
+    return may_go_on(s, err) &&
+           (sqlite3_exec(s->db, sql, NULL, NULL, NULL) == SQLITE_OK || statement_failed(s, err));
 }
 
 bool store_begin(store *s, error *err)
 {
-    return query_script(s, "BEGIN IMMEDIATE", err);
+    if (!query_script(s, "BEGIN IMMEDIATE", err)) {
+        return false;
+    }
+    s->writing = true;
+    return true;
 }
 
 bool store_end(store *s, bool keep, error *err)
 {
-    if (keep && query_script(s, "COMMIT", err)) {
+    bool kept = keep && query_script(s, "COMMIT", err);
+    s->writing = false;
+    if (kept) {
         return true;
     }
     /* It fails when SQLite has rolled back already, which is as good. */

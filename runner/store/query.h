@@ -9,6 +9,8 @@
 struct store {
     sqlite3 *db;
     const char *path;
+    bool writing;  /* between store_begin and store_end */
+    error failure; /* the last one while writing */
 };
 
 /* Runs one statement, binding each :name to that member of `parameters`, whose reference it takes.

@@ -1,7 +1,8 @@
 /* What a sweep learns from earlier ones. */
 #include "store/query.h"
 
-#define RECENT_RUNS "(SELECT id FROM runs WHERE name = :name ORDER BY id DESC LIMIT 10)"
+#define RECENT_RUNS                                                                                \
+    "(SELECT id FROM runs WHERE name = :name AND purpose = 'sweep' ORDER BY id DESC LIMIT 10)"
 
 bool store_recall(store *s, arena *a, decision *earlier)
 {
@@ -40,7 +41,8 @@ history store_history(arena *a, store *s, const char *name, const grid *g)
     history known = {.cells = arena_alloc(a, g->count, sizeof *known.cells)};
     for (size_t i = 0; i < g->count; i++) {
         const json_t *row = json_object_get(by_id, g->items[i].id);
-        known.cells[i] = (past){document_number(row, "failed") > 0, document_number(row, "cpu_s")};
+        known.cells[i] = (past){.failed = document_number(row, "failed") > 0,
+                                .cpu_s = document_number(row, "cpu_s")};
     }
     rows = query(scratch, s,
                  "SELECT max(largest_kb) AS largest FROM builds WHERE id IN (SELECT build FROM "
