@@ -64,11 +64,21 @@ void builds_begin(plan *p, family *f, const node *probe)
     release(p, f);
 }
 
+static bool answers_for(const outcome *o, const task *build)
+{
+    for (size_t i = 0; i < o->count; i++) {
+        if (o->items[i].verdict == VERDICT_PENDING) {
+            return false;
+        }
+    }
+    return o->count == build->cells.count;
+}
+
 static outcome read_outcome(arena *a, const task *build, const json_t *answer)
 {
     outcome o = outcome_from_json(a, answer);
     const json_t *failure = json_object_get(answer, "failure");
-    if (failure || o.count != build->cells.count) {
+    if (failure || !answers_for(&o, build)) {
         result lost = failure
                           ? result_from_json(a, failure)
                           : result_from_cause(CAUSE_WORKER_LOST,

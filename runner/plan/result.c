@@ -69,11 +69,17 @@ result result_from_cause(cause why, const char *evidence, const char *advice)
 
 result result_from_error(arena *a, const error *err, cause otherwise)
 {
-    bool full = err->system_code == ENOSPC || err->system_code == EDQUOT;
-    return result_from_cause(
-        full ? CAUSE_DISK_FULL : otherwise, text_copy(a, err->text),
-        full ? "Free some space, then run again."
-             : "Nothing was learned about this cell. Mend this, then run again.");
+    const char *evidence = text_copy(a, err->text);
+    if (err->system_code == ENOSPC || err->system_code == EDQUOT) {
+        return result_from_cause(CAUSE_DISK_FULL, evidence, "Free some space, then run again.");
+    }
+    if (err->system_code == ENOMEM || err->system_code == EAGAIN) {
+        return result_from_cause(CAUSE_OUT_OF_MEMORY, evidence,
+                                 "The machine ran out of memory or processes. Run fewer compilers "
+                                 "at once with -j, or raise the limits of the user or container.");
+    }
+    return result_from_cause(otherwise, evidence,
+                             "Nothing was learned about this cell. Mend this, then run again.");
 }
 
 json_t *result_to_json(const result *r)

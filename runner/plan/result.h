@@ -38,8 +38,8 @@ typedef struct {
 /* The result that a cause's family implies. */
 result result_from_cause(cause why, const char *evidence, const char *advice);
 
-/* `error`, for a failure of cusweep's own: a full disk where the system says so, else `otherwise`.
- */
+/* `error`, for a failure of cusweep's own: a full disk or a lack of memory where the system says
+ * so, else `otherwise`. */
 result result_from_error(arena *a, const error *err, cause otherwise);
 
 json_t *result_to_json(const result *r); /* a new reference */
