@@ -15,3 +15,14 @@ foreach(test IN LISTS tests)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endforeach()
+
+# What the end-to-end tests inject faults with. The sanitizers are for the product under them.
+add_executable(saboteur faults/saboteur.c faults/watch.c)
+add_library(statements MODULE faults/statements.c)
+target_link_libraries(statements PRIVATE PkgConfig::sqlite3)
+foreach(tool saboteur statements)
+  target_compile_options(${tool} PRIVATE -fno-sanitize=all)
+  target_link_options(${tool} PRIVATE -fno-sanitize=all)
+endforeach()
+
+add_subdirectory(fuzz)
