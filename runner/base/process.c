@@ -155,7 +155,8 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
     process_spec leashed = *spec;
     leashed.leash = while_it_runs;
     pid_t child = process_start(&leashed, ends[1]);
-    *output = strerror(errno);
+    int reason = child < 0 ? errno : ETIMEDOUT;
+    *output = strerror(reason);
     close(ends[1]);
     int code = -1;
     if (child > 0) {
@@ -173,6 +174,7 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
         *output = buffer_text(&text);
     }
     close(ends[0]);
+    errno = reason;
     return code;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
 pid_t process_start(const process_spec *spec, int output);
 
 /* Runs it to its end and returns its code as process_code does; -1 when it could not be run or
- * timed out. `*output` is always set. */
+ * timed out, with errno set. `*output` is always set. */
 int process_capture(const char **output, arena *a, const process_spec *spec);
 
 /* A wait status as a shell shows it: the exit code, or 128 plus the signal. */
