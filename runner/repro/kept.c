@@ -16,6 +16,11 @@ static const char *kept_path(arena *a, const char *state, long run)
     return text_format(a, "%s/logs/%ld/run.json", state, run);
 }
 
+kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed)
+{
+    return (kept_run){*pinned, m->build, m->pins, m->skip_submodules, sandboxed};
+}
+
 bool kept_write(const kept_run *kept, const char *state, long run, error *err)
 {
     SCOPED_ARENA(a);
@@ -23,10 +28,12 @@ bool kept_write(const kept_run *kept, const char *state, long run, error *err)
     for (size_t i = 0; i < kept->pins.count; i++) {
         json_array_append_new(pins, document_from_record(&kept->pins.items[i], pin_fields));
     }
-    const json_t *whole = document_own(
-        a, json_pack("{so so so sb}", "source", document_from_record(&kept->source, source_fields),
-                     "build", document_from_record(&kept->build, plan_build_fields), "pins", pins,
-                     "sandboxed", kept->sandboxed));
+    const json_t *whole =
+        document_own(a, json_pack("{so so so so sb}", "source",
+                                  document_from_record(&kept->source, source_fields), "build",
+                                  document_from_record(&kept->build, plan_build_fields), "pins",
+                                  pins, "skip_submodules", document_strings(&kept->skip_submodules),
+                                  "sandboxed", kept->sandboxed));
     const char *path = kept_path(a, state, run);
     return folder_make(path_parent(a, path), err) && document_write(path, whole, err);
 }
@@ -36,7 +43,8 @@ bool kept_read(kept_run *out, arena *a, const char *state, long run)
     SCOPED_ARENA(scratch);
     error absent;
     const json_t *whole = document_read(scratch, kept_path(scratch, state, run), &absent);
-    *out = (kept_run){.sandboxed = document_flag(whole, "sandboxed")};
+    *out = (kept_run){.skip_submodules = document_texts(a, whole, "skip_submodules"),
+                      .sandboxed = document_flag(whole, "sandboxed")};
     document_to_record(&out->source, a, json_object_get(whole, "source"), source_fields);
     document_to_record(&out->build, a, json_object_get(whole, "build"), plan_build_fields);
     const json_t *pins = json_object_get(whole, "pins");

@@ -11,8 +11,11 @@ typedef struct {
     source source;
     matrix_build build; /* with ${matrix.AXIS} still in it */
     matrix_pins pins;
+    text_list skip_submodules;
     bool sandboxed;
 } kept_run;
+
+kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed);
 
 bool kept_write(const kept_run *kept, const char *state, long run, error *err);
 
