@@ -4,6 +4,7 @@
 #include "base/machine.h"
 #include "build/inputs.h"
 #include "build/sandbox.h"
+#include "cli/tools_here.h"
 #include "store/store.h"
 #include "toolchain/probe.h"
 
@@ -28,31 +29,9 @@ static void decide(void *context, const decision *made)
     f->verdict = made->result.verdict;
 }
 
-/* One that is not here stands in under a fingerprint that nothing was ever decided with. */
-static json_t *find_toolchain(forecast *out, arena *a, const task *work)
-{
-    toolchain_request request = work->request;
-    request.no_install = true;
-    toolchain found;
-    error why;
-    if (!toolchain_provide(&found, a, &request, &why)) {
-        found = (toolchain){.kind = request.kind,
-                            .version = "0.0",
-                            .python = "0.0",
-                            .program = "",
-                            .fingerprint = work->name};
-        text_list_add_once(a, &out->missing,
-                           request.version ? text_format(a, "%s %s", request.kind, request.version)
-                                           : "conda packages");
-    }
-    return document_own(a, plan_provided(&found));
-}
-
 static void walk(forecast *out, arena *a, plan *p)
 {
-    for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
-        plan_finish(p, work, find_toolchain(out, a, work));
-    }
+    tools_here_provide(&out->missing, a, p);
     for (task *work; (work = plan_next(p, TASK_PROBE));) {
         SCOPED_ARENA(scratch);
         plan_finish(p, work, probe_toolchain(scratch, work->tools, &work->targets, NULL));
