@@ -1,15 +1,59 @@
-#include "cli/cli.h"
+#include <stdio.h>
 
-static status refuse(const invocation *asked, error *err)
+#include "bundle/bundle.h"
+#include "cli/cli.h"
+#include "store/parts.h"
+
+static bool read_run(bundle_content *out, const invocation *asked, error *err)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "export is not built yet");
-    return err->status;
+    arena *a = asked->a;
+    store *s = store_open(a, out->root, false, err);
+    out->header = s ? store_part_header(a, s, option_number(asked, OPTION_RUN, 0), err) : NULL;
+    out->cells =
+        out->header ? store_part_cells(a, s, (long)document_number(out->header, "run"), err) : NULL;
+    return out->cells;
 }
 
-const command export_command = {.name = "export",
-                                .operands = "",
-                                .summary = "not built yet",
-                                .details = "",
-                                .examples = "",
-                                .run = refuse};
+static status export_run(const invocation *asked, error *err)
+{
+    const char *path = option_text(asked, OPTION_OUT);
+    bundle_content content = {.root = option_state(asked),
+                              .artifacts = option_text(asked, OPTION_ARTIFACTS)};
+    if (!path) {
+        error_describe(err, STATUS_USAGE, "export needs --out FILE, such as --out part.bundle");
+        return err->status;
+    }
+    if (!read_run(&content, asked, err)) {
+        return err->status;
+    }
+    size_t packs = content.artifacts ? bundle_find_packs(content.cells, content.root) : 0;
+    if (!bundle_write(&content, path, err)) {
+        return err->status;
+    }
+    double run = document_number(content.header, "run");
+    if (content.artifacts && packs == 0) {
+        fprintf(stderr,
+                "cusweep: warning: run %.0f has no kept build that awaits check.gpu, so the bundle "
+                "has no artifacts\n",
+                run);
+    }
+    fprintf(stderr, "exported run %.0f of %s%s\n", run, document_text(content.header, "name"),
+            packs == 0 ? ""
+                       : text_format(asked->a, ", with %zu %s to check", packs,
+                                     packs == 1 ? "cell" : "cells"));
+    puts(path);
+    return STATUS_OK;
+}
+
+const command export_command = {
+    .name = "export",
+    .operands = "",
+    .summary = "write a run, with its logs, to one file",
+    .details =
+        "Writes a run as a bundle, which `import` reads on another machine. With --artifacts it\n"
+        "also has the builds that await check.gpu, for `check` on a host with a GPU.",
+    .examples = "  cusweep export --out part-2.bundle\n"
+                "  cusweep export --run 12 --artifacts --out to-check.bundle\n",
+    .options = TAKES(RUN) | TAKES(OUT) | TAKES(ARTIFACTS),
+    .run = export_run,
+};

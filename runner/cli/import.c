@@ -1,15 +1,68 @@
-#include "cli/cli.h"
+#include "base/file.h"
+#include "bundle/merge.h"
+#include "cli/show.h"
+#include "cli/state.h"
 
-static status refuse(const invocation *asked, error *err)
+static bool merge_files(merge_result *out, merge_target *to, const invocation *asked, error *err)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "import is not built yet");
-    return err->status;
+    batch files;
+    /* A bundle that is refused leaves not even a new state folder. */
+    if (!batch_survey(&files, asked->a, &asked->operands, err) || !state_claim(asked, err)) {
+        return false;
+    }
+    to->state = option_state(asked);
+    to->store = store_open(asked->a, to->state, true, err);
+    return to->store && merge_batch(out, asked->a, to, &files, err);
 }
 
-const command import_command = {.name = "import",
-                                .operands = "",
-                                .summary = "not built yet",
-                                .details = "",
-                                .examples = "",
-                                .run = refuse};
+static void tell(arena *a, const merge_result *merged)
+{
+    fprintf(stderr, "run %ld: %s\n", merged->run,
+            merged->changed == 0 ? "nothing new"
+                                 : text_format(a, "%zu %s imported", merged->changed,
+                                               merged->changed == 1 ? "cell" : "cells"));
+    if (merged->missing.count > 0) {
+        fprintf(stderr, "still missing: %s %s\n", merged->missing.count == 1 ? "shard" : "shards",
+                text_list_join(a, &merged->missing, ", "));
+    }
+}
+
+static status import_files(const invocation *asked, error *err)
+{
+    arena *a = asked->a;
+    merge_target to = {.allow_new = option_text(asked, OPTION_ALLOW_NEW)};
+    merge_result merged;
+    const json_t *results =
+        merge_files(&merged, &to, asked, err) ? show_read(a, to.store, merged.run, err) : NULL;
+    if (!results) {
+        return err->status;
+    }
+    tell(a, &merged);
+    show_run(asked, results);
+    fflush(stdout);
+    const char *site = path_join(a, to.state, "site");
+    const json_t *latest = show_read(a, to.store, 0, err);
+    if (!latest || !show_site(to.store, latest, to.state, site, err)) {
+        return STATUS_NO_ANSWER;
+    }
+    fprintf(stderr, "page: %s/index.html\n", site);
+    return STATUS_OK;
+}
+
+const command import_command = {
+    .name = "import",
+    .operands = "FILE...",
+    .summary = "merge exported runs, shards and GPU checks into this state",
+    .details =
+        "Merges the bundles into one run, prints its grid, and writes the page. Shards may come in "
+        "any\n"
+        "order, also in separate commands. Nothing in a bundle is run. It exits with 0 whatever\n"
+        "the verdicts are; `gate` judges them.",
+    .examples = "  cusweep import part-*.bundle\n"
+                "  cusweep import checked.bundle --format json\n",
+    .fewest = 1,
+    .most = SIZE_MAX,
+    .options = TAKES(FORMAT) | TAKES(WAIT) | TAKES(ALLOW_NEW),
+    .formats = show_formats,
+    .run = import_files,
+};

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "cli/shard.h"
 #include "toolchain/toolchain.h"
 
 typedef struct {
@@ -88,7 +89,8 @@ static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
 
 bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err)
 {
-    if (!read_matrix(&out->matrix, asked->a, path, err)) {
+    shard part;
+    if (!shard_asked(&part, asked, err) || !read_matrix(&out->matrix, asked->a, path, err)) {
         return false;
     }
     load_warn(&out->matrix.warnings);
@@ -100,6 +102,7 @@ bool load_matrix(loaded *out, const invocation *asked, const char *path, bool in
     load_warn(&k.warnings);
     if (expanded) {
         load_warn(&out->grid.warnings);
+        shard_select(&out->grid, part);
     }
     return expanded;
 }

@@ -11,8 +11,8 @@ typedef struct {
     grid grid;
 } loaded;
 
-/* Reads and expands the file, applies --only, and prints the warnings. With `install`, toolkits are
- * installed where `gencode: all` has to ask them. */
+/* Reads and expands the file, applies --only and --shard, and prints the warnings. With `install`,
+ * toolkits are installed where `gencode: all` has to ask them. */
 bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err);
 
 /* Pins the matrix's source as the options ask, and fills in the recipe where the file has none. */

@@ -2,6 +2,11 @@
 #include <string.h>
 
 #include "cli/forecast.h"
+#include "cli/shard.h"
+
+enum {
+    GITHUB_MOST_JOBS = 256
+};
 
 static json_t *number_or_null(long number)
 {
@@ -92,12 +97,40 @@ static void print_table(const grid *g, const forecast *ahead)
     }
 }
 
+/* On one line, as $GITHUB_OUTPUT wants it. No job is without cells. */
+static void print_github(const invocation *asked, const grid *g)
+{
+    size_t groups = 0;
+    shard_groups(&groups, asked->a, g);
+    size_t jobs = (size_t)option_number(asked, OPTION_JOBS, GITHUB_MOST_JOBS);
+    jobs = jobs < GITHUB_MOST_JOBS ? jobs : GITHUB_MOST_JOBS;
+    jobs = jobs < groups ? jobs : groups;
+    fputs("{\"include\":[", stdout);
+    for (size_t job = 1; job <= jobs; job++) {
+        printf("%s{\"shard\":\"%zu/%zu\",\"name\":\"%zu-of-%zu\"}", job > 1 ? "," : "", job, jobs,
+               job, jobs);
+    }
+    puts("]}");
+}
+
 static status list_cells(const invocation *asked, error *err)
 {
     loaded file;
     forecast ahead;
-    if (!load_matrix(&file, asked, asked->operands.items[0], false, err) ||
-        !forecast_make(&ahead, asked, &file, err)) {
+    bool github = text_equal(option_text(asked, OPTION_FORMAT), "github");
+    if (github && option_text(asked, OPTION_SHARD)) {
+        error_describe(err, STATUS_USAGE,
+                       "--format github chooses the shards itself; -j N allows it at most N");
+        return err->status;
+    }
+    if (!load_matrix(&file, asked, asked->operands.items[0], false, err)) {
+        return err->status;
+    }
+    if (github) {
+        print_github(asked, &file.grid);
+        return STATUS_OK;
+    }
+    if (!forecast_make(&ahead, asked, &file, err)) {
         return err->status;
     }
     (option_wants_json(asked) ? print_json : print_table)(&file.grid, &ahead);
@@ -110,12 +143,16 @@ const command plan_command = {
     .summary = "check a matrix file, and list its cells and builds",
     .details =
         "Lists the cells of a matrix file with the build that will decide each, what will be\n"
-        "reused, and the expected time. Builds and installs nothing.",
+        "reused, and the expected time. Builds and installs nothing.\n"
+        "--format github prints a GitHub Actions matrix of shards instead, of at most -j N jobs.",
     .examples = "  cusweep plan nightly.yaml\n"
-                "  cusweep plan nightly.yaml --ref v1.2.0 --only cuda=12 --format json\n",
+                "  cusweep plan nightly.yaml --ref v1.2.0 --only cuda=12 --format json\n"
+                "  cusweep plan nightly.yaml --shard 2/3\n",
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(WORKTREE) | TAKES(ONLY) | TAKES(JOBS) | TAKES(ISOLATE) |
-               TAKES(REBUILD) | TAKES(RETRY_FAILED) | TAKES(NO_SANDBOX) | TAKES(FORMAT),
+               TAKES(REBUILD) | TAKES(RETRY_FAILED) | TAKES(NO_SANDBOX) | TAKES(FORMAT) |
+               TAKES(SHARD),
+    .formats = (const char *const[]){"table", "json", "github", NULL},
     .run = list_cells,
 };

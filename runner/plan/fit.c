@@ -102,11 +102,14 @@ void fit_keep_apart(const char **keys, arena *a, const plan_setup *setup, const 
         targets[i] = target_parse(a, setup->grid->items[cells->items[i]].values[AXIS_GENCODE]);
         bool *taken = arena_alloc(scratch, i + 1, sizeof *taken);
         for (size_t j = 0; j < i; j++) {
-            taken[groups[j]] |= share_a_gpu(&targets[i], &targets[j]);
+            taken[groups[j]] |=
+                text_equal(keys[i], keys[j]) && share_a_gpu(&targets[i], &targets[j]);
         }
         while (taken[groups[i]]) {
             groups[i]++;
         }
+    }
+    for (size_t i = 0; i < cells->count; i++) {
         keys[i] = text_format(a, "%zu %s", groups[i], keys[i]);
     }
 }

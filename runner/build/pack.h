@@ -1,0 +1,40 @@
+/* A pack: the folders of a build that passed, kept for `check.gpu`. It is an archive whose first
+ * record is the manifest. The cells of one build have hard links to one pack. */
+#ifndef CUSWEEP_BUILD_PACK_H
+#define CUSWEEP_BUILD_PACK_H
+
+#include "build/archive.h"
+#include "build/workspace.h"
+
+typedef struct {
+    build_order order;   /* of its source, only the subdir is left */
+    const char *root;    /* the workspace as the build saw it */
+    const char *machine; /* the kind of processor */
+    text_list
+        fatbins; /* for each of the project's sources, the parts in its fat binary, joined by + */
+    text_list folders;   /* that hold the shared libraries that were built, in the workspace */
+    text_list libraries; /* the toolchain's shared libraries that the products need */
+} manifest;
+
+extern const field manifest_fields[]; /* all but the order */
+
+/* Where the pack of a cell that this run built is, relative to the state folder. */
+const char *pack_path(arena *a, long run, const char *cell_id);
+
+/* Where a bundle has one of a manifest's libraries. */
+const char *pack_library_path(arena *a, const char *library);
+
+/* Packs the checkout and what was installed, but for .git. A file that holds a secret is
+ * added to `withheld` instead. */
+bool pack_write(text_list *withheld, const char *path, const workspace *w, const manifest *about,
+                error *err);
+
+/* Reads as far as the manifest. NULL on failure. */
+archive *pack_open(manifest *out, arena *a, const char *path, error *err);
+
+/* Unpacks the rest into a new workspace, and corrects the workspace's path in text files. Nothing
+ * is written outside it. Unless the pack is `trusted`, no link leads there either. */
+bool pack_unpack(archive *from, const manifest *about, const workspace *w, bool trusted,
+                 error *err);
+
+#endif

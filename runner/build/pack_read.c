@@ -1,0 +1,148 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "build/pack.h"
+
+enum {
+    LARGEST_TEXT = 1 << 20 /* in which paths are corrected */
+};
+
+const field manifest_fields[] = {
+    FIELD(manifest, root, TEXT),       FIELD(manifest, machine, TEXT),
+    FIELD(manifest, fatbins, TEXTS),   FIELD(manifest, folders, TEXTS),
+    FIELD(manifest, libraries, TEXTS), {0},
+};
+
+static bool is_sound(const manifest *about)
+{
+    const build_order *order = &about->order;
+    const toolchain *torch = &order->tools.torch;
+    bool sound = about->root && about->root[0] == '/' && about->machine &&
+                 about->fatbins.count > 0 && order->source.subdir &&
+                 (!*order->source.subdir || archive_is_inside(order->source.subdir)) &&
+                 order->build.check_gpu && order->tools.gcc.version && order->tools.cuda.version &&
+                 (!torch->kind || (torch->version && torch->python && torch->cuda));
+    for (size_t i = 0; i < about->folders.count; i++) {
+        sound &= archive_is_inside(about->folders.items[i]);
+    }
+    for (size_t i = 0; i < about->libraries.count; i++) {
+        sound &= archive_is_inside(path_name(about->libraries.items[i]));
+    }
+    return sound;
+}
+
+archive *pack_open(manifest *out, arena *a, const char *path, error *err)
+{
+    archive *from = archive_open(a, path, "pack", err);
+    const json_t *first = from ? archive_next(a, from, err) : NULL;
+    if (!first) {
+        return NULL;
+    }
+    document_to_record(out, a, first, manifest_fields);
+    build_order_from_json(&out->order, a, json_object_get(first, "order"));
+    return is_sound(out) || archive_damaged(from, "its manifest is incomplete", err) ? from : NULL;
+}
+
+/* Goes by descriptors and follows no link, so that an earlier entry cannot lead a later one out. */
+static int open_parent(const char *top, const text_list *parts)
+{
+    int folder = open(top, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    for (size_t i = 0; folder >= 0 && i + 1 < parts->count; i++) {
+        int inner = openat(folder, parts->items[i], O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        close(folder);
+        folder = inner;
+    }
+    return folder;
+}
+
+/* CTest's lists of tests, and the scripts that a build writes, name files by absolute paths. */
+static bool correct_paths(const char *path, const manifest *about, const workspace *w, error *err)
+{
+    static const char *const folders[] = {WORK_SOURCE, WORK_SITE};
+    SCOPED_ARENA(a);
+    size_t size = 0;
+    const char *old = file_read(a, &size, path, err);
+    const char *text = old;
+    for (size_t i = 0; old && strlen(old) == size && i < COUNT_OF(folders); i++) {
+        text = text_replace(a, text, path_join(a, about->root, folders[i]),
+                            path_join(a, w->inside, folders[i]));
+    }
+    struct stat info;
+    return old && (text_equal(text, old) ||
+                   (stat(path, &info) == 0 && file_write(path, text, strlen(text), err) &&
+                    chmod(path, info.st_mode) == 0) ||
+                   error_system(err, "cannot write %s", path));
+}
+
+static bool make_file(archive *from, int parent, const json_t *record, const manifest *about,
+                      const workspace *w, error *err)
+{
+    SCOPED_ARENA(a);
+    const char *path = document_text(record, "path");
+    bool moved =
+        !text_equal(about->root, w->inside) && document_number(record, "size") <= LARGEST_TEXT;
+    if (!archive_extract(from, parent, path_name(path),
+                         document_flag(record, "program") ? 0777 : 0666, err) ||
+        (moved && !correct_paths(path_join(a, w->outside, path), about, w, err))) {
+        return false;
+    }
+    const struct timespec changed = {json_integer_value(json_object_get(record, "s")),
+                                     json_integer_value(json_object_get(record, "ns"))};
+    utimensat(parent, path_name(path), (struct timespec[]){changed, changed}, AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+/* Up to the top of the workspace and down again, which no other link can lead astray. */
+static bool make_link(int parent, const text_list *parts, const char *end, bool trusted)
+{
+    SCOPED_ARENA(a);
+    buffer way = {0};
+    bool inside = archive_is_inside(end);
+    for (size_t i = 1; inside && i < parts->count; i++) {
+        buffer_print(a, &way, "../");
+    }
+    buffer_print(a, &way, "%s", end);
+    return (!inside && !trusted) ||
+           symlinkat(way.data, parent, parts->items[parts->count - 1]) == 0;
+}
+
+static bool make_entry(archive *from, const json_t *record, const manifest *about,
+                       const workspace *w, bool trusted, error *err)
+{
+    SCOPED_ARENA(a);
+    const char *path = document_text(record, "path");
+    const char *end = document_text(record, "link");
+    /* The top folders are mounted and searched by name, so they are never links. */
+    if (!archive_is_inside(path) ||
+        !(path_below(path, WORK_SOURCE) || path_below(path, WORK_SITE)) ||
+        (end && !strchr(path, '/'))) {
+        return archive_damaged(from, "a path in it leads outside the build's folders", err);
+    }
+    text_list parts = text_split(a, path, "/");
+    int parent = open_parent(w->outside, &parts);
+    if (parent < 0) {
+        return archive_damaged(from, "a path in it leads through something that is not a folder",
+                               err);
+    }
+    bool made = json_object_get(record, "size")
+                    ? make_file(from, parent, record, about, w, err)
+                    : (end ? make_link(parent, &parts, end, trusted)
+                           : mkdirat(parent, path_name(path), 0777) == 0) ||
+                          errno == EEXIST || error_system(err, "cannot make %s", path);
+    close(parent);
+    return made;
+}
+
+bool pack_unpack(archive *from, const manifest *about, const workspace *w, bool trusted, error *err)
+{
+    bool fine = folder_make(w->outside, err);
+    while (fine && archive_left(from).records > 0) {
+        SCOPED_ARENA(a);
+        const json_t *record = archive_next(a, from, err);
+        fine = record && make_entry(from, record, about, w, trusted, err);
+    }
+    return fine && archive_end(from, err);
+}

@@ -1,0 +1,94 @@
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "build/pack.h"
+#include "build/secrets.h"
+
+typedef struct {
+    arena *a;
+    const workspace *w;
+    const char *folder;
+    text_list secrets;
+    text_list *withheld;
+    archive_draft draft;
+} packer;
+
+const char *pack_path(arena *a, long run, const char *cell_id)
+{
+    return text_format(a, "artifacts/%ld/%s.pack", run, cell_id);
+}
+
+const char *pack_library_path(arena *a, const char *library)
+{
+    return text_format(a, "libraries/%.12s/%s", digest_text(a, library), path_name(library));
+}
+
+/* One that stays in the workspace names its end from the top of it, wherever that may be later. */
+static const char *link_end(arena *a, const workspace *w, const char *name, const char *destination)
+{
+    const char *end = path_absolute(a, path_parent(a, path_join(a, w->inside, name)), destination);
+    const char *below = path_below(end, w->inside);
+    return below && *below ? below : end;
+}
+
+static bool add_entry(void *context, const char *relative, const struct stat *info)
+{
+    packer *p = context;
+    SCOPED_ARENA(a);
+    const char *name = path_join(a, p->folder, relative);
+    const char *path = path_join(a, p->w->outside, name);
+    char destination[PATH_MAX] = {0};
+    bool is_link =
+        S_ISLNK(info->st_mode) && readlink(path, destination, sizeof destination - 1) > 0;
+    if (text_equal(path_name(name), ".git") || !archive_is_inside(name) ||
+        !(is_link || S_ISREG(info->st_mode) || S_ISDIR(info->st_mode))) {
+        return false;
+    }
+    const char *named = text_format(a, "%s %s", name, destination);
+    if (!text_equal(secrets_mask(a, &p->secrets, named), named) ||
+        (S_ISREG(info->st_mode) && secrets_in_file(&p->secrets, path))) {
+        text_list_add(p->w->a, p->withheld,
+                      secrets_mask(p->w->a, &p->secrets, text_copy(p->w->a, name)));
+        return false;
+    }
+    json_t *record = document_own(a, json_pack("{so}", "path", document_string(name)));
+    if (S_ISREG(info->st_mode)) {
+        /* make must not find anything out of date. */
+        json_object_update_new(record,
+                               json_pack("{sb sI sI}", "program", (info->st_mode & S_IXUSR) != 0,
+                                         "s", (json_int_t)info->st_mtim.tv_sec, "ns",
+                                         (json_int_t)info->st_mtim.tv_nsec));
+        archive_add_file(p->a, &p->draft, json_incref(record), text_copy(p->a, path),
+                         info->st_size);
+        return false;
+    }
+    if (is_link) {
+        document_set_text(record, "link", link_end(a, p->w, name, destination));
+    }
+    archive_add(p->a, &p->draft, record);
+    return true;
+}
+
+bool pack_write(text_list *withheld, const char *path, const workspace *w, const manifest *about,
+                error *err)
+{
+    static const char *const folders[] = {WORK_SOURCE, WORK_SITE};
+    SCOPED_ARENA(a);
+    packer p = {
+        .a = a, .w = w, .secrets = secrets_values(a, &w->order->build), .withheld = withheld};
+    json_t *first = document_own(a, document_from_record(about, manifest_fields));
+    json_object_set_new(first, "order", build_order_to_json(&about->order));
+    archive_add(a, &p.draft, first);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        /* The build could have put a link to any folder in its place. */
+        struct stat info;
+        p.folder = folders[i];
+        const char *top = workspace_outside(w, p.folder);
+        if (lstat(top, &info) == 0 && S_ISDIR(info.st_mode) && add_entry(&p, "", &info)) {
+            folder_walk(top, add_entry, &p);
+        }
+    }
+    return archive_write(&p.draft, path, "pack", err);
+}
