@@ -17,8 +17,10 @@ const command results_command = {
     .details = "Shows the grid of a run, also of one that is interrupted or still going.",
     .examples =
         "  cusweep results\n"
+        "  cusweep results --name nightly --format markdown >> release-notes.md\n"
+        "  cusweep results --format junit > cusweep.xml\n"
         "  cusweep results --run 12 --format json | jq '.cells[] | select(.verdict == \"fail\")'\n",
-    .options = TAKES(RUN) | TAKES(FORMAT),
+    .options = TAKES(RUN) | TAKES(NAME) | TAKES(FORMAT),
     .formats = show_formats,
     .run = show_results,
 };

@@ -13,8 +13,15 @@ bool show_is_live(FILE *stream); /* whether a line can be redrawn there */
 /* A run with all that is derived from it; run 0 is the latest. NULL on failure. */
 json_t *show_read(arena *a, store *s, long run, error *err);
 
-/* The run that --state and --run name. */
+/* The run that --run or --name asks for, else the latest. 0 on failure. */
+long show_run_asked(const invocation *asked, store *s, error *err);
+
+/* That run of --state. */
 json_t *show_read_asked(const invocation *asked, error *err);
+
+/* The cell that the first operand names, with nothing derived. Without --run it is of the latest
+ * run that decided it. NULL on failure. */
+const json_t *show_cell_asked(const json_t **run, const invocation *asked, error *err);
 
 /* Writes the site, with `run` on its first page. */
 bool show_site(store *s, const json_t *run, const char *state, const char *folder, error *err);
