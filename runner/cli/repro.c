@@ -1,15 +1,172 @@
-#include "cli/cli.h"
+#include "repro/repro.h"
 
-static status refuse(const invocation *asked, error *err)
+#include "base/file.h"
+#include "build/sandbox.h"
+#include "cli/load.h"
+#include "cli/show.h"
+#include "report/escape.h"
+#include "toolchain/shelf.h"
+
+static bool has_cell(const grid *g, const char *id)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "repro is not built yet");
-    return err->status;
+    for (size_t i = 0; i < g->count; i++) {
+        if (text_equal(g->items[i].id, id)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-const command repro_command = {.name = "repro",
-                               .operands = "",
-                               .summary = "not built yet",
-                               .details = "",
-                               .examples = "",
-                               .run = refuse};
+/* The run's source, and the file's keys. */
+static bool from_matrix(kept_run *out, const invocation *asked, const json_t *origin, error *err)
+{
+    arena *a = asked->a;
+    const char *path = asked->operands.items[1];
+    loaded file;
+    if (!load_matrix(&file, asked, path, false, err)) {
+        return false;
+    }
+    if (!has_cell(&file.grid, asked->operands.items[0])) {
+        return error_set(err, STATUS_USAGE, "%s has no cell %s; name the file that the run had",
+                         path, asked->operands.items[0]);
+    }
+    invocation pinning = *asked;
+    const char *kind = document_text(origin, "kind");
+    file.matrix.ref = text_equal(kind, "commit") ? document_text(origin, "commit") : NULL;
+    if (text_equal(kind, "worktree")) {
+        text_list_add(a, &pinning.given[OPTION_WORKTREE], "");
+    }
+    if (!load_source(&out->source, &pinning, &file.matrix, err)) {
+        return false;
+    }
+    if (!text_equal(out->source.tree, document_text(origin, "tree"))) {
+        fprintf(stderr,
+                "cusweep: warning: the files of %s are no longer those that the run built\n",
+                out->source.url);
+    }
+    *out = kept_of(&out->source, &file.matrix, true);
+    return true;
+}
+
+static bool recall_run(kept_run *out, const invocation *asked, const json_t *run, error *err)
+{
+    const json_t *origin = json_object_get(run, "source");
+    long number = (long)document_number(run, "run");
+    if (asked->operands.count > 1) {
+        return from_matrix(out, asked, origin, err);
+    }
+    return (kept_read(out, asked->a, option_state(asked), number) &&
+            text_equal(out->source.tree, document_text(origin, "tree"))) ||
+           error_set(
+               err, STATUS_USAGE,
+               "run %ld %s, so its recipe is not here; name its matrix file: cusweep repro %s "
+               "MATRIX --run %ld",
+               number,
+               document_flag(run, "imported") ? "was imported" : "was made by an older cusweep",
+               text_quote(asked->a, asked->operands.items[0]), number);
+}
+
+static status print_script(const invocation *asked, const repro_case *c, error *err)
+{
+    const char *script = repro_script(asked->a, c, err);
+    if (!script) {
+        return err->status;
+    }
+    fputs(script, stdout);
+    if (c->order.source.url[0] == '/') {
+        fprintf(stderr,
+                "cusweep: note: the source is %s; on another machine, set REPRO_SOURCE to where it "
+                "is\n",
+                c->order.source.url);
+    }
+    return STATUS_OK;
+}
+
+/* Not below STATE/work, which a sweep may clear meanwhile. */
+static const char *choose_folder(const invocation *asked, error *err)
+{
+    arena *a = asked->a;
+    const char *out = option_text(asked, OPTION_OUT);
+    if (out && (folder_list(a, out).count > 0 || (path_exists(out) && !path_is_folder(out)))) {
+        error_describe(err, STATUS_USAGE, "%s is no empty folder; give --out a new one", out);
+        return NULL;
+    }
+    const char *folder = !out ? folder_temporary(a, err) : folder_make(out, err) ? out : NULL;
+    return folder ? path_join(a, path_real(a, folder), REPRO_WORKSPACE) : NULL;
+}
+
+static void introduce(const invocation *asked, const json_t *run, const repro_case *c,
+                      const char *folder)
+{
+    arena *a = asked->a;
+    const char *evidence = document_text(c->row, "evidence");
+    fprintf(stderr, "%s of run %.0f, %s: %s\n", c->order.cells.items[0],
+            document_number(run, "run"), escape_line(a, report_revision(a, run)),
+            document_text(c->row, "verdict"));
+    if (evidence) {
+        fprintf(stderr, "    %s\n", escape_line(a, evidence));
+    }
+    fprintf(stderr,
+            "`" REPRO_BUILD_COMMAND "` runs the recipe; nvcc, gcc and g++ are the cell's.\n"
+            "The checkout is in %s/src%s.\n",
+            folder, option_text(asked, OPTION_OUT) ? "" : ", until you exit; --out DIR keeps one");
+}
+
+static status open_shell(const invocation *asked, const json_t *run, repro_case *c, bool sandboxed,
+                         error *err)
+{
+    arena *a = asked->a;
+    text_list warnings = {0};
+    shelf_hold(a);
+    const char *folder = choose_folder(asked, err);
+    if (!folder || !repro_provide(c, &warnings, a, err)) {
+        return err->status;
+    }
+    error why = {0};
+    c->order.state = option_state(asked);
+    c->order.sandbox = sandboxed ? sandbox_find(a, &why) : NULL;
+    if (sandboxed && !c->order.sandbox) {
+        text_list_add(a, &warnings, text_format(a, "this shell has no sandbox: %s", why.text));
+    }
+    load_warn(&warnings);
+    introduce(asked, run, c, folder);
+    int code = 0;
+    return repro_shell(&code, c, folder, err) ? (status)code : err->status;
+}
+
+static status reproduce(const invocation *asked, error *err)
+{
+    bool script = option_text(asked, OPTION_SCRIPT);
+    if (script && option_text(asked, OPTION_OUT)) {
+        error_describe(err, STATUS_USAGE,
+                       "--out is the shell's folder; to save the script, use `> repro.sh`");
+        return err->status;
+    }
+    const json_t *run = NULL;
+    const json_t *row = show_cell_asked(&run, asked, err);
+    kept_run kept;
+    if (!row || !recall_run(&kept, asked, run, err)) {
+        return err->status;
+    }
+    repro_case c = repro_case_of(asked->a, run, row, &kept);
+    return script ? print_script(asked, &c, err)
+                  : open_shell(asked, run, &c,
+                               kept.sandboxed && !option_text(asked, OPTION_NO_SANDBOX), err);
+}
+
+const command repro_command = {
+    .name = "repro",
+    .operands = "CELL [MATRIX]",
+    .summary = "open a shell in a cell's checkout and toolchain",
+    .details =
+        "Opens a shell in a fresh checkout, with the cell's compilers and variables; there,\n"
+        "`" REPRO_BUILD_COMMAND "` runs the recipe. By default the cell is of the latest run that\n"
+        "decided it. MATRIX gives the recipe for a run that was imported or did not keep its own.",
+    .examples = "  cusweep repro gcc13-cuda12.9-sm_80\n"
+                "  echo " REPRO_BUILD_COMMAND " | cusweep repro gcc13-cuda12.9-sm_80 --run 12\n"
+                "  cusweep repro gcc13-cuda12.9-sm_80 --script > repro.sh\n",
+    .fewest = 1,
+    .most = 2,
+    .options = TAKES(RUN) | TAKES(NAME) | TAKES(SCRIPT) | TAKES(OUT) | TAKES(NO_SANDBOX),
+    .run = reproduce,
+};

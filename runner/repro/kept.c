@@ -11,6 +11,12 @@ static const field pin_fields[] = {
     {0},
 };
 
+static const field own_fields[] = {
+    FIELD(kept_run, skip_submodules, TEXTS),
+    FIELD(kept_run, sandboxed, FLAG),
+    {0},
+};
+
 static const char *kept_path(arena *a, const char *state, long run)
 {
     return text_format(a, "%s/logs/%ld/run.json", state, run);
@@ -43,8 +49,8 @@ bool kept_read(kept_run *out, arena *a, const char *state, long run)
     SCOPED_ARENA(scratch);
     error absent;
     const json_t *whole = document_read(scratch, kept_path(scratch, state, run), &absent);
-    *out = (kept_run){.skip_submodules = document_texts(a, whole, "skip_submodules"),
-                      .sandboxed = document_flag(whole, "sandboxed")};
+    *out = (kept_run){0};
+    document_to_record(out, a, whole, own_fields);
     document_to_record(&out->source, a, json_object_get(whole, "source"), source_fields);
     document_to_record(&out->build, a, json_object_get(whole, "build"), plan_build_fields);
     const json_t *pins = json_object_get(whole, "pins");

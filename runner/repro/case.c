@@ -1,0 +1,89 @@
+/* From a stored cell to a build's order. */
+#include "base/machine.h"
+#include "base/version.h"
+#include "plan/plan.h"
+#include "repro/repro.h"
+
+repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const kept_run *kept)
+{
+    repro_case c = {.row = row,
+                    .matrix = {.build = kept->build,
+                               .pins = kept->pins,
+                               .skip_submodules = kept->skip_submodules},
+                    .grid = {.axes = document_texts(a, run, "axes")}};
+    const char **values = arena_alloc(a, c.grid.axes.count, sizeof *values);
+    for (size_t i = 0; i < c.grid.axes.count; i++) {
+        values[i] = document_text(json_object_get(row, "axes"), c.grid.axes.items[i]);
+    }
+    LIST_ADD(a, &c.grid,
+             (cell){.id = document_text(row, "id"), .values = values, .selected = true});
+    c.order = (build_order){.source = kept->source,
+                            .build = matrix_build_for(a, &c.matrix, &c.grid, c.grid.items),
+                            .jobs = machine_measure().cores};
+    text_list_add(a, &c.order.cells, c.grid.items->id);
+    text_list_add(a, &c.order.targets, values[AXIS_GENCODE]);
+    return c;
+}
+
+/* `latest` and `cuda: 13` may stand for another release by now. */
+static toolchain_request as_it_was(arena *a, const repro_case *c, toolchain_request request)
+{
+    const char *was = document_text(json_object_get(c->row, "resolved"), request.kind);
+    size_t precision = was && text_equal(request.kind, "gcc") ? toolchain_gcc_precision(was) : 2;
+    if (!was || version_precision(request.version) >= precision ||
+        text_equal(request.named_version, "latest")) {
+        return request;
+    }
+    toolchain_request exact =
+        toolchain_request_for(&c->matrix.pins, request.kind, version_cut(a, was, precision));
+    request.version = exact.version;
+    request.path = exact.path;
+    request.image = exact.image;
+    request.named_version = exact.named_version;
+    return request;
+}
+
+static void compare(text_list *warnings, arena *a, const repro_case *c, const toolchain *now)
+{
+    const char *version = document_text(json_object_get(c->row, "resolved"), now->kind);
+    const char *fingerprint = document_text(json_object_get(c->row, "fingerprints"), now->kind);
+    if (version && !text_equal(version, now->version)) {
+        text_list_add(a, warnings,
+                      text_format(a, "the cell had %s %s, and this shell has %s", now->kind,
+                                  version, now->version));
+    } else if (fingerprint && !text_equal(fingerprint, now->fingerprint)) {
+        text_list_add(a, warnings,
+                      text_format(a, "the files of %s in %s are not those that the cell had",
+                                  now->kind, now->root));
+    }
+}
+
+static void note_failure(void *err, const decision *made)
+{
+    error_describe(err, STATUS_NO_ANSWER, "%s", made->result.evidence);
+}
+
+bool repro_provide(repro_case *c, text_list *warnings, arena *a, error *err)
+{
+    /* The plan knows what a cell needs. It asks for a probe once it has all of that. */
+    plan *p = plan_new(
+        a, &(plan_setup){
+               .matrix = &c->matrix, .grid = &c->grid, .decide = note_failure, .context = err});
+    for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
+        toolchain_request request = as_it_was(a, c, work->request);
+        toolchain found;
+        error why;
+        if (toolchain_provide(&found, a, &request, &why)) {
+            compare(warnings, a, c, &found);
+            plan_finish(p, work, document_own(a, plan_provided(&found)));
+        } else {
+            result failure = result_from_error(a, &why, CAUSE_TOOLCHAIN_UNAVAILABLE);
+            plan_finish(p, work, document_own(a, plan_failure(&failure)));
+        }
+    }
+    const task *probe = plan_next(p, TASK_PROBE);
+    if (probe) {
+        c->order.tools = *probe->tools;
+    }
+    return probe;
+}

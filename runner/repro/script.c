@@ -1,0 +1,194 @@
+/* A build as a script. Its variables and steps come from the code that a sweep uses, given a
+ * workspace whose paths are shell variables. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/version.h"
+#include "build/nvcc_line.h"
+#include "report/escape.h"
+#include "repro/hidden.h"
+#include "repro/repro.h"
+#include "repro/steps.h"
+
+enum {
+    JOBS = 2 /* the reader's machine may be small */
+};
+
+typedef struct {
+    arena *a;
+    const repro_case *c;
+    build_order order;
+    hidden hidden;
+    buffer text;
+} writer;
+
+static void add_call(writer *w, const char *function, text_list arguments)
+{
+    buffer_print(w->a, &w->text, "%s %s", function, steps_line(w->a, &arguments));
+}
+
+#define WORDS(...)                                                                                 \
+    ((text_list){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
+/* As exact as the run knows it; "" for any. */
+static const char *version_of(const repro_case *c, const char *tool)
+{
+    const char *version = document_text(json_object_get(c->row, "resolved"), tool);
+    version = version ? version : document_text(json_object_get(c->row, "axes"), tool);
+    return version && version_precision(version) > 0 ? version : "";
+}
+
+static toolset tools_of(const repro_case *c)
+{
+    toolset tools = {.gcc = {.kind = "gcc", .version = version_of(c, "gcc")},
+                     .cuda = {.kind = "cuda", .version = version_of(c, "cuda")}};
+    if (text_equal(c->order.build.recipe, "torch") || text_list_has(&c->grid.axes, "torch")) {
+        tools.torch = (toolchain){.kind = "torch",
+                                  .version = version_of(c, "torch"),
+                                  .python = version_of(c, "python"),
+                                  .cuda = version_of(c, "torch_cuda"),
+                                  .program = STEPS_VARIABLE("python_bin") "/python",
+                                  .cmake_prefix = STEPS_VARIABLE("torch_cmake")};
+    }
+    if (c->order.build.packages.count > 0) {
+        tools.packages = (toolchain){.kind = "packages", .root = STEPS_VARIABLE("packages")};
+    }
+    return tools;
+}
+
+static void add_comment(writer *w, const char *text)
+{
+    buffer_print(w->a, &w->text, "# %s\n", escape_line(w->a, hidden_mask(w->a, &w->hidden, text)));
+}
+
+static void add_heading(writer *w)
+{
+    arena *a = w->a;
+    const json_t *row = w->c->row;
+    const char *why = document_text(row, "cause");
+    buffer_print(a, &w->text, "#!/bin/sh\n");
+    add_comment(w, text_format(a, "Builds the cell %s, whose verdict was: %s",
+                               w->order.cells.items[0], document_text(row, "verdict")));
+    if (why) {
+        add_comment(w, text_format(a, "  %s: %s", why, document_text(row, "evidence")));
+    }
+    for (size_t i = 0; i < FIXED_AXES + 1 && i < w->c->grid.axes.count; i++) {
+        const char *image = toolchain_request_for(&w->c->matrix.pins, w->c->grid.axes.items[i],
+                                                  w->c->grid.items->values[i])
+                                .image;
+        if (image) {
+            add_comment(w, text_format(a, "Run it in the container image %s.", image));
+        }
+    }
+}
+
+static void add_part(writer *w, const char *name)
+{
+    /* Its first line is for linting it alone. */
+    buffer_print(w->a, &w->text, "%s", strchr(asset_text(name), '\n') + 1);
+}
+
+static void add_set_up(writer *w)
+{
+    arena *a = w->a;
+    const source *from = &w->order.source;
+    const toolset *tools = &w->order.tools;
+    buffer_print(a, &w->text, "\n# The cell.\n\n");
+    for (size_t i = 0; i < w->hidden.names.count; i++) {
+        add_call(w, "need_variable", WORDS(w->hidden.names.items[i]));
+    }
+    add_call(w, "make_folder", WORDS(STEPS_VARIABLE("1:-")));
+    if (text_equal(from->kind, "commit")) {
+        text_list words = {0};
+        text_list_add_all(a, &words, from->url, from->commit, NULL);
+        text_list_extend(a, &words, &w->c->matrix.skip_submodules);
+        add_call(w, "get_commit", words);
+    } else {
+        add_call(w, "get_files", WORDS(from->url, from->subdir));
+    }
+    add_call(w, "get_gcc", WORDS(tools->gcc.version));
+    add_call(w, "get_cuda", WORDS(tools->cuda.version));
+    if (tools->torch.kind) {
+        add_call(w, "get_torch",
+                 WORDS(version_cut(a, tools->torch.version, 3), tools->torch.cuda,
+                       version_cut(a, tools->torch.python, 2)));
+    }
+    if (tools->packages.kind || tools->torch.kind) {
+        add_call(w, "get_packages", w->order.build.packages);
+    }
+    text_list all = nvcc_line_target_flags(a, &(nvcc_line){0}, &w->order.targets);
+    text_list one = nvcc_line_target_flags(a, &(nvcc_line){.one_target = true}, &w->order.targets);
+    add_call(w, "make_toolkit",
+             WORDS(text_list_join(a, &all, " "), one.items[0],
+                   w->order.build.force_targets ? "force" : "keep"));
+}
+
+static void add_variables(writer *w, const workspace *space)
+{
+    arena *a = w->a;
+    text_list passed = {0};
+    text_list_merge(a, &passed, &w->hidden.names);
+    text_list_merge(a, &passed, &w->order.build.secrets);
+    text_list_merge(a, &passed, &w->order.build.pass_env);
+    buffer_print(a, &w->text, "\n%s",
+                 passed.count > 0 ? "# The build takes these from you.\n" : "");
+    add_call(w, "forget_variables_except", passed.count > 0 ? passed : WORDS("PATH"));
+    text_list env = workspace_environment(space, false);
+    for (size_t i = 0; i < env.count; i++) {
+        const char *value = strchr(env.items[i], '=') + 1;
+        buffer_print(a, &w->text, "export %.*s%s\n", (int)(value - env.items[i]), env.items[i],
+                     steps_quote(a, value));
+    }
+}
+
+static bool add_helpers(writer *w, const char *folder, error *err)
+{
+    text_list names = folder_list(w->a, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *text = file_read(w->a, NULL, path_join(w->a, folder, names.items[i]), err);
+        if (!text) {
+            return false;
+        }
+        buffer_print(w->a, &w->text, "\ncat >\"$work/%s\" <<'END_OF_FILE'\n%sEND_OF_FILE\n",
+                     names.items[i], text);
+    }
+    return true;
+}
+
+static bool add_build(writer *w, const char *folder, error *err)
+{
+    workspace space = workspace_at(w->a, &w->order, folder);
+    space.inside = STEPS_VARIABLE("work");
+    add_variables(w, &space);
+    const char *steps = steps_text(&space, err);
+    if (!steps || !add_helpers(w, folder, err)) {
+        return false;
+    }
+    buffer_print(w->a, &w->text, "\ntrap - EXIT\n%s", steps);
+    return true;
+}
+
+const char *repro_script(arena *a, const repro_case *c, error *err)
+{
+    writer w = {.a = a, .c = c, .order = c->order};
+    w.order.tools = tools_of(c);
+    w.order.jobs = JOBS;
+    w.hidden = hidden_take(a, &w.order.build);
+    const char *temporary = folder_temporary(a, err);
+    const char *folder = temporary ? path_join(a, temporary, REPRO_WORKSPACE) : NULL;
+    add_heading(&w);
+    add_part(&w, "runner/repro/common.sh");
+    add_part(&w, "runner/repro/compilers.sh");
+    if (w.order.tools.torch.kind || w.order.tools.packages.kind) {
+        add_part(&w, "runner/repro/packages.sh");
+    }
+    add_set_up(&w);
+    /* Nothing of this user's variables may get into it. */
+    char **own = environ;
+    environ = (char *[]){"PATH=" STEPS_VARIABLE("PATH"), NULL};
+    bool whole = folder && folder_make(folder, err) && add_build(&w, folder, err);
+    environ = own;
+    return whole ? w.text.data : NULL;
+}

@@ -1,0 +1,145 @@
+#include "repro/terminal.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+    NOT_STARTED = 127,
+    CHUNK = 4096
+};
+
+typedef struct {
+    pid_t child;
+    int inner;   /* its terminal, or -1 */
+    int signals; /* those that we watch arrive here */
+    int stopped_by;
+} session;
+
+bool terminal_is_present(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+static _Noreturn void become(const process_spec *spec, const sigset_t *mask)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    clearenv();
+    for (size_t i = 0; i < spec->env.count; i++) {
+        putenv((char *)spec->env.items[i]);
+    }
+    if (chdir(spec->folder) == 0) {
+        execvp(spec->argv.items[0], (char *const *)spec->argv.items);
+    }
+    dprintf(STDERR_FILENO, "cusweep: cannot start %s: %s\n", spec->argv.items[0], strerror(errno));
+    _exit(NOT_STARTED);
+}
+
+/* Stops watching `from` at its end. */
+static void relay(struct pollfd *from, int to)
+{
+    char chunk[CHUNK];
+    ssize_t got = from->revents ? read(from->fd, chunk, sizeof chunk) : 0;
+    if (from->revents && (got <= 0 || !file_put(to, chunk, (size_t)got))) {
+        from->fd = -1;
+    }
+}
+
+static void pass_size(const session *s)
+{
+    struct winsize size;
+    if (s->inner >= 0 && ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0) {
+        ioctl(s->inner, TIOCSWINSZ, &size);
+    }
+}
+
+static void take_signal(session *s)
+{
+    struct signalfd_siginfo info;
+    if (read(s->signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD) {
+        return;
+    }
+    if (info.ssi_signo == SIGWINCH) {
+        pass_size(s);
+        return;
+    }
+    /* An interactive shell ignores the others. */
+    kill(s->child, s->stopped_by ? SIGKILL : SIGHUP);
+    s->stopped_by = (int)info.ssi_signo;
+}
+
+static int attend(session *s)
+{
+    struct pollfd watched[] = {{s->signals, POLLIN, 0},
+                               {s->inner, POLLIN, 0},
+                               {s->inner >= 0 ? STDIN_FILENO : -1, POLLIN, 0}};
+    int wait_status = 0;
+    while (waitpid(s->child, &wait_status, WNOHANG) == 0) {
+        if (poll(watched, COUNT_OF(watched), -1) <= 0) {
+            continue;
+        }
+        if (watched[0].revents) {
+            take_signal(s);
+        }
+        relay(&watched[1], STDOUT_FILENO);
+        relay(&watched[2], s->inner);
+    }
+    while (poll(&watched[1], 1, 0) > 0) {
+        relay(&watched[1], STDOUT_FILENO);
+    }
+    return s->stopped_by ? STATUS_SIGNAL + s->stopped_by : process_code(wait_status);
+}
+
+static int attend_raw(session *s, const struct termios *usual)
+{
+    struct termios raw = *usual;
+    cfmakeraw(&raw);
+    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    int code = attend(s);
+    tcsetattr(STDIN_FILENO, TCSADRAIN, usual);
+    close(s->inner);
+    return code;
+}
+
+bool terminal_run(int *code, const process_spec *spec, error *err)
+{
+    static const int numbers[] = {SIGCHLD, SIGWINCH, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t watched;
+    sigset_t before;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        sigaddset(&watched, numbers[i]);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    session s = {.inner = -1, .signals = signalfd(-1, &watched, SFD_CLOEXEC)};
+    if (s.signals < 0) {
+        return error_system(err, "cannot start a shell");
+    }
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    struct termios usual;
+    struct winsize size = {0};
+    bool live = terminal_is_present() && tcgetattr(STDIN_FILENO, &usual) == 0;
+    ioctl(STDIN_FILENO, TIOCGWINSZ, &size);
+    s.child = live ? forkpty(&s.inner, NULL, &usual, &size) : fork();
+    if (s.child == 0) {
+        become(spec, &before);
+    }
+    bool started = s.child > 0 || error_system(err, "cannot start a shell");
+    if (started) {
+        *code = live ? attend_raw(&s, &usual) : attend(&s);
+    }
+    close(s.signals);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
