@@ -1,15 +1,198 @@
-#include "cli/cli.h"
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
-static status refuse(const invocation *asked, error *err)
+#include "base/file.h"
+#include "cli/show.h"
+#include "cli/state.h"
+#include "prune/prune.h"
+#include "report/escape.h"
+#include "store/prune.h"
+
+#define DAY (24 * 3600.0)
+#define KB 1024.0
+
+typedef struct {
+    const char *names; /* separated by spaces */
+    double factor;
+} unit;
+
+/* Neither `m` nor a bare number is taken: whoever meant months or gigabytes would lose every run.
+ */
+static const unit ages[] = {{"s second seconds", 1},     {"min minute minutes", 60},
+                            {"h hour hours", 3600},      {"d day days", DAY},
+                            {"w week weeks", 7 * DAY},   {"mo month months", 30 * DAY},
+                            {"y year years", 365 * DAY}, {0}};
+
+static const unit sizes[] = {{"B", 1},
+                             {"K KB KiB", KB},
+                             {"M MB MiB", KB *KB},
+                             {"G GB GiB", KB *KB *KB},
+                             {"T TB TiB", KB *KB *KB *KB},
+                             {0}};
+
+/* Negative unless it is a number and one of the units. */
+static double amount_of(arena *a, const char *text, const unit *units)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "gc is not built yet");
-    return err->status;
+    const char *digits = text_slice(a, text, strspn(text, "0123456789."));
+    char *end = NULL;
+    double number = strtod(digits, &end);
+    const char *typed = text_trim(a, text + strlen(digits));
+    for (; *digits && !*end && units->names; units++) {
+        text_list names = text_split(a, units->names, " ");
+        for (size_t i = 0; i < names.count; i++) {
+            if (strcasecmp(names.items[i], typed) == 0) {
+                return number * units->factor;
+            }
+        }
+    }
+    return -1;
 }
 
-const command gc_command = {.name = "gc",
-                            .operands = "",
-                            .summary = "not built yet",
-                            .details = "",
-                            .examples = "",
-                            .run = refuse};
+static bool read_limits(prune_limits *out, const invocation *asked, error *err)
+{
+    const char *age = option_text(asked, OPTION_OLDER_THAN);
+    const char *size = option_text(asked, OPTION_MAX_SIZE);
+    *out = (prune_limits){.name = option_text(asked, OPTION_NAME),
+                          .age_s = age ? amount_of(asked->a, age, ages) : -1,
+                          .keep = option_number(asked, OPTION_KEEP, -1),
+                          .bytes = size ? amount_of(asked->a, size, sizes) : -1,
+                          .dry = option_text(asked, OPTION_DRY_RUN)};
+    if (age && out->age_s < 0) {
+        return error_set(err, STATUS_USAGE,
+                         "--older-than takes a number and s, min, h, d, w, mo or y, such as 90d; "
+                         "not \"%s\"",
+                         age);
+    }
+    return !size || out->bytes >= 0 ||
+           error_set(err, STATUS_USAGE,
+                     "--max-size takes a number and B, K, M, G or T, such as 10G; not \"%s\"",
+                     size);
+}
+
+static const char *size_text(arena *a, double bytes)
+{
+    const unit *u = &sizes[1];
+    while (u[1].names && bytes >= u[1].factor) {
+        u++;
+    }
+    return text_format(a, "%.1f%c", bytes / u->factor, *u->names);
+}
+
+static void print_runs(arena *a, const json_t *runs, const char *verb, const char *before_why)
+{
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i);
+        printf("%s %srun %.0f of %s, from %.10s: %s%s\n", verb,
+               text_equal(document_text(run, "purpose"), "bisect") ? "bisect " : "",
+               document_number(run, "run"), escape_line(a, document_text(run, "name")),
+               document_text(run, "started_at"), before_why,
+               escape_line(a, document_text(run, "why")));
+    }
+}
+
+static void print_table(arena *a, const pruning *p, bool dry)
+{
+    print_runs(a, p->removed, dry ? "would remove" : "removed", "by ");
+    print_runs(a, p->kept, dry ? "would keep" : "kept", "");
+    size_t removed = json_array_size(p->removed);
+    printf("%s%-12s %8s %8s\n", removed + json_array_size(p->kept) ? "\n" : "", "", "before",
+           "after");
+    for (area which = 0; which < AREA_COUNT; which++) {
+        if (p->before[which] > 0) {
+            printf("%-12s %8s %8s\n", area_names[which], size_text(a, p->before[which]),
+                   size_text(a, p->after[which]));
+        }
+    }
+    printf("%-12s %8s %8s\n\n%s %zu %s.%s\n", "all", size_text(a, prune_total(p->before)),
+           size_text(a, prune_total(p->after)), dry ? "Would remove" : "Removed", removed,
+           removed == 1 ? "run" : "runs", dry ? " Nothing was changed." : "");
+}
+
+static json_t *sizes_json(const double *bytes)
+{
+    json_t *object = json_pack("{sI}", "all", (json_int_t)prune_total(bytes));
+    for (area which = 0; which < AREA_COUNT; which++) {
+        json_object_set_new(object, area_names[which], json_integer((json_int_t)bytes[which]));
+    }
+    return object;
+}
+
+static void print_outcome(const invocation *asked, const pruning *p, const prune_limits *limits)
+{
+    arena *a = asked->a;
+    bool fits = limits->bytes < 0 || prune_total(p->after) <= limits->bytes;
+    if (option_wants_json(asked)) {
+        document_print(
+            document_own(a, json_pack("{sb sO sO so so sb}", "dry_run", limits->dry, "removed",
+                                      p->removed, "kept", p->kept, "before", sizes_json(p->before),
+                                      "after", sizes_json(p->after), "fits", fits)));
+    } else {
+        print_table(a, p, limits->dry);
+    }
+    if (!fits) {
+        fflush(stdout);
+        fprintf(stderr, "cusweep: warning: what must be kept takes %s, more than --max-size %s\n",
+                size_text(a, prune_total(p->after)), option_text(asked, OPTION_MAX_SIZE));
+    }
+}
+
+/* It is written afresh even when no run went, because an earlier gc may have been killed here. */
+static bool renew_site(store *s, const char *state, error *err)
+{
+    SCOPED_ARENA(a);
+    const char *site = path_join(a, state, area_names[AREA_SITE]);
+    error none;
+    long latest = path_is_folder(site) ? store_latest_run(s, NULL, &none) : 0;
+    const json_t *run = latest ? show_read(a, s, latest, err) : NULL;
+    return !latest || (run && show_site(s, run, state, site, err));
+}
+
+/* Files go first: on a full disk, the two other steps need the room. */
+static bool tidy(pruning *p, arena *a, store *s, error *err)
+{
+    const char *state = p->files.state;
+    if (!stock_remove(&p->files, err) || !renew_site(s, state, err) || !store_compact(s, err)) {
+        return false;
+    }
+    stock left = stock_take(a, state);
+    prune_measure(p->after, &left);
+    return true;
+}
+
+static store *open_claimed(const invocation *asked, error *err)
+{
+    /* Opened without `create`, a missing database gives the usual advice, and no folder is made. */
+    const char *state = option_state(asked);
+    bool present = path_exists(path_join(asked->a, state, area_names[AREA_DATABASE]));
+    return !present || state_claim(asked, err) ? store_open(asked->a, state, present, err) : NULL;
+}
+
+static status collect(const invocation *asked, error *err)
+{
+    prune_limits limits;
+    pruning p;
+    store *s = read_limits(&limits, asked, err) ? open_claimed(asked, err) : NULL;
+    if (!s || (limits.name && !store_latest_run(s, limits.name, err)) ||
+        !prune_runs(&p, asked->a, s, option_state(asked), &limits, err)) {
+        return err->status;
+    }
+    bool tidied = limits.dry || tidy(&p, asked->a, s, err);
+    print_outcome(asked, &p, &limits);
+    return tidied ? STATUS_OK : STATUS_NO_ANSWER;
+}
+
+const command gc_command = {
+    .name = "gc",
+    .operands = "",
+    .summary = "remove old runs and leftovers from the state folder",
+    .details =
+        "Removes the runs that any of the limits names, and the files that no run needs.\n"
+        "Without a limit it removes no result. The runs of tags, the latest run of each matrix\n"
+        "and the verdicts that they reuse always stay. With --name, only that matrix loses runs.",
+    .examples = "  cusweep gc --older-than 90d --dry-run\n"
+                "  cusweep gc --keep 30 --max-size 10G --wait\n",
+    .options = TAKES(OLDER_THAN) | TAKES(KEEP) | TAKES(MAX_SIZE) | TAKES(DRY_RUN) | TAKES(NAME) |
+               TAKES(WAIT) | TAKES(FORMAT),
+    .run = collect,
+};

@@ -1,0 +1,110 @@
+#include "store/prune.h"
+
+#include "store/query.h"
+
+#define PRUNED "(SELECT id FROM runs WHERE purpose = 'pruned')"
+
+/* The next diff and the next notification compare with `anchors` and, where those have no answer
+ * for a cell, with its last verdict before them. `tags` is as the latest sweep saw it, so it knows
+ * nothing of an imported run or one of format 1: a ref that looks like a version stands in. */
+static const char list_runs[] =
+    "WITH sweeps AS (SELECT * FROM runs WHERE purpose = 'sweep'), "
+    "latest AS (SELECT name, max(id) AS id FROM sweeps GROUP BY name), "
+    "told AS (SELECT name, max(id) AS id FROM sweeps WHERE announced GROUP BY name), "
+    "anchors AS (SELECT * FROM latest UNION SELECT * FROM told), "
+    "last_verdicts AS (SELECT (SELECT old.run FROM cells AS old JOIN runs ON runs.id = old.run "
+    "WHERE old.id = open.id AND old.run < open.run AND runs.name = anchors.name AND "
+    "purpose = 'sweep' AND old.verdict NOT IN ('error', 'pending') ORDER BY old.run DESC LIMIT 1) "
+    "FROM anchors JOIN cells AS open ON open.run = anchors.id "
+    "WHERE open.verdict IN ('error', 'pending')) "
+    "SELECT id AS run, name, purpose, imported, started_at, "
+    "strftime('%s') - strftime('%s', started_at) AS age_s, "
+    "count(*) FILTER (WHERE purpose = 'sweep') OVER (PARTITION BY name ORDER BY id ROWS BETWEEN 1 "
+    "FOLLOWING AND UNBOUNDED FOLLOWING) AS newer, coalesce("
+    "(SELECT 'the tag ' || min(tag) FROM tags WHERE tags.name = runs.name AND "
+    "commit_id = json_extract(source, '$.commit') AND json_extract(source, '$.kind') = 'commit'), "
+    "CASE WHEN id IN (SELECT id FROM latest) THEN 'the latest of its matrix' "
+    "WHEN id IN (SELECT * FROM last_verdicts) THEN 'the last verdict of a cell' "
+    "WHEN id IN (SELECT id FROM told) THEN 'the next notification compares with it' "
+    "WHEN id IN (SELECT max(id) FROM sweeps WHERE json_extract(source, '$.ref') GLOB "
+    "'*[0-9].[0-9]*' GROUP BY name, json_extract(source, '$.ref')) "
+    "THEN 'the latest at ' || json_extract(source, '$.ref') END) AS kept "
+    "FROM runs WHERE purpose != 'pruned' ORDER BY id";
+
+json_t *store_list_runs(arena *a, store *s, error *err)
+{
+    return query(a, s, list_runs, NULL, err);
+}
+
+/* Beside the rows that are reused, the newest of each outcome stays for all inputs that are still
+ * in use. Otherwise an older verdict would be recalled, a grouped pass that --isolate refuted would
+ * count again, and a flaky cell would look steady. */
+static const char remove_cells[] =
+    "WITH live AS MATERIALIZED (SELECT DISTINCT inputs, reused_from FROM cells WHERE inputs IS NOT "
+    "NULL AND run NOT IN " PRUNED "), "
+    "needed AS (SELECT reused_from, inputs FROM live WHERE reused_from IS NOT NULL UNION "
+    "SELECT max(run), inputs FROM cells JOIN runs ON runs.id = run WHERE reused_from IS NULL AND "
+    "inputs IN (SELECT inputs FROM live) GROUP BY inputs, verdict, basis, isolated) "
+    "DELETE FROM cells WHERE run IN " PRUNED " AND rowid NOT IN (SELECT cells.rowid FROM needed "
+    "JOIN cells ON cells.inputs = needed.inputs AND cells.run = needed.reused_from AND "
+    "cells.reused_from IS NULL)";
+
+bool store_prune(store *s, json_t *runs, error *err)
+{
+    static const char *const steps[] = {
+        "UPDATE runs SET purpose = 'pruned', resume_key = '' WHERE id IN (SELECT value FROM "
+        "json_each(:runs))",
+        remove_cells,
+        "DELETE FROM builds WHERE run IN " PRUNED
+        " AND NOT EXISTS (SELECT 1 FROM cells WHERE build = builds.id)",
+        "DELETE FROM runs WHERE purpose = 'pruned' AND NOT EXISTS (SELECT 1 FROM cells WHERE run = "
+        "runs.id) AND NOT EXISTS (SELECT 1 FROM builds WHERE run = runs.id)",
+        "DELETE FROM culprits WHERE ended IS NOT NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE "
+        "runs.name = culprits.name AND purpose != 'pruned' AND id >= culprits.run AND id < ended)",
+    };
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (!query_do(s, steps[i], json_pack("{sO}", "runs", runs), err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const json_t *store_paths_in_use(arena *a, store *s, error *err)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *rows =
+        query(scratch, s,
+              "SELECT 'logs/' || id AS path FROM runs WHERE purpose != 'pruned' UNION "
+              "SELECT 'artifacts/' || id FROM runs WHERE purpose != 'pruned' UNION "
+              "SELECT 'logs/' || id || '/' FROM runs UNION "
+              "SELECT log FROM builds UNION SELECT log FROM cells WHERE log IS NOT NULL UNION "
+              "SELECT 'artifacts/' || reused_from || '/' || id || '.pack' FROM cells WHERE "
+              "reused_from IN " PRUNED,
+              NULL, err);
+    json_t *paths = document_own(a, json_object());
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_object_set_new(paths, document_text(json_array_get(rows, i), "path"), json_true());
+    }
+    return rows ? paths : NULL;
+}
+
+static double ask_number(store *s, const char *sql)
+{
+    SCOPED_ARENA(a);
+    error ignored;
+    return document_number(json_array_get(query(a, s, sql, NULL, &ignored), 0), "number");
+}
+
+double store_bytes_in_use(store *s)
+{
+    return ask_number(s, "SELECT (page_count - freelist_count) * page_size AS number FROM "
+                         "pragma_page_count, pragma_freelist_count, pragma_page_size");
+}
+
+bool store_compact(store *s, error *err)
+{
+    bool slack = ask_number(s, "SELECT freelist_count AS number FROM pragma_freelist_count") > 0;
+    return (!slack || query_script(s, "VACUUM", err)) &&
+           query_script(s, "PRAGMA wal_checkpoint(TRUNCATE)", err);
+}
