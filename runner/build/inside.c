@@ -107,16 +107,6 @@ static int lead(arena *a)
     return ran ? STATUS_OK : STATUS_NO_ANSWER;
 }
 
-static int relay(int from)
-{
-    char chunk[65536];
-    ssize_t got = 0;
-    while ((got = TEMP_FAILURE_RETRY(read(from, chunk, sizeof chunk))) > 0 &&
-           file_put(STDOUT_FILENO, chunk, (size_t)got)) {
-    }
-    return got == 0 ? STATUS_OK : STATUS_NO_ANSWER;
-}
-
 int inside_main(const text_list *arguments)
 {
     static const struct {
@@ -124,17 +114,17 @@ int inside_main(const text_list *arguments)
         const json_t *(*answer)(arena *a, const json_t *question, error *err);
     } tasks[] = {{INSIDE_FIND, image_find}, {INSIDE_KIT, contained_make_kit}};
     SCOPED_ARENA(a);
+    error err = {0};
     const char *name = arguments->count > 0 ? arguments->items[0] : NULL;
     const char *question = arguments->count > 1 ? arguments->items[1] : NULL;
     if (text_equal(name, INSIDE_LEAD)) {
         return lead(a);
     }
     if (question && text_equal(name, INSIDE_RELAY)) {
-        return relay((int)strtol(question, NULL, 10));
+        return file_send(STDOUT_FILENO, question, &err) ? STATUS_OK : STATUS_NO_ANSWER;
     }
     for (size_t i = 0; question && i < COUNT_OF(tasks); i++) {
         if (text_equal(tasks[i].name, name)) {
-            error err = {0};
             container_answer(tasks[i].answer(a, document_parse(a, question), &err), &err);
             return STATUS_OK;
         }

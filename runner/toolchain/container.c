@@ -164,7 +164,6 @@ container *container_start(arena *a, const container_spec *spec, error *err)
         return NULL;
     }
     send_command(c, spec);
-    fcntl(c->output, F_SETFD, 0); /* for the relay to inherit */
     return c;
 }
 
@@ -172,7 +171,7 @@ process_spec container_relay(const container *c)
 {
     process_spec relay = {0};
     text_list_add_all(c->a, &relay.argv, process_own_path(c->a), INSIDE_COMMAND, INSIDE_RELAY,
-                      text_format(c->a, "%d", c->output), NULL);
+                      text_format(c->a, "/proc/%ld/fd/%d", (long)getpid(), c->output), NULL);
     return relay;
 }
 
