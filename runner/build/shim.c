@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "build/trouble.h"
 #include "build/workspace.h"
 
 enum {
@@ -62,6 +63,7 @@ static const char *calls_path(const shim *s)
 static void complain(shim *s, const error *err)
 {
     fprintf(stderr, "error: %s\n", err->text);
+    trouble_tell(s->setup.root, err);
     s->unrecorded = true;
 }
 
@@ -106,8 +108,23 @@ void shim_lend_cores(const shim *s)
     }
 }
 
+/* errno says why. Without ccache the compiler is run directly, so that is no trouble yet. */
+static int not_started(const shim *s, const char *program)
+{
+    error err;
+    error_describe_system(&err, "cannot run %s", program);
+    fprintf(stderr, "error: %s\n", err.text);
+    if (error_is_transient(err.system_code) && program != s->setup.ccache) {
+        trouble_tell(s->setup.root, &err);
+    }
+    return NOT_STARTED;
+}
+
 int shim_note_end(shim *s, const char *program, int code)
 {
+    if (code < 0) {
+        return not_started(s, program);
+    }
     if (code == STATUS_SIGNAL + SIGKILL) {
         shim_record(
             s, (call){.kind = CALL_KILLED,
@@ -125,8 +142,8 @@ int shim_run(shim *s, const char *program, const text_list *words)
     int wait_status = 0;
     int failure = posix_spawnp(&child, program, NULL, NULL, (char *const *)argv.items, environ);
     if (failure != 0 || TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) != child) {
-        fprintf(stderr, "error: cannot run %s: %s\n", program, strerror(failure ? failure : errno));
-        return NOT_STARTED;
+        errno = failure ? failure : errno;
+        return not_started(s, program);
     }
     return shim_note_end(s, program, process_code(wait_status));
 }
@@ -165,5 +182,8 @@ int shim_main(const text_list *arguments)
         }
     }
     fprintf(stderr, "error: %s\n", err.text);
+    if (error_is_transient(err.system_code)) {
+        trouble_tell(path_parent(a, arguments->items[0]), &err);
+    }
     return STATUS_USAGE;
 }

@@ -47,7 +47,8 @@ int shim_as(shim *s);
 /* Runs a program with this process's descriptors and variables, and returns its exit code. */
 int shim_run(shim *s, const char *program, const text_list *words);
 
-/* Records a compiler that SIGKILL ended, and returns `code`. */
+/* Records a compiler that SIGKILL ended, or with -1 and errno one that could not be started.
+ * Returns the shim's exit code. */
 int shim_note_end(shim *s, const char *program, int code);
 
 /* Waits for a compile slot, unless an outer call holds one. */
