@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "build/slots.h"
 #include "build/trouble.h"
 #include "build/workspace.h"
 
@@ -20,8 +21,8 @@ enum {
 
 static const field setup_fields[] = {
     FIELD(shim_setup, root, TEXT),          FIELD(shim_setup, targets, TEXTS),
-    FIELD(shim_setup, force_targets, FLAG), FIELD(shim_setup, slots.folder, TEXT),
-    FIELD(shim_setup, slots.count, LONG),   FIELD(shim_setup, slots.weight, LONG),
+    FIELD(shim_setup, force_targets, FLAG),
+
     FIELD(shim_setup, cache, TEXT),         FIELD(shim_setup, cache_key, TEXT),
     FIELD(shim_setup, ccache, TEXT),        {0},
 };
@@ -91,7 +92,7 @@ void shim_take_slot(shim *s)
 {
     static const char holding[] = "CUSWEEP_HAS_SLOT";
     if (!getenv(holding)) {
-        s->spare_cores = slots_take(s->a, &s->setup.slots, s->setup.root);
+        s->spare_cores = slots_ask(s->a, s->setup.root);
         setenv(holding, "1", 1);
         /* Compilers spend a fifth of their time in page faults; huge pages halve their number. */
         setenv("GLIBC_TUNABLES",

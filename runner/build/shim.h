@@ -4,7 +4,6 @@
 #define CUSWEEP_BUILD_SHIM_H
 
 #include "build/calls.h"
-#include "build/slots.h"
 #include "toolchain/toolchain.h"
 
 #define SHIM_COMMAND "__shim"
@@ -18,7 +17,6 @@ typedef struct {
     toolset tools;
     text_list targets;
     bool force_targets;
-    slots slots;
     const char *cache;     /* its folder */
     const char *cache_key; /* NULL: nothing is cached */
     const char *ccache;    /* the program, or NULL */

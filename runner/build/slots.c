@@ -78,12 +78,6 @@ long slots_ask(arena *a, const char *workspace)
     return TEMP_FAILURE_RETRY(read(*connection, &spare, sizeof spare)) == sizeof spare ? spare : 0;
 }
 
-long slots_take(arena *a, const slots *pool, const char *workspace)
-{
-    (void)pool;
-    return slots_ask(a, workspace);
-}
-
 static void take_back(desk *d, loan *l)
 {
     close(l->connection);

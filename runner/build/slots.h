@@ -41,6 +41,4 @@ bool desk_serve(desk *d);
 /* Whether other builds keep a compile of this one waiting, while none of its others runs. */
 bool desk_starved(const desk *d);
 
-long slots_take(arena *a, const slots *pool, const char *workspace);
-
 #endif
