@@ -6,10 +6,13 @@
 #include "base/file.h"
 #include "build/kit.h"
 #include "build/sandbox.h"
+#include "build/view.h"
+#include "source/borrowed.h"
 #include "toolchain/carried.h"
 #include "toolchain/container.h"
 
 #define CCACHE "ccache"
+#define COVER WORK_KIT "/cover" /* mounted on a folder to hide it */
 
 static bool bring_ccache(text_list *mounts, const workspace *w)
 {
@@ -23,6 +26,27 @@ static result unavailable(const workspace *w, const error *err)
     return result_from_error(w->a, err, CAUSE_TOOLCHAIN_UNAVAILABLE);
 }
 
+/* `build.show`, and the mirrors without which git cannot read the checkout. */
+static text_list shown_paths(const workspace *w)
+{
+    text_list shown = source_borrowed(w->a, &w->order->source);
+    text_list_merge(w->a, &shown, &w->order->build.show);
+    return shown;
+}
+
+/* Docker would make them as root, and the workspace could then not be removed. */
+static bool make_mount_places(const workspace *w, error *err)
+{
+    text_list shown = shown_paths(w);
+    bool made = folder_make(workspace_outside(w, WORK_CACHE), err);
+    for (size_t i = 0; made && i < shown.count; i++) {
+        const char *parent = path_parent(w->a, shown.items[i]);
+        const char *below = path_below(parent, text_starts(parent, "/var/") ? "/var/tmp" : "/tmp");
+        made = !below || folder_make(path_join(w->a, workspace_outside(w, WORK_TMP), below), err);
+    }
+    return made;
+}
+
 bool contained_furnish(result *failure, const workspace *w)
 {
     arena *a = w->a;
@@ -32,9 +56,7 @@ bool contained_furnish(result *failure, const workspace *w)
         document_own(a, json_pack("{so sb}", "tools", toolset_to_json(&w->tools), CCACHE,
                                   bring_ccache(&(text_list){0}, w)));
     error err;
-    /* Docker would make the place of this mount as root. */
-    if (folder_make(workspace_outside(w, WORK_CACHE), &err) &&
-        container_ask(a, spec, INSIDE_KIT, question, &err)) {
+    if (make_mount_places(w, &err) && container_ask(a, spec, INSIDE_KIT, question, &err)) {
         return true;
     }
     *failure = unavailable(w, &err);
@@ -68,25 +90,15 @@ void contained_brief(shim_setup *setup, const workspace *w)
                         : NULL;
 }
 
-static const char *value_in(const text_list *env, const char *name)
-{
-    for (size_t i = env->count; i-- > 0;) {
-        if (text_starts(env->items[i], name) && env->items[i][strlen(name)] == '=') {
-            return env->items[i] + strlen(name) + 1;
-        }
-    }
-    return NULL;
-}
-
 /* A list of folders with the image's in the place of the machine's. */
 static void move_search(text_list *env, const workspace *w, const char *name, const char *otherwise)
 {
     arena *a = w->a;
-    if (value_in(&w->order->build.env, name)) {
+    if (workspace_variable(&w->order->build.env, name)) {
         return;
     }
-    const char *ours = value_in(env, name);
-    const char *theirs = value_in(&w->tools.cuda.variables, name);
+    const char *ours = workspace_variable(env, name);
+    const char *theirs = workspace_variable(&w->tools.cuda.variables, name);
     text_list folders = text_split(a, ours ? ours : "", ":");
     text_list kept = {0};
     for (size_t i = 0; i < folders.count; i++) {
@@ -106,7 +118,7 @@ static void move_search(text_list *env, const workspace *w, const char *name, co
 static text_list moved_environment(const workspace *w, const text_list *given)
 {
     text_list env = {0};
-    /* The container's user may be called root, but cannot give files away. */
+    /* A rootless engine calls the user root, who still cannot give files away. */
     text_list_add(w->a, &env, "TAR_OPTIONS=--no-same-owner");
     text_list_extend(w->a, &env, given);
     move_search(&env, w, "PATH", "/usr/local/bin:/usr/bin:/bin");
@@ -114,6 +126,47 @@ static text_list moved_environment(const workspace *w, const text_list *given)
         move_search(&env, w, *name, NULL);
     }
     return env;
+}
+
+/* Hides what the sandbox would hide below a shown path. Other shown paths may lie in that again. */
+static void cover_hidden(text_list *mounts, const workspace *w, const text_list *shown,
+                         const char *path, const view_marks *marks)
+{
+    arena *a = w->a;
+    const char *cover = workspace_outside(w, COVER);
+    const char *real = path_real(a, path);
+    const char *covered = NULL;
+    error ignored; /* the engine then refuses the mount */
+    for (const view_mark *m = marks->items; real && m < marks->items + marks->count; m++) {
+        const char *below = path_below(m->path, real);
+        if (m->kind != MARK_HIDDEN || !below || !*below ||
+            (covered && path_below(m->path, covered))) {
+            continue;
+        }
+        covered = m->path;
+        const char *place = path_join(a, path, below);
+        folder_make(cover, &ignored);
+        carried_mount(a, mounts, path_is_folder(m->path) ? cover : "/dev/null", place, false);
+        for (size_t i = 0; i < shown->count; i++) {
+            const char *within = path_below(shown->items[i], place);
+            if (within) {
+                folder_make(path_join(a, cover, within), &ignored);
+            }
+        }
+    }
+}
+
+static void add_shown(text_list *mounts, const workspace *w)
+{
+    const text_list shown = shown_paths(w);
+    const view_marks marks =
+        w->order->build.show.count > 0 ? view_changes(view_of(w)) : (view_marks){0};
+    for (size_t i = 0; i < shown.count; i++) {
+        if (path_exists(shown.items[i])) {
+            carried_mount(w->a, mounts, shown.items[i], shown.items[i], false);
+            cover_hidden(mounts, w, &shown, shown.items[i], &marks);
+        }
+    }
 }
 
 static text_list step_mounts(const workspace *w)
@@ -134,6 +187,7 @@ static text_list step_mounts(const workspace *w)
         carried_mount(a, &mounts, w->order->cache, workspace_inside(w, WORK_CACHE), true);
     }
     bring_ccache(&mounts, w);
+    add_shown(&mounts, w);
     return mounts;
 }
 
@@ -145,6 +199,12 @@ static container_spec describe(const workspace *w, const process_spec *step)
                             .command = {.argv = step->argv,
                                         .folder = workspace_inside(w, w->project),
                                         .env = moved_environment(w, &step->env)}};
+}
+
+bool contained_shell(process_spec *shell, const workspace *w, bool terminal, error *err)
+{
+    const container_spec spec = describe(w, shell);
+    return container_attended(shell, w->a, &spec, terminal, err);
 }
 
 bool contained_run(int *code, result *failure, usage *used, supervisor *boss, const workspace *w,

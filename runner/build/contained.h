@@ -25,6 +25,10 @@ const json_t *contained_make_kit(arena *a, const json_t *question, error *err);
 /* Gives the shim's set-up the paths that a container has. */
 void contained_brief(shim_setup *setup, const workspace *w);
 
+/* Turns the `argv` and `env` of a program that the user talks to into the engine's, with all the
+ * variables that the engine is to have. It sees what a step would. */
+bool contained_shell(process_spec *shell, const workspace *w, bool terminal, error *err);
+
 /* Runs the `argv` and `env` of a step under the supervisor, sets `*code` as supervise_run would,
  * and adds to `used`. Where it could not be run it sets `*failure` instead. */
 bool contained_run(int *code, result *failure, usage *used, supervisor *boss, const workspace *w,

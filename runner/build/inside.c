@@ -81,17 +81,35 @@ static bool run_command(container_report *report, const process_spec *command)
     return true;
 }
 
+/* With its variables alone: the engine adds some of the machine's, such as its proxies. */
+static bool take_command(process_spec *out, arena *a, const json_t *description)
+{
+    *out = (process_spec){0};
+    document_to_record(out, a, description, container_command_fields);
+    clearenv();
+    for (size_t i = 0; i < out->env.count; i++) {
+        putenv((char *)out->env.items[i]);
+    }
+    return out->argv.count > 0;
+}
+
+static int become(arena *a)
+{
+    process_spec command;
+    if (take_command(&command, a, document_parse(a, getenv(CONTAINER_COMMAND))) &&
+        chdir(command.folder) == 0) {
+        execvp(command.argv.items[0], (char *const *)command.argv.items);
+    }
+    perror("cusweep: cannot start the container's command");
+    clearenv(); /* it points into the arena */
+    return NOT_FOUND;
+}
+
 static int lead(arena *a)
 {
-    process_spec command = {0};
-    document_to_record(&command, a, read_command(a), container_command_fields);
-    if (command.argv.count == 0) {
+    process_spec command;
+    if (!take_command(&command, a, read_command(a))) {
         return STATUS_USAGE;
-    }
-    /* The engine adds variables of the machine's, such as its proxies. */
-    clearenv();
-    for (size_t i = 0; i < command.env.count; i++) {
-        putenv((char *)command.env.items[i]);
     }
     container_report report = {.code = NOT_FOUND,
                                .missing = !path_find_program(a, command.argv.items[0], NULL)};
@@ -119,6 +137,9 @@ int inside_main(const text_list *arguments)
     const char *question = arguments->count > 1 ? arguments->items[1] : NULL;
     if (text_equal(name, INSIDE_LEAD)) {
         return lead(a);
+    }
+    if (text_equal(name, INSIDE_BECOME)) {
+        return become(a);
     }
     if (question && text_equal(name, INSIDE_RELAY)) {
         return file_send(STDOUT_FILENO, question, &err) ? STATUS_OK : STATUS_NO_ANSWER;

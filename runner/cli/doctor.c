@@ -60,6 +60,7 @@ static void check_programs(const examination *e)
         {"make", "make", "the make and cmake recipes need it"},
         {"ccache", "ccache", "without it, a changed commit is compiled from scratch"},
         {"git", "git", "only projects that call git while they build need it"},
+        {"slurm", "sbatch", "only `run --executor slurm` needs Slurm's commands"},
     };
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
         text_list names = text_split(e->a, wanted[i].programs, " ");
@@ -135,8 +136,9 @@ const command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "say what this machine has and lacks",
-    .details = "Checks the compilers, helper programs, sandbox, container engine and disks, and "
-               "says what\neach lack costs.",
+    .details =
+        "Checks the compilers, helper programs, Slurm, sandbox, container engine and disks, and "
+        "says\nwhat each lack costs.",
     .examples = "  cusweep doctor\n"
                 "  cusweep doctor --format json\n",
     .options = TAKES(FORMAT),

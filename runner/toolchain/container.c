@@ -46,20 +46,57 @@ struct container {
     int said; /* a file with its standard error */
 };
 
-bool container_options(text_list *out, arena *a, const container_spec *spec, error *err)
+/* The engine's command up to the image. */
+static bool add_options(text_list *out, arena *a, const container_spec *spec, error *err)
 {
     const char *engine = engine_find(a, err);
-    if (!engine) {
+    const char *user = engine ? engine_user(a, engine, err) : NULL;
+    if (!user) {
         return false;
     }
     /* Relabelling for SELinux would change the machine's own files. */
     text_list_add_all(a, out, engine, "run", "--rm", "--interactive", "--pull=never", "--read-only",
                       "--log-driver=none", "--cap-drop=ALL", "--security-opt=no-new-privileges",
-                      "--security-opt=label=disable", "--label=cusweep",
+                      "--security-opt=label=disable", "--label=cusweep", "--workdir=/",
                       spec->network ? "--network=host" : "--network=none",
-                      text_format(a, "--user=%s", engine_user(a, engine)), NULL);
+                      text_format(a, "--user=%s", user), NULL);
     text_list_extend(a, out, &spec->mounts);
     return carried_bring(a, out, CARRIED_SELF, process_own_path(a), err);
+}
+
+static void add_task(text_list *words, arena *a, const toolchain *home, const char *task)
+{
+    text_list self = carried_words(a, CARRIED_SELF);
+    /* By its id, so that a name which moves on during a sweep changes nothing. */
+    text_list_add_all(a, words, "--entrypoint", self.items[0], home->image_id, NULL);
+    text_list_extend(a, words, &(text_list){self.items + 1, self.count - 1});
+    text_list_add_all(a, words, INSIDE_COMMAND, task, NULL);
+}
+
+static const char *command_text(arena *a, const container_spec *spec)
+{
+    process_spec command = spec->command;
+    command.env = (text_list){0};
+    text_list_extend(a, &command.env, &spec->home->variables);
+    text_list_extend(a, &command.env, &spec->command.env);
+    return document_dump(a,
+                         document_own(a, document_from_record(&command, container_command_fields)));
+}
+
+bool container_attended(process_spec *out, arena *a, const container_spec *spec, bool terminal,
+                        error *err)
+{
+    *out = (process_spec){.folder = "/", .clear_env = true};
+    if (!add_options(&out->argv, a, spec, err)) {
+        return false;
+    }
+    text_list_add_all(a, &out->argv, "--env=" CONTAINER_COMMAND, terminal ? "--tty" : NULL, NULL);
+    add_task(&out->argv, a, spec->home, INSIDE_BECOME);
+    for (char **entry = environ; *entry; entry++) {
+        text_list_add(a, &out->env, *entry);
+    }
+    text_list_add(a, &out->env, text_format(a, CONTAINER_COMMAND "=%s", command_text(a, spec)));
+    return true;
 }
 
 static _Noreturn void become_engine(const text_list *words, const int streams[3])
@@ -126,13 +163,7 @@ static bool connect_engine(container *c, const text_list *words)
 /* An engine that does not take it has failed, and says why at its end. */
 static void send_command(const container *c, const container_spec *spec)
 {
-    process_spec command = spec->command;
-    command.env = (text_list){0};
-    text_list_extend(c->a, &command.env, &spec->home->variables);
-    text_list_extend(c->a, &command.env, &spec->command.env);
-    const json_t *order =
-        document_own(c->a, document_from_record(&command, container_command_fields));
-    const char *line = text_format(c->a, "%s\n", document_dump(c->a, order));
+    const char *line = text_format(c->a, "%s\n", command_text(c->a, spec));
     for (ssize_t sent = 0; *line && sent >= 0; line += sent > 0 ? sent : 0) {
         sent = TEMP_FAILURE_RETRY(send(c->lifeline, line, strlen(line), MSG_NOSIGNAL));
     }
@@ -141,7 +172,7 @@ static void send_command(const container *c, const container_spec *spec)
 container *container_start(arena *a, const container_spec *spec, error *err)
 {
     text_list words = {0};
-    if (!container_options(&words, a, spec, err)) {
+    if (!add_options(&words, a, spec, err)) {
         return NULL;
     }
     struct timespec now;
@@ -152,12 +183,8 @@ container *container_start(arena *a, const container_spec *spec, error *err)
                      .image = spec->home->image,
                      .name = text_format(a, "cusweep-%ld-%lx%08lx", (long)getpid(),
                                          (long)now.tv_sec, now.tv_nsec)};
-    text_list self = carried_words(a, CARRIED_SELF);
-    /* By its id, so that a name which moves on during a sweep changes nothing. */
-    text_list_add_all(a, &words, "--name", c->name, "--workdir=/", "--entrypoint", self.items[0],
-                      spec->home->image_id, NULL);
-    text_list_extend(a, &words, &(text_list){self.items + 1, self.count - 1});
-    text_list_add_all(a, &words, INSIDE_COMMAND, INSIDE_LEAD, NULL);
+    text_list_add_all(a, &words, "--name", c->name, NULL);
+    add_task(&words, a, spec->home, INSIDE_LEAD);
     if (!connect_engine(c, &words)) {
         error_describe_system(err, "cannot start %s", c->engine);
         close_all(c);

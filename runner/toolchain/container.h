@@ -11,8 +11,10 @@
 #include "toolchain/toolchain.h"
 
 #define INSIDE_COMMAND "__inside"
-#define INSIDE_LEAD "lead"   /* the container's first process */
-#define INSIDE_RELAY "relay" /* on the machine: prints what the container does */
+#define INSIDE_LEAD "lead"     /* the container's first process */
+#define INSIDE_RELAY "relay"   /* on the machine: prints what the container does */
+#define INSIDE_BECOME "become" /* turns into the command that CONTAINER_COMMAND holds */
+#define CONTAINER_COMMAND "CUSWEEP_COMMAND"
 #define CONTAINER_REPORT "cusweep-report "
 
 typedef struct {
@@ -35,8 +37,10 @@ extern const field container_report_fields[];
 
 typedef struct container container;
 
-/* The engine's command up to the image, which it leaves out. The image cannot be written to. */
-bool container_options(text_list *out, arena *a, const container_spec *spec, error *err);
+/* The engine's `argv` and its whole `env`, for a command that gets the engine's own standard input
+ * and output. That container is not watched, and ends when its command does. */
+bool container_attended(process_spec *out, arena *a, const container_spec *spec, bool terminal,
+                        error *err);
 
 /* NULL on failure. Otherwise container_finish must follow. */
 container *container_start(arena *a, const container_spec *spec, error *err);

@@ -25,7 +25,7 @@ const char *engine_find(arena *a, error *err)
     const char *program = path_find_program(a, "podman", NULL);
     program = program ? program : path_find_program(a, "docker", NULL);
     if (!program) {
-        error_describe(err, STATUS_NO_ANSWER, "neither podman nor docker is on PATH");
+        error_describe(err, STATUS_NO_ANSWER, "neither Podman nor Docker is on PATH");
     }
     return program;
 }
@@ -78,15 +78,21 @@ bool engine_inspect(toolchain *out, arena *a, const char *name, error *err)
                      name, engine_reason(a, output));
 }
 
-const char *engine_user(arena *a, const char *engine)
+const char *engine_user(arena *a, const char *engine, error *err)
 {
+    if (getuid() == 0) {
+        return "0:0";
+    }
+    const char *facts = NULL;
+    if (!ask(&facts, a, engine, "info --format '{{json .}}'", NULL)) {
+        error_describe(err, STATUS_NO_ANSWER, "`%s info` failed: %.300s", path_name(engine),
+                       engine_reason(a, facts));
+        return NULL;
+    }
     /* A rootless engine shows the user as root. `docker` may be Podman under that name, and both
      * mention the word: Docker only where it applies, Podman with true or false. */
-    const char *facts = NULL;
-    bool as_root =
-        getuid() == 0 || (ask(&facts, a, engine, "info --format '{{json .}}'", NULL) &&
-                          (strstr(facts, "name=rootless") || strstr(facts, "\"rootless\":true")));
-    return as_root ? "0:0" : text_format(a, "%ld:%ld", (long)getuid(), (long)getgid());
+    bool rootless = strstr(facts, "name=rootless") || strstr(facts, "\"rootless\":true");
+    return rootless ? "0:0" : text_format(a, "%ld:%ld", (long)getuid(), (long)getgid());
 }
 
 void engine_remove(const char *engine, const char *container_name)

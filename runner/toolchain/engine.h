@@ -10,8 +10,8 @@ const char *engine_find(arena *a, error *err);
 /* Sets the `image`, `image_id` and `variables` of `out`. */
 bool engine_inspect(toolchain *out, arena *a, const char *name, error *err);
 
-/* The container's user whose files are this user's outside it, as UID:GID. */
-const char *engine_user(arena *a, const char *engine);
+/* The container's user whose files are this user's outside it, as UID:GID; or NULL. */
+const char *engine_user(arena *a, const char *engine, error *err);
 
 /* Ends a container and removes it. It may be gone already. */
 void engine_remove(const char *engine, const char *container_name);

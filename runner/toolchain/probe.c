@@ -82,7 +82,8 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
     const toolchain *gcc = &p->tools->gcc;
     process_spec spec = identify_process(a, gcc);
     spec.folder = p->folder;
-    text_list_add(a, &spec.env, text_format(a, "TMPDIR=%s", p->folder ? p->folder : ""));
+    /* Not by its path, in which nvcc would stumble over a comma or a quote. */
+    text_list_add(a, &spec.env, "TMPDIR=.");
     text_list_add_all(a, &spec.argv, p->tools->cuda.program, "-ccbin", gcc->program, "empty.cu",
                       NULL);
     for (size_t i = 0; i < gcc->flags.count; i++) {
