@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cli/progress.h"
+#include "repro/kept.h"
 #include "toolchain/shelf.h"
 
 bool launch_prepare(sweep *out, const invocation *asked, const loaded *file, error *err)
@@ -30,6 +31,10 @@ bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error 
     }
     s->run = start.number;
     s->open = start.open;
+    const kept_run kept = kept_of(s->source, s->matrix, s->sandbox);
+    if (!kept_write(&kept, s->state, s->run, err)) {
+        return false;
+    }
     if (purpose == RUN_BISECT) {
         s->watcher = NULL;
         return sweep_run(s, err) && launch_gpu(s, asked, err);
