@@ -1,7 +1,8 @@
 # Compiles the data files into the binary, so that it works away from the checkout.
 file(GLOB assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/web/*.html
-     ${PROJECT_SOURCE_DIR}/web/*.css
+     ${PROJECT_SOURCE_DIR}/web/parts/*.html
+     ${PROJECT_SOURCE_DIR}/web/script/*.js
+     ${PROJECT_SOURCE_DIR}/web/style/*.css
      ${PROJECT_SOURCE_DIR}/schemas/migrations/*.sql
      ${PROJECT_SOURCE_DIR}/runner/build/*.py
      ${PROJECT_SOURCE_DIR}/runner/repro/*.sh

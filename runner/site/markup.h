@@ -1,0 +1,31 @@
+/* HTML and SVG, put together from the parts in web/parts. */
+#ifndef CUSWEEP_SITE_MARKUP_H
+#define CUSWEEP_SITE_MARKUP_H
+
+#include "base/document.h"
+
+typedef struct {
+    arena *a;
+    const json_t *parts;
+    buffer text;
+} markup;
+
+/* Reads the parts. */
+markup markup_open(arena *a);
+
+/* An empty piece with the same parts, in the arena of `like`. */
+markup markup_piece(const markup *like);
+
+/* Appends a part, filled from pairs of name and text; a text may be NULL. In a part, {{name}} is
+ * that text, escaped; {{&name}} is a piece of markup; and {{?name}} ... {{/name}} is left out when
+ * the text is NULL or empty. */
+void markup_add(markup *m, const char *part, ...) __attribute__((sentinel));
+
+/* For those pairs: a whole number, and "1 cell" or "2 cells". */
+const char *markup_number(const markup *m, double number);
+const char *markup_amount(const markup *m, size_t count, const char *noun);
+
+/* The text for a {{?name}} that says no more than yes or no. */
+const char *markup_if(bool condition);
+
+#endif

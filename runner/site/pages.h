@@ -1,0 +1,57 @@
+/* The site's pages and pictures. Each function appends to `m`. */
+#ifndef CUSWEEP_SITE_PAGES_H
+#define CUSWEEP_SITE_PAGES_H
+
+#include "report/table.h"
+#include "site/logs.h"
+#include "site/markup.h"
+#include "site/timeline.h"
+
+/* Where a page lies, and what it can link to. */
+typedef struct {
+    const char *root;      /* from the page to the top of the site: "" or "../../" */
+    const char *home;      /* from the page to its matrix's folder; NULL on the index of them */
+    const char *assets;    /* a digest of the style and the script */
+    bool several;          /* the site has an index of matrices */
+    bool latest;           /* the page always shows the latest run */
+    const site_logs *logs; /* NULL on a page that is kept while logs come and go */
+} place;
+
+void page_of_run(markup *m, const place *at, const json_t *run);
+void page_of_history(markup *m, const place *at, const timeline *t);
+void page_of_projects(markup *m, const place *at, const timeline *all, size_t count);
+
+void picture_of_badge(markup *m, const json_t *run);
+void picture_of_grid(markup *m, const json_t *run);
+
+/* The rest is what pages are made of. */
+
+/* Head, navigation and footer around `body`. `kind` is "run", "history" or "projects". Takes the
+ * reference to `data`, an object for the script. */
+void frame_add(markup *m, const place *at, const char *kind, const char *name, const markup *body,
+               json_t *data);
+
+/* A run's commit or content, linked to its forge where that is a known one. */
+void frame_add_revision(markup *m, const json_t *run);
+
+/* A bar in which each verdict has its share, and the same as a list. */
+void frame_add_shares(markup *m, const size_t counts[VERDICT_COUNT]);
+void frame_add_counts(markup *m, const size_t counts[VERDICT_COUNT]);
+
+/* The verdict whose look stands for an exit code. */
+const char *frame_mood(status code);
+
+/* Verdicts in the order in which they are shown. */
+extern const verdict frame_verdicts[VERDICT_COUNT];
+
+/* Returns whether the grid needs the whole width of the page. */
+bool grid_add(markup *m, const place *at, const json_t *run, const table *t);
+
+void findings_add(markup *m, const place *at, const json_t *run);
+
+/* Links to the first few of these cells. Returns how many it left out. */
+size_t findings_add_cells(markup *m, const text_list *ids);
+
+void plots_add(markup *m, const timeline *t);
+
+#endif

@@ -1,0 +1,183 @@
+/* The badge and the grid as SVG, for a README. Sizes are in pixels. */
+#include <string.h>
+
+#include "report/report.h"
+#include "site/pages.h"
+#include "site/squares.h"
+
+enum {
+    LETTER = 7, /* no font is known, so every character is given this width */
+    BADGE_PADDING = 12,
+    MARGIN = 16,
+    LINE = 22,
+    CHIP_HEIGHT = 20,
+    CHIP_MARK = 22,
+    CHIP_GAP = 2,
+    SQUARE_GAP = 12
+};
+
+static size_t larger(size_t left, size_t right)
+{
+    return left > right ? left : right;
+}
+
+static const char *pixels(const markup *m, size_t count)
+{
+    return markup_number(m, (double)count);
+}
+
+static const char *badge_text(arena *a, const json_t *run)
+{
+    size_t required = 0;
+    size_t passes = 0;
+    bool partial = !document_text(run, "finished_at");
+    const json_t *cells = json_object_get(run, "cells");
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        const json_t *row = json_array_get(cells, i);
+        bool counts = document_flag(row, "selected") && document_flag(row, "required");
+        partial |= !document_flag(row, "selected");
+        required += counts;
+        passes += counts && text_equal(document_text(row, "verdict"), "pass");
+    }
+    return report_status(run) == STATUS_NO_ANSWER
+               ? "no answer"
+               : text_format(a, "%zu/%zu pass%s", passes, required, partial ? ", partial" : "");
+}
+
+void picture_of_badge(markup *m, const json_t *run)
+{
+    const char *text = badge_text(m->a, run);
+    size_t left = strlen("CUDA builds") * LETTER + BADGE_PADDING;
+    size_t right = strlen(text) * LETTER + BADGE_PADDING;
+    markup_add(m, "badge", "text", text, frame_mood(report_status(run)), "yes", "width",
+               pixels(m, left + right), "left", pixels(m, left), "left-middle", pixels(m, left / 2),
+               "right-middle", pixels(m, left + right / 2), NULL);
+}
+
+static size_t widest(const text_list *texts)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < texts->count; i++) {
+        most = larger(most, strlen(texts->items[i]));
+    }
+    return most * LETTER;
+}
+
+typedef struct {
+    const facet *f;
+    text_list briefs;
+    size_t across, chip_width;
+    size_t left, column_width, row_height;
+} measures;
+
+static measures measure(arena *a, const facet *f)
+{
+    measures s = {.f = f, .across = squares_across(f->targets.count)};
+    for (size_t i = 0; i < f->targets.count; i++) {
+        text_list_add(a, &s.briefs, squares_brief(a, f->targets.items[i]));
+    }
+    size_t heading = widest(&f->cudas) + strlen("CUDA  ") * LETTER;
+    s.chip_width = larger(widest(&s.briefs) + CHIP_MARK, heading / s.across);
+    s.left = MARGIN + widest(&f->gccs) + strlen("gcc ") * LETTER + SQUARE_GAP;
+    s.column_width = s.across * (s.chip_width + CHIP_GAP) + SQUARE_GAP;
+    s.row_height =
+        (f->targets.count + s.across - 1) / s.across * (CHIP_HEIGHT + CHIP_GAP) + SQUARE_GAP;
+    return s;
+}
+
+static void add_text(markup *m, const char *look, size_t x, size_t y, const char *text)
+{
+    markup_add(m, "picture-text", look, "yes", "x", pixels(m, x), "y", pixels(m, y), "text", text,
+               NULL);
+}
+
+static void add_chip(markup *m, const char *word, size_t x, size_t y, size_t width,
+                     const char *text)
+{
+    markup_add(m, "picture-chip", word, "yes", "x", pixels(m, x), "y", pixels(m, y), "width",
+               pixels(m, width), "text", text, NULL);
+}
+
+static void add_square(markup *m, const measures *s, size_t row, size_t column, size_t top)
+{
+    const facet *f = s->f;
+    for (size_t i = 0; i < f->targets.count; i++) {
+        const json_t *found =
+            facet_cell(f, f->gccs.items[row], f->cudas.items[column], f->targets.items[i]);
+        if (found) {
+            add_chip(
+                m, document_text(found, "verdict"),
+                s->left + column * s->column_width + i % s->across * (s->chip_width + CHIP_GAP),
+                top + i / s->across * (CHIP_HEIGHT + CHIP_GAP), s->chip_width, s->briefs.items[i]);
+        }
+    }
+}
+
+typedef struct {
+    size_t width, height; /* of what has been drawn */
+} extent;
+
+static void add_line(markup *m, extent *drawn, const char *look, const char *text)
+{
+    drawn->height += LINE;
+    drawn->width = larger(drawn->width, MARGIN + strlen(text) * LETTER + SQUARE_GAP);
+    add_text(m, look, MARGIN, drawn->height, text);
+}
+
+static void add_facet(markup *m, extent *drawn, const facet *f)
+{
+    measures s = measure(m->a, f);
+    if (*f->title) {
+        add_line(m, drawn, "strong", f->title);
+    }
+    drawn->height += LINE;
+    for (size_t j = 0; j < f->cudas.count; j++) {
+        add_text(m, "column", s.left + j * s.column_width + (s.column_width - SQUARE_GAP) / 2,
+                 drawn->height, table_label(m->a, "cuda", f->cudas.items[j]));
+    }
+    drawn->height += SQUARE_GAP;
+    for (size_t i = 0; i < f->gccs.count; i++, drawn->height += s.row_height) {
+        add_text(m, "strong", MARGIN, drawn->height + (s.row_height - CHIP_GAP * 3UL) / 2,
+                 table_label(m->a, "gcc", f->gccs.items[i]));
+        for (size_t j = 0; j < f->cudas.count; j++) {
+            add_square(m, &s, i, j, drawn->height);
+        }
+    }
+    drawn->width = larger(drawn->width, s.left + f->cudas.count * s.column_width - SQUARE_GAP);
+}
+
+static void add_legend(markup *m, extent *drawn, const json_t *run)
+{
+    const json_t *counts = json_object_get(json_object_get(run, "summary"), "counts");
+    size_t x = MARGIN;
+    for (size_t i = 0; i < VERDICT_COUNT; i++) {
+        const char *word = verdict_name(frame_verdicts[i]);
+        const char *text = text_format(m->a, "%.0f %s", document_number(counts, word), word);
+        size_t width = strlen(text) * LETTER + CHIP_MARK;
+        if (document_number(counts, word) > 0) {
+            add_chip(m, word, x, drawn->height + CHIP_GAP, width, text);
+            x += width + SQUARE_GAP / 2;
+        }
+    }
+    *drawn = (extent){larger(drawn->width, x), drawn->height + LINE};
+}
+
+void picture_of_grid(markup *m, const json_t *run)
+{
+    table t = table_of(m->a, run);
+    facet_list facets = table_facets(m->a, &t);
+    markup body = markup_piece(m);
+    extent drawn = {.height = CHIP_GAP * 3UL};
+    add_line(&body, &drawn, "strong", document_text(run, "name"));
+    add_line(&body, &drawn, "quiet",
+             text_format(m->a, "%s, %.10s", report_revision(m->a, run),
+                         document_text(run, "started_at")));
+    drawn.height += CHIP_GAP * 3UL;
+    for (size_t i = 0; i < facets.count; i++) {
+        add_facet(&body, &drawn, &facets.items[i]);
+    }
+    add_legend(&body, &drawn, run);
+    markup_add(m, "picture", "name", document_text(run, "name"), "counts", report_counts(m->a, run),
+               "width", pixels(m, drawn.width + MARGIN), "height", pixels(m, drawn.height + MARGIN),
+               "body", body.text.data, NULL);
+}

@@ -1,0 +1,220 @@
+/* Which files the site has, and which of them can stay as they are. */
+#include "site/site.h"
+
+#include "base/asset.h"
+#include "base/digest.h"
+#include "site/data.h"
+#include "site/pages.h"
+#include "store/outline.h"
+
+/* For the logs of earlier runs, newest first. The latest run has all of its own. */
+#define EARLIER_LOG_BYTES (50LL * 1024 * 1024)
+
+typedef struct {
+    const site_request *request;
+    long front;
+    draft d;
+    site_logs logs;
+    markup blank;
+    place inner; /* of the pages in a matrix's folder */
+    struct {
+        timeline *items;
+        size_t count;
+    } matrices;
+} site;
+
+static const char *const exports[] = {"results.json", "badge.svg", "grid.svg"};
+
+/* Joins the files of a folder of web/, and returns the digest. */
+static const char *put_asset(site *s, arena *a, const char *name, const char *folder)
+{
+    buffer whole = {0};
+    for (const asset *row = asset_table; row->name; row++) {
+        if (text_starts(row->name, folder)) {
+            buffer_print(a, &whole, "%s", row->text);
+        }
+    }
+    draft_put(&s->d, name, buffer_text(&whole));
+    return digest_text(a, buffer_text(&whole));
+}
+
+static bool read_matrices(site *s, arena *a)
+{
+    const site_request *r = s->request;
+    const json_t *headers = store_outline_runs(a, r->store, s->d.err);
+    text_list names = {0};
+    for (size_t i = 0; i < json_array_size(headers); i++) {
+        const char *name = document_text(json_array_get(headers, i), "name");
+        if (!r->alone || text_equal(name, document_text(r->front, "name"))) {
+            text_list_add_once(a, &names, name);
+        }
+    }
+    text_list_sort(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        LIST_ADD(a, &s->matrices, (timeline){0});
+        if (!timeline_read(&s->matrices.items[i], a, r->store, &s->d, headers, names.items[i],
+                           s->front)) {
+            return false;
+        }
+    }
+    return headers;
+}
+
+/* With `room`, only the logs that explain a fault, while they fit. Returns a digest of the logs
+ * that the site has of this run. */
+static const char *put_logs(site *s, arena *a, const moment *run, long long *room)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *rows =
+        s->d.failed ? NULL
+                    : store_outline_logs(scratch, s->request->store, run->number, !room, s->d.err);
+    s->d.failed = !rows;
+    buffer present = {0};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *log = document_text(json_array_get(rows, i), "log");
+        logs_add(&s->logs, log, room);
+        buffer_print(scratch, &present, "%d", json_object_get(s->logs.index, log) != NULL);
+    }
+    return digest_text(a, buffer_text(&present));
+}
+
+static void put_page(site *s, const char *name, const place *at, const json_t *run)
+{
+    SCOPED_ARENA(a);
+    markup page = {.a = a, .parts = s->blank.parts};
+    page_of_run(&page, at, run);
+    draft_put(&s->d, name, page.text.data);
+}
+
+static void put_exports(site *s, const char *folder, const json_t *run)
+{
+    SCOPED_ARENA(a);
+    markup badge = {.a = a, .parts = s->blank.parts};
+    markup picture = markup_piece(&badge);
+    picture_of_badge(&badge, run);
+    picture_of_grid(&picture, run);
+    const char *const texts[] = {document_dump(a, run), badge.text.data, picture.text.data};
+    for (size_t i = 0; i < COUNT_OF(exports); i++) {
+        draft_put(&s->d, text_format(a, "%s%s", folder, exports[i]), texts[i]);
+    }
+}
+
+static void put_front(site *s, const timeline *t, bool latest)
+{
+    SCOPED_ARENA(a);
+    place top = s->inner;
+    top.root = "";
+    top.home = t->home;
+    top.latest = latest;
+    top.logs = &s->logs;
+    put_page(s, "index.html", &top, s->request->front);
+    if (!latest) {
+        put_exports(s, "", s->request->front);
+    }
+    for (size_t i = 0; latest && i < COUNT_OF(exports); i++) {
+        draft_alias(&s->d, exports[i], text_format(a, "%s%s", t->home, exports[i]));
+    }
+}
+
+/* `logs` is what put_logs gave for the latest run, and NULL for any other. */
+static void put_run(site *s, const timeline *t, const moment *run, const char *logs)
+{
+    SCOPED_ARENA(a);
+    const site_request *r = s->request;
+    text_list own = {0};
+    text_list_add_all(a, &own, text_format(a, "%srun-%ld.html", t->home, run->number),
+                      text_format(a, "%srun-%ld.js", t->home, run->number), NULL);
+    text_list newest = {0};
+    text_list_add(a, &newest, text_format(a, "%sindex.html", t->home));
+    for (size_t i = 0; i < COUNT_OF(exports); i++) {
+        text_list_add(a, &newest, text_format(a, "%s%s", t->home, exports[i]));
+    }
+    const char *stamp = run->stamp ? text_format(a, "%s %d", run->stamp, s->inner.several) : NULL;
+    bool front = run->number == s->front;
+    bool has_own = draft_keep_stamped(&s->d, &own, stamp, !front);
+    bool has_newest =
+        !logs || draft_keep_stamped(&s->d, &newest,
+                                    stamp ? text_format(a, "%s %s", stamp, logs) : NULL, !front);
+    if ((has_own && has_newest) || s->d.failed) {
+        return;
+    }
+    const json_t *whole = front ? r->front : r->read(a, r->store, run->number, s->d.err);
+    s->d.failed = !whole;
+    if (whole && !has_own) {
+        put_page(s, own.items[0], &s->inner, whole);
+        draft_put_script(&s->d, own.items[1], document_dump(a, data_details(a, whole)));
+    }
+    if (whole && !has_newest) {
+        place at = s->inner;
+        at.latest = true;
+        at.logs = &s->logs;
+        put_page(s, newest.items[0], &at, whole);
+        put_exports(s, t->home, whole);
+    }
+}
+
+static void put_matrix(site *s, const timeline *t)
+{
+    SCOPED_ARENA(a);
+    long long room = EARLIER_LOG_BYTES;
+    for (size_t i = t->count; i-- > 0;) {
+        const moment *run = &t->items[i];
+        bool latest = run == timeline_latest(t);
+        bool front = run->number == s->front;
+        if (run->has_page) {
+            const char *logs = put_logs(s, a, run, latest || front ? NULL : &room);
+            put_run(s, t, run, latest ? logs : NULL);
+        }
+        if (front) {
+            put_front(s, t, latest);
+        }
+    }
+    for (const release *tag = t->tags.items; tag < t->tags.items + t->tags.count; tag++) {
+        draft_alias(&s->d, text_format(a, "%stag-%s.html", t->home, draft_slug(a, tag->name)),
+                    text_format(a, "%srun-%ld.html", t->home, tag->run->number));
+    }
+    markup page = {.a = a, .parts = s->blank.parts};
+    page_of_history(&page, &s->inner, t);
+    draft_put(&s->d, text_format(a, "%shistory.html", t->home), page.text.data);
+    timeline_write(t, &s->d);
+}
+
+static void put_index(site *s)
+{
+    markup page = markup_piece(&s->blank);
+    page_of_projects(&page, &(place){.root = "", .assets = s->inner.assets, .several = true},
+                     s->matrices.items, s->matrices.count);
+    draft_put(&s->d, "projects.html", page.text.data);
+}
+
+bool site_write(const site_request *request, error *err)
+{
+    SCOPED_ARENA(a);
+    site s = {.request = request,
+              .front = (long)document_number(request->front, "run"),
+              .blank = markup_open(a)};
+    if (text_equal(document_text(request->front, "purpose"), "bisect")) {
+        return error_set(err, STATUS_USAGE,
+                         "run %ld is a step of a bisect, and has no page; `cusweep results --run "
+                         "%ld` shows it",
+                         s.front, s.front);
+    }
+    if (!draft_open(&s.d, a, request->folder, err) || !read_matrices(&s, a)) {
+        return false;
+    }
+    const char *style = put_asset(&s, a, "cusweep/site.css", "web/style/");
+    const char *script = put_asset(&s, a, "cusweep/site.js", "web/script/");
+    s.inner = (place){.root = "../../",
+                      .home = "",
+                      .assets = text_format(a, "%.6s%.6s", style, script),
+                      .several = s.matrices.count > 1};
+    s.logs = logs_open(a, &s.d, request->state);
+    for (size_t i = 0; i < s.matrices.count; i++) {
+        put_matrix(&s, &s.matrices.items[i]);
+    }
+    if (s.inner.several) {
+        put_index(&s);
+    }
+    logs_close(&s.logs);
+    return draft_publish(&s.d);
+}

@@ -1,0 +1,22 @@
+/* The static site: every matrix of a state folder, with its history. */
+#ifndef CUSWEEP_SITE_SITE_H
+#define CUSWEEP_SITE_SITE_H
+
+#include "store/store.h"
+
+typedef struct {
+    store *store;
+    const char *state;
+    const char *folder;  /* absolute */
+    const json_t *front; /* the run for the first page, with all that is derived from it */
+    bool alone;          /* leave out the other matrices */
+
+    /* Reads another run in the same form. */
+    json_t *(*read)(arena *a, store *s, long run, error *err);
+} site_request;
+
+/* Replaces the site in the folder, keeping what is unchanged and whatever else the folder holds.
+ * Refuses a folder in which it would replace a file that is not its own. */
+bool site_write(const site_request *request, error *err);
+
+#endif

@@ -1,0 +1,43 @@
+#include "site/squares.h"
+
+#include "matrix/target.h"
+
+enum {
+    ONE_ROW = 3,
+    MOST_ACROSS = 6
+};
+
+size_t squares_across(size_t count)
+{
+    size_t across = 1;
+    while (across < MOST_ACROSS && across * across < count) {
+        across++;
+    }
+    return count > 0 && count <= ONE_ROW ? count : across;
+}
+
+const char *squares_brief(arena *a, const char *target_id)
+{
+    target parts = target_parse(a, target_id);
+    text_list words = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        const target_part *part = &parts.items[i];
+        bool with_cubin =
+            i > 0 && part[-1].number == part->number && part[-1].suffix == part->suffix;
+        text_list_add(a, &words,
+                      with_cubin ? "PTX"
+                                 : text_format(a, "%d%.1s%s", part->number, &part->suffix,
+                                               part->ptx ? " PTX" : ""));
+    }
+    return words.count > 0 ? text_list_join(a, &words, "+") : target_id;
+}
+
+const json_t *squares_regressed(arena *a, const json_t *run)
+{
+    json_t *set = document_own(a, json_object());
+    text_list ids = document_texts(a, json_object_get(run, "changes"), "regressed");
+    for (size_t i = 0; i < ids.count; i++) {
+        json_object_set_new(set, ids.items[i], json_true());
+    }
+    return set;
+}

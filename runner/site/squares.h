@@ -1,0 +1,17 @@
+/* What the page's grid and its picture have in common: a square for each gcc and CUDA, and in it a
+ * chip for each target. */
+#ifndef CUSWEEP_SITE_SQUARES_H
+#define CUSWEEP_SITE_SQUARES_H
+
+#include "report/table.h"
+
+/* How many chips stand side by side in a square that holds `count`. */
+size_t squares_across(size_t count);
+
+/* A target without "sm_": "80", "75+86", "90+PTX", and "90 PTX" for PTX alone. */
+const char *squares_brief(arena *a, const char *target_id);
+
+/* An object that has the ids of the cells that regressed in this run. */
+const json_t *squares_regressed(arena *a, const json_t *run);
+
+#endif

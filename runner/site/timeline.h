@@ -1,0 +1,46 @@
+/* One matrix through all its runs. */
+#ifndef CUSWEEP_SITE_TIMELINE_H
+#define CUSWEEP_SITE_TIMELINE_H
+
+#include "site/draft.h"
+#include "store/store.h"
+
+typedef struct {
+    const json_t *header; /* as store_outline_runs has it */
+    long number;
+    const char *stamp;    /* changes with what is known of the run; NULL until it has finished */
+    const char *verdicts; /* for each cell of the roster, its verdict as a digit, or a space */
+    status status;
+    size_t cells, counts[VERDICT_COUNT];
+    size_t regressed, fixed;
+    bool has_page;
+} moment;
+
+typedef struct {
+    const char *name;
+    const moment *run; /* of those at its commit, the latest that decided the most */
+} release;
+
+typedef struct {
+    const char *name;
+    const char *home; /* its folder in the site, with a final slash */
+    moment *items;    /* oldest first */
+    size_t count;
+    json_t *roster; /* every cell that it has had, with `id` and `axes` */
+    struct {
+        release *items; /* the highest version first */
+        size_t count;
+    } tags;
+} timeline;
+
+/* From those of `headers` that have this name, of which there must be one. Reads the cells of the
+ * run `front`, and of the runs that the present site does not know. */
+bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json_t *headers,
+                   const char *name, long front);
+
+/* Writes what the pages load for a cell's history, and what the next timeline_read starts from. */
+void timeline_write(const timeline *t, draft *d);
+
+const moment *timeline_latest(const timeline *t);
+
+#endif

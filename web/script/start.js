@@ -1,0 +1,30 @@
+// Brings the page to life.
+
+/** A closed <details> would leave its findings off the paper. */
+function openForPrint() {
+  const closed = [...document.querySelectorAll(".cause:not([open])")];
+  const toggle = () => closed.forEach((details) => details.toggleAttribute("open"));
+  toggle();
+  addEventListener("afterprint", toggle, { once: true });
+}
+
+function startPage() {
+  /** @type {PageData} */
+  const page = JSON.parse(byId("data").textContent ?? "");
+  if (!document.getElementById("grid")) return;
+  document.documentElement.classList.add("scripting");
+  if (page.run) {
+    const matrix = matrixOfRun(page.run);
+    watch(GRID_KEYS, controlledGrid(matrix, true));
+    startSetup(matrix);
+    startCellView(page, page.run.run, matrix);
+  } else {
+    startHistory(page);
+  }
+  byId("grid").addEventListener("keydown", moveInGrid);
+  for (const type of ["click", "focusin", "keydown"]) document.addEventListener(type, closeMenus);
+  addEventListener("beforeprint", openForPrint);
+  startRouting();
+}
+
+document.addEventListener("DOMContentLoaded", startPage);
