@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "store/sharing.h"
 
 static bool make_folder(arena *a, const char *state, error *err)
 {
@@ -18,7 +19,7 @@ static bool make_folder(arena *a, const char *state, error *err)
 /* A sweep clears some of its folders, so it does not move into one that holds other things. */
 static bool check_unused(arena *a, const char *state, error *err)
 {
-    static const char *const cleared[] = {"work", "logs", "artifacts"};
+    static const char *const cleared[] = {"work", "logs", "artifacts", "slurm", "writer"};
     if (path_exists(path_join(a, state, "lock")) ||
         path_exists(path_join(a, state, "results.db"))) {
         return true;
@@ -26,9 +27,28 @@ static bool check_unused(arena *a, const char *state, error *err)
     for (size_t i = 0; i < COUNT_OF(cleared); i++) {
         if (path_exists(path_join(a, state, cleared[i]))) {
             return error_set(err, STATUS_USAGE,
-                             "%s has its own %s folder; give --state a new or empty folder", state,
+                             "%s has its own %s; give --state a new or empty folder", state,
                              cleared[i]);
         }
+    }
+    return true;
+}
+
+/* After an attempt that failed: whether to make another, which may wait. */
+static bool may_wait(const invocation *asked, const char *holder, bool told, error *err)
+{
+    const char *state = option_state(asked);
+    if (err->system_code != EWOULDBLOCK) {
+        return false;
+    }
+    if (!option_text(asked, OPTION_WAIT)) {
+        return error_set(err, STATUS_NO_ANSWER,
+                         "%s is using %s; add --wait to wait for it, or choose another --state",
+                         holder, state);
+    }
+    *err = (error){0};
+    if (!told) {
+        fprintf(stderr, "waiting for the run that is using %s\n", state);
     }
     return true;
 }
@@ -36,23 +56,19 @@ static bool check_unused(arena *a, const char *state, error *err)
 bool state_claim(const invocation *asked, error *err)
 {
     arena *a = asked->a;
-    if (!make_folder(a, option_state(asked), err) || !check_unused(a, option_state(asked), err)) {
-        return false;
-    }
     const char *state = option_state(asked);
     const char *lock = path_join(a, state, "lock");
-    if (file_lock(a, lock, false, err)) {
-        return true;
-    }
-    if (err->system_code != EWOULDBLOCK) {
+    if (!make_folder(a, state, err) || !check_unused(a, state, err)) {
         return false;
     }
-    if (!option_text(asked, OPTION_WAIT)) {
-        return error_set(
-            err, STATUS_NO_ANSWER,
-            "another run is using %s; add --wait to wait for it, or choose another --state", state);
+    if (!file_lock(a, lock, false, err) &&
+        !(may_wait(asked, "another run", false, err) && file_lock(a, lock, true, err))) {
+        return false;
     }
-    *err = (error){0};
-    fprintf(stderr, "waiting for the run that is using %s\n", state);
-    return file_lock(a, lock, true, err);
+    for (bool told = false; !sharing_take_lease(a, state, lock, err); told = true) {
+        if (!may_wait(asked, err->text, told, err)) {
+            return false;
+        }
+    }
+    return true;
 }
