@@ -27,9 +27,9 @@ typedef struct {
     size_t count, capacity;
 } progress;
 
-static void say(const progress *p, const char *line)
+void progress_say(const char *line)
 {
-    fprintf(stderr, "%s%s\n", p->live ? "\r\033[K" : "", line);
+    fprintf(stderr, "%s%s\n", show_is_live(stderr) ? "\r\033[K" : "", line);
 }
 
 static const char *tool_name(arena *a, const task *work)
@@ -81,7 +81,7 @@ static void tick(void *context)
         if (doing->work->kind == TASK_PROVIDE && !doing->announced &&
             process_clock() - doing->since > SLOW_TOOLCHAIN_S) {
             doing->announced = true;
-            say(p, text_format(a, "getting %s", tool_name(a, doing->work)));
+            progress_say(text_format(a, "getting %s", tool_name(a, doing->work)));
         }
     }
     if (p->live) {
@@ -108,17 +108,18 @@ static void finished(void *context, const task *work, const json_t *answer)
     }
     double took = process_clock() - p->items[at].since;
     memmove(&p->items[at], &p->items[at + 1], (--p->count - at) * sizeof *p->items);
-    p->last_build_s = took;
+    /* On a cluster, the rest was spent in the queue. */
+    double own_s = document_number(json_object_get(answer, "usage"), "wall_s");
+    p->last_build_s = own_s > 0 ? own_s : took;
     if (work->kind == TASK_BUILD) {
-
         p->build_s += took;
     }
     const json_t *found = json_object_get(answer, "toolchain");
     if (found) {
-        say(p, text_format(a, "%s: %s (%s)", tool_name(a, work), document_text(found, "version"),
-                           document_text(found, "origin")));
+        progress_say(text_format(a, "%s: %s (%s)", tool_name(a, work),
+                                 document_text(found, "version"), document_text(found, "origin")));
     } else if (work->kind == TASK_PROVIDE) {
-        say(p, document_text(json_object_get(answer, "failure"), "evidence"));
+        progress_say(document_text(json_object_get(answer, "failure"), "evidence"));
     }
 }
 
@@ -134,10 +135,10 @@ static void decided(void *context, const decision *made)
                                                text_equal(r->basis, "grouped") ? ", grouped" : "")
                                  : "";
     p->built += r->stage && !made->reused_from;
-    say(p, text_format(a, "[%*zu/%s] %s %s%s%s%s", (int)strlen(total), ++p->decided, total,
-                       report_paint(a, p->screen, name, text_format(a, "%-11s", name)),
-                       p->grid->items[made->cell].id, r->cause == CAUSE_NONE ? "" : "  ",
-                       r->cause == CAUSE_NONE ? "" : cause_id(r->cause), how));
+    progress_say(text_format(a, "[%*zu/%s] %s %s%s%s%s", (int)strlen(total), ++p->decided, total,
+                             report_paint(a, p->screen, name, text_format(a, "%-11s", name)),
+                             p->grid->items[made->cell].id, r->cause == CAUSE_NONE ? "" : "  ",
+                             r->cause == CAUSE_NONE ? "" : cause_id(r->cause), how));
 }
 
 const sweep_watcher *progress_begin(arena *a, const grid *g, size_t total, size_t slots)

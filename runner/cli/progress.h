@@ -8,6 +8,9 @@
 /* `total` cells are to be decided. */
 const sweep_watcher *progress_begin(arena *a, const grid *g, size_t total, size_t slots);
 
+/* A line of its own, above the status line. */
+void progress_say(const char *line);
+
 /* Takes the status line away. */
 void progress_end(const sweep_watcher *watcher);
 

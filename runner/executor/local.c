@@ -57,8 +57,8 @@ static bool spawn(const char *program, uv_loop_t *loop, job *work, int log, erro
     child *c = arena_alloc(a, 1, sizeof *c);
     c->a = a;
     text_list words = {0};
-    text_list_add_all(a, &words, program, WORKER_COMMAND, work->folder,
-                      text_format(a, "%ld", (long)getpid()), NULL);
+    text_list_add_all(a, &words, program, work->command ? work->command : WORKER_COMMAND,
+                      work->folder, text_format(a, "%ld", (long)getpid()), NULL);
     uv_stdio_container_t streams[] = {
         {.flags = UV_IGNORE}, {UV_INHERIT_FD, {.fd = log}}, {UV_INHERIT_FD, {.fd = log}}};
     /* Detached, so that Ctrl-C reaches the scheduler alone, which then ends the jobs in order. */
@@ -72,8 +72,8 @@ static bool spawn(const char *program, uv_loop_t *loop, job *work, int log, erro
     c->process.data = c;
     if (failure != 0) {
         uv_close((uv_handle_t *)&c->process, on_closed);
-        return error_set(err, STATUS_NO_ANSWER, "cannot start %s: %s", program,
-                         uv_strerror(failure));
+        errno = -failure;
+        return error_system(err, "cannot start %s", program);
     }
     c->work = work;
     work->handle = c;
@@ -111,5 +111,5 @@ static void stop(void *context, job *work, bool now)
 
 executor executor_local(arena *a)
 {
-    return (executor){start, stop, (void *)process_own_path(a)};
+    return (executor){.start = start, .stop = stop, .context = (void *)process_own_path(a)};
 }

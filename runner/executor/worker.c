@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "build/build.h"
+#include "executor/slurm.h"
 #include "toolchain/probe.h"
 
 static json_t *provide(arena *a, const json_t *description, const char *folder)
@@ -44,16 +45,10 @@ static json_t *build(arena *a, const json_t *description, const char *folder)
     return document_own(a, outcome_to_json(&made));
 }
 
-static json_t *worker_answer(arena *a, task_kind kind, const json_t *description,
-                             const char *folder)
+int worker_serve(const text_list *arguments, worker_job *work)
 {
-    static json_t *(*const work[TASK_KINDS])(arena *, const json_t *, const char *) = {
+    static worker_job *const by_kind[TASK_KINDS] = {
         [TASK_PROVIDE] = provide, [TASK_PROBE] = probe, [TASK_BUILD] = build};
-    return work[kind](a, description, folder);
-}
-
-int worker_main(const text_list *arguments)
-{
     SCOPED_ARENA(a);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (arguments->count != 2 || getppid() != strtol(arguments->items[1], NULL, 10)) {
@@ -64,13 +59,19 @@ int worker_main(const text_list *arguments)
     error err = {.text = "the job is of no known kind"};
     const json_t *order = document_read(a, path_join(a, folder, WORKER_JOB), &err);
     size_t kind = (size_t)document_number(order, "kind");
-    if (order && kind < TASK_KINDS &&
-        document_write(
-            path_join(a, folder, WORKER_ANSWER),
-            worker_answer(a, (task_kind)kind, json_object_get(order, "description"), folder),
-            &err)) {
+    work = work ? work : kind < TASK_KINDS ? by_kind[kind] : NULL;
+    if (order && work &&
+        document_write(path_join(a, folder, WORKER_ANSWER),
+                       work(a, json_object_get(order, "description"), folder), &err)) {
         return STATUS_OK;
     }
     fprintf(stderr, "cusweep: %s\n", err.text);
     return err.system_code == ENOSPC ? ENOSPC : STATUS_NO_ANSWER;
+}
+
+int worker_main(const text_list *arguments)
+{
+    return arguments->count == 2 && text_equal(arguments->items[0], SLURM_TASK_OPTION)
+               ? slurm_task_main(arguments->items[1])
+               : worker_serve(arguments, NULL);
 }

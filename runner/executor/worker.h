@@ -8,7 +8,14 @@
 #define WORKER_JOB "job.json"
 #define WORKER_ANSWER "answer.json"
 
-/* The arguments are the job's folder and the id of the process with which it is to end. */
+/* Returns the job's answer. What it writes into `folder` is removed afterwards. */
+typedef json_t *worker_job(arena *a, const json_t *description, const char *folder);
+
+/* The arguments are the job's folder and the id of the process with which it is to end. Without
+ * `work`, it is one of the plan's jobs. */
+int worker_serve(const text_list *arguments, worker_job *work);
+
+/* What WORKER_COMMAND runs. */
 int worker_main(const text_list *arguments);
 
 #endif

@@ -1,14 +1,13 @@
 #include "schedule/schedule.h"
 
-#include <signal.h>
+#include <errno.h>
+
+#include "schedule/guard.h"
 
 enum {
     PROVIDER_SLOTS = 8,
-    TICK_MS = 200,
-    GRACE_MS = 1500 /* for a job to end its processes before it is killed */
+    TICK_MS = 200
 };
-
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct running running;
 
@@ -16,9 +15,10 @@ typedef struct {
     const schedule *s;
     uv_loop_t loop;
     uv_timer_t ticker, grace;
-    uv_signal_t signals[COUNT_OF(stop_signals)];
+    uv_signal_t signals[GUARD_SIGNALS];
     running *jobs;
     size_t busy[TASK_KINDS];
+    size_t taken; /* of the tasks that come without a plan */
     bool stopping, closing;
     int signal;
 } scheduler;
@@ -47,7 +47,7 @@ static void begin_stopping(scheduler *d)
     if (!d->stopping) {
         d->stopping = true;
         stop_jobs(d, false);
-        uv_timer_start(&d->grace, on_grace_over, GRACE_MS, 0);
+        uv_timer_start(&d->grace, on_grace_over, GUARD_GRACE_MS, 0);
     }
 }
 
@@ -94,9 +94,10 @@ static void start(scheduler *d, task *work)
     const schedule *s = d->s;
     arena *a = arena_new();
     running *r = arena_alloc(a, 1, sizeof *r);
-    *r = (running){{.a = a, .kind = work->kind, .done = on_done}, d, work, d->jobs};
+    *r = (running){
+        {.a = a, .kind = work->kind, .name = work->name, .done = on_done}, d, work, d->jobs};
     size_t foreseen = 1 + d->busy[TASK_BUILD] + d->busy[TASK_PROBE] + d->busy[TASK_PROVIDE];
-    for (task_kind kind = 0; kind < TASK_KINDS; kind++) {
+    for (task_kind kind = 0; s->plan && kind < TASK_KINDS; kind++) {
         foreseen += plan_ready(s->plan, kind);
     }
     s->describe(s->context, work, &r->job, foreseen < s->slots ? foreseen : s->slots);
@@ -110,16 +111,28 @@ static void start(scheduler *d, task *work)
     settle(r, document_own(a, plan_failure(&why)));
 }
 
-/* Probes go first: they are short, and each settles or readies several cells. */
-static task *next_task(const scheduler *d)
+static bool has_room(const scheduler *d, task_kind kind)
 {
-    plan *p = d->s->plan;
-    task *work = d->busy[TASK_PROVIDE] < PROVIDER_SLOTS ? plan_next(p, TASK_PROVIDE) : NULL;
-    if (work || d->busy[TASK_PROBE] + d->busy[TASK_BUILD] >= d->s->slots) {
-        return work;
+    size_t apart = d->s->executor.local_slots;
+    if (kind == TASK_PROVIDE) {
+        return d->busy[kind] < PROVIDER_SLOTS;
     }
-    work = plan_next(p, TASK_PROBE);
-    return work ? work : plan_next(p, TASK_BUILD);
+    return apart ? d->busy[kind] < (kind == TASK_PROBE ? apart : d->s->slots)
+                 : d->busy[TASK_PROBE] + d->busy[TASK_BUILD] < d->s->slots;
+}
+
+/* Probes go before builds: they are short, and each settles or readies several cells. */
+static task *next_task(scheduler *d)
+{
+    const schedule *s = d->s;
+    if (!s->plan) {
+        return d->taken < s->task_count ? &s->tasks[d->taken++] : NULL;
+    }
+    task *work = NULL;
+    for (task_kind kind = TASK_PROVIDE; !work && kind < TASK_KINDS; kind++) {
+        work = has_room(d, kind) ? plan_next(s->plan, kind) : NULL;
+    }
+    return work;
 }
 
 static void fill(scheduler *d)
@@ -136,31 +149,27 @@ static void fill(scheduler *d)
     for (size_t i = 0; i < COUNT_OF(d->signals); i++) {
         uv_close((uv_handle_t *)&d->signals[i], NULL);
     }
+    if (d->s->executor.finish) {
+        d->s->executor.finish(d->s->executor.context, &d->loop);
+    }
 }
 
-static bool is_ignored(int number)
-{
-    struct sigaction now;
-    return sigaction(number, NULL, &now) == 0 && now.sa_handler == SIG_IGN;
-}
-
-int schedule_run(const schedule *s)
+bool schedule_run(int *signal, const schedule *s, error *err)
 {
     scheduler d = {.s = s};
-    uv_loop_init(&d.loop);
+    int failure = uv_loop_init(&d.loop);
+    if (failure != 0) {
+        errno = -failure;
+        return error_system(err, "cannot make an event loop");
+    }
     d.loop.data = &d;
     uv_timer_init(&d.loop, &d.grace);
     uv_timer_init(&d.loop, &d.ticker);
     uv_timer_start(&d.ticker, on_tick, TICK_MS, TICK_MS);
-    for (size_t i = 0; i < COUNT_OF(d.signals); i++) {
-        uv_signal_init(&d.loop, &d.signals[i]);
-        /* nohup must keep working. */
-        if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP)) {
-            uv_signal_start(&d.signals[i], on_signal, stop_signals[i]);
-        }
-    }
+    guard_listen(d.signals, &d.loop, on_signal);
     fill(&d);
     uv_run(&d.loop, UV_RUN_DEFAULT);
     uv_loop_close(&d.loop);
-    return d.signal;
+    *signal = d.signal;
+    return true;
 }

@@ -6,6 +6,8 @@
 
 typedef struct {
     plan *plan;
+    task *tasks; /* without a plan: all that there is to do */
+    size_t task_count;
     executor executor;
     size_t slots; /* for probes and builds; finding toolchains mostly waits, and takes none */
 
@@ -19,8 +21,8 @@ typedef struct {
     void *context;
 } schedule;
 
-/* Returns 0, or the signal that stopped it. No job is running afterwards, and the answers of those
- * that were stopped are dropped. */
-int schedule_run(const schedule *s);
+/* Sets `*signal` to the one that stopped it, or 0. No job is running afterwards, and the answers of
+ * those that were stopped are dropped. False when the loop could not be made. */
+bool schedule_run(int *signal, const schedule *s, error *err);
 
 #endif

@@ -2,10 +2,14 @@
 
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "build/inputs.h"
+#include "schedule/guard.h"
+#include "schedule/planning.h"
 #include "schedule/schedule.h"
+#include "store/peaks.h"
 
 enum {
     MOST_WAITING = 512,
@@ -16,10 +20,17 @@ typedef struct {
     const sweep *s;
     arena *a;
     plan *plan;
+    const char *inputs; /* that all builds depend on; NULL unless they can outlive this process */
     long jobs_started;
     long largest_kb; /* that a compiler is expected to need */
-    bool given_up;   /* for fail_fast */
-    bool stored;     /* false once the store has failed */
+    peaks recorded;
+    struct {
+        arena *a;
+        decision *items;
+        size_t count;
+    } unshown;     /* until they are committed */
+    bool given_up; /* for fail_fast */
+    bool stored;   /* false once the store has failed */
     error *err;
 } sweeper;
 
@@ -47,18 +58,55 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
         .slots = {path_join(a, s->state, "work/slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},
-        .cache = s->sandbox && !s->isolate ? path_join(a, s->state, "cache") : NULL};
+        .cache = s->sandbox && !s->isolate
+                     ? inputs_cache_folder(a, s->state, s->matrix->name, s->source)
+                     : NULL};
     for (size_t i = 0; i < work->cells.count; i++) {
         text_list_add(a, &order.cells, s->grid->items[work->cells.items[i]].id);
     }
     return build_order_to_json(&order);
 }
 
+/* All that bears on a build's outcome, which its share of the machine does not. */
+static const char *build_key(const sweeper *w, const job *build)
+{
+    static const char *const parts[] = {"cells", "build", "tools"};
+    buffer facts = {0};
+    buffer_print(build->a, &facts, "%s", w->inputs);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        buffer_print(build->a, &facts, "\n%s",
+                     document_dump(build->a, json_object_get(build->description, parts[i])));
+    }
+    return digest_text(build->a, facts.data);
+}
+
+static void describe_demand(const sweeper *w, const task *work, job *out)
+{
+    out->portable = true;
+    out->key = w->inputs ? build_key(w, out) : NULL;
+    out->demand = (job_demand){.timeout_s = w->s->matrix->build.timeout_s,
+                               .longest_s = w->recorded.longest_s,
+                               .peak_kb = w->recorded.peak_kb,
+                               .largest_kb = w->largest_kb,
+                               .alone = work->needs_room};
+}
+
+/* A group of an earlier sitting may have had the same name, and decided other cells. */
+static const char *log_name(const sweeper *w, const task *work)
+{
+    SCOPED_ARENA(a);
+    const char *name = text_format(a, "logs/%ld/%s.log", w->s->run, work->name);
+    for (int n = 2; work->cells.count > 1 && path_exists(path_join(a, w->s->state, name)); n++) {
+        name = text_format(a, "logs/%ld/%s.%d.log", w->s->run, work->name, n);
+    }
+    return text_copy(w->a, name);
+}
+
 static void describe(void *context, task *work, job *out, size_t sharing)
 {
     sweeper *w = context;
     const sweep *s = w->s;
-    work->log = text_format(w->a, "logs/%ld/%s.log", s->run, work->name);
+    work->log = log_name(w, work);
     out->log = path_join(out->a, s->state, work->log);
     out->folder =
         text_format(out->a, "%s/work/%ld-%ld", s->state, (long)getpid(), ++w->jobs_started);
@@ -69,16 +117,12 @@ static void describe(void *context, task *work, job *out, size_t sharing)
                                      document_strings(&work->targets));
     } else {
         out->description = describe_build(w, work, out, sharing);
+        describe_demand(w, work, out);
     }
     document_own(out->a, out->description);
     if (s->watcher) {
         s->watcher->started(s->watcher->context, work);
     }
-}
-
-static bool recall(void *context, arena *a, decision *earlier)
-{
-    return store_recall(((sweeper *)context)->s->store, a, earlier);
 }
 
 static void decide(void *context, const decision *made)
@@ -87,8 +131,13 @@ static void decide(void *context, const decision *made)
     w->given_up |=
         w->s->fail_fast && verdict_breaks(made->result.verdict, w->s->grid->items[made->cell].need);
     w->stored = w->stored && store_decide(w->s->store, w->s->run, made, w->err);
-    if (w->stored && w->s->watcher) {
-        w->s->watcher->decided(w->s->watcher->context, made);
+    if (w->s->watcher) {
+        arena *a = w->unshown.a;
+        LIST_ADD(a, &w->unshown,
+                 (decision){.cell = made->cell,
+                            .result =
+                                result_from_json(a, document_own(a, result_to_json(&made->result))),
+                            .reused_from = made->reused_from});
     }
 }
 
@@ -97,26 +146,57 @@ static bool finish(void *context, task *work, const json_t *answer)
 {
     sweeper *w = context;
     const sweep *s = w->s;
+    SCOPED_ARENA(scratch);
+    w->unshown.a = scratch;
+    w->unshown.items = NULL;
+    w->unshown.count = 0;
     if (s->watcher) {
         s->watcher->finished(s->watcher->context, work, answer);
     }
     w->stored = store_begin(s->store, w->err);
     if (w->stored && work->kind == TASK_BUILD) {
-        SCOPED_ARENA(scratch);
         usage used = outcome_from_json(scratch, answer).usage;
         w->largest_kb = used.largest_kb > w->largest_kb ? used.largest_kb : w->largest_kb;
         w->stored = store_add_build(&work->build_id, s->store, s->run, work, &used, w->err);
     }
     plan_finish(w->plan, work, answer);
     w->stored = store_end(s->store, w->stored, w->err);
+    for (size_t i = 0; w->stored && s->watcher && i < w->unshown.count; i++) {
+        s->watcher->decided(s->watcher->context, &w->unshown.items[i]);
+    }
     return w->stored && !w->given_up;
+}
+
+void sweep_tick(const sweep *s)
+{
+    if (s->watcher) {
+        s->watcher->tick(s->watcher->context);
+    }
 }
 
 static void tick(void *context)
 {
-    const sweep_watcher *watcher = ((sweeper *)context)->s->watcher;
-    if (watcher) {
-        watcher->tick(watcher->context);
+    sweep_tick(((sweeper *)context)->s);
+}
+
+/* Has the planner form again the groups whose builds are still running, so that they are found. */
+static void resume_builds(sweeper *w, past *cells)
+{
+    SCOPED_ARENA(a);
+    const sweep *s = w->s;
+    w->inputs = inputs_common(w->a, s->source, &s->matrix->build, s->sandbox);
+    w->recorded = store_peaks(s->store, s->matrix->name);
+    const json_t *builds = s->executor.resume(s->executor.context, a, s->run);
+    json_t *numbers = document_own(a, json_object());
+    for (size_t i = 0; i < json_array_size(builds); i++) {
+        const json_t *ids = json_array_get(builds, i);
+        for (size_t j = 0; j < json_array_size(ids); j++) {
+            json_object_set_new(numbers, json_string_value(json_array_get(ids, j)),
+                                json_integer((json_int_t)i + 1));
+        }
+    }
+    for (size_t i = 0; i < s->grid->count; i++) {
+        cells[i].under_way = (size_t)document_number(numbers, s->grid->items[i].id);
     }
 }
 
@@ -125,31 +205,31 @@ bool sweep_run(const sweep *s, error *err)
     SCOPED_ARENA(a);
     sweeper w = {.s = s, .a = a, .stored = true, .err = err};
     error ignored;
-    /* What a killed run left behind. */
+    /* What a killed run left behind. Tasks on a cluster keep nothing there. */
     const char *work_folder = path_join(a, s->state, "work");
     folder_remove(work_folder, &ignored);
 
     double began = process_clock();
     history known = store_history(a, s->store, s->matrix->name, s->grid);
     w.largest_kb = known.largest_kb;
-    w.plan = plan_new(
-        a, &(plan_setup){.matrix = s->matrix,
-                         .grid = s->grid,
-                         .open = s->open,
-                         .past = known.cells,
-                         .inputs = inputs_common(a, s->source, &s->matrix->build, s->sandbox),
-                         .isolate = s->isolate,
-                         .retry_failed = s->retry_failed,
-                         .recall = s->isolate || s->rebuild ? NULL : recall,
-                         .decide = decide,
-                         .context = &w});
-    int signal =
-        schedule_run(&(schedule){w.plan, s->executor, s->slots, describe, finish, tick, &w});
-    folder_remove(work_folder, &ignored);
-    if (!w.stored ||
-        !store_leave_run(s->store, s->run, process_clock() - began, signal == 0, err)) {
-        return false;
+    if (s->executor.resume) {
+        resume_builds(&w, known.cells);
     }
-    return signal == 0 || error_set(err, STATUS_SIGNAL + signal,
-                                    "stopped; the same command resumes run %ld", s->run);
+    w.plan = planning_begin(a, s, &known, decide, &w);
+    const schedule jobs = {.plan = w.plan,
+                           .executor = s->executor,
+                           .slots = s->slots,
+                           .describe = describe,
+                           .finish = finish,
+                           .tick = tick,
+                           .context = &w};
+    const char *stopped = text_format(a, "stopped; the same command resumes run %ld", s->run);
+    guard *g = guard_begin(a, stopped);
+    int signal = 0;
+    bool fine = schedule_run(&signal, &jobs, err) && w.stored;
+    folder_remove(work_folder, &ignored);
+    fine = fine && store_leave_run(s->store, s->run, process_clock() - began, signal == 0, err);
+    int late = guard_end(g);
+    signal = signal ? signal : late;
+    return fine && (signal == 0 || error_set(err, STATUS_SIGNAL + signal, "%s", stopped));
 }

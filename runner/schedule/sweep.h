@@ -38,4 +38,7 @@ typedef struct {
  * STATUS_SIGNAL plus its number. What was decided until then is stored. */
 bool sweep_run(const sweep *s, error *err);
 
+/* Tells the watcher, if there is one, that time has passed. */
+void sweep_tick(const sweep *s);
+
 #endif
