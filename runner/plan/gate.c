@@ -91,17 +91,25 @@ static bool has_same_inputs(const json_t *row, const json_t *isolated)
                       json_object_get(isolated, "fingerprints"));
 }
 
-/* --isolate wins a disagreement, but not about a stage that it did not reach. */
-static bool is_overruled(const json_t *rows, const json_t *row)
+/* The latest verdict of --isolate on the inputs of a row that had no --isolate; NULL without one.
+ */
+static const json_t *reference_of(const json_t *rows, const json_t *row)
 {
     for (size_t i = 0; !document_flag(row, "isolated") && i < json_array_size(rows); i++) {
         const json_t *other = json_array_get(rows, i);
         if (document_flag(other, "isolated") && is_decided(other) && has_same_inputs(row, other)) {
-            return verdict_of(other) != verdict_of(row) &&
-                   !(ran_on_gpu(row) && verdict_of(other) == VERDICT_PASS && !ran_on_gpu(other));
+            return other;
         }
     }
-    return false;
+    return NULL;
+}
+
+/* --isolate wins a disagreement, but not about a stage that it did not reach. */
+static bool is_overruled(const json_t *rows, const json_t *row)
+{
+    const json_t *other = reference_of(rows, row);
+    return other && verdict_of(other) != verdict_of(row) &&
+           !(ran_on_gpu(row) && verdict_of(other) == VERDICT_PASS && !ran_on_gpu(other));
 }
 
 static ruling rule_row(arena *a, const json_t *row, const demand *wanted)
@@ -155,7 +163,10 @@ ruling gate_rule(arena *a, const json_t *rows, const demand *wanted)
         if (!is_decided(row) || differs(a, row, wanted) || is_overruled(rows, row)) {
             continue;
         }
-        ruling this = rule_row(a, row, wanted);
+        /* Only --isolate can settle a failure that --isolate shares. */
+        const json_t *other = verdict_of(row) == VERDICT_PASS ? NULL : reference_of(rows, row);
+        ruling this =
+            rule_row(a, other && verdict_of(other) == verdict_of(row) ? other : row, wanted);
         latest = latest.row && this.why != BLOCK_NONE ? latest : this;
         if (this.why != BLOCK_GROUPED && this.why != BLOCK_STAGE) {
             break;

@@ -77,9 +77,10 @@ def test_refusals_proof_and_stage(project):
 def test_isolate_overrules_a_group(project):
     nights = Nights(project, BOTH)
     # Only the list of targets tells this project's builds apart.
-    nights.change(files={"kernel.cu": KERNEL + "constexpr int all[] = {__CUDA_ARCH_LIST__};\nstatic_assert(sizeof all > sizeof(int), \"\");\n"})
-    assert project.run("--isolate", "--only", LOW).cells[LOW]["verdict"] == "fail"
-    grouped = project.run("--rebuild").cells[LOW]
-    assert (grouped["verdict"], grouped["flaky"]) == ("pass", False)
+    nights.change(files={"kernel.cu": KERNEL + "constexpr int targets[] = {__CUDA_ARCH_LIST__};\nstatic_assert(sizeof targets > sizeof(int), \"\");\n"})
+    assert project.run().cells[LOW]["verdict"] == "pass" and nights.gate() == (0, {})
+    alone = project.run("--isolate", "--only", LOW).cells[LOW]
+    assert (alone["verdict"], alone["flaky"]) == ("fail", False)
+    assert project.run().cells[LOW]["verdict"] == "fail"
     assert nights.gate() == (1, {LOW: "fail"})
     assert nights.ruling["cells"][0]["command"].endswith("--isolate")
