@@ -41,6 +41,7 @@ def toolchain(name):
     return done.stdout.strip().split("): ", 1)[1]
 
 
+@functools.lru_cache(maxsize=None)
 def need_sandbox():
     checks = json.loads(subprocess.check_output([BINARY, "doctor", "--format", "json"]))["checks"]
     sandbox = next(check for check in checks if check["name"] == "sandbox")

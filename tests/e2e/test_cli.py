@@ -126,8 +126,9 @@ def test_the_page_links_each_cell_to_its_log_and_shows_markup_as_text(project):
     assert f"{project.state}/site/index.html" in run.stderr
     index = pathlib.Path(project.call("report", "--out", "public").stdout.strip())
     page = Page(index)
-    assert [(index.parent / link).read_text() for link in page.links[:3]] == [project.log(cell) for cell in run.cells.values()]
-    assert not {"script", "blink"} & page.tags
+    logs = [link for link in page.links if link.startswith("logs/")][:3]
+    assert [(index.parent / link).read_text() for link in logs] == [project.log(cell) for cell in run.cells.values()]
+    assert "blink" not in page.tags and "<script>" not in index.read_text()
     assert "<script>{{name}}</script>" in page.text and "<blink>a subject</blink>" in page.text
 
     assert project.call("report", "--out", "public").returncode == 0

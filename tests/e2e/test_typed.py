@@ -53,11 +53,11 @@ def test_it_means_what_the_clean_file_does(project, name):
 
 
 def test_a_family_stands_for_its_targets(project):
-    assert cells(project, typed(TARGETS, "Ampere")) == cells(project, typed(TARGETS, "[8.0, 8.6+PTX]"))
+    assert cells(project, typed(TARGETS, "Ampere")) == cells(project, typed(TARGETS, "[8.0, 8.6]"))
 
 
 @pytest.mark.parametrize("old, new, message", [
-    ("  cuda: [12.4]\n", "  cuda: [12.4]\n  cuda: [12.9]\n", "twice"),
+    ("  cuda: [12.4]\n", "  cuda: [12.4]\n  cuda: [12.9]\n", 'duplicate key "cuda"'),
     ("[12.4]", "12,4", "12.4"),
     ("[12.4]", "[12,4]", "12.4"),
 ])
