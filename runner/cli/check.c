@@ -1,15 +1,140 @@
-#include "cli/cli.h"
+#include <unistd.h>
 
-static status refuse(const invocation *asked, error *err)
+#include "base/file.h"
+#include "build/pack.h"
+#include "bundle/bundle.h"
+#include "bundle/record.h"
+#include "cli/checked.h"
+#include "cli/launch.h"
+#include "gpu/round.h"
+
+/* Says what is about to run, and returns the cells that it is for. */
+static json_t *announce(arena *a, const bundle_content *content)
 {
-    (void)asked;
-    error_describe(err, STATUS_USAGE, "check is not built yet");
-    return err->status;
+    json_t *awaiting = document_own(a, json_array());
+    json_t *told = document_own(a, json_object());
+    for (size_t i = 0; i < json_array_size(content->cells); i++) {
+        SCOPED_ARENA(scratch);
+        json_t *row = json_array_get(content->cells, i);
+        const char *pack = document_text(row, "pack");
+        if (!pack || !record_awaits_check(row)) {
+            json_object_del(row, "pack");
+            continue;
+        }
+        json_array_append(awaiting, row);
+        manifest about;
+        error told_by_the_check;
+        if (pack_open(&about, scratch, path_join(scratch, content->root, pack),
+                      &told_by_the_check) &&
+            !json_object_get(told, about.order.build.check_gpu)) {
+            json_t *script = json_string(text_trim(scratch, about.order.build.check_gpu));
+            record_clean(script);
+            fprintf(stderr, "running the bundle's command: %s\n", json_string_value(script));
+            json_object_set_new(told, about.order.build.check_gpu, script);
+        }
+    }
+    return awaiting;
 }
 
-const command check_command = {.name = "check",
-                               .operands = "",
-                               .summary = "not built yet",
-                               .details = "",
-                               .examples = "",
-                               .run = refuse};
+static bool say(void *context, const json_t *changed, error *err)
+{
+    (void)context;
+    (void)err;
+    checked_say(changed);
+    return true;
+}
+
+static status conclude(const invocation *asked, const json_t *rows)
+{
+    size_t counts[VERDICT_COUNT] = {0}; /* of those that were run */
+    size_t required[VERDICT_COUNT] = {0};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        verdict v = record_was_checked(row) ? verdict_parse(document_text(row, "verdict"))
+                                            : VERDICT_PENDING;
+        counts[v]++;
+        required[v] += !text_equal(document_text(row, "need"), "none");
+        json_object_set_new(row, "reused_from", json_null());
+    }
+    if (option_wants_json(asked)) {
+        document_print(document_own(asked->a, json_pack("{sO}", "cells", rows)));
+    } else {
+        printf("%zu pass, %zu fail, %zu error, %zu not run\n", counts[VERDICT_PASS],
+               counts[VERDICT_FAIL], counts[VERDICT_ERROR], counts[VERDICT_PENDING]);
+    }
+    return required[VERDICT_FAIL] ? STATUS_FAILED
+           : required[VERDICT_ERROR] || counts[VERDICT_PASS] + counts[VERDICT_FAIL] == 0
+               ? STATUS_NO_ANSWER
+               : STATUS_OK;
+}
+
+static bool save(bundle_content *content, const invocation *asked, error *err)
+{
+    const char *out = option_text(asked, OPTION_OUT);
+    content->artifacts = !out || option_text(asked, OPTION_ARTIFACTS);
+    for (size_t i = 0; i < json_array_size(content->cells); i++) {
+        if (!record_awaits_check(json_array_get(content->cells, i))) {
+            json_object_del(json_array_get(content->cells, i), "pack");
+        }
+    }
+    out = out ? out : asked->operands.items[0];
+    if (!bundle_write(content, out, err)) {
+        return false;
+    }
+    fprintf(stderr, "the results are in %s; `cusweep import` reads them\n", out);
+    return true;
+}
+
+/* Found out now, and not after hours on the GPU. */
+static bool can_save(const invocation *asked, error *err)
+{
+    const char *out = option_text(asked, OPTION_OUT);
+    const char *path = out ? out : asked->operands.items[0];
+    return (!path_is_folder(path) && access(path_parent(asked->a, path), W_OK) == 0) ||
+           error_set(err, STATUS_USAGE,
+                     "the results cannot be written to %s; name another file with --out", path);
+}
+
+static status check_bundle(const invocation *asked, error *err)
+{
+    arena *a = asked->a;
+    const char *path = asked->operands.items[0];
+    sweep s = {.state = folder_temporary(a, err), .executor = executor_local(a), .slots = 1};
+    bundle_content content;
+    if (!s.state || !bundle_unpack(&content, a, path, s.state, err) || !can_save(asked, err)) {
+        return err->status;
+    }
+    const json_t *awaiting = announce(a, &content);
+    if (json_array_size(awaiting) == 0) {
+        error_describe(
+            err, STATUS_NO_ANSWER,
+            "%s has no build that awaits check.gpu; `cusweep export --artifacts` includes them",
+            path);
+        return err->status;
+    }
+    if (!launch_sandbox(&s, asked, err)) {
+        return err->status;
+    }
+    bool whole = gpu_round_run(
+        &(gpu_round){.s = &s, .cells = content.cells, .foreign = true, .keep = say}, err);
+    return save(&content, asked, err) && whole ? conclude(asked, awaiting) : err->status;
+}
+
+const command check_command = {
+    .name = "check",
+    .operands = "BUNDLE",
+    .summary = "run a bundle's GPU checks on this host",
+    .details =
+        "Runs check.gpu for the cells of a bundle from `export --artifacts` that a GPU here fits, "
+        "and\n"
+        "writes the results back into it or, without the artifacts, to --out. `import` reads "
+        "them.\n"
+        "This runs the bundle's own command and programs: check only bundles that you trust.",
+    .examples = "  cusweep check to-check.bundle\n"
+                "  CUDA_VISIBLE_DEVICES=1 cusweep check to-check.bundle --out checked.bundle\n",
+    .fewest = 1,
+    .most = 1,
+    .options =
+        TAKES(OUT) | TAKES(ARTIFACTS) | TAKES(NO_SANDBOX) | TAKES(REQUIRE_SANDBOX) | TAKES(FORMAT),
+    .run = check_bundle,
+};

@@ -22,6 +22,9 @@ bool launch_executor(sweep *s, const invocation *asked, error *err);
 /* Notes in the run that it is one part of a matrix, where --shard says so. */
 bool launch_shard(const sweep *s, const invocation *asked, error *err);
 
+/* Keeps the sweep from reusing a pass that awaits its GPU check, where the kept build is gone. */
+bool launch_gpu_prepare(const sweep *s, error *err);
+
 /* Runs `check.gpu` for the run's passing cells that a GPU fits. */
 bool launch_gpu(const sweep *s, const invocation *asked, error *err);
 

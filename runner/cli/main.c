@@ -8,6 +8,7 @@
 #include "cli/complete.h"
 #include "cli/manual.h"
 #include "executor/worker.h"
+#include "gpu/job.h"
 #include "source/source.h"
 
 /* What cusweep, its build and its completion start, and no user does. */
@@ -15,8 +16,9 @@ static const struct {
     const char *name;
     int (*run)(const text_list *arguments);
 } hidden[] = {
-    {SHIM_COMMAND, shim_main},         {INSIDE_COMMAND, inside_main}, {WORKER_COMMAND, worker_main},
-    {COMPLETE_COMMAND, complete_main}, {MANUAL_COMMAND, manual_main},
+    {SHIM_COMMAND, shim_main},     {INSIDE_COMMAND, inside_main},
+    {WORKER_COMMAND, worker_main}, {COMPLETE_COMMAND, complete_main},
+    {MANUAL_COMMAND, manual_main}, {GPU_JOB_COMMAND, gpu_job_main},
 };
 
 static void print_overview(FILE *to)

@@ -1,0 +1,171 @@
+#include "gpu/job.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "executor/worker.h"
+
+enum {
+    WAIT_FOR_GPU_US = 100000
+};
+
+typedef struct {
+    venue here;
+    const char *answers, *folder;
+    trial *items;
+    size_t count;
+    atomic_bool *claimed; /* for each trial; shared by the processes of all GPUs */
+} agenda;
+
+static const field venue_fields[] = {
+    FIELD(venue, root, TEXT), FIELD(venue, sandbox, TEXT), FIELD(venue, foreign, FLAG), {0}};
+
+json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers)
+{
+    json_t *description = document_from_record(here, venue_fields);
+    json_object_set_new(description, "trials", trials);
+    document_set_text(description, "answers", answers);
+    return description;
+}
+
+static const char *result_path(arena *a, const char *answers, size_t index)
+{
+    return text_format(a, "%s/%zu", answers, index);
+}
+
+json_t *gpu_job_result(arena *a, const char *answers, size_t index)
+{
+    error absent;
+    return document_read(a, result_path(a, answers, index), &absent);
+}
+
+/* Waits for the GPU, unless another one takes the trial meanwhile. */
+static bool attempt(const agenda *todo, size_t index, const device *gpu, error *err)
+{
+    for (bool told = false; !todo->claimed[index]; told = true) {
+        SCOPED_ARENA(a);
+        bool taken = device_take(a, gpu, err);
+        if (!taken && err->system_code == EWOULDBLOCK) {
+            fputs(told ? ""
+                       : text_format(a, "cusweep: waiting for %s, which another check has\n",
+                                     gpu->name),
+                  stderr);
+            usleep(WAIT_FOR_GPU_US);
+        } else if (!atomic_exchange(&todo->claimed[index], true)) {
+            result r = taken ? trial_run(a, &todo->items[index], &todo->here, gpu,
+                                         text_format(a, "%s/%zu", todo->folder, index))
+                             : result_from_error(a, err, CAUSE_WORKER_LOST);
+            return document_write(result_path(a, todo->answers, index),
+                                  document_own(a, result_to_json(&r)), err);
+        }
+    }
+    return true;
+}
+
+static _Noreturn void serve_gpu(const agenda *todo, const device *gpu, pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    for (size_t i = 0; i < todo->count && getppid() == parent; i++) {
+        SCOPED_ARENA(a);
+        error err;
+        if (!trial_refusal(a, &todo->items[i], &todo->here, gpu) && !attempt(todo, i, gpu, &err)) {
+            fprintf(stderr, "cusweep: %s\n", err.text);
+        }
+    }
+    _exit(STATUS_OK);
+}
+
+/* A stop is passed on and waited for, so that no check outlives the job. */
+static void serve_all(arena *a, const agenda *todo, const device_list *gpus)
+{
+    sigset_t watched;
+    sigset_t before;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGTERM);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    pid_t *children = arena_alloc(a, gpus->count, sizeof *children);
+    pid_t self = getpid();
+    size_t running = 0;
+    for (size_t i = 0; i < gpus->count; i++) {
+        children[i] = fork();
+        if (children[i] == 0) {
+            sigprocmask(SIG_SETMASK, &before, NULL);
+            serve_gpu(todo, &gpus->items[i], self);
+        }
+        running += children[i] > 0;
+    }
+    bool stopped = false;
+    while (running > 0) {
+        stopped |= sigwaitinfo(&watched, NULL) == SIGTERM;
+        for (size_t i = 0; i < gpus->count; i++) {
+            if (children[i] > 0 && waitpid(children[i], NULL, WNOHANG) != 0) {
+                children[i] = 0;
+                running--;
+            } else if (children[i] > 0 && stopped) {
+                kill(children[i], SIGTERM);
+            }
+        }
+    }
+    if (stopped) {
+        raise(SIGTERM);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/* null where a GPU fits, since then its process was lost. */
+static json_t *unanswered(const agenda *todo, size_t index, const device_list *gpus)
+{
+    SCOPED_ARENA(a);
+    text_list reasons = {0};
+    for (size_t i = 0; i < gpus->count; i++) {
+        const char *why = trial_refusal(a, &todo->items[index], &todo->here, &gpus->items[i]);
+        if (!why) {
+            return json_null();
+        }
+        text_list_add_once(a, &reasons, why);
+    }
+    result r = {0};
+    text_list_add(a, &r.notes, gpus->count > 0 ? text_list_join(a, &reasons, "; ") : gpus->trouble);
+    return result_to_json(&r);
+}
+
+static json_t *work(arena *a, const json_t *description, const char *folder)
+{
+    const json_t *trials = json_object_get(description, "trials");
+    agenda todo = {.answers = document_text(description, "answers"),
+                   .folder = folder,
+                   .count = json_array_size(trials)};
+    document_to_record(&todo.here, a, description, venue_fields);
+    todo.items = arena_alloc(a, todo.count, sizeof *todo.items);
+    size_t size = todo.count * sizeof *todo.claimed;
+    todo.claimed = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (todo.claimed == MAP_FAILED) {
+        return document_own(a, json_object());
+    }
+    for (size_t i = 0; i < todo.count; i++) {
+        document_to_record(&todo.items[i], a, json_array_get(trials, i), trial_fields);
+        todo.claimed[i] = path_exists(result_path(a, todo.answers, i));
+    }
+    const device_list gpus = device_find(a);
+    serve_all(a, &todo, &gpus);
+    munmap(todo.claimed, size);
+    json_t *results = json_array();
+    for (size_t i = 0; i < todo.count; i++) {
+        json_t *written = gpu_job_result(a, todo.answers, i);
+        json_array_append_new(results,
+                              written ? json_incref(written) : unanswered(&todo, i, &gpus));
+    }
+    return document_own(a, json_pack("{so}", "results", results));
+}
+
+int gpu_job_main(const text_list *arguments)
+{
+    return worker_serve(arguments, work);
+}

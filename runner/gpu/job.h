@@ -1,0 +1,19 @@
+/* The process that checks cells on the GPUs of whichever machine it is started on. */
+#ifndef CUSWEEP_GPU_JOB_H
+#define CUSWEEP_GPU_JOB_H
+
+#include "gpu/trial.h"
+
+#define GPU_JOB_COMMAND "__check"
+
+/* The job writes each result to `answers`, named by its trial's index, as soon as it is known. A
+ * job that is started again goes on from there. Its answer is {"results": [RESULT or null]}.
+ * Takes the reference to `trials`, and returns a new one. */
+json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers);
+
+/* NULL while there is none. */
+json_t *gpu_job_result(arena *a, const char *answers, size_t index);
+
+int gpu_job_main(const text_list *arguments);
+
+#endif

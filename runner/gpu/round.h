@@ -1,0 +1,22 @@
+/* Takes the cells that await `check.gpu` to the GPUs, here or through the executor. */
+#ifndef CUSWEEP_GPU_ROUND_H
+#define CUSWEEP_GPU_ROUND_H
+
+#include "schedule/sweep.h"
+
+typedef struct {
+    const sweep *s; /* its state, run, sandbox and executor are used */
+    json_t *cells;  /* records as in a bundle; those with a "pack" are checked, and changed */
+    bool foreign;   /* as in a venue */
+    long timeout_s; /* of one check */
+
+    /* Called once for each record whose check has ended. Then it is called for those that no GPU
+     * here could check, all together. After a failure it is not called again. */
+    bool (*keep)(void *context, const json_t *changed, error *err);
+    void *context;
+} gpu_round;
+
+/* False when `keep` failed, or when a signal stopped it: see sweep_run. */
+bool gpu_round_run(const gpu_round *round, error *err);
+
+#endif

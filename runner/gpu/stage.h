@@ -1,0 +1,31 @@
+/* Sets a kept build up again, so that its check can run. */
+#ifndef CUSWEEP_GPU_STAGE_H
+#define CUSWEEP_GPU_STAGE_H
+
+#include "base/process.h"
+#include "build/pack.h"
+#include "gpu/device.h"
+
+/* Where checks run. */
+typedef struct {
+    const char *root;    /* a state folder, or an unpacked bundle */
+    const char *sandbox; /* as in build_order */
+    bool foreign;        /* a bundle: nothing that it says of paths or variables is believed */
+} venue;
+
+typedef struct {
+    manifest about;
+    build_order order; /* as it is carried out here */
+    workspace w;
+    bool borrowed; /* the cell's toolchain is not here, so the host's programs stand in */
+} stage;
+
+/* Finds the tools for `s->about`. Returns what this host lacks, or NULL. */
+const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder);
+
+bool stage_fill(stage *s, archive *pack, const venue *here, error *err);
+
+/* The check's command, which sees this GPU alone. */
+process_spec stage_command(const stage *s, const venue *here, const device *gpu);
+
+#endif

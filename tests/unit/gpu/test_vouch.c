@@ -1,0 +1,109 @@
+#include "gpu/vouch.h"
+#include "plan/fit.h"
+#include "unit.h"
+
+static vouching vouch(arena *a, const char *target_id, const char *fatbins, long capability)
+{
+    text_list held = text_split(a, fatbins, " ");
+    return vouch_for(a, target_id, &held, &(device){.name = "It", .capability = capability});
+}
+
+static void a_run_vouches_only_for_what_is_loaded(UNUSED_STATE)
+{
+    static const struct {
+        const char *target, *fatbins;
+        long gpu;
+        const char *loaded;
+    } cases[] = {
+        {"sm_90", "sm_90", 90, "sm_90"},
+        {"sm_90a", "sm_90a", 90, "sm_90a"},
+        {"sm_80", "sm_80", 90, ""},
+        {"sm_100", "sm_100", 90, ""},
+        {"compute_80", "compute_80", 90, "compute_80"},
+        {"compute_100", "compute_100", 90, ""},
+        {"sm_80", "sm_80", 89, "sm_80"},
+        {"sm_86", "sm_86", 80, ""},
+        {"sm_80", "sm_80", 87, ""},
+        {"sm_87", "sm_87", 89, ""},
+        {"sm_100a", "sm_100a", 103, ""},
+        {"sm_100f", "sm_100f", 103, "sm_100f"},
+        {"compute_90a", "compute_90a", 100, ""},
+        {"compute_100f", "compute_100f", 120, ""},
+        {"sm_90", "sm_80+sm_90+compute_90", 90, "sm_90"},
+        {"sm_80", "sm_80+compute_90", 90, ""},
+        {"sm_80", "sm_80+sm_86", 86, ""},
+        {"sm_80", "sm_80+sm_86", 80, "sm_80"},
+        {"sm_80", "sm_80+compute_86", 86, ""},
+        {"compute_80", "compute_80+sm_90", 90, ""},
+        {"compute_80", "compute_80+sm_90", 89, "compute_80"},
+        {"compute_80", "compute_80+sm_80", 90, "compute_80"},
+        {"compute_80", "compute_80+compute_86", 90, ""},
+        {"compute_80", "compute_80 compute_80+sm_90", 90, ""},
+        {"sm_90", "sm_90+sm_90a", 90, ""},
+        {"sm_90", "sm_90 sm_90a", 90, "sm_90"},
+        {"sm_80+compute_80", "sm_80+compute_80", 90, "compute_80"},
+        {"sm_75+sm_90", "sm_75+sm_90", 90, "sm_90"},
+        {"sm_90", "", 90, ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SCOPED_ARENA(a);
+        vouching v = vouch(a, cases[i].target, cases[i].fatbins, cases[i].gpu);
+        const char *name =
+            text_format(a, "%s in %s on %ld", cases[i].target, cases[i].fatbins, cases[i].gpu);
+        assert_string_equal(text_format(a, "%s: %s", name, text_list_join(a, &v.loaded, " ")),
+                            text_format(a, "%s: %s", name, cases[i].loaded));
+        assert_int_equal(v.refusal != NULL, !*cases[i].loaded);
+    }
+}
+
+static void ptx_needs_a_newer_driver_than_a_cubin(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    const device gpu = {.driver = "13.0"};
+    const vouching cubin = vouch(a, "sm_90", "sm_90", 90);
+    const vouching ptx = vouch(a, "compute_80", "compute_80", 90);
+    assert_null(vouch_old_driver(a, &cubin, "13.2.51", &gpu));
+    assert_non_null(vouch_old_driver(a, &cubin, "14.0.1", &gpu));
+    assert_null(vouch_old_driver(a, &ptx, "12.4.131", &gpu));
+    assert_null(vouch_old_driver(a, &ptx, "13.0.88", &gpu));
+    assert_non_null(vouch_old_driver(a, &ptx, "13.2.51", &gpu));
+}
+
+/* For any two targets that may share a build, and any GPU. */
+static void grouping_never_changes_what_a_gpu_says(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    static const long capabilities[] = {70, 72, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121};
+    text_list targets = text_split(
+        a,
+        "sm_70 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_90a sm_100 sm_100f sm_103a sm_120 compute_75 "
+        "compute_80 compute_90a compute_100f sm_90+compute_90 sm_75+sm_86",
+        " ");
+    const matrix m = {.build.check_gpu = "true"};
+    size_t together = 0;
+    for (size_t pair = 0; pair < targets.count * targets.count; pair++) {
+        const char *one = targets.items[pair / targets.count];
+        const char *other = targets.items[pair % targets.count];
+        cell cells[] = {{.values = (const char *[]){"", "", one}},
+                        {.values = (const char *[]){"", "", other}}};
+        const char *keys[] = {"", ""};
+        fit_keep_apart(keys, a, &(plan_setup){.matrix = &m, .grid = &(grid){.items = cells}},
+                       &(cell_list){(size_t[]){0, 1}, 2});
+        together += text_equal(keys[0], keys[1]);
+        for (size_t i = 0; i < COUNT_OF(capabilities) && text_equal(keys[0], keys[1]); i++) {
+            vouching alone = vouch(a, one, one, capabilities[i]);
+            vouching grouped = vouch(a, one, text_format(a, "%s+%s", one, other), capabilities[i]);
+            assert_string_equal(text_list_join(a, &alone.loaded, " "),
+                                text_list_join(a, &grouped.loaded, " "));
+        }
+    }
+    assert_true(together > targets.count * targets.count / 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_run_vouches_only_for_what_is_loaded),
+                                       cmocka_unit_test(ptx_needs_a_newer_driver_than_a_cubin),
+                                       cmocka_unit_test(grouping_never_changes_what_a_gpu_says)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
