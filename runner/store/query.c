@@ -6,9 +6,6 @@
 static const char *remedy(int code)
 {
     switch (code) {
-    case SQLITE_CORRUPT:
-    case SQLITE_NOTADB:
-        return "; it was left as it is: move it aside to start afresh";
     case SQLITE_FULL:
         return "; free some space, then run the command again";
     case SQLITE_BUSY:
@@ -18,13 +15,43 @@ static const char *remedy(int code)
     }
 }
 
+/* SQLite calls a page that the disk would not give it malformed. Only the file knows better. */
+static bool was_unreadable(const store *s)
+{
+    static const int files[] = {SQLITE_FCNTL_FILE_POINTER, SQLITE_FCNTL_JOURNAL_POINTER};
+    int reason = 0;
+    for (size_t i = 0; reason != EIO && i < COUNT_OF(files); i++) {
+        sqlite3_file *file = NULL;
+        if (sqlite3_file_control(s->db, "main", files[i], (void *)&file) == SQLITE_OK && file &&
+            file->pMethods) {
+            file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &reason);
+        }
+    }
+    return reason == EIO;
+}
+
+bool query_damaged(const store *s, const char *how, error *err)
+{
+    if (was_unreadable(s)) {
+        errno = EIO;
+        return error_system(err, "cannot read %s", s->path);
+    }
+    return error_set(err, STATUS_NO_ANSWER,
+                     "%s is damaged (%s); it was left as it is: move it aside to start afresh",
+                     s->path, how);
+}
+
 bool query_failed(const store *s, error *err)
 {
     SCOPED_ARENA(a);
     int code = sqlite3_errcode(s->db) & 0xff;
+    const char *words = text_copy(a, sqlite3_errmsg(s->db));
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        return query_damaged(s, words, err);
+    }
     /* SQLite has the same words for a full disk, a broken one and a missing permission. */
     int reason = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(s->db) : 0;
-    error_describe(err, STATUS_NO_ANSWER, "%s: %s%s%s", s->path, sqlite3_errmsg(s->db),
+    error_describe(err, STATUS_NO_ANSWER, "%s: %s%s%s", s->path, words,
                    reason ? text_format(a, " (%s)", strerror(reason)) : "",
                    remedy(reason == ENOSPC || reason == EDQUOT ? SQLITE_FULL : code));
     err->system_code = code == SQLITE_FULL ? ENOSPC : reason;

@@ -26,4 +26,7 @@ bool query_script(store *s, const char *sql, error *err);
 /* Describes the connection's last failure, and returns false. */
 bool query_failed(const store *s, error *err);
 
+/* The same for content that makes no sense, unless it was the disk that failed to give it. */
+bool query_damaged(const store *s, const char *how, error *err);
+
 #endif
