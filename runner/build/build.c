@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/blocked.h"
 #include "build/cache.h"
 #include "build/contained.h"
 #include "build/failure.h"
@@ -17,6 +18,7 @@
 #include "build/secrets.h"
 #include "build/shape.h"
 #include "build/supervise.h"
+#include "build/trouble.h"
 #include "build/view.h"
 #include "toolchain/intact.h"
 
@@ -25,6 +27,7 @@ typedef struct {
     workspace w;
     supervisor boss;
     evidence seen;
+    const trouble *trouble;
     result failure; /* why the last step did not succeed */
     outcome out;
 } builder;
@@ -88,11 +91,16 @@ static bool reclaim(builder *b)
     if (workspace_reclaim(&b->w, &err)) {
         return true;
     }
-    b->failure = result_from_error(b->a, &err, CAUSE_WORKER_LOST);
+    if (err.system_code) {
+        return give_up(b, &err);
+    }
+    b->failure = result_from_cause(CAUSE_PATH_BLOCKED, text_copy(b->a, err.text),
+                                   "cusweep follows no link that a build leaves in the place of "
+                                   "its files. Have the build leave them where they are.");
     return false;
 }
 
-/* Keeps what the machine or the sandbox did from being blamed on the project. */
+/* Keeps what the machine did from being blamed on the project. */
 static void excuse(const builder *b, result *r)
 {
     strain_excuse(r, b->a, &b->boss.strain, &b->seen.calls);
@@ -144,6 +152,7 @@ static bool run_step(builder *b, const char *step, text_list words)
     if (failed.code != 0) {
         b->failure = failure_judge(b->a, &b->seen, &failed);
         excuse(b, &b->failure);
+        blocked_excuse(&b->failure, &b->w, failed.first_line);
         b->out.host_failure = failure_is_the_hosts(&b->seen, &failed, &b->failure);
     }
     return failed.code == 0;
@@ -157,7 +166,8 @@ static text_list shell_or(arena *a, const char *script, text_list otherwise)
 static bool run_recipe(builder *b, recipe_steps *steps)
 {
     error err;
-    if (!workspace_fill(&b->w, &err)) {
+    b->trouble = workspace_fill(&b->w, &err) ? trouble_listen(b->a, b->w.outside, &err) : NULL;
+    if (!b->trouble) {
         return give_up(b, &err);
     }
     if (b->w.tools.cuda.image && !contained_furnish(&b->failure, &b->w)) {
@@ -314,6 +324,7 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     }
     record_files(&b.out, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
+    trouble_judge(&b.out, a, b.trouble);
     check_toolchains(&b);
     conclude(&b);
     keep_for_gpu(&b.out, &b.w, &b.seen);

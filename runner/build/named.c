@@ -22,18 +22,22 @@ static void add_pieces(arena *a, text_list *paths, const char *text, const char 
     }
 }
 
-/* Where a path with spaces ends is told by its quotes, or by the end of the text. */
+/* Where a path with spaces or an apostrophe ends is told by its quotes, or by the end of the text.
+ */
 text_list named_in(arena *a, const char *text)
 {
     text_list paths = {0};
     if (!strchr(text, '/')) {
         return paths;
     }
-    const char *plain = text_replace(a, text_replace(a, text, "\u2018", "'"), "\u2019", "'");
+    const char *plain = text_replace(a, text_replace(a, text, "\u2018", "\""), "\u2019", "\"");
     add_pieces(a, &paths, plain, SEPARATORS " '\"");
     text_list phrases = text_split(a, plain, SEPARATORS "'\"");
     for (size_t i = 0; i < phrases.count; i++) {
-        add_pieces(a, &paths, text_trim(a, phrases.items[i]), "");
+        const char *phrase = text_trim(a, phrases.items[i]);
+        const char *after_words = strstr(phrase, " /");
+        add_pieces(a, &paths, phrase, "");
+        add_pieces(a, &paths, after_words ? after_words + 1 : "", "");
     }
     text_list words = text_words(a, plain);
     for (size_t i = 0; i < words.count; i++) {
@@ -60,8 +64,7 @@ static text_list texts_of(arena *a, const matrix_build *build)
     return texts;
 }
 
-/* "/opt/my" is a word of "/opt/my lib/x", and is not meant. */
-static bool begins_another(arena *a, const text_list *paths, const char *path)
+bool named_begins_another(arena *a, const text_list *paths, const char *path)
 {
     const char *start = text_format(a, "%s ", path);
     for (size_t i = 0; i < paths->count; i++) {
@@ -85,7 +88,7 @@ text_list named_paths(arena *a, const matrix_build *build, bool loosely)
     for (size_t i = 0; i < written.count; i++) {
         const char *path = written.items[i];
         size_t fixed = strcspn(path, "$");
-        if ((loosely || !path[fixed]) && !begins_another(a, &written, path)) {
+        if ((loosely || !path[fixed]) && !named_begins_another(a, &written, path)) {
             text_list found =
                 path_glob(a, text_format(a, "%.*s%s", (int)fixed, path, path[fixed] ? "*" : ""));
             text_list_merge(a, &paths, &found);

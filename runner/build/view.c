@@ -50,6 +50,8 @@ static void hide_private(machine_view *v, const build_order *order)
     hide_home(v, getenv("HOME"));
     hide_home(v, account ? account->pw_dir : NULL);
     view_hide(v, getenv("XDG_RUNTIME_DIR"), RANK_PRIVATE);
+    /* On a cluster's node it holds the other builds. */
+    view_hide(v, getenv("TMPDIR"), RANK_PRIVATE);
     view_hide(v, order->state, RANK_STATE);
     view_hide(v, order->source.url, RANK_SOURCE);
 }
