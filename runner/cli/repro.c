@@ -106,6 +106,10 @@ static void introduce(const invocation *asked, const json_t *run, const repro_ca
     if (evidence) {
         fprintf(stderr, "    %s\n", escape_line(a, evidence));
     }
+    if (c->order.tools.cuda.image) {
+        fprintf(stderr, "This shell is in a container of %s.\n",
+                escape_line(a, c->order.tools.cuda.image));
+    }
     fprintf(stderr,
             "`" REPRO_BUILD_COMMAND "` runs the recipe; nvcc, gcc and g++ are the cell's.\n"
             "The checkout is in %s/src%s.\n",
@@ -123,6 +127,8 @@ static status open_shell(const invocation *asked, const json_t *run, repro_case 
         return err->status;
     }
     error why = {0};
+    /* A container takes the place of the sandbox. */
+    sandboxed &= !c->order.tools.cuda.image;
     c->order.state = option_state(asked);
     c->order.sandbox = sandboxed ? sandbox_find(a, &why) : NULL;
     if (sandboxed && !c->order.sandbox) {

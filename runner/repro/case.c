@@ -25,8 +25,7 @@ repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const k
     return c;
 }
 
-/* `latest` and `cuda: 13` may stand for another release by now. */
-static toolchain_request as_it_was(arena *a, const repro_case *c, toolchain_request request)
+toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_request request)
 {
     const char *was = document_text(json_object_get(c->row, "resolved"), request.kind);
     size_t precision = was && text_equal(request.kind, "gcc") ? toolchain_gcc_precision(was) : 2;
@@ -70,7 +69,7 @@ bool repro_provide(repro_case *c, text_list *warnings, arena *a, error *err)
         a, &(plan_setup){
                .matrix = &c->matrix, .grid = &c->grid, .decide = note_failure, .context = err});
     for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
-        toolchain_request request = as_it_was(a, c, work->request);
+        toolchain_request request = repro_as_it_was(a, c, work->request);
         toolchain found;
         error why;
         if (toolchain_provide(&found, a, &request, &why)) {

@@ -8,6 +8,7 @@
 # shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2088 # the project's words are quoted as they are
 set -eu
 trap 'exit 125' EXIT
+image=''
 
 say() {
     printf '%s\n' "$*" >&2
@@ -25,7 +26,7 @@ need_variable() {
 make_folder() {
     work=${1:-$(mktemp -d)}
     mkdir -p -- "$work"
-    work=$(realpath -- "$work")
+    work=$(CDPATH='' cd -- "$work" && pwd -P)
     case $work in *[!A-Za-z0-9_./+-]*) fail "name a folder with a plainer path than $work" ;; esac
     [ -e "$work/.repro" ] || [ -z "$(ls -A "$work")" ] || fail "$work is not empty"
     touch "$work/.repro"
@@ -80,6 +81,7 @@ get_files() {
 
 # from_conda NAME PACKAGE...
 from_conda() {
+    [ -z "$image" ] || fail "the image's $1 was not found; name it in REPRO_GXX, REPRO_NVCC or REPRO_PYTHON"
     prefix=$work/tools/$1
     shift
     [ ! -e "$prefix/.complete" ] || return 0
@@ -106,7 +108,7 @@ announce() {
 forget_variables_except() {
     names=$(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p')
     for name in $names; do
-        case " $* PATH USER LOGNAME TZ work packages python_bin torch_cmake " in *" $name "*) continue ;; esac
+        case " $* PATH USER LOGNAME TZ work packages python_bin python_name torch_cmake " in *" $name "*) continue ;; esac
         case $name in *_proxy | *_PROXY | SSL_CERT_* | *_CA_BUNDLE) ;; *) unset "$name" ;; esac
     done
 }

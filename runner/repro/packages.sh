@@ -14,10 +14,13 @@ torch_version() {
 # get_torch VERSION ITS-CUDA PYTHON-VERSION
 get_torch() {
     python=${REPRO_PYTHON:-}
-    if [ -z "$python" ] && fits "$(torch_version python)" "$1" &&
-        grep -q "^cuda.*'$2" "$(torch_home python)/version.py"; then
-        python=python
-    elif [ -z "$python" ]; then
+    for candidate in python python3; do
+        if [ -z "$python" ] && fits "$(torch_version "$candidate")" "$1" &&
+            grep -q "^cuda.*'$2" "$(torch_home "$candidate")/version.py"; then
+            python=$candidate
+        fi
+    done
+    if [ -z "$python" ]; then
         built_for=${2:-$(cuda_version "$nvcc" | cut -d. -f1)}
         # No driver is needed to build, so the solver is told of one that suits every package.
         export CONDA_OVERRIDE_CUDA="$((${built_for%%.*} + 1)).0"
@@ -28,7 +31,7 @@ get_torch() {
     fi
     python=$(command -v "$python") || fail "there is no such Python"
     announce torch "$(torch_version "$python")" "$1" "$python"
-    python_bin=${python%/*}
+    python_bin=${python%/*} python_name=${python##*/}
     torch_cmake=$(torch_home "$python")/share/cmake
     # conda's torch keeps pybind11 in its prefix.
     [ ! -d "$python_bin/../include/pybind11" ] || last_flags="-isystem $python_bin/../include"

@@ -19,6 +19,9 @@ typedef struct {
 
 repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const kept_run *kept);
 
+/* The request for the release that the cell had: `latest` and `13` may stand for another by now. */
+toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_request request);
+
 /* Finds or installs the cell's tools as a sweep would, but `latest` as it was then. `warnings` gets
  * a line for each that is no longer the same. */
 bool repro_provide(repro_case *c, text_list *warnings, arena *a, error *err);

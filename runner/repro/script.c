@@ -40,17 +40,31 @@ static const char *version_of(const repro_case *c, const char *tool)
     return version && version_precision(version) > 0 ? version : "";
 }
 
-static toolset tools_of(const repro_case *c)
+/* The image that one of the cell's toolchains names, or NULL. */
+static const char *image_of(arena *a, const repro_case *c)
 {
-    toolset tools = {.gcc = {.kind = "gcc", .version = version_of(c, "gcc")},
-                     .cuda = {.kind = "cuda", .version = version_of(c, "cuda")}};
+    const char *image = NULL;
+    for (size_t i = 0; !image && i < c->grid.axes.count; i++) {
+        toolchain_request request =
+            toolchain_request_for(&c->matrix.pins, c->grid.axes.items[i], c->grid.items->values[i]);
+        image = repro_as_it_was(a, c, request).image;
+    }
+    return image;
+}
+
+static toolset tools_of(arena *a, const repro_case *c)
+{
+    toolset tools = {
+        .gcc = {.kind = "gcc", .version = version_of(c, "gcc")},
+        .cuda = {.kind = "cuda", .version = version_of(c, "cuda"), .image = image_of(a, c)}};
     if (text_equal(c->order.build.recipe, "torch") || text_list_has(&c->grid.axes, "torch")) {
-        tools.torch = (toolchain){.kind = "torch",
-                                  .version = version_of(c, "torch"),
-                                  .python = version_of(c, "python"),
-                                  .cuda = version_of(c, "torch_cuda"),
-                                  .program = STEPS_VARIABLE("python_bin") "/python",
-                                  .cmake_prefix = STEPS_VARIABLE("torch_cmake")};
+        tools.torch =
+            (toolchain){.kind = "torch",
+                        .version = version_of(c, "torch"),
+                        .python = version_of(c, "python"),
+                        .cuda = version_of(c, "torch_cuda"),
+                        .program = STEPS_VARIABLE("python_bin") "/" STEPS_VARIABLE("python_name"),
+                        .cmake_prefix = STEPS_VARIABLE("torch_cmake")};
     }
     if (c->order.build.packages.count > 0) {
         tools.packages = (toolchain){.kind = "packages", .root = STEPS_VARIABLE("packages")};
@@ -74,20 +88,32 @@ static void add_heading(writer *w)
     if (why) {
         add_comment(w, text_format(a, "  %s: %s", why, document_text(row, "evidence")));
     }
-    for (size_t i = 0; i < FIXED_AXES + 1 && i < w->c->grid.axes.count; i++) {
-        const char *image = toolchain_request_for(&w->c->matrix.pins, w->c->grid.axes.items[i],
-                                                  w->c->grid.items->values[i])
-                                .image;
-        if (image) {
-            add_comment(w, text_format(a, "Run it in the container image %s.", image));
-        }
-    }
 }
 
 static void add_part(writer *w, const char *name)
 {
     /* Its first line is for linting it alone. */
     buffer_print(w->a, &w->text, "%s", strchr(asset_text(name), '\n') + 1);
+}
+
+/* The variables that the build takes from whoever runs the script. */
+static text_list passed_names(const writer *w)
+{
+    text_list passed = {0};
+    text_list_merge(w->a, &passed, &w->hidden.names);
+    text_list_merge(w->a, &passed, &w->order.build.secrets);
+    text_list_merge(w->a, &passed, &w->order.build.pass_env);
+    return passed;
+}
+
+static void add_image(writer *w)
+{
+    text_list words = {0};
+    text_list passed = passed_names(w);
+    text_list_add_all(w->a, &words, w->order.tools.cuda.image,
+                      w->order.build.network ? "host" : "none", NULL);
+    text_list_extend(w->a, &words, &passed);
+    add_call(w, "in_image", words);
 }
 
 static void add_set_up(writer *w)
@@ -108,6 +134,9 @@ static void add_set_up(writer *w)
     } else {
         add_call(w, "get_files", WORDS(from->url, from->subdir));
     }
+    if (tools->cuda.image) {
+        add_image(w);
+    }
     add_call(w, "get_gcc", WORDS(tools->gcc.version));
     add_call(w, "get_cuda", WORDS(tools->cuda.version));
     if (tools->torch.kind) {
@@ -115,7 +144,7 @@ static void add_set_up(writer *w)
                  WORDS(version_cut(a, tools->torch.version, 3), tools->torch.cuda,
                        version_cut(a, tools->torch.python, 2)));
     }
-    if (tools->packages.kind || tools->torch.kind) {
+    if (!tools->cuda.image && (tools->packages.kind || tools->torch.kind)) {
         add_call(w, "get_packages", w->order.build.packages);
     }
     text_list all = nvcc_line_target_flags(a, &(nvcc_line){0}, &w->order.targets);
@@ -128,13 +157,14 @@ static void add_set_up(writer *w)
 static void add_variables(writer *w, const workspace *space)
 {
     arena *a = w->a;
-    text_list passed = {0};
-    text_list_merge(a, &passed, &w->hidden.names);
-    text_list_merge(a, &passed, &w->order.build.secrets);
-    text_list_merge(a, &passed, &w->order.build.pass_env);
-    buffer_print(a, &w->text, "\n%s",
-                 passed.count > 0 ? "# The build takes these from you.\n" : "");
-    add_call(w, "forget_variables_except", passed.count > 0 ? passed : WORDS("PATH"));
+    text_list passed = passed_names(w);
+    buffer_print(a, &w->text, "\n");
+    /* A container has the image's variables, which a build keeps. */
+    if (!w->order.tools.cuda.image) {
+        buffer_print(a, &w->text, "%s",
+                     passed.count > 0 ? "# The build takes these from you.\n" : "");
+        add_call(w, "forget_variables_except", passed.count > 0 ? passed : WORDS("PATH"));
+    }
     text_list env = workspace_environment(space, false);
     for (size_t i = 0; i < env.count; i++) {
         const char *value = strchr(env.items[i], '=') + 1;
@@ -173,7 +203,7 @@ static bool add_build(writer *w, const char *folder, error *err)
 const char *repro_script(arena *a, const repro_case *c, error *err)
 {
     writer w = {.a = a, .c = c, .order = c->order};
-    w.order.tools = tools_of(c);
+    w.order.tools = tools_of(a, c);
     w.order.jobs = JOBS;
     w.hidden = hidden_take(a, &w.order.build);
     const char *temporary = folder_temporary(a, err);
@@ -184,10 +214,16 @@ const char *repro_script(arena *a, const repro_case *c, error *err)
     if (w.order.tools.torch.kind || w.order.tools.packages.kind) {
         add_part(&w, "runner/repro/packages.sh");
     }
+    if (w.order.tools.cuda.image) {
+        add_part(&w, "runner/repro/image.sh");
+    }
     add_set_up(&w);
     /* Nothing of this user's variables may get into it. */
     char **own = environ;
-    environ = (char *[]){"PATH=" STEPS_VARIABLE("PATH"), NULL};
+    environ = (char *[]){
+        "PATH=" STEPS_VARIABLE("PATH"),
+        w.order.tools.cuda.image ? "LD_LIBRARY_PATH=" STEPS_VARIABLE("image_libraries") : NULL,
+        NULL};
     bool whole = folder && folder_make(folder, err) && add_build(&w, folder, err);
     environ = own;
     return whole ? w.text.data : NULL;

@@ -1,13 +1,17 @@
 /* A shell in a build's workspace. */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "build/contained.h"
 #include "build/sandbox.h"
 #include "build/secrets.h"
 #include "repro/repro.h"
 #include "repro/steps.h"
 #include "repro/terminal.h"
+#include "toolchain/engine.h"
 
 static bool add_build_command(const workspace *w, error *err)
 {
@@ -45,13 +49,37 @@ static process_spec describe_shell(const workspace *w)
     return spec;
 }
 
+/* As a container's first process, a shell may ignore the signal that ends the engine. */
+static bool run_contained(int *code, process_spec spec, const workspace *w, error *err)
+{
+    if (!contained_shell(&spec, w, terminal_is_present(), err)) {
+        return false;
+    }
+    const text_list words = spec.argv;
+    const char *name = text_format(w->a, "cusweep-%ld-%lx", (long)getpid(), (long)time(NULL));
+    spec.argv = (text_list){0};
+    text_list_add_all(w->a, &spec.argv, words.items[0], words.items[1], "--name", name, NULL);
+    text_list_extend(w->a, &spec.argv, &(text_list){words.items + 2, words.count - 2});
+    bool ran = terminal_run(code, &spec, err);
+    if (ran && *code > STATUS_SIGNAL) {
+        engine_remove(words.items[0], name);
+    }
+    return ran;
+}
+
 bool repro_shell(int *code, const repro_case *c, const char *folder, error *err)
 {
     SCOPED_ARENA(a);
     workspace w = workspace_at(a, &c->order, folder);
-    if (!workspace_fill(&w, err) || !add_build_command(&w, err)) {
+    bool contained = w.tools.cuda.image;
+    result why;
+    if (!workspace_fill(&w, err)) {
         return false;
     }
+    if (contained && !contained_furnish(&why, &w)) {
+        return error_set(err, STATUS_NO_ANSWER, "%s", why.evidence);
+    }
     process_spec spec = describe_shell(&w);
-    return terminal_run(code, &spec, err);
+    return add_build_command(&w, err) &&
+           (contained ? run_contained(code, spec, &w, err) : terminal_run(code, &spec, err));
 }

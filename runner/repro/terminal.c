@@ -16,7 +16,9 @@
 
 enum {
     NOT_STARTED = 127,
-    CHUNK = 4096
+    CHUNK = 4096,
+    GRACE_S = 2,
+    GLANCE_MS = 100
 };
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     int inner;   /* its terminal, or -1 */
     int signals; /* those that we watch arrive here */
     int stopped_by;
+    double stopped_at;
 } session;
 
 bool terminal_is_present(void)
@@ -75,7 +78,8 @@ static void take_signal(session *s)
         return;
     }
     /* An interactive shell ignores the others. */
-    kill(s->child, s->stopped_by ? SIGKILL : SIGHUP);
+    kill(s->child, SIGHUP);
+    s->stopped_at = s->stopped_by ? s->stopped_at : process_clock();
     s->stopped_by = (int)info.ssi_signo;
 }
 
@@ -86,7 +90,10 @@ static int attend(session *s)
                                {s->inner >= 0 ? STDIN_FILENO : -1, POLLIN, 0}};
     int wait_status = 0;
     while (waitpid(s->child, &wait_status, WNOHANG) == 0) {
-        if (poll(watched, COUNT_OF(watched), -1) <= 0) {
+        if (s->stopped_by && process_clock() > s->stopped_at + GRACE_S) {
+            kill(s->child, SIGKILL);
+        }
+        if (poll(watched, COUNT_OF(watched), s->stopped_by ? GLANCE_MS : -1) <= 0) {
             continue;
         }
         if (watched[0].revents) {
