@@ -27,9 +27,6 @@ report_format report_print;
 /* These hold the run's record too. docs/formats.md describes them. */
 report_format report_csv, report_markdown, report_junit;
 
-/* Writes the static site. Refuses a folder that holds other files and no site of ours. */
-bool report_site(const json_t *run, const char *state, const char *folder, error *err);
-
 /* `text` in the colour of a verdict, or as it is. */
 const char *report_paint(arena *a, terminal screen, const char *verdict_text, const char *text);
 
