@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -17,8 +18,7 @@ typedef struct {
     double factor;
 } unit;
 
-/* Neither `m` nor a bare number is taken: whoever meant months or gigabytes would lose every run.
- */
+/* No `m`, and no bare number: whoever meant months or gigabytes would lose every run. */
 static const unit ages[] = {{"s second seconds", 1},     {"min minute minutes", 60},
                             {"h hour hours", 3600},      {"d day days", DAY},
                             {"w week weeks", 7 * DAY},   {"mo month months", 30 * DAY},
@@ -160,26 +160,66 @@ static bool tidy(pruning *p, arena *a, store *s, error *err)
     return true;
 }
 
-static store *open_claimed(const invocation *asked, error *err)
+/* Returns the store, which is open until `a` is freed; NULL on failure. */
+static store *remove_rows(pruning *out, arena *a, const char *state, const prune_limits *limits,
+                          error *err)
 {
-    /* Opened without `create`, a missing database gives the usual advice, and no folder is made. */
-    const char *state = option_state(asked);
-    bool present = path_exists(path_join(asked->a, state, area_names[AREA_DATABASE]));
-    return !present || state_claim(asked, err) ? store_open(asked->a, state, present, err) : NULL;
+    store *s = store_open(a, state, true, err);
+    return s && (!limits->name || store_latest_run(s, limits->name, err)) &&
+                   prune_runs(out, a, s, state, limits, err)
+               ? s
+               : NULL;
+}
+
+/* Even removing rows takes room. False when nothing could be given up for it. */
+static bool make_room(const char *state, const error *why)
+{
+    SCOPED_ARENA(a);
+    if (why->system_code != ENOSPC && why->system_code != EDQUOT) {
+        return false;
+    }
+    stock files = stock_take(a, state);
+    double bytes = stock_bytes(&files, AREA_CACHE) + stock_bytes(&files, AREA_WORK);
+    stock_evict(&files, AREA_CACHE, -1);
+    stock_evict(&files, AREA_WORK, -1);
+    error ignored;
+    stock_remove(&files, &ignored);
+    if (bytes > 0) {
+        fprintf(stderr,
+                "cusweep: the disk is full, so the cache and work folders went first (%s)\n",
+                size_text(a, bytes));
+    }
+    return bytes > 0;
 }
 
 static status collect(const invocation *asked, error *err)
 {
+    arena *a = asked->a;
+    const char *state = option_state(asked);
     prune_limits limits;
-    pruning p;
-    store *s = read_limits(&limits, asked, err) ? open_claimed(asked, err) : NULL;
-    if (!s || (limits.name && !store_latest_run(s, limits.name, err)) ||
-        !prune_runs(&p, asked->a, s, option_state(asked), &limits, err)) {
+    /* Opened without `create`, a missing database gives the usual advice, and no folder is made. */
+    bool present = path_exists(path_join(a, state, area_names[AREA_DATABASE]));
+    if (!read_limits(&limits, asked, err) || (!present && !store_open(a, state, false, err)) ||
+        !state_claim(asked, err)) {
         return err->status;
     }
-    bool tidied = limits.dry || tidy(&p, asked->a, s, err);
-    print_outcome(asked, &p, &limits);
-    return tidied ? STATUS_OK : STATUS_NO_ANSWER;
+    pruning p;
+    arena *attempt = arena_new();
+    store *s = remove_rows(&p, attempt, state, &limits, err);
+    if (!s && !limits.dry && make_room(state, err)) {
+        arena_free(attempt);
+        attempt = arena_new();
+        *err = (error){0};
+        s = remove_rows(&p, attempt, state, &limits, err);
+    }
+    status code = !s                                        ? err->status
+                  : limits.dry || tidy(&p, attempt, s, err) ? STATUS_OK
+                                                            : STATUS_NO_ANSWER;
+    if (s) {
+        print_outcome(asked, &p, &limits);
+    }
+    arena_free(attempt);
+    return code;
 }
 
 const command gc_command = {

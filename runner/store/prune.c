@@ -55,6 +55,8 @@ bool store_prune(store *s, json_t *runs, error *err)
         "UPDATE runs SET purpose = 'pruned', resume_key = '' WHERE id IN (SELECT value FROM "
         "json_each(:runs))",
         remove_cells,
+        /* Otherwise a bundle that came from such a run would be merged into what is left of it. */
+        "DELETE FROM parts WHERE run IN " PRUNED,
         "DELETE FROM builds WHERE run IN " PRUNED
         " AND NOT EXISTS (SELECT 1 FROM cells WHERE build = builds.id)",
         "DELETE FROM runs WHERE purpose = 'pruned' AND NOT EXISTS (SELECT 1 FROM cells WHERE run = "
@@ -80,7 +82,7 @@ const json_t *store_paths_in_use(arena *a, store *s, error *err)
               "SELECT 'logs/' || id || '/' FROM runs UNION "
               "SELECT log FROM builds UNION SELECT log FROM cells WHERE log IS NOT NULL UNION "
               "SELECT 'artifacts/' || reused_from || '/' || id || '.pack' FROM cells WHERE "
-              "reused_from IN " PRUNED,
+              "reused_from NOT IN (SELECT id FROM runs WHERE purpose != 'pruned')",
               NULL, err);
     json_t *paths = document_own(a, json_object());
     for (size_t i = 0; i < json_array_size(rows); i++) {
