@@ -103,7 +103,8 @@ static bool create(int *code, const char **output, arena *a, const conda_order *
     text_list_extend(a, &spec.argv, options);
     text_list_extend(a, &spec.argv, &order->packages);
     /* Installed files are hard links into the package cache, which is damaged along with them. */
-    text_list_add(a, &spec.env, "MAMBA_SAFETY_CHECKS=enabled");
+    text_list_add_all(a, &spec.env, "MAMBA_SAFETY_CHECKS=enabled",
+                      order->wary ? "MAMBA_EXTRA_SAFETY_CHECKS=true" : NULL, NULL);
     if (order->driver) {
         text_list_add(a, &spec.env, text_format(a, "CONDA_OVERRIDE_CUDA=%s", order->driver));
     }
@@ -151,6 +152,7 @@ bool conda_create(const char *prefix, const conda_order *order, error *err)
 {
     SCOPED_ARENA(a);
     conda_order granted = grant_wishes(a, order);
+    granted.wary = order->wary;
     const char *packages = text_list_join(a, &granted.packages, " ");
     text_list options = {0};
     text_list_add_all(a, &options, "--prefix", prefix, NULL);

@@ -10,6 +10,7 @@ typedef struct {
     text_list wishes;   /* more packages, left out where they cannot be had */
     const char *driver; /* the CUDA version that the solver takes the driver to have, or NULL */
     long space_gb;      /* that must be free, for the packages and the installer's cache */
+    bool wary;          /* the installer is to check the content of its cache */
 } conda_order;
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "base/file.h"
+#include "toolchain/records.h"
 
 /* Lines of "SIZE PATH", and then LAST_LINE. */
 #define LIST ".cusweep-files"
@@ -41,54 +41,88 @@ bool contents_record(const char *prefix, error *err)
     return file_write(path_join(a, prefix, LIST), l.lines.data, l.lines.size, err);
 }
 
-/* A negative size is not known. A file that cannot be looked at just now is not thereby damaged. */
-static const char *damage_of(arena *a, const char *prefix, const char *relative, long long size)
+/* False where it cannot be looked at, which may be just now and is then no damage. */
+static bool look_at(struct stat *info, const char **damage, arena *a, const char *prefix,
+                    const char *relative)
 {
     SCOPED_ARENA(scratch);
-    struct stat info;
-    if (lstat(path_join(scratch, prefix, relative), &info) != 0) {
-        return errno == ENOENT || errno == ENOTDIR ? text_format(a, "%s is missing", relative)
-                                                   : NULL;
+    if (lstat(path_join(scratch, prefix, relative), info) == 0) {
+        return true;
     }
-    return size < 0 || info.st_size == size ? NULL : text_format(a, "%s has changed", relative);
+    *damage =
+        errno == ENOENT || errno == ENOTDIR ? text_format(a, "%s is missing", relative) : NULL;
+    return false;
 }
 
-static const char *damage_by_records(arena *a, const char *prefix)
+static const char *changed(arena *a, const char *relative)
 {
-    const char *folder = path_join(a, prefix, "conda-meta");
-    text_list names = folder_list(a, folder);
-    const char *damage = names.count > 0 ? NULL : "conda-meta is missing";
-    for (size_t i = 0; i < names.count && !damage; i++) {
-        SCOPED_ARENA(one_package);
-        error ignored;
-        const char *path = path_join(one_package, folder, names.items[i]);
-        text_list files =
-            document_texts(one_package, document_read(one_package, path, &ignored), "files");
-        for (size_t j = 0; j < files.count && !damage; j++) {
-            damage = must_stay(files.items[j]) ? damage_of(a, prefix, files.items[j], -1) : NULL;
+    return text_format(a, "%s has changed", relative);
+}
+
+/* With `linked`, only the files that are hard links count, and none needs to be there. */
+static const char *damage_by_records(arena *a, const char *prefix, bool linked)
+{
+    SCOPED_ARENA(scratch);
+    const records r = records_read(scratch, prefix);
+    const char *damage = r.files.count > 0 || linked ? NULL : "conda-meta is missing";
+    for (size_t i = 0; i < r.files.count && !damage; i++) {
+        const char *relative = r.files.items[i];
+        const char *ignored = NULL;
+        struct stat info;
+        if (must_stay(relative) &&
+            look_at(&info, linked ? &ignored : &damage, a, prefix, relative) &&
+            (!linked || info.st_nlink > 1) && records_altered(&r, relative, &info)) {
+            damage = changed(a, relative);
         }
     }
     return damage;
+}
+
+const char *contents_inherited_damage(arena *a, const char *prefix)
+{
+    return damage_by_records(a, prefix, true);
+}
+
+static bool is_later(struct timespec one, struct timespec other)
+{
+    return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
 }
 
 const char *contents_damage(arena *a, const char *prefix)
 {
     SCOPED_ARENA(scratch);
     error ignored;
-    const char *list = file_read(scratch, NULL, path_join(scratch, prefix, LIST), &ignored);
+    struct stat listed;
+    const char *path = path_join(scratch, prefix, LIST);
+    const char *list = stat(path, &listed) == 0 ? file_read(scratch, NULL, path, &ignored) : NULL;
     if (!list || !text_ends(list, "\n" LAST_LINE)) {
-        const char *damage = damage_by_records(a, prefix);
+        const char *damage = damage_by_records(a, prefix, false);
         if (!damage) {
             contents_record(prefix, &ignored);
         }
         return damage;
     }
     text_list lines = text_split(scratch, list, "\n");
+    records r = {0};
     const char *damage = NULL;
     for (size_t i = 0; i + 1 < lines.count && !damage; i++) {
         char *rest = NULL;
         long long size = strtoll(lines.items[i], &rest, 10);
-        damage = *rest == ' ' ? damage_of(a, prefix, rest + 1, size) : NULL;
+        struct stat info;
+        if (*rest != ' ' || !look_at(&info, &damage, a, prefix, rest + 1)) {
+            continue;
+        }
+        bool written = is_later(info.st_mtim, listed.st_mtim);
+        if (written && !r.prefix) {
+            r = records_read(scratch, prefix);
+        }
+        if (info.st_size != size || (written && records_altered(&r, rest + 1, &info))) {
+            damage = changed(a, rest + 1);
+        }
+    }
+    /* They were only touched or copied, and need not be read again. */
+    if (r.prefix && !damage) {
+        file_write(path, list, strlen(list), &ignored);
     }
     return damage;
 }

@@ -1,10 +1,12 @@
 #include "toolchain/shelf.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -89,11 +91,44 @@ static bool remove_entry(arena *a, const char *folder, error *err)
     return folder_remove(path_join(a, folder, COMPLETE), err) && folder_remove(folder, err);
 }
 
+static bool create_sound(arena *a, const char *folder, conda_order order, error *err)
+{
+    const char *damage = NULL;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        if (!remove_entry(a, folder, err) || !has_room(shelf_folder(a), &order, err) ||
+            !conda_create(folder, &order, err)) {
+            return false;
+        }
+        damage = contents_inherited_damage(a, folder);
+        if (!damage) {
+            return true;
+        }
+        order.wary = true;
+    }
+    return error_set(err, STATUS_NO_ANSWER,
+                     "the installer's package cache is damaged (%s); `%s clean --all` empties it",
+                     damage, path_name(conda_program(a)));
+}
+
+/* After a power cut, the mark must not be there without the files. */
+static bool flush(const char *folder, error *err)
+{
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return error_system(err, "cannot open %s", folder);
+    }
+    bool flushed = syncfs(descriptor) == 0 ||
+                   (errno != ENOSPC && errno != EDQUOT && errno != EIO) ||
+                   error_system(err, "cannot write %s", folder);
+    close(descriptor);
+    return flushed;
+}
+
 static bool install(arena *a, const char *folder, const conda_order *order, error *err)
 {
     const char *record = text_format(a, "%s\n", text_list_join(a, &order->packages, "\n"));
-    if (remove_entry(a, folder, err) && has_room(shelf_folder(a), order, err) &&
-        conda_create(folder, order, err) && contents_record(folder, err) &&
+    if (create_sound(a, folder, *order, err) && contents_record(folder, err) &&
+        flush(folder, err) &&
         file_write(path_join(a, folder, COMPLETE), record, strlen(record), err)) {
         return true;
     }
