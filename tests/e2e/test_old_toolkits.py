@@ -66,3 +66,16 @@ def test_a_variable_that_it_ignores_names_no_target(project, old):
     project.write(SOURCES).matrix({"cuda": ["8.0"], "gencode": ["sm_60"]}, **old,
                                   build={"command": "nvcc -c kernel.cu", "env": {"NVCC_APPEND_FLAGS": "-arch=sm_50"}})
     assert outcome(project.run().cell) == PASS
+
+
+def test_gcc_4_8_is_a_version_of_its_own(project, old):
+    for name in ["g++", "gcc"]:
+        driver = project.folder / f"{name}-4.8"
+        real = name.join(toolchain("gcc-12").rsplit("g++", 1))
+        driver.write_text(f'#!/bin/sh\ncase $* in *-dumpversion) echo 4.8.5 ;; *) exec {real} "$@" ;; esac\n')
+        driver.chmod(0o755)
+    old["toolchains"]["gcc"] = {version: str(project.folder / "g++-4.8") for version in ["4.8", "4.9"]}
+    project.write(SOURCES).matrix({"gcc": ["4.8", "4.9"], "cuda": ["8.0"], "gencode": ["sm_60"]}, **old,
+                                  build={"command": "nvcc -ccbin g++-4.8 -c kernel.cu"})
+    assert project.run().outcomes == {"gcc4.8-cuda8.0-sm_60": PASS,
+                                      "gcc4.9-cuda8.0-sm_60": ("error", "toolchain-unavailable")}
