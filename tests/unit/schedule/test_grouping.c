@@ -1,0 +1,297 @@
+/* Whatever the targets and their outcomes, each cell is decided once, as it would be alone. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fake.h"
+#include "matrix/target.h"
+#include "unit.h"
+
+static const char *const targets[] = {"sm_70",      "sm_75",       "sm_80",         "sm_86",
+                                      "sm_90a",     "sm_100",      "sm_100f",       "sm_120f",
+                                      "compute_90", "sm_75+sm_86", "sm_100f+sm_120"};
+
+enum {
+    TARGETS = COUNT_OF(targets)
+};
+
+/* How a project takes to one target. */
+typedef struct {
+    bool used, refused;
+    cause compile; /* stops every build that has the target */
+    cause host;    /* of its host stub: it shows only where a build's stub has the same shape */
+    cause proof;   /* concerns its own cell only */
+    unsigned shape;
+} habit;
+
+typedef struct {
+    habit of[TARGETS];
+    bool gcc_refused, overrides_refusal, host_file_fails;
+    size_t most_together; /* a larger group gets `too_large` */
+    cause too_large;
+    bool needs_room;
+} project;
+
+/* xorshift, so that a seed means the same everywhere. */
+static unsigned below(uint64_t *chance, unsigned limit)
+{
+    *chance ^= *chance << 13;
+    *chance ^= *chance >> 7;
+    *chance ^= *chance << 17;
+    return (unsigned)(*chance >> 20) % limit;
+}
+
+static uint64_t seeded(unsigned seed)
+{
+    return (seed + 1ULL) * 0x9e3779b97f4a7c15ULL;
+}
+
+static project invent(unsigned seed)
+{
+    static const cause stops[] = {CAUSE_SOURCE_ERROR,  CAUSE_ARCH_FEATURE_MISSING,
+                                  CAUSE_LINK_ERROR,    CAUSE_TIMEOUT,
+                                  CAUSE_OUT_OF_MEMORY, CAUSE_WORKER_LOST};
+    uint64_t chance = seeded(seed);
+    project p = {0};
+    p.gcc_refused = below(&chance, 4) == 0;
+    p.overrides_refusal = below(&chance, 2);
+    p.host_file_fails = below(&chance, 12) == 0;
+    p.most_together = 1 + below(&chance, 2 * TARGETS);
+    p.too_large = below(&chance, 2) ? CAUSE_OUT_OF_MEMORY : CAUSE_TIMEOUT;
+    p.needs_room = below(&chance, 12) == 0;
+    unsigned rarity = 3 + below(&chance, 20);
+    unsigned broken_shape = below(&chance, 6);
+    for (habit *h = p.of; h < p.of + TARGETS; h++) {
+        h->used = below(&chance, 2) || h == p.of + seed % TARGETS;
+        h->refused = below(&chance, 8) == 0;
+        h->shape = below(&chance, 3);
+        h->host = h->shape == broken_shape ? CAUSE_HOST_CALL_IN_DEVICE_CODE : CAUSE_NONE;
+        h->compile = below(&chance, rarity) ? CAUSE_NONE : stops[below(&chance, COUNT_OF(stops))];
+        h->proof = below(&chance, rarity) ? CAUSE_NONE : CAUSE_WRONG_TARGET;
+    }
+    return p;
+}
+
+static const habit *habit_of(const project *p, const char *target_id)
+{
+    long at = text_list_find(&(text_list){(const char **)targets, TARGETS}, target_id);
+    assert_in_range(at, 0, TARGETS - 1);
+    return &p->of[at];
+}
+
+/* What ends the whole build; CAUSE_NONE when it runs through. nvcc makes the stub of `highest`. */
+static cause stopper(const project *p, const text_list *built, const habit *highest, bool has_room)
+{
+    if (p->gcc_refused && !p->overrides_refusal) {
+        return CAUSE_HOST_COMPILER_TOO_NEW;
+    }
+    if (p->host_file_fails) {
+        return CAUSE_MISSING_HEADER;
+    }
+    if (text_list_has(built, "sm_100") && text_list_has(built, "sm_100f")) {
+        return CAUSE_ARCH_UNSUPPORTED;
+    }
+    if (built->count > p->most_together) {
+        return p->too_large;
+    }
+    if (p->needs_room && !has_room) {
+        return CAUSE_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < built->count; i++) {
+        if (habit_of(p, built->items[i])->compile != CAUSE_NONE) {
+            return habit_of(p, built->items[i])->compile;
+        }
+    }
+    return highest->host;
+}
+
+static json_t *build(arena *a, const project *p, const text_list *built, bool has_room)
+{
+    const char *top = built->items[0];
+    for (size_t i = 1; i < built->count; i++) {
+        top = target_compare(built->items[i], top) > 0 ? built->items[i] : top;
+    }
+    cause stopped = stopper(p, built, habit_of(p, top), has_room);
+    if (stopped == CAUSE_WORKER_LOST) {
+        result lost = result_from_cause(stopped, "evidence", "advice");
+        return plan_failure(&lost);
+    }
+    outcome made = {.gcc_accepted = stopped != CAUSE_HOST_COMPILER_TOO_NEW,
+                    .host_failure = stopped == CAUSE_MISSING_HEADER};
+    for (size_t i = 0; i < built->count; i++) {
+        const habit *h = habit_of(p, built->items[i]);
+        cause why = stopped == CAUSE_NONE ? h->proof : stopped;
+        LIST_ADD(a, &made,
+                 why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
+                                   : result_from_cause(why, "evidence", "advice"));
+        text_list_add(a, &made.shapes,
+                      h->shape == habit_of(p, top)->shape ? "" : text_format(a, "%u", h->shape));
+    }
+    return outcome_to_json(&made);
+}
+
+static json_t *refusal(cause why)
+{
+    return json_pack("{ss ss}", "cause", cause_id(why), "evidence", "no");
+}
+
+static json_t *probe(const project *p)
+{
+    json_t *refused = json_object();
+    for (size_t i = 0; i < TARGETS; i++) {
+        if (p->of[i].refused) {
+            json_object_set_new(refused, targets[i], refusal(CAUSE_ARCH_UNSUPPORTED));
+        }
+    }
+    return json_pack("{so so?}", "targets", refused, "gcc",
+                     p->gcc_refused ? refusal(CAUSE_HOST_COMPILER_TOO_NEW) : NULL);
+}
+
+/* Worked out from the project, with no part of the planner. */
+static result alone(const project *p, const char *target_id)
+{
+    const habit *h = habit_of(p, target_id);
+    cause why =
+        h->refused ? CAUSE_ARCH_UNSUPPORTED : stopper(p, &(text_list){&target_id, 1}, h, true);
+    result r = result_from_cause(why == CAUSE_NONE ? h->proof : why, NULL, NULL);
+    bool unsupported = h->refused || why == CAUSE_HOST_COMPILER_TOO_NEW;
+    r.verdict = unsupported             ? VERDICT_UNSUPPORTED
+                : r.cause == CAUSE_NONE ? VERDICT_PASS
+                                        : r.verdict;
+    return r;
+}
+
+static const char *axes_of(arena *a, const project *p)
+{
+    text_list used = {0};
+    for (size_t i = 0; i < TARGETS; i++) {
+        text_list_add_all(a, &used, p->of[i].used ? targets[i] : NULL, NULL);
+    }
+    return text_format(a, "gcc: [11, 12], cuda: 12.4, gencode: [%s]",
+                       text_list_join(a, &used, ", "));
+}
+
+static void assert_as_alone(unsigned seed, const char *target_id, result got)
+{
+    const project p = invent(seed);
+    result wanted = alone(&p, target_id);
+    if (got.verdict != wanted.verdict || got.cause != wanted.cause) {
+        fail_msg("seed %u: %s is %s (%s), and alone %s (%s)", seed, target_id,
+                 verdict_name(got.verdict), cause_id(got.cause), verdict_name(wanted.verdict),
+                 cause_id(wanted.cause));
+    }
+}
+
+typedef struct {
+    unsigned seed;
+    grid g;
+    unsigned *decisions; /* for each cell */
+} tally;
+
+static void count_decision(void *context, const decision *made)
+{
+    tally *t = context;
+    t->decisions[made->cell]++;
+    assert_as_alone(t->seed, t->g.items[made->cell].values[AXIS_GENCODE], made->result);
+}
+
+static json_t *answer_task(arena *a, const project *p, const task *work)
+{
+    if (work->kind == TASK_PROVIDE) {
+        const char *version = work->request.version;
+        return plan_provided(
+            &(toolchain){.kind = work->request.kind, .version = version, .fingerprint = version});
+    }
+    return work->kind == TASK_PROBE ? probe(p) : build(a, p, &work->targets, work->needs_room);
+}
+
+/* Starts every task as soon as it is ready, and ends them in any order. Returns how many. */
+static size_t play(arena *a, plan *planned, unsigned seed)
+{
+    const project p = invent(seed);
+    uint64_t chance = seeded(~seed);
+    task *running[8 * TARGETS];
+    size_t ended = 0;
+    for (unsigned count = 0;; ended++) {
+        for (task_kind kind = 0; kind < TASK_KINDS; kind++) {
+            while (count < COUNT_OF(running) && plan_ready(planned, kind) > 0) {
+                running[count++] = plan_next(planned, kind);
+            }
+        }
+        if (count == 0 || ended > 1000) {
+            return ended;
+        }
+        unsigned chosen = below(&chance, count);
+        task *work = running[chosen];
+        running[chosen] = running[--count];
+        plan_finish(planned, work, document_own(a, answer_task(a, &p, work)));
+    }
+}
+
+static unsigned seeds(unsigned usually)
+{
+    return text_equal(getenv("CUSWEEP_LONG"), "1") ? 10 * usually : usually;
+}
+
+static void each_cell_is_decided_once_and_as_alone_in_any_order_of_answers(UNUSED_STATE)
+{
+    for (unsigned seed = 0; seed < seeds(400); seed++) {
+        SCOPED_ARENA(a);
+        const project p = invent(seed);
+        const char *text = text_format(a, "source: .\nmatrix: {%s}\n", axes_of(a, &p));
+        matrix m;
+        error err;
+        tally t = {.seed = seed};
+        assert_true(matrix_parse(&m, a, "m.yaml", text, strlen(text), &err) &&
+                    matrix_expand(&t.g, a, &m, &(matrix_offer){0}, &err));
+        t.decisions = arena_alloc(a, t.g.count, sizeof *t.decisions);
+        const plan_setup setup = {.matrix = &m,
+                                  .grid = &t.g,
+                                  .isolate = seed % 8 == 0,
+                                  .decide = count_decision,
+                                  .context = &t};
+        /* Three toolchains, two probes, and at worst a few builds for each cell. */
+        assert_in_range(play(a, plan_new(a, &setup), seed), 5, 5 + 4 * t.g.count);
+        for (size_t i = 0; i < t.g.count; i++) {
+            assert_int_equal(t.decisions[i], 1);
+        }
+    }
+}
+
+static json_t *answer_job(fake *f, const job *work)
+{
+    const project p = invent(f->broken);
+    text_list built = document_texts(work->a, work->description, "targets");
+    bool has_room = document_number(work->description, "slots.weight") == (double)f->slots;
+    return work->kind == TASK_PROBE   ? probe(&p)
+           : work->kind == TASK_BUILD ? build(work->a, &p, &built, has_room)
+                                      : NULL;
+}
+
+static void the_loop_and_the_store_keep_those_verdicts(UNUSED_STATE)
+{
+    for (unsigned seed = 0; seed < seeds(12); seed++) {
+        SCOPED_ARENA(a);
+        const project p = invent(seed);
+        fake f = fake_new(a);
+        f.answer = answer_job;
+        f.broken = seed;
+        f.slots = 2 + seed % 3;
+        fake_sweep(&f, axes_of(a, &p));
+        const json_t *cells = json_object_get(f.run, "cells");
+        assert_true(f.finished && json_array_size(cells) > 0);
+        for (size_t i = 0; i < json_array_size(cells); i++) {
+            const json_t *row = json_array_get(cells, i);
+            assert_as_alone(seed, document_text(json_object_get(row, "axes"), "gencode"),
+                            result_from_json(a, row));
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_cell_is_decided_once_and_as_alone_in_any_order_of_answers),
+        cmocka_unit_test(the_loop_and_the_store_keep_those_verdicts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
