@@ -12,6 +12,7 @@ typedef struct {
     double longest_s;         /* of the recorded builds; 0 without any */
     long peak_kb, largest_kb; /* likewise, as in `usage` */
     bool alone;               /* it is to run one compiler at a time */
+    bool resumable;           /* another start goes on where the last one stopped */
     size_t gpu;               /* which of the executor's kinds of GPU, from 1; 0: none */
 } job_demand;
 

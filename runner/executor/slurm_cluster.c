@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -19,11 +20,13 @@ const char *slurm_job_name(arena *a, const char *state)
     return text_format(a, "cusweep-%.12s", digest_text(a, real ? real : state));
 }
 
-/* A user's defaults must neither hide our tasks nor make a command wait. */
+/* A user's defaults must neither hide our tasks nor make a command wait. Where the scheduler is a
+ * job itself, what Slurm told that job must not pass for what it tells a task. */
 static process_spec command(arena *a, const char *program)
 {
-    static const char unwanted[] = "@(SQUEUE_*|SINFO_*|SCANCEL_*|SLURM_CLUSTERS|SBATCH_@(WAIT|"
-                                   "CLUSTERS|ERROR|MEM_PER_CPU|MEM_PER_GPU))=*";
+    static const char unwanted[] =
+        "@(SQUEUE_*|SINFO_*|SCANCEL_*|SBATCH_@(WAIT|CLUSTERS|ERROR|MEM_PER_*)|"
+        "SLURM_@(CLUSTERS|RESTART_COUNT|TMPDIR|MEM_PER_*))=*";
     process_spec spec = {.clear_env = true, .timeout_s = ANSWER_WITHIN_S};
     for (char **entry = environ; *entry; entry++) {
         if (fnmatch(unwanted, *entry, FNM_EXTMATCH) != 0) {
@@ -64,8 +67,10 @@ process_spec slurm_submit_command(arena *a, const slurm_cluster *c, const slurm_
     add_option(a, &spec, "job-name", c->job_name);
     add_option(a, &spec, "array", text_format(a, "0-%zu", count - 1));
     add_option(a, &spec, "chdir", folder);
-    /* Truncated, so that after a requeue it tells of the last start alone. */
-    text_list_add_all(a, &spec.argv, "--output=%a.out", "--open-mode=truncate", NULL);
+    /* Slurm expands % in the whole path, also where the name that it is given is relative. */
+    add_option(a, &spec, "output", path_join(a, text_replace(a, folder, "%", "%%"), "%a.out"));
+    /* So that after a requeue it tells of the last start alone. */
+    add_option(a, &spec, "open-mode", "truncate");
     add_option(a, &spec, "wrap",
                text_format(a, "exec %s " WORKER_COMMAND " " SLURM_TASK_OPTION " %s",
                            text_quote(a, c->program), text_quote(a, folder)));
@@ -152,6 +157,12 @@ bool slurm_cluster_open(slurm_cluster *out, arena *a, const slurm_setup *setup, 
     *out = (slurm_cluster){.job_name = slurm_job_name(a, setup->state),
                            .program = process_own_path(a),
                            .places = arena_alloc(a, settings->count, sizeof *out->places)};
+    if (strpbrk(setup->state, "\\\n")) {
+        return error_set(err, STATUS_USAGE,
+                         "Slurm cannot use %s, which has a backslash or a line break in its path; "
+                         "choose another --state",
+                         setup->state);
+    }
     const char *config =
         find_programs(scratch, err) ? ask(scratch, "scontrol", "show config", err) : NULL;
     const char *partitions =

@@ -79,12 +79,13 @@ void slurm_collect(slurm *s)
 }
 
 /* The trouble of the node's, if any, that an outcome tells of. */
-static result setback_in(arena *a, const json_t *answer)
+static result setback_in(const ticket *t, const json_t *answer)
 {
+    arena *a = t->a;
     if (json_object_get(answer, "failure")) {
         return result_from_json(a, json_object_get(answer, "failure"));
     }
-    outcome made = outcome_from_json(a, answer);
+    outcome made = outcome_from_json(a, t->order.command ? NULL : answer);
     for (size_t i = 0; i < made.count; i++) {
         if (made.items[i].cause == CAUSE_OUT_OF_MEMORY ||
             made.items[i].cause == CAUSE_WORKER_LOST) {
@@ -135,7 +136,8 @@ static bool prepare_retry(const slurm *s, ticket *t, slurm_fate fate, long next_
     }
     if (fate == SLURM_OUT_OF_TIME) {
         return slurm_limits_more_time(&t->order.limits, place, &t->work->demand,
-                                      next_attempt == t->order.attempts);
+                                      next_attempt == t->order.attempts) ||
+               t->work->demand.resumable;
     }
     return t->setback.cause != CAUSE_OUT_OF_MEMORY ||
            slurm_limits_more_memory(&t->order.limits, place);
@@ -169,8 +171,8 @@ void slurm_judge(slurm *s, ticket *t, const slurm_row *row)
         return;
     }
     bool trusted = found && fate == SLURM_COMPLETED;
-    t->setback = trusted ? setback_in(t->a, json_object_get(found, "answer"))
-                         : setback_of(t, fate, row, said);
+    t->setback =
+        trusted ? setback_in(t, json_object_get(found, "answer")) : setback_of(t, fate, row, said);
     s->loose_ends |= !trusted;
     long next_attempt = t->order.attempt + (long)document_number(found, "restart") + 1;
     if (t->setback.evidence && prepare_retry(s, t, fate, next_attempt)) {

@@ -24,7 +24,7 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     out->folder =
         text_format(out->a, "%s/work/%ld-errand-%ld", r->s->state, (long)getpid(), number);
     out->portable = e->gpu > 0;
-    out->demand = (job_demand){.timeout_s = e->timeout_s, .gpu = e->gpu};
+    out->demand = (job_demand){.timeout_s = e->timeout_s, .resumable = true, .gpu = e->gpu};
 }
 
 static bool finish(void *context, task *work, const json_t *answer)

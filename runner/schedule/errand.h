@@ -10,7 +10,7 @@ typedef struct {
     json_t *description;
     const char *log;
     size_t gpu;     /* which of the executor's kinds, from 1; 0: it runs on this machine */
-    long timeout_s; /* the most that it can take */
+    long timeout_s; /* after which a cluster may end it, and start it again */
 
     const json_t *answer; /* afterwards: the job's own, or {"failure": RESULT} */
 } errand;
