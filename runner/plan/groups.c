@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "matrix/target.h"
+#include "plan/fit.h"
 #include "plan/internal.h"
 
 enum {
@@ -69,6 +70,7 @@ void groups_form(plan *p, family *f, const cell_list *cells)
     for (size_t i = 0; i < cells->count; i++) {
         keys[i] = cells->count > 1 ? group_key(scratch, p, cells->items[i]) : "";
     }
+    fit_keep_apart(keys, scratch, &p->setup, cells);
     enqueue_by_key(p, f, cells, keys);
 }
 
