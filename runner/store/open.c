@@ -87,9 +87,7 @@ static bool check_whole(store *s, error *err)
     SCOPED_ARENA(a);
     const json_t *rows = query(a, s, "PRAGMA quick_check(1)", NULL, err);
     return rows && (text_equal(document_text(json_array_get(rows, 0), "quick_check"), "ok") ||
-                    error_set(err, STATUS_NO_ANSWER,
-                              "%s is damaged; it was left as it is: move it aside to start afresh",
-                              s->path));
+                    query_damaged(s, "it fails SQLite's check", err));
 }
 
 /* WAL needs memory that all who open the file share, and machines share none. */
