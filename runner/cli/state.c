@@ -7,11 +7,23 @@
 #include "base/file.h"
 #include "store/sharing.h"
 
+/* It may hold the draft that a kill left of its first file. */
+static bool is_new(arena *a, const char *state)
+{
+    text_list names = folder_list(a, state);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_starts(names.items[i], ".gitignore.") || !text_ends(names.items[i], ".tmp")) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool make_folder(arena *a, const char *state, error *err)
 {
     /* The folder usually lies inside the user's repository. */
     static const char ignore_all[] = "*\n";
-    return path_exists(state) ||
+    return !is_new(a, state) ||
            (folder_make(state, err) &&
             file_write(path_join(a, state, ".gitignore"), ignore_all, strlen(ignore_all), err));
 }
