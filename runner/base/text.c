@@ -143,7 +143,7 @@ text_list text_words(arena *a, const char *line)
 {
     text_list words = {0};
     char *out = arena_alloc(a, strlen(line) + 1, 1);
-    while (*(line += strspn(line, " \t\r\n"))) {
+    while (*(line += strspn(line, " \t\r\n\f\v"))) {
         text_list_add(a, &words, out);
         for (char quote = 0; *line && (quote || !isspace((unsigned char)*line)); line++) {
             if (*line == '\\' && line[1] && quote != '\'') {

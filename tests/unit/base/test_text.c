@@ -5,7 +5,7 @@
 static void words_resolve_quotes_and_quote_undoes_it(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
-    text_list words = text_words(a, " -I\"a b\" 'it''s' c\\ d \"\"\n");
+    text_list words = text_words(a, " -I\"a b\" 'it''s'\f\v c\\ d \"\"\n");
     assert_string_equal(text_list_join(a, &words, "|"), "-Ia b|its|c d|");
     static const char *const awkward[] = {"plain", "", "it's $(x) \\ \"y\"\n"};
     for (size_t i = 0; i < COUNT_OF(awkward); i++) {
