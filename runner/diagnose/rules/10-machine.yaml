@@ -163,6 +163,7 @@
     fork: (?:retry: )?Resource temporarily unavailable
     vfork: Resource temporarily unavailable
     spawnp?: Resource temporarily unavailable
+    error: cannot run \S+: Resource temporarily unavailable
     : Too many open files
     sh: \d+: Cannot fork
   advice: >-
