@@ -133,7 +133,11 @@ static void read_descriptor(char *out, pid_t process, int descriptor)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", process, descriptor);
-    out[readlink(path, out, PATH_MAX / 2) > 0 ? PATH_MAX / 2 : 0] = '\0';
+    struct stat info;
+    /* A named pipe is on no disk. */
+    if (stat(path, &info) == 0 && !S_ISFIFO(info.st_mode)) {
+        out[readlink(path, out, PATH_MAX / 2) > 0 ? PATH_MAX / 2 : 0] = '\0';
+    }
 }
 
 static bool runs_program(const watch *w, pid_t process)
