@@ -57,27 +57,11 @@ const char *spool_new_array(arena *a, const char *spool, error *err)
                : NULL;
 }
 
-static json_t *program_sizes(arena *a, const job *work)
-{
-    toolset tools = {0};
-    toolset_from_json(&tools, a, json_object_get(work->description, "tools"));
-    const char *const programs[] = {tools.gcc.program, tools.cuda.program, tools.torch.program};
-    json_t *sizes = json_object();
-    for (size_t i = 0; i < COUNT_OF(programs); i++) {
-        struct stat info;
-        if (programs[i] && stat(programs[i], &info) == 0) {
-            json_object_set_new(sizes, programs[i], json_integer(info.st_size));
-        }
-    }
-    return sizes;
-}
-
 bool spool_write_order(const char *spool, const slurm_order *order, const job *work, error *err)
 {
     SCOPED_ARENA(a);
     json_t *document = document_own(a, document_from_record(order, order_fields));
     json_object_set(document, "description", work->description);
-    json_object_set_new(document, "programs", program_sizes(a, work));
     return folder_make(path_parent(a, order->log), err) &&
            document_write(task_file(a, spool, order, "json"), document, err);
 }

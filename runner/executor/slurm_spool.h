@@ -39,7 +39,7 @@ const char *spool_new_array(arena *a, const char *spool, error *err);
 bool spool_write_order(const char *spool, const slurm_order *order, const job *work, error *err);
 
 /* Takes the array and index from `order`, and fills in the rest. Returns the whole document, which
- * also has `description`, and `programs`: the size of each compiler, by its path. */
+ * also has `description`. */
 const json_t *spool_read_order(slurm_order *order, arena *a, const char *spool, error *err);
 
 /* What Slurm wrote; "" when there is nothing. */

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 #include <wordexp.h>
 
 #include "base/file.h"
-#include "build/build.h"
 #include "build/sandbox.h"
+#include "executor/node.h"
 #include "executor/slurm.h"
 #include "executor/slurm_spool.h"
 
@@ -20,48 +19,13 @@ typedef struct {
     bool stopped;
     const json_t *answer;
     slurm_order order;
-    const json_t *document;
     long restart;
-    struct utsname node;
 } node_task;
 
 static const char *variable(const char *name, const char *otherwise)
 {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
-}
-
-static const json_t *refusal(const node_task *t, cause why, const char *what, const char *advice)
-{
-    arena *a = t->job.a;
-    result r =
-        result_from_cause(why, text_format(a, "on node %s, %s", t->node.nodename, what), advice);
-    return document_own(a, plan_failure(&r));
-}
-
-/* A build on a node that is unlike the scheduler's host would fail, through no fault of its own. */
-static const json_t *check_node(const node_task *t)
-{
-    arena *a = t->job.a;
-    json_t *sizes = json_object_get(t->document, "programs");
-    for (void *at = json_object_iter(sizes); at; at = json_object_iter_next(sizes, at)) {
-        const char *path = json_object_iter_key(at);
-        struct stat info;
-        bool exists = stat(path, &info) == 0;
-        if (!exists || info.st_size != json_integer_value(json_object_iter_value(at))) {
-            return refusal(
-                t, CAUSE_TOOLCHAIN_UNAVAILABLE,
-                text_format(a, "%s is %s", path, exists ? "another program" : "missing"),
-                "Every node must see the same toolchains at the same paths. Put "
-                "CUSWEEP_TOOLCHAINS, and those under `toolchains`, on the shared file system.");
-        }
-    }
-    error err;
-    if (document_text(t->job.description, "sandbox") && !sandbox_find(a, &err)) {
-        return refusal(t, CAUSE_TOOL_MISSING, err.text,
-                       "Have bubblewrap set up on the nodes, or run with --no-sandbox.");
-    }
-    return NULL;
 }
 
 static const char *expand(arena *a, const char *path, error *err)
@@ -90,8 +54,8 @@ static const char *make_scratch(arena *a, const char *named, error *err)
     return folder_temporary(a, err);
 }
 
-/* The build has the task's cores and memory to itself. */
-static void fit_build(const node_task *t, const char *scratch)
+/* The build has the task's cores and memory to itself, and the node's bubblewrap. */
+static bool fit_build(const node_task *t, const char *scratch, error *err)
 {
     arena *a = t->job.a;
     const slurm_limits *limits = &t->order.limits;
@@ -99,11 +63,19 @@ static void fit_build(const node_task *t, const char *scratch)
                                limits->memory_mb ? t->order.largest_kb : 0);
     build_order build;
     build_order_from_json(&build, a, t->job.description);
+    if (build.sandbox && !build.tools.cuda.image) {
+        build.sandbox = sandbox_find(a, err);
+        if (!build.sandbox) {
+            return false;
+        }
+    }
     build.log = t->job.log;
     build.jobs = t->order.alone ? 1 : limits->cores;
     build.slots = (slots){path_join(a, scratch, "slots"), limits->cores,
                           t->order.alone ? limits->cores : weight};
     json_object_update_new(t->job.description, build_order_to_json(&build));
+    json_object_set_new(t->job.description, NODE_FLAG, json_true());
+    return true;
 }
 
 static void on_terminate(uv_signal_t *handle, int number)
@@ -135,30 +107,31 @@ static const json_t *run_job(node_task *t)
         return t->answer;
     }
     result why = result_from_error(a, &err, CAUSE_WORKER_LOST);
-    return refusal(t, why.cause, why.evidence, why.advice);
+    return node_failure(a, why.cause, why.evidence, why.advice);
 }
 
 static const json_t *answer_order(node_task *t)
 {
     arena *a = t->job.a;
     if (t->order.attempt + t->restart > t->order.attempts) {
-        return refusal(t, CAUSE_WORKER_LOST, "Slurm started the task once more than is allowed",
-                       "It was requeued each time. Raise slurm.attempts, or use a partition "
-                       "whose jobs are not pre-empted.");
+        return node_failure(a, CAUSE_WORKER_LOST,
+                            "Slurm started the task once more than is allowed",
+                            "It was requeued each time. Raise slurm.attempts, or use a partition "
+                            "whose jobs are not pre-empted.");
     }
     error err;
     const char *scratch = make_scratch(a, t->order.scratch, &err);
     if (!scratch) {
-        return refusal(t, result_from_error(a, &err, CAUSE_WORKER_LOST).cause, err.text,
-                       "Set slurm.scratch to a folder with room, which every node can write to.");
+        return node_failure(
+            a, result_from_error(a, &err, CAUSE_WORKER_LOST).cause, err.text,
+            "Set slurm.scratch to a folder with room, which every node can write to.");
     }
     t->job.folder = path_join(a, scratch, "job");
-    if (t->job.command) {
-        return run_job(t);
+    if (!t->job.command && !fit_build(t, scratch, &err)) {
+        return node_failure(a, CAUSE_TOOL_MISSING, err.text,
+                            "Have bubblewrap set up on the nodes, or run with --no-sandbox.");
     }
-    const json_t *unfit = check_node(t);
-    fit_build(t, scratch);
-    return unfit ? unfit : run_job(t);
+    return run_job(t);
 }
 
 /* The log must have reached the file server before the outcome does. */
@@ -168,7 +141,7 @@ static void close_log(const node_task *t)
     if (log >= 0) {
         dprintf(log, "cusweep: this was Slurm task %s_%ld on %s, attempt %ld\n",
                 variable("SLURM_ARRAY_JOB_ID", "?"), t->order.index,
-                variable("SLURMD_NODENAME", t->node.nodename), t->order.attempt + t->restart);
+                variable("SLURMD_NODENAME", "?"), t->order.attempt + t->restart);
         fsync(log);
         close(log);
     }
@@ -181,17 +154,16 @@ int slurm_task_main(const char *array_folder)
     node_task t = {.order = {.array = path_name(array_folder),
                              .index = strtol(variable("SLURM_ARRAY_TASK_ID", "-1"), NULL, 10)},
                    .restart = strtol(variable("SLURM_RESTART_COUNT", "0"), NULL, 10)};
-    uname(&t.node);
     error err;
-    t.document = spool_read_order(&t.order, a, spool, &err);
-    if (t.document) {
+    const json_t *document = spool_read_order(&t.order, a, spool, &err);
+    if (document) {
         const char *published = spool_outcome_path(a, spool, &t.order);
         /* One from before a requeue may have been spoilt by it. */
         unlink(published);
         t.job = (job){.a = a,
                       .kind = TASK_BUILD,
                       .command = t.order.command,
-                      .description = json_object_get(t.document, "description"),
+                      .description = json_object_get(document, "description"),
                       .log = spool_log_path(a, &t.order, t.restart),
                       .done = on_done};
         const json_t *answer = answer_order(&t);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "build/build.h"
+#include "executor/node.h"
 #include "executor/slurm.h"
 #include "toolchain/probe.h"
 
@@ -42,7 +42,10 @@ static json_t *build(arena *a, const json_t *description, const char *folder)
     build_order order;
     build_order_from_json(&order, a, description);
     outcome made = build_run(a, &order, path_join(a, folder, "w"));
-    return document_own(a, outcome_to_json(&made));
+    json_t *unfit = json_is_true(json_object_get(description, NODE_FLAG))
+                        ? node_doubt(a, &order, &made, folder)
+                        : NULL;
+    return unfit ? unfit : document_own(a, outcome_to_json(&made));
 }
 
 int worker_serve(const text_list *arguments, worker_job *work)

@@ -1,0 +1,54 @@
+#include "executor/node.h"
+
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "plan/plan.h"
+#include "toolchain/probe.h"
+
+static const char *node_name(arena *a)
+{
+    struct utsname here;
+    uname(&here);
+    return text_copy(a, here.nodename);
+}
+
+json_t *node_failure(arena *a, cause why, const char *what, const char *advice)
+{
+    result r = result_from_cause(why, text_format(a, "on node %s, %s", node_name(a), what), advice);
+    return document_own(a, plan_failure(&r));
+}
+
+/* What keeps an empty kernel from building here, if that is no refusal. */
+static const char *probe_here(arena *a, const build_order *order, const char *scratch)
+{
+    error absent;
+    const char *boot = file_read(a, NULL, "/proc/sys/kernel/random/boot_id", &absent);
+    toolset tools = {.gcc = order->tools.gcc, .cuda = order->tools.cuda};
+    /* Answers are remembered by fingerprint, and this one holds only until the node restarts. */
+    tools.gcc.fingerprint =
+        text_format(a, "%s %s %s", tools.gcc.fingerprint, node_name(a), boot ? boot : "");
+    const text_list first = {order->targets.items, 1};
+    const json_t *answer = probe_toolchain(a, &tools, &first, scratch);
+    const json_t *found = json_object_get(json_object_get(answer, "targets"), first.items[0]);
+    found = found ? found : json_object_get(answer, "gcc");
+    return text_equal(document_text(found, "cause"), cause_id(CAUSE_TOOLCHAIN_UNAVAILABLE))
+               ? document_text(found, "evidence")
+               : NULL;
+}
+
+json_t *node_doubt(arena *a, const build_order *order, const outcome *made, const char *scratch)
+{
+    const char *trouble = NULL;
+    bool blames_project = false;
+    for (const result *r = made->items; r < made->items + made->count; r++) {
+        trouble = r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ? r->evidence : trouble;
+        blames_project |= r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN;
+    }
+    trouble = !trouble && blames_project ? probe_here(a, order, scratch) : trouble;
+    return trouble ? node_failure(a, CAUSE_TOOLCHAIN_UNAVAILABLE, trouble,
+                                  "Every node needs the C library's headers, and the same "
+                                  "toolchains at the same paths. Put CUSWEEP_TOOLCHAINS, and those "
+                                  "under `toolchains`, on the shared file system.")
+                   : NULL;
+}
