@@ -45,6 +45,11 @@ json_t *gpu_job_result(arena *a, const char *answers, size_t index)
     return document_read(a, result_path(a, answers, index), &absent);
 }
 
+bool gpu_job_passed(const json_t *made)
+{
+    return verdict_parse(document_text(made, "verdict")) == VERDICT_PASS;
+}
+
 /* Waits for the GPU, unless another one takes the trial meanwhile. */
 static bool attempt(const agenda *todo, size_t index, const device *gpu, error *err)
 {
@@ -151,7 +156,11 @@ static json_t *work(arena *a, const json_t *description, const char *folder)
     }
     for (size_t i = 0; i < todo.count; i++) {
         document_to_record(&todo.items[i], a, json_array_get(trials, i), trial_fields);
-        todo.claimed[i] = path_exists(result_path(a, todo.answers, i));
+        /* Whatever ended an earlier start of this job may have made a check fail. */
+        todo.claimed[i] = gpu_job_passed(gpu_job_result(a, todo.answers, i));
+        if (!todo.claimed[i]) {
+            unlink(result_path(a, todo.answers, i));
+        }
     }
     const device_list gpus = device_find(a);
     serve_all(a, &todo, &gpus);

@@ -7,12 +7,13 @@
 #define GPU_JOB_COMMAND "__check"
 
 /* The job writes each result to `answers`, named by its trial's index, as soon as it is known. A
- * job that is started again goes on from there. Its answer is {"results": [RESULT or null]}.
- * Takes the reference to `trials`, and returns a new one. */
+ * job that is started again repeats all but the passes. Its answer is {"results": [RESULT or
+ * null]}. Takes the reference to `trials`, and returns a new one. */
 json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers);
 
 /* NULL while there is none. */
 json_t *gpu_job_result(arena *a, const char *answers, size_t index);
+bool gpu_job_passed(const json_t *made); /* of such a result */
 
 int gpu_job_main(const text_list *arguments);
 

@@ -83,13 +83,18 @@ static void take_result(rounder *r, candidate *c, const json_t *answer)
     if (c->done || !json_is_object(answer)) {
         return;
     }
-    result made = result_from_json(r->a, answer);
+    SCOPED_ARENA(a);
+    result made = result_from_json(a, answer);
     c->done = made.verdict != VERDICT_PENDING;
     if (c->done) {
         apply(c->row, &made, c->log);
         keep(r, json_pack("[O]", c->row));
-    } else {
-        text_list_merge(r->a, &c->reasons, &made.notes);
+        return;
+    }
+    for (size_t i = 0; i < made.notes.count; i++) {
+        if (!text_list_has(&c->reasons, made.notes.items[i])) {
+            text_list_add(r->a, &c->reasons, text_copy(r->a, made.notes.items[i]));
+        }
     }
 }
 
@@ -99,9 +104,14 @@ static void look(rounder *r)
     text_list names = folder_list(a, r->answers);
     for (size_t i = 0; i < names.count; i++) {
         size_t index = strtoul(names.items[i], NULL, 10);
-        if (index < r->sent.count && !r->sent.items[index]->done &&
-            r->sent.items[index]->reasons.count == 0) {
-            take_result(r, r->sent.items[index], gpu_job_result(a, r->answers, index));
+        if (index >= r->sent.count || r->sent.items[index]->done) {
+            continue;
+        }
+        /* A check that a cluster has killed looks like one that failed, so there the rest waits for
+         * the job's answer. */
+        const json_t *made = gpu_job_result(a, r->answers, index);
+        if (r->round->s->executor.gpus == 0 || gpu_job_passed(made)) {
+            take_result(r, r->sent.items[index], made);
         }
     }
     r->looked = process_clock();
