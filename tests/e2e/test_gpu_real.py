@@ -51,7 +51,8 @@ def test_the_gpu_runs_the_very_code_that_the_cell_names(project, machine):
 def test_a_missing_kernel_fails_and_an_idle_check_does_not_count(project, machine):
     number, axes = machine
     project.matrix({**axes, "gencode": [f"sm_{number}"], "run": ["old", "nothing"]}, check={"gpu": "./${matrix.run}"},
-                   build={"command": "nvcc main.cu -o app; nvcc -arch=sm_75 main.cu -o old; cp /bin/true nothing", "artifacts": ["app"]})
+                   build={"command": "nvcc main.cu -o app; nvcc -gencode arch=compute_75,code=sm_75 main.cu -o old; cp /bin/true nothing",
+                          "artifacts": ["app"]})
     old, idle = project.run().cells.values()
     assert outcome(old) == ("fail", "no-kernel-image")
     assert (outcome(idle), idle["stage"]) == (PASS, "build") and "never used the GPU" in idle["notes"][1]
