@@ -2,6 +2,10 @@
 import ctypes
 import json
 
+from sweeping import ROOT
+
+# Written by `export --artifacts`. Every later version must read it, so it is never made again.
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1.bundle"
 ZSTD = ctypes.CDLL("libzstd.so.1")
 for function in (ZSTD.ZSTD_compress, ZSTD.ZSTD_decompress):
     function.restype = ctypes.c_ssize_t

@@ -1,10 +1,11 @@
 """check.gpu. Only the list of GPUs is faked: builds are real, and the checks are real commands."""
 import json
+import platform
 import shutil
 import signal
 
 import pytest
-from bundling import altered, archive, export, plain, records
+from bundling import FORMAT_1, altered, archive, export, plain, records
 from gpus import USE_GPU, gpus  # noqa: F401
 from sweeping import KERNEL, MAIN, PASS, Project, Run, need_sandbox, outcome, processes_with, wait_until
 
@@ -130,6 +131,13 @@ def test_build_here_and_check_there(project, gpus):
     assert "nothing new" in take(project, bundle).stderr
     night = project.run(env=env)
     assert (night.cell["stage"], night.cell["reused_from"]) == ("gpu", 1)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the fixture was built for x86_64")
+def test_the_build_in_a_bundle_of_format_1_can_be_checked(project, gpus):
+    done = project.call("check", str(FORMAT_1), "--out", "checked", env=gpus(90))
+    assert (done.returncode, done.stdout) == (0, "1 pass, 0 fail, 0 error, 0 not run\n"), done.stderr
+    assert stages(take(project, "checked"))["sm_90"] == "gpu"
 
 
 def test_a_failure_on_any_host_outranks_a_pass(project, built, gpus):

@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from bundling import altered, export
+from bundling import FORMAT_1, altered, export, records
 from sweeping import BINARY, KERNEL, PASS, Project, Run
 
 AXES = {"gencode": ["sm_80", "sm_90"], "kind": ["bad", "good", "worse"]}
@@ -106,6 +106,16 @@ def test_a_shard_that_was_swept_again_replaces_the_first(project, parts):
     assert take(project, *parts).outcomes["gcc12-cuda12.4-sm_80-kind=good"] == PASS
     run = take(project, slow)
     assert (run.document["run"], run.outcomes["gcc12-cuda12.4-sm_80-kind=good"]) == (1, PASS)
+
+
+def test_a_run_that_gc_removed_can_be_imported_again(project, parts):
+    take(project, *parts)
+    take(project, *[altered(part, project.folder / part.name, lambda found: found[0]["parts"][0].update(origin=part.stem))
+                    for part in parts])
+    assert project.call("gc", "--keep", "1").returncode == 0
+    assert project.call("export", "--run", "1", "--out", "x").returncode == 2
+    run = take(project, *parts)
+    assert (run.document["run"], run.document["summary"]["counts"]["pending"]) == (3, 0)
 
 
 def test_runs_of_only_merge_too(project):
@@ -245,3 +255,18 @@ def test_export_says_what_it_lacks(project, parts):
         done = project.call("export", *words)
         assert done.returncode == 2 and message in done.stderr
     assert sorted(path.name for path in project.folder.iterdir()) == [".cusweep", "source"]
+
+
+def test_a_bundle_of_format_1_opens_whole(project):
+    header, *rest = records(FORMAT_1.read_bytes())
+    cells, files = rest[:header["cells"]], {record["path"]: record["data"] for record in rest[header["cells"]:]}
+    run = take(project, FORMAT_1)
+    assert {key: run.document[key] for key in ["name", "source", "axes", "started_at"]} == \
+           {key: header[key] for key in ["name", "source", "axes", "started_at"]}
+    assert {cell["verdict"] for cell in cells} == {"pass", "fail", "unsupported"} and len(run.cells) == len(cells)
+    for cell in cells:
+        now = run.cells[cell["id"]]
+        for key in ["axes", "verdict", "cause", "basis", "stage", "resolved", "fingerprints", "evidence", "advice", "line",
+                    "notes", "artifacts", "files", "decided_at"]:
+            assert now[key] == cell[key]
+        assert (project.state / now["log"]).read_bytes() == files[cell["log"]]

@@ -1,25 +1,30 @@
-/* The reader of bundles. Hardly a mutation gets past zstd's checksum, so an input that is not a
- * whole bundle is taken for what is inside one. */
+/* The readers of bundles, and of the kept builds in them. Hardly a mutation gets past zstd's
+ * checksum, so an input that starts with a brace is taken for what is inside an archive. A tab then
+ * stands for a newline, which lets a seed be one line. */
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "base/file.h"
+#include "build/pack.h"
 #include "bundle/batch.h"
 #include "fuzz.h"
 
-#define FIRST_LINE "cusweep bundle 1\n"
-
-static bool write_input(int file, const uint8_t *data, size_t size)
+static bool write_input(int file, const char *kind, const uint8_t *data, size_t size)
 {
     SCOPED_ARENA(a);
-    if (size > 0 && data[0] != '{') {
+    if (size == 0 || data[0] != '{') {
         return file_put(file, data, size);
     }
+    uint8_t *plain = arena_alloc(a, size, 1);
+    for (size_t i = 0; i < size; i++) {
+        plain[i] = data[i] == '\t' ? '\n' : data[i];
+    }
+    const char *first = text_format(a, "cusweep %s 1\n", kind);
     size_t room = ZSTD_compressBound(size);
     char *packed = arena_alloc(a, room, 1);
-    return file_put(file, FIRST_LINE, strlen(FIRST_LINE)) &&
-           file_put(file, packed, ZSTD_compress(packed, room, data, size, 1));
+    return file_put(file, first, strlen(first)) &&
+           file_put(file, packed, ZSTD_compress(packed, room, plain, size, 1));
 }
 
 static const char *check_name(void *context, arena *a, const char *name)
@@ -29,21 +34,59 @@ static const char *check_name(void *context, arena *a, const char *name)
     return NULL;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void read_bundle(arena *a, const char *path)
 {
-    SCOPED_ARENA(a);
-    int file = memfd_create("bundle", 0);
-    fuzz_require(file >= 0 && write_input(file, data, size), "the input can be written");
     text_list paths = {0};
-    text_list_add(a, &paths, text_format(a, "/proc/self/fd/%d", file));
+    text_list_add(a, &paths, path);
     error err = {0};
     batch read;
-    if (bundle_read(a, paths.items[0], &(bundle_visitor){.place = check_name}, &err) &&
+    if (bundle_read(a, path, &(bundle_visitor){.place = check_name}, &err) &&
         batch_survey(&read, a, &paths, &err)) {
         batch_missing(a, &read);
     } else {
         fuzz_require(err.status == STATUS_USAGE && *err.text, "a refusal says why");
     }
-    close(file);
+}
+
+static bool check_entry(void *context, const char *relative, const struct stat *info)
+{
+    (void)info;
+    SCOPED_ARENA(a);
+    const workspace *w = context;
+    const char *real = path_real(a, path_join(a, path_parent(a, w->outside), relative));
+    fuzz_require(!real || path_below(real, w->outside), "no entry or link leads outside");
+    return true;
+}
+
+static void read_pack(arena *a, const char *path)
+{
+    error err;
+    manifest about = {0};
+    archive *from = pack_open(&about, a, path, &err);
+    if (!from) {
+        return;
+    }
+    const char *top = folder_temporary(a, &err);
+    fuzz_require(top, "a folder can be made");
+    top = path_real(a, top);
+    workspace w = workspace_at(a, &about.order, path_join(a, top, "w"));
+    pack_unpack(from, &about, &w, false, &err);
+    folder_walk(top, check_entry, &w);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct {
+        const char *kind;
+        void (*read)(arena *a, const char *path);
+    } readers[] = {{"bundle", read_bundle}, {"pack", read_pack}};
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        SCOPED_ARENA(a);
+        int file = memfd_create(readers[i].kind, 0);
+        fuzz_require(file >= 0 && write_input(file, readers[i].kind, data, size),
+                     "the input can be written");
+        readers[i].read(a, text_format(a, "/proc/self/fd/%d", file));
+        close(file);
+    }
     return 0;
 }
