@@ -1,4 +1,5 @@
 /* A shell in a build's workspace. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -74,7 +75,11 @@ bool repro_shell(int *code, const repro_case *c, const char *folder, error *err)
     bool contained = w.tools.cuda.image;
     result why;
     if (!workspace_fill(&w, err)) {
-        return false;
+        const error first = *err;
+        bool checked_out = path_exists(workspace_outside(&w, WORK_KIT));
+        return !checked_out && first.system_code != ENOSPC &&
+               error_set(err, first.status,
+                         "%s; name the matrix file after the cell to fetch it again", first.text);
     }
     if (contained && !contained_furnish(&why, &w)) {
         return error_set(err, STATUS_NO_ANSWER, "%s", why.evidence);

@@ -102,6 +102,13 @@ def test_ctrl_c_ends_a_command_and_not_the_shell(swept):
         os.close(theirs)
 
 
+def test_a_lost_mirror_is_fetched_again_with_the_matrix_file(swept):
+    shutil.rmtree(swept.state / "mirrors")
+    done = swept.call("repro", OLD, input="cat kernel.cu")
+    assert done.returncode == 3 and "name the matrix file" in done.stderr
+    assert swept.call("repro", OLD, "matrix.json", input="cat kernel.cu").stdout == NEEDS_80
+
+
 def test_a_run_that_kept_no_recipe_takes_a_matrix_file(swept):
     (swept.state / "logs/1/run.json").unlink()
     done = swept.call("repro", OLD, "--run", "1")
