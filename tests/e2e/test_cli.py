@@ -9,7 +9,8 @@ import pytest
 import yaml
 from sweeping import BINARY, KERNEL, ROOT, SOURCES, toolchain
 
-COMMANDS = ["init", "plan", "run", "results", "log", "explain", "report", "toolchains", "doctor"]
+COMMANDS = ["init", "plan", "run", "results", "log", "repro", "explain", "report", "diff", "gate", "bisect", "export",
+            "import", "check", "toolchains", "doctor", "gc"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -29,7 +30,7 @@ def test_every_command_has_help_with_examples(project, command):
     (["run", "absent.yaml"], 2, "cannot read absent.yaml"),
     (["run", "source"], 2, "cusweep init"),
     (["results", "--isolate"], 2, "does not take --isolate"),
-    (["results", "--format", "xml"], 2, "table or json"),
+    (["results", "--format", "xml"], 2, "table, json, csv, markdown or junit"),
     (["results"], 3, "there are no results"),
     (["toolchains", "install", "clang-9"], 2, "such as gcc-13"),
 ])
