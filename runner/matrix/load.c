@@ -52,7 +52,22 @@ static const char *line_text(const loader *l, size_t line)
     return buffer_text(&out);
 }
 
-static const char *syntax_advice(const loader *l, const char *line)
+/* The first line, up to `last`, that starts as a comment of JavaScript does; or 0. */
+static size_t foreign_comment(const loader *l, size_t last)
+{
+    bool blank = true;
+    for (size_t i = 0, line = 1; i + 1 < l->size && line <= last; i++) {
+        char letter = l->text[i];
+        if (blank && letter == '/' && (l->text[i + 1] == '/' || l->text[i + 1] == '*')) {
+            return line;
+        }
+        line += letter == '\n';
+        blank = letter == '\n' || (blank && (letter == ' ' || letter == '\t'));
+    }
+    return 0;
+}
+
+static const char *syntax_advice(const loader *l, const char *line, size_t number)
 {
     static const char no_break_space[] = "\xc2\xa0";
     if (text_starts(line, "```")) {
@@ -61,6 +76,11 @@ static const char *syntax_advice(const loader *l, const char *line)
     /* It hides the end of a key, and the mistake then shows on a later line. */
     if (memmem(l->text, l->size, no_break_space, strlen(no_break_space))) {
         return "the file has a no-break space, as pasting from a page leaves; use plain spaces";
+    }
+    size_t comment = foreign_comment(l, number);
+    if (comment > 0) {
+        return text_format(l->r->a, "a comment starts with #, not // or /* as on line %zu",
+                           comment);
     }
     return strpbrk(line, "<>*$!%@`") ? "put a range, a pattern or a command in quotes"
                                      : "check the indentation, the brackets and the quotes";
@@ -80,7 +100,7 @@ static bool syntax_error(loader *l)
     if (l->met_tab) {
         return mistake(l->r, at, "a tab indents this line, and its depth is unclear; use spaces");
     }
-    const char *advice = syntax_advice(l, line);
+    const char *advice = syntax_advice(l, line, at.line);
     if (p->context && p->context_mark.line != p->problem_mark.line) {
         return mistake(l->r, at, "%s %s from line %zu; %s", problem, p->context,
                        p->context_mark.line + 1, advice);

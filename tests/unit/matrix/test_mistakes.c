@@ -25,6 +25,8 @@ static void a_mistake_has_its_place_and_cause(UNUSED_STATE)
         {WITH_CUDA("[12,4]"), "5:10:", "write 12.4 for one version"},
         {AXES "  torch: [2,5]\n", "6:11:", "write 2.5 for one version"},
         {AXES "require: {cuda: 12,9}\n", "6:20:", "If a comma cut it off"},
+        {"// nightly\n{\"source\": \".\"}\n", "2:10:", "starts with #, not // or /* as on line 1"},
+        {"{\n  /* ours */\n  \"source\": \".\"\n}\n", "3:11:", "as on line 2"},
         {AXES "require: {gcc: >=12}\n", "6:16:", "in quotes"},
         {AXES "require:\n  gcc: !=12\n", "7:8:", "in quotes"},
         {AXES "require: {gcc: '>=12,13'}\n", "6:16:", "lacks its sign"},
