@@ -66,3 +66,35 @@ def test_the_manual_starts_with_a_valid_file(tmp_path):
     text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/matrix.md").read_text(), re.DOTALL)[1]
     assert schema_errors(text) == []
     assert plan(tmp_path, text).returncode == 0
+
+
+def schema_keys(rule):
+    """The keys of the mapping that a rule of the schema allows, each with its own rule."""
+    if "$ref" in rule:
+        return schema_keys(SCHEMA["definitions"][rule["$ref"].rpartition("/")[2]])
+    parts = [schema_keys(part) for part in rule.get("anyOf", []) + rule.get("allOf", [])]
+    return {key: inner for keys in [rule.get("properties", {}), *parts] for key, inner in keys.items()}
+
+
+def closed_mappings(rule=SCHEMA, path=()):
+    """Each mapping with a fixed set of keys, by its path. The others have axes for keys."""
+    keys = schema_keys(rule)
+    if keys and path not in [("matrix",), ("require",), ("allow-failure",)]:
+        yield path, set(keys)
+        for key, inner in keys.items():
+            yield from closed_mappings(inner, (*path, key))
+
+
+@pytest.mark.parametrize("path, keys", list(closed_mappings()), ids=lambda value: ".".join(value) if isinstance(value, tuple) else "")
+def test_the_schema_and_the_manual_have_every_key_of_the_reader(path, keys, tmp_path):
+    stranger = {"zzzzzzzzzzzz": 1}
+    for key in reversed(path):
+        stranger = {key: stranger}
+    done = plan(tmp_path, json.dumps({"source": ".", "matrix": {"gcc": 12, "cuda": 12, "gencode": 80}, **stranger}))
+    assert set(done.stderr.strip().partition("the choices are ")[2].split(", ")) == keys
+
+    manual = (ROOT / "docs/matrix.md").read_text()
+    row = "".join(re.findall(rf"^\| `{re.escape('.'.join(path))}` \|.*", manual, re.MULTILINE))
+    in_words = manual if path in [(), ("toolchains",)] else row
+    assert [key for key in keys if not re.search(rf"^\| `{re.escape('.'.join([*path, key]))}[`.]", manual, re.MULTILINE)
+            and f"`{key}`" not in in_words] == []
