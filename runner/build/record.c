@@ -15,6 +15,8 @@ static const char *const libraries[][2] = {
 
 static void note_version(json_t *record, const char *name)
 {
+    /* A file with packed relocations asks for the first glibc that reads them by this name. */
+    name = text_equal(name, "GLIBC_ABI_DT_RELR") ? "GLIBC_2.36" : name;
     for (size_t i = 0; name && i < COUNT_OF(libraries); i++) {
         const char *version =
             text_starts(name, libraries[i][1]) ? name + strlen(libraries[i][1]) : "";
