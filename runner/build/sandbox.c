@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -32,8 +34,12 @@ const char *sandbox_find(arena *a, error *err)
                       "--dev", "/dev", "true", NULL);
     const char *output = NULL;
     int code = process_capture(&output, a, &trial);
-    if (code < 0) {
-        error_describe(err, STATUS_NO_ANSWER, "cannot try bubblewrap: %s", text_trim(a, output));
+    /* A passing shortage is no reason to build without the sandbox. */
+    bool killed = code == STATUS_SIGNAL + SIGKILL;
+    if (code < 0 || killed || strstr(output, strerror(EAGAIN)) ||
+        strstr(output, strerror(ENOMEM))) {
+        error_describe(err, STATUS_NO_ANSWER, "cannot try bubblewrap: %s",
+                       killed ? "it was ended by SIGKILL" : text_trim(a, output));
         err->system_code = EAGAIN;
         return NULL;
     }
