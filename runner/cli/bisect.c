@@ -106,5 +106,6 @@ const command bisect_command = {
     .options = TAKES(GOOD) | TAKES(REF) | TAKES(JOBS) | TAKES(ISOLATE) | TAKES(REBUILD) |
                TAKES(WAIT) | TAKES(EXECUTOR) | TAKES(NO_SANDBOX) | TAKES(REQUIRE_SANDBOX) |
                TAKES(FORMAT),
+    .helps = {[OPTION_REF] = "a branch, tag or commit at which it is broken (default: source.ref)"},
     .run = bisect,
 };

@@ -54,9 +54,10 @@ typedef struct {
     const char *operands; /* as the usage line shows them */
     const char *summary;
     const char *details, *examples;
-    size_t fewest, most;        /* operands */
-    uint64_t options;           /* a set of TAKES(...), beside --state and --help */
-    const char *const *formats; /* of --format, ended by NULL; table and json when absent */
+    size_t fewest, most;             /* operands */
+    uint64_t options;                /* a set of TAKES(...), beside --state and --help */
+    const char *const *formats;      /* of --format, ended by NULL; table and json when absent */
+    const char *helps[OPTION_COUNT]; /* of the options that mean something else here */
 
     /* Returns the exit code. With a text in `err`, that is printed. */
     status (*run)(const invocation *asked, error *err);

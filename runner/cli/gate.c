@@ -220,5 +220,6 @@ const command gate_command = {
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(ISOLATE) | TAKES(AGAINST) | TAKES(STAGE) | TAKES(FORMAT),
+    .helps = {[OPTION_ISOLATE] = "accept only cells that were built alone"},
     .run = gate,
 };

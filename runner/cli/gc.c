@@ -234,5 +234,6 @@ const command gc_command = {
                 "  cusweep gc --keep 30 --max-size 10G --wait\n",
     .options = TAKES(OLDER_THAN) | TAKES(KEEP) | TAKES(MAX_SIZE) | TAKES(DRY_RUN) | TAKES(NAME) |
                TAKES(WAIT) | TAKES(FORMAT),
+    .helps = {[OPTION_NAME] = "remove runs of this matrix only (default: of all)"},
     .run = collect,
 };

@@ -229,7 +229,9 @@ option_views options_of(arena *a, const command *c)
             const char *label =
                 text_format(a, "%s%s%s%s%s", o->brief ? o->brief : "", o->brief ? ", " : "",
                             o->name, o->value ? " " : "", o->value ? o->value : "");
-            const char *help = id == OPTION_FORMAT ? formats_text(a, c, " (default)") : o->help;
+            const char *help = id == OPTION_FORMAT ? formats_text(a, c, " (default)")
+                               : c->helps[id]      ? c->helps[id]
+                                                   : o->help;
             LIST_ADD(
                 a, &views,
                 (option_view){id, o->name, o->brief, o->value, label, help, choices_of(a, c, id)});

@@ -174,5 +174,7 @@ const command repro_command = {
     .fewest = 1,
     .most = 2,
     .options = TAKES(RUN) | TAKES(NAME) | TAKES(SCRIPT) | TAKES(OUT) | TAKES(NO_SANDBOX),
+    .helps = {[OPTION_OUT] = "work in this new folder, and keep it",
+              [OPTION_RUN] = "that run (default: the latest that decided the cell)"},
     .run = reproduce,
 };

@@ -160,11 +160,6 @@ long store_latest_run(store *s, const char *name, error *err)
     return 0;
 }
 
-long store_last_run_of(store *s, const char *cell_id)
-{
-    return store_last_run_with(s, NULL, cell_id);
-}
-
 long store_last_run_with(store *s, const char *name, const char *cell_id)
 {
     SCOPED_ARENA(a);

@@ -68,6 +68,5 @@ long store_latest_run(store *s, const char *name, error *err);
 
 /* The latest run that has a log for this cell, or 0. `name` is that of its matrix, or NULL. */
 long store_last_run_with(store *s, const char *name, const char *cell_id);
-long store_last_run_of(store *s, const char *cell_id);
 
 #endif
