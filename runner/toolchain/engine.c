@@ -91,6 +91,7 @@ const char *engine_user(arena *a, const char *engine, error *err)
     }
     /* A rootless engine shows the user as root. `docker` may be Podman under that name, and both
      * mention the word: Docker only where it applies, Podman with true or false. */
+    facts = text_replace(a, facts, " ", "");
     bool rootless = strstr(facts, "name=rootless") || strstr(facts, "\"rootless\":true");
     return rootless ? "0:0" : text_format(a, "%ld:%ld", (long)getuid(), (long)getgid());
 }

@@ -31,7 +31,10 @@ STORAGE = """
 driver = "overlay"
 graphroot = "{folder}/images"
 runroot = "{folder}/run"
+[storage.options.overlay]
+ignore_chown_errors = "true"
 """
+NOBODY = dict(user=65534, group=65534, extra_groups=[])
 
 
 def add_link(archive, name, to):
@@ -57,7 +60,7 @@ def fill(archive, tools):
 
 
 class Engine:
-    def __init__(self):
+    def __init__(self, rootless=False):
         for program in ["podman", "runc", "busybox", "micromamba"]:
             if not shutil.which(program):
                 pytest.skip(f"needs {program}")
@@ -68,12 +71,17 @@ class Engine:
         # Podman refuses a long path for its sockets.
         self.folder = pathlib.Path(tempfile.mkdtemp(prefix="podman-", dir="/var/tmp"))
         self.env = {**os.environ, "CUSWEEP_ENGINE": "podman"}
+        self.options = {"env": self.env, **(NOBODY if rootless else {})}
+        if rootless:
+            self.env.update(HOME=str(self.folder), XDG_RUNTIME_DIR=str(self.folder),
+                            CUSWEEP_TOOLCHAINS=str(self.folder / "shelf"), PATH="/usr/bin:/usr/sbin:/bin:/sbin")
+            os.chown(self.folder, NOBODY["user"], NOBODY["group"])
         for variable, text in [("CONTAINERS_CONF", SETTINGS), ("CONTAINERS_STORAGE_CONF", STORAGE)]:
             (self.folder / variable).write_text(text.format(folder=self.folder))
             self.env[variable] = str(self.folder / variable)
 
     def call(self, *words):
-        return subprocess.check_output(["podman", *words], env=self.env, text=True)
+        return subprocess.check_output(["podman", *words], cwd=self.folder, text=True, **self.options)
 
     def assemble(self):
         tools = self.folder / "tools"
@@ -86,10 +94,15 @@ class Engine:
         (self.folder / "image.tar").unlink()
         shutil.rmtree(tools)
 
+    def copy_image(self, other):
+        other.call("save", "--quiet", "--output", self.folder / "image.tar", IMAGE)
+        self.call("load", "--quiet", "--input", self.folder / "image.tar")
+
     def containers(self):
         return self.call("ps", "--all", "--external", "--quiet").split()
 
     def close(self):
         self.call("rm", "--all", "--force", "--time", "0")
+        self.call("system", "migrate")  # ends the process that holds a rootless engine's namespaces
         subprocess.run(["umount", self.folder / "images" / "overlay"], capture_output=True)
         shutil.rmtree(self.folder)

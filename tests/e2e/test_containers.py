@@ -6,8 +6,8 @@ import subprocess
 import uuid
 
 import pytest
-from imaging import IMAGE, Engine
-from sweeping import PASS, ROOT, SOURCES, Project, outcome, path_without, processes_with, wait_until
+from imaging import IMAGE, NOBODY, Engine
+from sweeping import BINARY, PASS, ROOT, SOURCES, Project, Run, outcome, path_without, processes_with, wait_until
 
 UNAVAILABLE = ("error", "toolchain-unavailable")
 
@@ -155,6 +155,23 @@ def test_repro_builds_in_the_image_too(project, engine):
                           text=True)
     assert done.returncode == 0 and "got yes" in done.stdout
     assert engine.containers() == []
+
+
+@pytest.mark.heavy
+def test_an_ordinary_user_builds_in_a_rootless_engine(engine):
+    if subprocess.run(["unshare", "--map-root-user", "--mount", "true"], cwd="/", **NOBODY).returncode != 0:
+        pytest.skip("needs user namespaces")
+    own = Engine(rootless=True)
+    try:
+        own.copy_image(engine)
+        project = in_image(Project(own.folder / "project").write(SOURCES), build={"command": "nvcc -c kernel.cu"})
+        os.chown(project.folder, NOBODY["user"], NOBODY["group"])
+        run = Run(subprocess.run([shutil.copy(BINARY, own.folder), "run", "matrix.json", "--format", "json"],
+                                 cwd=project.folder, capture_output=True, text=True, **own.options))
+        assert outcome(run.cell) == PASS and own.containers() == []
+        assert list(project.state.glob("work/*/*")) == []
+    finally:
+        own.close()
 
 
 def stubborn(mark):
