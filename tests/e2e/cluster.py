@@ -114,8 +114,8 @@ class Cluster:
 
     def tasks(self, folder):
         """All tasks that the state folder has had, oldest first."""
-        keys = ["array", "index", "state", "node", "memory", "time", "folder"]
-        lines = self.call("squeue", "-h", "--array", "--states=all", "-o%F|%K|%T|%N|%m|%l|%Z").splitlines()
+        keys = ["array", "index", "state", "node", "memory", "time", "gres", "folder"]
+        lines = self.call("squeue", "-h", "--array", "--states=all", "-o%F|%K|%T|%N|%m|%l|%b|%Z").splitlines()
         rows = [dict(zip(keys, line.split("|"))) for line in lines if f"|{folder}/" in line]
         return sorted(rows, key=lambda row: (int(row["array"]), row["index"]))
 

@@ -5,7 +5,8 @@ import signal
 
 import pytest
 from cluster import ARRAY_SIZE, cluster  # noqa: F401
-from gated import QUICK, SLURM, Gate, finish, kill
+from gated import GATED, QUICK, SLURM, Gate, finish, kill
+from gpus import USE_GPU, gpus  # noqa: F401
 from sweeping import KERNEL, PASS, SOURCES, Project, outcome, wait_until
 
 pytestmark = pytest.mark.heavy
@@ -156,6 +157,16 @@ def test_ctrl_c_cancels_our_tasks_and_no_others(cluster, project, tmp_path):
     assert (resumed.document["run"], resumed.code) == (1, 0)
 
 
+def test_fail_fast_cancels_the_other_tasks(cluster, project):
+    gate = Gate(project, cluster.env, "ab", then="exit 1")
+    process = gate.start("--fail-fast")
+    gate.await_starts(2)
+    gate.open("a")
+    run = finish(process)
+    assert ([cell["verdict"] for cell in run.cells.values()], run.code) == (["fail", "pending"], 1)
+    wait_until(lambda: in_state(cluster, project, "CANCELLED"), "the other task has ended")
+
+
 def test_tasks_of_another_run_are_cancelled(cluster, project):
     gate = Gate(project, cluster.env, "ab")
     process = gate.start("--only", "mode=a")
@@ -166,6 +177,20 @@ def test_tasks_of_another_run_are_cancelled(cluster, project):
     gate.open()
     run = finish(process)
     assert (run.document["run"], run.code, gate.starts) == (2, 0, ["a", "b"])
+
+
+def test_check_gpu_is_a_job_on_the_node_with_the_gpu_and_outlasts_a_cancel(cluster, project, gpus):
+    ledger = project.folder / "ledger"
+    check = f'{USE_GPU} test -s kernel.o; test -e "{ledger}" || {{ touch "{ledger}"; sleep 600; }}'
+    project.write(SOURCES).matrix({"gencode": ["sm_80", "sm_90"]}, build={"command": "nvcc -c kernel.cu"},
+                                  check={"gpu": check}, slurm={**QUICK, "gpu": {"cores": 1}})
+    process = project.start("run", "matrix.json", "--format", "json", *GATED, env=gpus(90, env=cluster.env))
+    wait_until(ledger.exists, "the check has started")
+    cancel(cluster, cluster.tasks(project.state)[-1])
+    run = finish(process)
+    assert [(outcome(cell), cell["stage"]) for cell in run.cells.values()] == [(PASS, "build"), (PASS, "gpu")]
+    assert [(row["node"], row["gres"][-5:]) for row in cluster.tasks(project.state)[1:]] == [("n2", "gpu:1")] * 2
+    assert not leftovers(project)
 
 
 def test_a_task_that_hits_its_memory_limit_gets_more(cluster, project):

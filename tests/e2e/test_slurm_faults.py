@@ -5,9 +5,10 @@ import signal
 import time
 
 import pytest
-from gated import QUICK, SLURM, Gate, finish, kill
+from gated import GATED, QUICK, SLURM, Gate, finish, kill
+from gpus import USE_GPU, gpus  # noqa: F401
 from mounts import networked  # noqa: F401
-from sweeping import PASS, SOURCES, Project, need_sandbox, outcome, path_without, wait_until
+from sweeping import PASS, SOURCES, Project, need_sandbox, outcome, path_without, toolchain, wait_until
 
 # A build that needs no compiler, and has a verdict that only its outcome can give.
 NOTHING = "true"
@@ -41,7 +42,7 @@ def fake(tmp_path):
 
 
 def test_the_keys_reach_sbatch_and_are_in_no_digest(fake, project):
-    fake.env.update(SQUEUE_PARTITION="another", SBATCH_WAIT="1")
+    fake.env.update(SQUEUE_PARTITION="another", SBATCH_WAIT="1", SLURM_RESTART_COUNT="7")
     for program in ["sbatch", "squeue"]:
         fake.hook(f"{program}.all", f'env | grep "^SQUEUE_\\|^SBATCH_WAIT" >>"{fake.folder}/leaked"')
     gate = Gate(project, fake.env, then=NOTHING, partition="main", account="team", time="90s", memory="1.5G", cores=2,
@@ -131,8 +132,13 @@ def test_a_task_that_can_never_start_is_an_error_at_once(fake, project, hook, sc
     assert fake.calls("scancel")
 
 
+def on_node(mounts):
+    return f'wrap="bwrap --dev-bind / / --unshare-uts --hostname odd {mounts} -- ${{{{wrap#exec }}}}"'
+
+
 @pytest.mark.parametrize("before, keys, cause, words", [
-    ("""sed -i 's/nvcc":[0-9]*/nvcc":1/' "$folder/$index.json" """, {}, "toolchain-unavailable", "another program"),
+    (on_node("--ro-bind /bin/false {nvcc}"), {}, "toolchain-unavailable", "on node odd, cuda in"),
+    (on_node("--tmpfs /usr/include/linux"), {}, "toolchain-unavailable", "linux/limits.h"),
     ("PATH=$home/bare", {}, "tool-missing", "bubblewrap is not installed"),
     ("", {"scratch": "/scratch/$NOT_SET"}, "worker-lost", "unset variable"),
     ("wrap=/not/shared/cusweep", {}, "worker-lost", "/not/shared/cusweep"),
@@ -140,8 +146,8 @@ def test_a_task_that_can_never_start_is_an_error_at_once(fake, project, hook, sc
 def test_a_node_that_is_unfit_gives_an_error(fake, project, before, keys, cause, words):
     need_sandbox()
     path_without(fake.folder / "bare", "bwrap")
-    fake.hook("before", before)
-    project.write(SOURCES).matrix(build={"command": "false"}, slurm={**QUICK, "attempts": 1, **keys})
+    fake.hook("before", before.format(nvcc=os.path.realpath(toolchain("cuda-12.4"))))
+    project.write(SOURCES).matrix(build={"command": "nvcc -c kernel.cu"}, slurm={**QUICK, "attempts": 1, **keys})
     cell = project.run(*SLURM, env=fake.env).cell
     assert outcome(cell) == ("error", cause) and words in cell["evidence"]
 
@@ -183,6 +189,43 @@ def test_an_outcome_that_a_network_shows_late_is_waited_for(fake, networked):
     assert (outcome(gate.run().cell), gate.starts) == (BUILT_NOTHING, ["a"])
 
 
+def prepare_checks(project, axes, check, **slurm):
+    project.write(SOURCES).matrix(axes, build={"command": "nvcc -c kernel.cu"}, check={"gpu": USE_GPU + check},
+                                  slurm={**QUICK, **slurm})
+
+
+def test_each_kind_of_gpu_gets_a_job_and_checks_what_it_fits(fake, project, gpus):
+    fake.hook("before", 'case $(tail -n 1 "$home/sbatch.calls") in\n'
+                        '*gpu:a100*) FAKE_GPUS="  80";;\n*gpu:h100*) FAKE_GPUS="  90";;\nesac')
+    prepare_checks(project, {"gencode": ["sm_80", "sm_90"]}, "true", account="team",
+                   gpu=[{"gres": "gpu:a100:1"}, {"gres": "gpu:h100:1", "time": "20m"}])
+    run = project.run(*SLURM, env=gpus(env=fake.env))
+    assert [(outcome(cell), cell["stage"]) for cell in run.cells.values()] == [(PASS, "gpu")] * 2
+    build, a100, h100 = fake.calls("sbatch")
+    assert "--gres" not in build and "--account=team --gres=gpu:a100:1" in a100 and "--time=20 " in h100
+
+
+@pytest.mark.parametrize("attempts, second", [(2, PASS), (1, ("error", "timeout"))])
+def test_a_check_that_slurm_ended_is_never_a_fail_and_passes_are_kept(fake, project, gpus, attempts, second):
+    # In the first GPU job the second check fails, and Slurm then owns up to it, after a while.
+    ledger = project.folder / "ledger"
+    fake.hook("after", '[ "$number" != 2 ] || { sleep 2; state=TIMEOUT; }')
+    prepare_checks(project, {"mode": ["a", "b"]}, f'echo >>"{ledger}"; [ "$(wc -l <"{ledger}")" != 2 ]', gpu={},
+                   attempts=attempts)
+    run = project.run(*GATED, env=gpus(80, env=fake.env))
+    assert list(run.outcomes.values()) == [PASS, second]
+    assert len(ledger.read_text()) == 1 + attempts
+
+
+def test_a_secret_reaches_the_node_but_no_file_of_the_state(fake, project):
+    fake.hook("before", f'cp "$folder/$index.json" "{fake.folder}/order"')
+    project.write(SOURCES).matrix(build={"command": 'echo "is $TOKEN"', "secrets": ["TOKEN"]}, slurm=QUICK)
+    cell = project.run(*SLURM, env={**fake.env, "TOKEN": "sesame-1234"}).cell
+    assert "is ***" in project.log(cell)
+    files = [fake.folder / "order", *(path for path in project.state.rglob("*") if path.is_file())]
+    assert not [path for path in files if b"sesame-1234" in path.read_bytes()]
+
+
 @pytest.mark.heavy
 def test_a_controller_that_never_comes_back_ends_in_errors(fake, project):
     fake.hook("sbatch.all", "echo 'Unable to contact slurm controller'; exit 1")
@@ -194,3 +237,9 @@ def test_without_slurm_it_says_so(project, tmp_path):
     project.write(SOURCES).matrix(build={"command": "true"})
     done = project.call("run", "matrix.json", *SLURM, env={**os.environ, "PATH": path_without(tmp_path / "bin", "sbatch")})
     assert done.returncode == 3 and "needs sbatch" in done.stderr
+
+
+def test_a_state_folder_that_slurm_cannot_name_is_refused(fake, project):
+    project.write(SOURCES).matrix(build={"command": "true"})
+    done = project.call("run", "matrix.json", *SLURM, "--state", "back\\slash", env=fake.env)
+    assert done.returncode == 2 and "has a backslash" in done.stderr
