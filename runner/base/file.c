@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -101,6 +102,25 @@ bool file_write(const char *path, const void *data, size_t size, error *err)
     error_describe_system(err, "cannot write %s", path);
     unlink(draft);
     return false;
+}
+
+int file_try_room(const char *path, off_t size)
+{
+    SCOPED_ARENA(scratch);
+    /* Going past this limit would be answered with a signal. */
+    struct rlimit most;
+    if (getrlimit(RLIMIT_FSIZE, &most) == 0 && most.rlim_cur < (rlim_t)size) {
+        size = (off_t)most.rlim_cur;
+    }
+    const char *trial = file_draft_name(scratch, path);
+    int to = open(trial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (to < 0) {
+        return errno;
+    }
+    int failure = size > 0 ? posix_fallocate(to, 0, size) : 0;
+    failure = close(to) != 0 && !failure ? errno : failure;
+    unlink(trial);
+    return failure;
 }
 
 static bool take_lock(arena *a, const char *path, int operation, error *err)

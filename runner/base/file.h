@@ -39,6 +39,10 @@ bool file_write(const char *path, const void *data, size_t size, error *err);
 /* A new name beside `path`, for its next content until that is whole. It ends in ".tmp". */
 char *file_draft_name(arena *a, const char *path);
 
+/* The errno that a new file of `size` bytes beside `path` meets, or 0. Unlike the free space, this
+ * also shows a quota. */
+int file_try_room(const char *path, off_t size);
+
 /* Writes all of `data` to a descriptor. On failure, errno says why. */
 bool file_put(int descriptor, const void *data, size_t size);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 
@@ -44,17 +43,6 @@ bool query_damaged(const store *s, const char *how, error *err)
                      s->path, how);
 }
 
-/* When SQLite cannot create a file it tries to read it, and remembers only that it is not there. */
-static int why_not_created(const store *s)
-{
-    SCOPED_ARENA(a);
-    const char *trial = file_draft_name(a, s->path);
-    error why = {0};
-    file_write(trial, "", 0, &why);
-    unlink(trial);
-    return why.system_code;
-}
-
 bool query_failed(const store *s, error *err)
 {
     SCOPED_ARENA(a);
@@ -65,7 +53,8 @@ bool query_failed(const store *s, error *err)
     }
     /* SQLite has the same words for a full disk, a broken one and a missing permission. */
     int reason = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(s->db) : 0;
-    reason = code == SQLITE_CANTOPEN && reason == ENOENT ? why_not_created(s) : reason;
+    /* When it cannot create a file it tries to read it, and remembers only that it is not there. */
+    reason = code == SQLITE_CANTOPEN && reason == ENOENT ? file_try_room(s->path, 0) : reason;
     error_describe(err, STATUS_NO_ANSWER, "%s: %s%s%s", s->path, words,
                    reason ? text_format(a, " (%s)", strerror(reason)) : "",
                    remedy(reason == ENOSPC || reason == EDQUOT ? SQLITE_FULL : code));

@@ -61,6 +61,20 @@ static void a_write_that_fails_leaves_the_old_content_and_no_draft(UNUSED_STATE)
     assert_string_not_equal(file_draft_name(a, path), file_draft_name(a, path));
 }
 
+static void trying_for_room_leaves_nothing_and_keeps_to_the_limit_on_size(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    const char *folder = unit_folder(a);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
+    int failure = file_try_room(path_join(a, folder, "file"), 1 << 20);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(failure, 0);
+    assert_int_equal(folder_list(a, folder).count, 0);
+    assert_int_equal(file_try_room(path_join(a, folder, "absent/file"), 0), ENOENT);
+}
+
 static void a_lock_lasts_as_long_as_its_arena(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
@@ -97,6 +111,7 @@ int main(void)
         cmocka_unit_test(removing_a_folder_follows_no_link),
         cmocka_unit_test(a_folder_deeper_than_there_are_descriptors_is_removed),
         cmocka_unit_test(a_write_that_fails_leaves_the_old_content_and_no_draft),
+        cmocka_unit_test(trying_for_room_leaves_nothing_and_keeps_to_the_limit_on_size),
         cmocka_unit_test(a_lock_lasts_as_long_as_its_arena),
         cmocka_unit_test(a_process_that_does_not_exit_is_no_success),
     };
