@@ -73,7 +73,11 @@ bool identify_cuda(toolchain *out, text_list *files, arena *a, const char *path,
     const char *here = text_after(a, settings, "#$ _HERE_=", "\n");
     out->bin = here ? path_real(a, here) : NULL;
     if (!out->version || version_precision(out->version) < 2 || !out->bin) {
-        return error_set(err, STATUS_NO_ANSWER, "%s is not a working nvcc", out->program);
+        /* It may be the machine's fault, such as a TMPDIR that is missing or full. */
+        const char *fatal =
+            text_after(a, text_format(a, "%s\n", settings), "nvcc fatal   : ", "\n");
+        return error_set(err, STATUS_NO_ANSWER, "%s is not a working nvcc%s", out->program,
+                         fatal ? text_format(a, " (%s)", fatal) : "");
     }
     out->root = path_parent(a, out->bin);
     out->include = folder_with(a, settings, "INCLUDES", "-I", "cuda_runtime.h");
