@@ -1,5 +1,6 @@
 #include "build/strain.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
@@ -32,7 +33,7 @@ void strain_sample(strain *s, const char *workspace)
 {
     long kills = kills_for_memory();
     if (!s->sampled) {
-        *s = (strain){true, LONG_MAX, LONG_MAX, kills, kills};
+        *s = (strain){true, LONG_MAX, LONG_MAX, kills, kills, workspace};
     }
     s->kills = kills;
     /* A file system that does not count blocks or files says that it has none. */
@@ -45,9 +46,13 @@ void strain_sample(strain *s, const char *workspace)
 
 static const char *disk_shortage(arena *a, const strain *s, bool compiler_failed)
 {
-    if (s->free_kb < (compiler_failed ? COMPILER_KB : FULL_KB)) {
+    long needed_kb = compiler_failed ? COMPILER_KB : FULL_KB;
+    if (s->free_kb < needed_kb) {
         return text_format(a, "the disk of the build was down to %ld KiB of free space",
                            s->free_kb);
+    }
+    if (s->workspace && file_try_room(s->workspace, needed_kb * 1024) == EDQUOT) {
+        return text_format(a, "the disk quota has no room for another %ld KiB", needed_kb);
     }
     return s->free_files < (compiler_failed ? COMPILER_FILES : FULL_FILES)
                ? text_format(a, "the disk of the build had room for only %ld more files",

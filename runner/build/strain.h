@@ -12,6 +12,7 @@ typedef struct {
     /* The least that was free, which must be watched: compilers remove their temporary files. */
     long free_kb, free_files;
     long kills_before, kills; /* the kernel's count of processes killed for memory */
+    const char *workspace;
 } strain;
 
 void strain_sample(strain *s, const char *workspace);
