@@ -1,4 +1,4 @@
-/* What the page's script is told. web/script/types.js describes each shape. */
+/* What the page's script is told. web/script/0-types.js describes each shape. */
 #ifndef CUSWEEP_SITE_DATA_H
 #define CUSWEEP_SITE_DATA_H
 

@@ -52,21 +52,35 @@ static heading_list group_by_cause(arena *a, const json_t *findings)
     return found;
 }
 
-size_t findings_add_cells(markup *m, const text_list *ids)
+/* The first bad commit of a finding's cells, unless bisects have found different ones. */
+static const json_t *first_bad_of(const json_t *run, size_t position)
 {
-    size_t shown = ids->count < SHOWN_CELLS ? ids->count : SHOWN_CELLS;
-    for (size_t i = 0; i < shown; i++) {
-        markup_add(m, "cell-link", "id", ids->items[i], NULL);
+    const json_t *cells = json_object_get(run, "cells");
+    const json_t *found = NULL;
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        const json_t *row = json_array_get(cells, i);
+        const json_t *known = json_object_get(row, "first_bad");
+        if (json_is_object(known) && (size_t)document_number(row, "finding") == position) {
+            if (found && !json_equal(found, known)) {
+                return NULL;
+            }
+            found = known;
+        }
     }
-    return ids->count - shown;
+    return found;
 }
 
-static void add_finding(markup *m, const place *at, const json_t *finding, size_t position)
+static void add_finding(markup *m, const place *at, const json_t *run, size_t position)
 {
+    const json_t *finding = json_array_get(json_object_get(run, "findings"), position);
     text_list ids = document_texts(m->a, finding, "cells");
     text_list notes = document_texts(m->a, finding, "notes");
     markup cells = markup_piece(m);
-    size_t more = findings_add_cells(&cells, &ids);
+    size_t more = ids.count > SHOWN_CELLS ? ids.count - SHOWN_CELLS : 0;
+    for (size_t i = 0; i < ids.count - more; i++) {
+        markup_add(&cells, "cell-link", "id", ids.items[i], NULL);
+    }
+    const json_t *culprit = first_bad_of(run, position);
     const json_t *nearest = json_object_get(finding, "nearest_pass");
     double line = document_number(finding, "line");
     markup_add(m, "finding", "number", markup_number(m, (double)position + 1), "extent",
@@ -74,19 +88,21 @@ static void add_finding(markup *m, const place *at, const json_t *finding, size_
                "evidence", document_text(finding, "evidence"), "advice",
                document_text(finding, "advice"), "notes", text_list_join(m->a, &notes, "; "),
                "nearest", document_text(nearest, "text"), "nearest-id",
-               document_text(nearest, "id"), "cells", cells.text.data, "more",
-               more ? markup_number(m, (double)more) : NULL, "log",
+               document_text(nearest, "id"), "first-bad",
+               culprit ? text_format(m->a, "%.10s", document_text(culprit, "commit")) : NULL,
+               "subject", document_text(culprit, "subject"), "first", ids.items[0], "cells",
+               cells.text.data, "more", more ? markup_number(m, (double)more) : NULL, "log",
                logs_href(m->a, at->logs, at->root, document_text(finding, "log")), "line",
                line > 0 ? markup_number(m, line) : NULL, NULL);
 }
 
-static void add_heading(markup *m, const place *at, const json_t *findings, const heading *h)
+static void add_heading(markup *m, const place *at, const json_t *run, const heading *h)
 {
     markup body = markup_piece(m);
     for (size_t i = 0; i < h->count && i < SHOWN_FINDINGS; i++) {
-        add_finding(&body, at, json_array_get(findings, h->items[i]), h->items[i]);
+        add_finding(&body, at, run, h->items[i]);
     }
-    const json_t *first = json_array_get(findings, h->items[0]);
+    const json_t *first = json_array_get(json_object_get(run, "findings"), h->items[0]);
     markup_add(
         m, "cause", "open", markup_if(!h->refused), "verdict", document_text(first, "verdict"),
         "cause", document_text(first, "cause"), "title", document_text(first, "title"), "count",
@@ -98,12 +114,11 @@ static void add_heading(markup *m, const place *at, const json_t *findings, cons
 
 void findings_add(markup *m, const place *at, const json_t *run)
 {
-    const json_t *findings = json_object_get(run, "findings");
-    heading_list headings = group_by_cause(m->a, findings);
+    heading_list headings = group_by_cause(m->a, json_object_get(run, "findings"));
     markup faults = markup_piece(m);
     markup refusals = markup_piece(m);
     for (const heading *h = headings.items; h < headings.items + headings.count; h++) {
-        add_heading(h->refused ? &refusals : &faults, at, findings, h);
+        add_heading(h->refused ? &refusals : &faults, at, run, h);
     }
     markup_add(m, "findings", "faults", faults.text.data, "refusals", refusals.text.data, NULL);
 }

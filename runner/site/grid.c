@@ -3,8 +3,7 @@
 #include "site/squares.h"
 
 enum {
-    ROOMY_CHIPS = 12,   /* side by side; more of them are drawn small */
-    NARROW_CHIPS = 8,   /* so few leave room beside the grid */
+    NARROW_CHIPS = 8,   /* so few side by side leave room beside the grid */
     TITLED_CELLS = 1000 /* beyond that, ids would be half of the page */
 };
 
@@ -29,8 +28,7 @@ static void add_chip(markup *m, const drawing *d, const json_t *row, size_t targ
                       : "unlinked-chip",
                "verdict", word, "ran", markup_if(ran), "regressed",
                markup_if(json_object_get(d->regressed, id)), "href", href, "id",
-               d->titled ? id : NULL, "target", d->f->targets.items[target], "brief",
-               d->briefs.items[target], NULL);
+               d->titled ? id : NULL, "brief", d->briefs.items[target], NULL);
 }
 
 static void add_row(markup *m, const drawing *d, const char *gcc)
@@ -65,7 +63,7 @@ static size_t add_facet(markup *m, drawing d)
     }
     size_t across = squares_across(f->targets.count);
     markup_add(m, "facet", "title", f->title, "across", markup_number(m, (double)across), "dense",
-               markup_if(across * f->cudas.count > ROOMY_CHIPS), "columns", columns.text.data,
+               markup_if(across * f->cudas.count > SQUARES_ROOMY), "columns", columns.text.data,
                "rows", rows.text.data, NULL);
     return across * f->cudas.count;
 }

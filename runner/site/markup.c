@@ -133,6 +133,16 @@ void markup_add(markup *m, const char *part, ...)
     buffer_add(m->a, &m->text, at, strlen(at));
 }
 
+const char *markup_each(const markup *m, const char *part, const json_t *object, const char *key)
+{
+    markup items = markup_piece(m);
+    text_list texts = document_texts(m->a, object, key);
+    for (size_t i = 0; i < texts.count; i++) {
+        markup_add(&items, part, "text", texts.items[i], NULL);
+    }
+    return items.text.data;
+}
+
 const char *markup_number(const markup *m, double number)
 {
     return text_format(m->a, "%.0f", number);

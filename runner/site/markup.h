@@ -21,6 +21,9 @@ markup markup_piece(const markup *like);
  * the text is NULL or empty. */
 void markup_add(markup *m, const char *part, ...) __attribute__((sentinel));
 
+/* A part for each item of a list of texts in `object`, with that as its {{text}}. */
+const char *markup_each(const markup *m, const char *part, const json_t *object, const char *key);
+
 /* For those pairs: a whole number, and "1 cell" or "2 cells". */
 const char *markup_number(const markup *m, double number);
 const char *markup_amount(const markup *m, size_t count, const char *noun);

@@ -49,8 +49,7 @@ bool grid_add(markup *m, const place *at, const json_t *run, const table *t);
 
 void findings_add(markup *m, const place *at, const json_t *run);
 
-/* Links to the first few of these cells. Returns how many it left out. */
-size_t findings_add_cells(markup *m, const text_list *ids);
+void changes_add(markup *m, const place *at, const json_t *run);
 
 void plots_add(markup *m, const timeline *t);
 

@@ -11,7 +11,7 @@ enum {
     MARGIN = 16,
     LINE = 22,
     CHIP_HEIGHT = 20,
-    CHIP_MARK = 22,
+    CHIP_MARK = 24,
     CHIP_GAP = 2,
     SQUARE_GAP = 12
 };
@@ -73,8 +73,10 @@ typedef struct {
 static measures measure(arena *a, const facet *f)
 {
     measures s = {.f = f, .across = squares_across(f->targets.count)};
+    const char *lead = s.across * f->cudas.count > SQUARES_ROOMY ? "" : "sm_";
     for (size_t i = 0; i < f->targets.count; i++) {
-        text_list_add(a, &s.briefs, squares_brief(a, f->targets.items[i]));
+        text_list_add(a, &s.briefs,
+                      text_format(a, "%s%s", lead, squares_brief(a, f->targets.items[i])));
     }
     size_t heading = widest(&f->cudas) + strlen("CUDA  ") * LETTER;
     s.chip_width = larger(widest(&s.briefs) + CHIP_MARK, heading / s.across);
@@ -95,7 +97,7 @@ static void add_chip(markup *m, const char *word, size_t x, size_t y, size_t wid
                      const char *text)
 {
     markup_add(m, "picture-chip", word, "yes", "x", pixels(m, x), "y", pixels(m, y), "width",
-               pixels(m, width), "text", text, NULL);
+               pixels(m, width), "middle", pixels(m, width / 2), "text", text, NULL);
 }
 
 static void add_square(markup *m, const measures *s, size_t row, size_t column, size_t top)

@@ -22,7 +22,7 @@ static void add_bar(arena *a, buffer *path, const timeline *t, size_t at, double
 }
 
 static void add_plot(markup *m, const timeline *t, const char *title, const char *highest,
-                     const markup *series)
+                     const char *latest, const markup *series)
 {
     markup spots = markup_piece(m);
     for (size_t i = 0; i < t->count; i++) {
@@ -35,7 +35,7 @@ static void add_plot(markup *m, const timeline *t, const char *title, const char
     }
     bool full = t->count >= FEWEST_SLOTS;
     const char *last = document_text(timeline_latest(t)->header, "started_at");
-    markup_add(m, "plot", "title", title, "highest", highest, "slots",
+    markup_add(m, "plot", "title", title, "highest", highest, "latest", latest, "slots",
                markup_number(m, full ? (double)t->count : FEWEST_SLOTS), "series",
                series->text.data, "spots", spots.text.data, "from",
                text_format(m->a, "%.10s", document_text(t->items[0].header, "started_at")), "to",
@@ -60,7 +60,8 @@ static void add_verdicts(markup *m, const timeline *t)
         markup_add(&series, "series", "class", verdict_name(frame_verdicts[j]), "path", path.data,
                    NULL);
     }
-    add_plot(m, t, "Passing cells", markup_number(m, most), &series);
+    add_plot(m, t, "Passing cells", markup_number(m, most),
+             markup_number(m, (double)timeline_latest(t)->counts[VERDICT_PASS]), &series);
 }
 
 static void add_times(markup *m, const timeline *t)
@@ -77,7 +78,8 @@ static void add_times(markup *m, const timeline *t)
     }
     markup series = markup_piece(m);
     markup_add(&series, "series", "class", "time", "path", path.data, NULL);
-    add_plot(m, t, "Sweep time", text_duration(m->a, most), &series);
+    add_plot(m, t, "Sweep time", text_duration(m->a, most),
+             text_duration(m->a, seconds_of(timeline_latest(t))), &series);
 }
 
 void plots_add(markup *m, const timeline *t)

@@ -26,48 +26,9 @@ static census take_census(const table *t)
     return found;
 }
 
-static const char *list_of(const markup *m, const char *part, const json_t *object, const char *key)
-{
-    markup items = markup_piece(m);
-    text_list texts = document_texts(m->a, object, key);
-    for (size_t i = 0; i < texts.count; i++) {
-        markup_add(&items, part, "text", texts.items[i], NULL);
-    }
-    return items.text.data;
-}
-
 static const char *amount_if_any(const markup *m, size_t count)
 {
     return count > 0 ? markup_amount(m, count, "cell") : NULL;
-}
-
-static void add_changed(markup *m, const json_t *changes, const char *key, const char *look)
-{
-    text_list ids = document_texts(m->a, changes, key);
-    markup cells = markup_piece(m);
-    size_t more = findings_add_cells(&cells, &ids);
-    if (ids.count > 0) {
-        markup_add(m, "changed", "kind", key, "look", look, "cells", cells.text.data, "more",
-                   more ? markup_number(m, (double)more) : NULL, NULL);
-    }
-}
-
-static void add_changes(markup *m, const place *at, const json_t *run)
-{
-    const json_t *changes = json_object_get(run, "changes");
-    if (!json_is_object(changes)) {
-        markup_add(m, "first-run", NULL);
-        return;
-    }
-    markup lists = markup_piece(m);
-    add_changed(&lists, changes, "regressed", "fail");
-    add_changed(&lists, changes, "fixed", "pass");
-    add_changed(&lists, changes, "errors", "error");
-    add_changed(&lists, changes, "flaky", "unproven");
-    markup_add(m, "changes", "home", at->home, "old",
-               markup_number(m, document_number(json_object_get(changes, "old"), "run")), "text",
-               document_text(changes, "text"), "lists", lists.text.data, "differences",
-               list_of(m, "item", changes, "differences"), NULL);
 }
 
 static void add_top(markup *m, const place *at, const json_t *run, const table *t, const census *c)
@@ -78,11 +39,11 @@ static void add_top(markup *m, const place *at, const json_t *run, const table *
     frame_add_revision(&revision, run);
     frame_add_shares(&counts, c->verdicts);
     frame_add_counts(&counts, c->verdicts);
-    add_changes(&changes, at, run);
+    changes_add(&changes, at, run);
     const char *started = document_text(run, "started_at");
     markup_add(m, "top", "name", document_text(run, "name"), "home", at->home, "run",
                markup_number(m, document_number(run, "run")), "tags",
-               list_of(m, "tag", run, "tags"), "revision", revision.text.data, "subject",
+               markup_each(m, "tag", run, "tags"), "revision", revision.text.data, "subject",
                document_text(json_object_get(run, "source"), "subject"), "started", started, "date",
                text_format(m->a, "%.10s", started), "fixed", markup_if(!at->latest), "mood",
                frame_mood(report_status(run)), "summary",
@@ -90,7 +51,7 @@ static void add_top(markup *m, const place *at, const json_t *run, const table *
                "unfinished", markup_if(!document_text(run, "finished_at")), "left-out",
                amount_if_any(m, json_array_size(json_object_get(run, "cells")) - t->count), "ran",
                amount_if_any(m, c->ran), "not-run", amount_if_any(m, c->not_run), "support",
-               list_of(m, "item", json_object_get(run, "support"), "sentences"), "changes",
+               markup_each(m, "item", json_object_get(run, "support"), "sentences"), "changes",
                changes.text.data, NULL);
 }
 
@@ -122,7 +83,8 @@ void page_of_run(markup *m, const place *at, const json_t *run)
     findings_add(&findings, at, run);
     markup_add(&body, "run", "top", top.text.data, "wide", markup_if(wide), "grid",
                facets.text.data, "legend", legend.text.data, "findings", findings.text.data,
-               "effort", report_effort(m->a, run), "exports", markup_if(at->logs), NULL);
+               "effort", report_effort(m->a, run), "exports", markup_if(at->logs), "folder",
+               at->several && at->latest ? at->home : NULL, NULL);
     frame_add(m, at, "run", document_text(run, "name"), &body,
               json_pack("{so}", "run", data_run(run, &t)));
 }

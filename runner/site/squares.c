@@ -7,13 +7,21 @@ enum {
     MOST_ACROSS = 6
 };
 
+static size_t holes(size_t count, size_t across)
+{
+    return (across - count % across) % across;
+}
+
 size_t squares_across(size_t count)
 {
-    size_t across = 1;
-    while (across < MOST_ACROSS && across * across < count) {
-        across++;
+    size_t side = 1;
+    while (side < MOST_ACROSS && side * side < count) {
+        side++;
     }
-    return count > 0 && count <= ONE_ROW ? count : across;
+    if (count > 0 && count <= ONE_ROW) {
+        return count;
+    }
+    return side < MOST_ACROSS && holes(count, side + 1) < holes(count, side) ? side + 1 : side;
 }
 
 const char *squares_brief(arena *a, const char *target_id)

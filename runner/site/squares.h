@@ -5,6 +5,10 @@
 
 #include "report/table.h"
 
+enum {
+    SQUARES_ROOMY = 12 /* chips in a row of the grid; more of them are drawn small */
+};
+
 /* How many chips stand side by side in a square that holds `count`. */
 size_t squares_across(size_t count);
 

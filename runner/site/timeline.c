@@ -27,8 +27,7 @@ static void note_cell(void *context, const cell_outline *c)
     const json_t *known = json_object_get(s->positions, c->id);
     size_t at = known ? (size_t)json_integer_value(known) : document_position(s->positions, c->id);
     if (!known) {
-        json_array_append_new(s->roster, json_pack("{so so?}", "id", document_string(c->id), "axes",
-                                                   json_loads(c->axes, 0, NULL)));
+        json_array_append_new(s->roster, json_pack("{so}", "id", document_string(c->id)));
     }
     while (s->verdicts.size <= at) {
         buffer_add(s->a, &s->verdicts, " ", 1);
@@ -40,9 +39,29 @@ static void note_cell(void *context, const cell_outline *c)
     s->open += required && c->verdict != VERDICT_PASS;
 }
 
+/* Gives their axes to the cells of the roster from `first` on, which this run has brought. */
+static bool place_newcomers(const scan *s, size_t first, store *from, long run, error *err)
+{
+    SCOPED_ARENA(a);
+    if (first == json_array_size(s->roster)) {
+        return true;
+    }
+    const json_t *rows = store_outline_axes(a, from, run, err);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_int_t at = json_integer_value(json_object_get(s->positions, document_text(row, "id")));
+        if ((size_t)at >= first) {
+            json_array_set(s->roster, (size_t)at, row);
+        }
+    }
+    return rows;
+}
+
 static bool read_cells(moment *m, scan s, store *from, error *err)
 {
-    bool read = store_outline_cells(from, m->number, note_cell, &s, err);
+    size_t known = json_array_size(s.roster);
+    bool read = store_outline_cells(from, m->number, note_cell, &s, err) &&
+                place_newcomers(&s, known, from, m->number, err);
     m->verdicts = buffer_text(&s.verdicts);
     m->status = s.broken ? STATUS_FAILED : s.open || !s.required ? STATUS_NO_ANSWER : STATUS_OK;
     return read;

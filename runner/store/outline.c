@@ -21,19 +21,19 @@ static const char *column(sqlite3_stmt *statement, int index)
     return text ? text : "";
 }
 
-/* Not through query(): a long history has millions of these rows. */
+/* Not through query(): a long history has millions of these rows. The index cells_in_outline has
+ * all that is read of them. */
 bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context, error *err)
 {
     sqlite3_stmt *statement = NULL;
-    int code = sqlite3_prepare_v2(
-        s->db, "SELECT id, axes, verdict, need FROM cells WHERE run = ? AND selected", -1,
-        &statement, NULL);
+    int code =
+        sqlite3_prepare_v2(s->db, "SELECT id, verdict, need FROM cells WHERE run = ? AND selected",
+                           -1, &statement, NULL);
     code = code == SQLITE_OK ? sqlite3_bind_int64(statement, 1, run) : code;
     while ((code == SQLITE_OK || code == SQLITE_ROW) &&
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        const char *needed = column(statement, 3);
-        visit(context, &(cell_outline){column(statement, 0), column(statement, 1),
-                                       verdict_parse(column(statement, 2)),
+        const char *needed = column(statement, 2);
+        visit(context, &(cell_outline){column(statement, 0), verdict_parse(column(statement, 1)),
                                        text_equal(needed, "default") ? NEED_DEFAULT
                                        : text_equal(needed, "named") ? NEED_NAMED
                                                                      : NEED_NONE});
@@ -41,6 +41,12 @@ bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context,
     bool done = code == SQLITE_DONE || query_failed(s, err);
     sqlite3_finalize(statement);
     return done;
+}
+
+json_t *store_outline_axes(arena *a, store *s, long run, error *err)
+{
+    return query(a, s, "SELECT id, axes FROM cells WHERE run = :run AND selected",
+                 json_pack("{sI}", "run", (json_int_t)run), err);
 }
 
 json_t *store_outline_logs(arena *a, store *s, long run, bool passes, error *err)

@@ -12,7 +12,6 @@ json_t *store_outline_runs(arena *a, store *s, error *err);
 /* Its strings last for the visit only. */
 typedef struct {
     const char *id;
-    const char *axes; /* as JSON */
     verdict verdict;
     need need;
 } cell_outline;
@@ -20,6 +19,9 @@ typedef struct {
 /* Visits the cells that a run selected. */
 typedef void cell_visitor(void *context, const cell_outline *c);
 bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context, error *err);
+
+/* Rows with the `id` and `axes` of the cells that a run selected. NULL on failure. */
+json_t *store_outline_axes(arena *a, store *s, long run, error *err);
 
 /* Rows with the `log` of each cell of a run, each log once; passing cells count only with `passes`.
  * NULL on failure. */

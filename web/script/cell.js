@@ -45,7 +45,7 @@ function drawReason(matrix, cell, details) {
     make("h3", {}, cell.cause ? matrix.titles[cell.cause] : plain, " ", cell.cause && make("code", { class: "quiet" }, cell.cause)),
     details.evidence && make("pre", {}, details.evidence),
     details.advice && make("p", {}, details.advice),
-    nearest && make("p", {}, "Nearest pass: ", make("a", { href: `#cell=${nearest.id}` }, nearest.text), "."),
+    nearest && make("p", {}, "Nearest pass: ", make("a", { href: cellAddress(nearest.id) }, nearest.text), "."),
     culprit && make("p", { id: "first-bad" }, "First bad commit: ", make("code", {}, culprit.commit.slice(0, 10)), " ",
       culprit.subject && make("q", {}, culprit.subject)),
     details.also && make("p", {}, `The log also shows ${listed(details.also)}.`),

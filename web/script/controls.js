@@ -19,6 +19,8 @@ function filtersOf({ axes, cells }) {
   const verdicts = VERDICTS.filter((verdict) => cells.some((cell) => cell.verdict === verdict));
   const flags = /** @type {const} */ ([["required", "Required"], ["regressed", "Regressed"]])
     .filter(([flag]) => cells.some((cell) => cell[flag]));
+  // Where the matrix requires all that the toolchains accept, the verdicts say it already.
+  const plain = cells.every((cell) => Boolean(cell.required) === (cell.verdict !== "unsupported"));
   return [
     ...axes.map((axis, at) => ({
       key: `only.${axis.name}`,
@@ -30,7 +32,7 @@ function filtersOf({ axes, cells }) {
     ...flags.map(([flag, title]) => ({
       key: `flag.${flag}`,
       title,
-      choices: [["yes", title], ["no", `Not ${flag}`]],
+      choices: flag === "required" && plain ? [] : [["yes", title], ["no", `Not ${flag}`]],
       valueOf: (/** @type {Cell} */ cell) => (cell[flag] ? "yes" : "no"),
     })),
     { key: "cause", valueOf: (cell) => cell.cause ?? "" },
@@ -47,16 +49,16 @@ function chosenValues(view, key) {
 }
 
 /**
- * An axis that is unknown, or taken already, gives way to the first free one.
+ * A role that the view gives to no axis, or to one that is taken, has its usual one or the first free one.
  * @param {Axis[]} axes
  * @param {URLSearchParams} view
  * @returns {Layout}
  */
 function layoutOf(axes, view) {
   const wanted = LAYOUT_ROLES.map(([role]) => axes.findIndex((axis) => axis.name === view.get(role)));
-  const free = [...axes.keys()].filter((axis) => !wanted.includes(axis));
-  const [rows, columns, inside] = wanted.map((axis, at) =>
-    (axis >= 0 && wanted.indexOf(axis) === at ? axis : free.shift() ?? 0));
+  const given = wanted.map((axis, at) => (axis >= 0 && wanted.indexOf(axis) === at ? axis : wanted.includes(at) ? -1 : at));
+  const free = [...axes.keys()].filter((axis) => !given.includes(axis));
+  const [rows, columns, inside] = given.map((axis) => (axis >= 0 ? axis : free.shift() ?? 0));
   return { rows, columns, inside };
 }
 
@@ -150,7 +152,8 @@ function controlledGrid(matrix, linked) {
     go(without(FILTER_KEYS));
     controls[0].element.querySelector("summary")?.focus();
   });
-  fill(byId("controls"), ...controls.map(({ element }) => element), shown, reset);
+  fill(byId("controls"), ...controls.map(({ element }) => element));
+  fill(byId("filtered"), shown, reset);
   return (view) => {
     const active = filters.map((filter) => ({ filter, chosen: chosenValues(view, filter.key) }))
       .filter(({ chosen }) => chosen.length > 0);

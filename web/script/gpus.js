@@ -36,7 +36,7 @@ const GPU_ROWS = [
 const GPUS = GPU_ROWS.map(([name, capability, pattern]) => ({ name, capability, pattern }));
 
 /** Their cubins run on no other GPU, and no other's run on them. */
-const TEGRA = [53, 62, 72, 87, 101, 110];
+const TEGRA = [32, 53, 62, 72, 87, 88, 101, 110];
 
 /** @param {number} capability */
 function dotted(capability) {
@@ -47,7 +47,7 @@ function dotted(capability) {
 function capabilityOf(name) {
   return /^\d{1,2}\.\d$/.test(name)
     ? Number(name.replace(".", ""))
-    : GPUS.find((gpu) => gpu.name === name)?.capability;
+    : GPUS.find((gpu) => gpu.name === name || gpu.pattern.test(name))?.capability;
 }
 
 /** @typedef {{number: number, suffix: string, ptx: boolean}} TargetPart */

@@ -34,7 +34,7 @@ async function showStrip(element, page, run, cell) {
   const past = nights.filter(({ moment }) => moment.run <= run);
   const chips = nights.slice(0, past.length + STRIP_LATER_RUNS).slice(-STRIP_RUNS).map(({ moment, verdict }) => {
     const label = `Run ${moment.run}, ${moment.date.slice(0, 10)}, ${moment.revision}: ${verdict}`;
-    const address = moment.page ? `run-${moment.run}.html#cell=${cell.id}` : `history.html#run=${moment.run}`;
+    const address = moment.page ? `run-${moment.run}.html${cellAddress(cell.id)}` : `history.html#run=${moment.run}`;
     return make("a", {
       class: `chip ${verdict}`,
       href: page.home + address,
@@ -55,6 +55,8 @@ function startHistory(page) {
     draw = undefined;
     byId("matrix").hidden = !run;
     fill(byId("controls"));
+    fill(byId("filtered"));
+    clearGrid();
     if (!run) return;
     whileLoading(byId("grid"), async () => {
       const timeline = await loadTimeline(page);
@@ -68,7 +70,7 @@ function startHistory(page) {
       fill(byId("outline"), ...(moment
         ? ["The site keeps only the verdicts of this run. ", make("code", {}, `cusweep report --run ${run}`), " gives the rest."]
         : ["The site has no such run."]));
-      fill(byId("grid"));
+      clearGrid();
       draw = moment && controlledGrid(matrixOfMoment(timeline, moment), false);
       draw?.(parseView(location.hash));
     });

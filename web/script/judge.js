@@ -20,9 +20,13 @@ const SERIES = new Map([["gcc", 1], ["cuda", 2], ["torch", 2], ["python", 2]]);
 /** What it costs a user to change each; anything else is an option of the build, and costs 1. */
 const CHANGE_COSTS = new Map([["gcc", 2], ["cuda", 4], ["python", 5], ["torch", 7]]);
 
+/** Before the name of a project's own axis, which may be "gpu" or "driver" too. */
+const OPTION = "option.";
+
 /** What a user must name besides the GPU. torch counts even where it is no axis. @param {Cell[]} cells */
 function setupKeys(cells) {
-  const keys = Object.keys(cells[0]?.axes ?? {}).filter((key) => key !== "gencode");
+  const keys = Object.keys(cells[0]?.axes ?? {}).filter((name) => name !== "gencode")
+    .map((name) => (SERIES.has(name) ? name : OPTION + name));
   return keys.includes("torch") || !cells.some((cell) => cell.tools.torch) ? keys : [...keys, "torch"];
 }
 
@@ -32,7 +36,7 @@ function setupKeys(cells) {
  * @param {string} key
  */
 function testedValue(cell, key) {
-  const written = cell.axes[key] ?? "";
+  const written = cell.axes[key.replace(OPTION, "")] ?? "";
   const precision = Math.max(SERIES.get(key) ?? 0, versionNumbers(written).length);
   return SERIES.has(key) ? versionNumbers(cell.tools[key] ?? written).slice(0, precision).join(".") : written;
 }

@@ -32,8 +32,8 @@ function driverIn(text) {
 /** @param {string} text @returns {string | undefined} the first GPU that it lists */
 function gpuIn(text) {
   for (const line of text.split("\n").filter((each) => /GPU|NVIDIA|Tesla|GeForce|Quadro|Orin/.test(each))) {
-    const gpu = GPUS.find(({ pattern }) => pattern.test(line));
-    if (gpu) return gpu.name;
+    const name = GPUS.map(({ pattern }) => line.match(pattern)?.[0]).find(Boolean);
+    if (name) return name;
   }
   return undefined;
 }

@@ -9,6 +9,16 @@ function parseView(fragment) {
   return new URLSearchParams(fragment.slice(1).replaceAll("+", "%2B"));
 }
 
+/** @param {string} text */
+function encodeValue(text) {
+  return encodeURIComponent(text).replace(/%2B|%2C|%3D/g, decodeURIComponent);
+}
+
+/** @param {string} id */
+function cellAddress(id) {
+  return `#cell=${encodeValue(id)}`;
+}
+
 function showView() {
   const view = parseView(location.hash);
   for (const viewer of viewers) viewer(view);
@@ -18,9 +28,7 @@ function showView() {
 function go(changes) {
   const view = parseView(location.hash);
   for (const [key, value] of Object.entries(changes)) view.set(key, value ?? "");
-  const encode = (/** @type {string} */ text) =>
-    encodeURIComponent(text).replace(/%2B|%2C|%3D/g, decodeURIComponent);
-  const pairs = [...view].filter(([, value]) => value).map((pair) => pair.map(encode).join("="));
+  const pairs = [...view].filter(([, value]) => value).map((pair) => pair.map(encodeValue).join("="));
   const fragment = pairs.length > 0 ? `#${pairs.join("&")}` : "";
   if (fragment !== location.hash) {
     history.pushState(null, "", fragment || location.pathname + location.search);

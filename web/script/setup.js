@@ -64,7 +64,7 @@ function describeValues(cell, keys) {
  * @param {string} text
  */
 function cellLink(cell, text) {
-  return make("a", { href: `#cell=${cell.id}` }, text);
+  return make("a", { href: cellAddress(cell.id) }, text);
 }
 
 /**
@@ -83,7 +83,7 @@ function explainJudgement(matrix, setup, { reason, cell }) {
   const build = cellLink(cell, `The build for ${cell.axes.gencode}`);
   if (reason === "passes") return [build, " passes, and its code fits this GPU."];
   if (reason === "driver") return [build, ` passes, but needs a newer driver than yours, which knows CUDA ${setup.driver}.`];
-  const why = cell.cause ? `: ${matrix.titles[cell.cause]}.` : ".";
+  const why = cell.cause ? `. ${matrix.titles[cell.cause]}.` : ".";
   const verdict = cell.verdict === "fail" ? "fails" : cell.verdict === "error" ? "gave no answer" : `is ${cell.verdict}`;
   return [build, ` ${verdict}${why}`];
 }

@@ -1,7 +1,8 @@
 // Brings the page to life.
 
-/** A closed <details> would leave its findings off the paper. */
+/** Rows that are not drawn yet, and the findings in a closed <details>, would be left off the paper. */
 function openForPrint() {
+  drawRows(Infinity);
   const closed = [...document.querySelectorAll(".cause:not([open])")];
   const toggle = () => closed.forEach((details) => details.toggleAttribute("open"));
   toggle();

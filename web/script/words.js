@@ -2,7 +2,7 @@
 
 /** @param {string} name */
 function axisTitle(name) {
-  return new Map([["cuda", "CUDA"], ["gencode", "Target"], ["python", "Python"]]).get(name) ?? name;
+  return new Map([["cuda", "CUDA"], ["gencode", "Target"], ["python", "Python"]]).get(name) ?? name.replace(OPTION, "");
 }
 
 /** @param {number} seconds */
