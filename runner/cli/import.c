@@ -27,19 +27,27 @@ static void tell(arena *a, const merge_result *merged)
     }
 }
 
+/* In an arena of its own, because the page reads a run again. */
+static bool print_run(store *s, const merge_result *merged, const invocation *asked, error *err)
+{
+    SCOPED_ARENA(a);
+    const json_t *results = show_read(a, s, merged->run, err);
+    if (results) {
+        tell(a, merged);
+        show_run(asked, results);
+        fflush(stdout);
+    }
+    return results;
+}
+
 static status import_files(const invocation *asked, error *err)
 {
     arena *a = asked->a;
     merge_target to = {.allow_new = option_text(asked, OPTION_ALLOW_NEW)};
     merge_result merged;
-    const json_t *results =
-        merge_files(&merged, &to, asked, err) ? show_read(a, to.store, merged.run, err) : NULL;
-    if (!results) {
+    if (!merge_files(&merged, &to, asked, err) || !print_run(to.store, &merged, asked, err)) {
         return err->status;
     }
-    tell(a, &merged);
-    show_run(asked, results);
-    fflush(stdout);
     const char *site = path_join(a, to.state, "site");
     const json_t *latest = show_read(a, to.store, 0, err);
     if (!latest || !show_site(to.store, latest, to.state, site, err)) {
