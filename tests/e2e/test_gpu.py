@@ -179,6 +179,7 @@ def test_one_check_on_a_gpu_at_a_time_and_a_signal_ends_it(project, built, gpus)
     assert [(process.communicate()[0], process.returncode) for process in both] == [("1 pass, 0 fail, 0 error, 0 not run\n", 0)] * 2
 
 
+@pytest.mark.heavy
 def test_a_sweep_that_is_stopped_in_its_checks_resumes(project, gpus):
     began, go = project.folder / "began", project.folder / "go"
     prepare(project, ["sm_90"], CHECK + f"touch {began}; until test -e {go}; do sleep 0.05; done")

@@ -229,6 +229,7 @@ def test_control_characters_do_not_reach_the_terminal(project, parts):
     assert take(project, path).cells["gcc12-cuda12.4-sm_80-kind=bad"]["evidence"] == "a?[2Jb"
 
 
+@pytest.mark.heavy
 def test_memory_stays_flat_with_a_large_log(project, parts):
     def peak_kb(folder, *words):
         child = subprocess.Popen([BINARY, *words], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
