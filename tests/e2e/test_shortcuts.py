@@ -37,7 +37,7 @@ def test_an_unchanged_night_compiles_nothing_and_plan_says_so(project):
         assert (again.outcomes, again.code, again.document["effort"]["builds"]) == (first.outcomes, 1, 0)
         for name, cell in again.cells.items():
             assert (cell["reused_from"], cell["basis"], cell["log"]) == (1, first.cells[name]["basis"], first.cells[name]["log"])
-    assert not [log for log in (project.state / "logs" / "3").iterdir() if log.stat().st_size], "nothing was even probed"
+    assert not [log for log in (project.state / "logs" / "3").glob("*.log") if log.stat().st_size], "nothing was even probed"
     assert "Saved: 4 cells reused" in project.call("results").stdout
     assert project.run("--rebuild").document["effort"]["reused"] == 0
 
@@ -109,7 +109,8 @@ def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project
 def test_a_cache_that_lost_its_records_compiles_again(project):
     need_cache()
     project.sweep("nvcc -c kernel.cu")
-    shutil.rmtree(project.state / "cache" / "records")
+    (records,) = project.state.glob("cache/*/records")
+    shutil.rmtree(records)
     assert outcome(project.run("--rebuild").cell) == PASS
 
 
