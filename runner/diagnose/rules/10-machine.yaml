@@ -202,12 +202,16 @@
   text: |
     (?-i)bwrap: (?:Can't |Creating |setting up |No permissions )
     (?-i)ccache: error: [Ff]ailed to (?:create|open|write)
+  unless: |
+    No space left on device
+    Disk quota exceeded
   advice: >-
     The sandbox or the compiler cache could not work on this machine. That says nothing about the
     project. Mend what the line names, or build without that tool.
   example:
     - "bwrap: Can't mount proc on /newroot/proc: Operation not permitted"
     - 'ccache: error: Failed to create directory /cache/tmp: Permission denied'
+  counterexample: "bwrap: Can't create file at /cusweep/cuda/real: No space left on device"
 
 - name: storage-lost
   cause: worker-lost
