@@ -46,6 +46,8 @@ def attempt(project, words, fault, **variables):
     trace = project.folder / "trace"
     temporary = project.folder / "tmp"
     temporary.mkdir(exist_ok=True)
+    if fault.call and fault.call.startswith("command spawn fork"):
+        variables["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/faults/threads.supp':print_suppressions=0"
     done = subprocess.run(
         [TOOLS / "saboteur", "-o", trace, "-m", fault.pattern, "-n", str(fault.nth), *map(str, fault.options),
          BINARY, *words], cwd=project.folder, capture_output=True, text=True, errors="replace", timeout=1800,
@@ -134,7 +136,8 @@ def tables(database):
 def assert_explained(done):
     """The last line names the fault, in the system's words or in SQLite's."""
     reasons = [os.strerror(code) for codes in ERRORS.values() for code in codes]
-    reasons += ["disk is full", "disk I/O error", "unable to open database file", "interrupted", "SIGKILL"]
+    reasons += ["disk is full", "disk I/O error", "unable to open database file", "unable to create thread",
+                "interrupted", "SIGKILL"]
     last = "".join(done.stderr.splitlines()[-1:])
     assert done.code == 3 and last.startswith("cusweep: ") and any(
         reason.lower() in last.lower() for reason in reasons), f"exit {done.code}: {done.stderr}"

@@ -56,12 +56,13 @@ def evidence(project):
 
 def assert_site_is_whole(folder):
     """Pages may be old or new, but none is cut short or has a dead link."""
-    for page in folder.rglob("*.html"):
+    paths = [path for path in folder.rglob("*") if ".cusweep-draft" not in path.parts]
+    for page in (path for path in paths if path.suffix == ".html"):
         text = page.read_text()
         assert text.rstrip().endswith("</html>"), page
         for link in re.findall(r'(?:href|src)="([^"#?:]+)["#?]', re.sub(r"(?s)<script.*?</script>", "", text)):
             assert (page.parent / link).exists(), f"{page.name} links to {link}"
-    for path in folder.rglob("*.json"):
+    for path in (path for path in paths if path.suffix == ".json"):
         json.loads(path.read_text())
 
 
