@@ -8,7 +8,7 @@ from sabotage import Snapshot, assert_explained, assert_no_report, attempt, no_f
 from sweeping import KERNEL, PASS, Project, need_sandbox, outcome
 
 RUN = ["run", "matrix.json", "-j1", "--format", "json"]
-MACHINE_CAUSES = {"disk-full", "out-of-memory", "worker-lost", "toolchain-unavailable"}
+MACHINE_CAUSES = {"disk-full", "out-of-memory", "worker-lost", "toolchain-unavailable", "tool-missing"}
 
 # Removing a build's folder is a hundred calls of one kind, of which the first and the last will do.
 NOT_EACH_REMOVAL = "!(*/work/*/*/*)"

@@ -137,7 +137,7 @@ def assert_explained(done):
     """The last line names the fault, in the system's words or in SQLite's."""
     reasons = [os.strerror(code) for codes in ERRORS.values() for code in codes]
     reasons += ["disk is full", "disk I/O error", "unable to open database file", "unable to create thread",
-                "interrupted", "SIGKILL"]
+                "readonly database", "interrupted", "SIGKILL"]
     last = "".join(done.stderr.splitlines()[-1:])
     assert done.code == 3 and last.startswith("cusweep: ") and any(
         reason.lower() in last.lower() for reason in reasons), f"exit {done.code}: {done.stderr}"

@@ -166,10 +166,37 @@
     error: cannot run \S+: Resource temporarily unavailable
     : Too many open files
     sh: \d+: Cannot fork
+    run-compiler: \d+: Cannot fork
   advice: >-
     The machine would not start another process or open another file. Run fewer jobs at once, or
     raise the limits of the user or container.
   example: 'g++: fatal error: vfork: Resource temporarily unavailable'
+
+- name: stage-not-started
+  cause: out-of-memory
+  weight: weak
+  text: |
+    error: nvcc could not start one of its stages
+  advice: >-
+    nvcc gives no reason when the machine has no process or memory to spare. Run fewer compilers at
+    once, or raise the limits of the user or container.
+  example: 'error: nvcc could not start one of its stages'
+
+# Where the host compiler did run, it has said what is wrong.
+- name: host-compiler-not-run
+  cause: tool-missing
+  weight: weak
+  text: |
+    nvcc fatal ?: Failed to preprocess host compiler properties
+  unless: |
+    (?:gcc|[gc]\+\+|cc1plus|cc1|cc)(?:-[\d.]+)?: (?:fatal )?error
+  advice: >-
+    nvcc could not run the host compiler. See that it is installed, that TMPDIR has room, and that
+    the machine has memory and processes to spare.
+  example: 'nvcc fatal   : Failed to preprocess host compiler properties.'
+  counterexample: |
+    g++: error: something that no rule knows
+    nvcc fatal   : Failed to preprocess host compiler properties.
 
 - name: job-timed-out
   cause: timeout
