@@ -1,13 +1,14 @@
 """Sweeps with real nvcc on a real Slurm."""
 import collections
 import pathlib
+import shlex
 import signal
 
 import pytest
 from cluster import ARRAY_SIZE, cluster  # noqa: F401
 from gated import GATED, QUICK, SLURM, Gate, finish, kill
 from gpus import USE_GPU, gpus  # noqa: F401
-from sweeping import KERNEL, PASS, SOURCES, Project, outcome, wait_until
+from sweeping import BINARY, KERNEL, PASS, SOURCES, Project, outcome, wait_until
 
 pytestmark = pytest.mark.heavy
 
@@ -155,6 +156,13 @@ def test_ctrl_c_cancels_our_tasks_and_no_others(cluster, project, tmp_path):
     assert (outcome(finish(other).cell), neighbour.starts) == (PASS, ["a"])
     resumed = gate.run()
     assert (resumed.document["run"], resumed.code) == (1, 0)
+
+
+def test_the_scheduler_can_be_a_job_itself(cluster, project):
+    project.write(SOURCES).matrix(build={"command": "nvcc -c kernel.cu"}, slurm=QUICK)
+    cluster.call("sbatch", "--wait", "--mem=2G", "-D", project.folder, "--wrap",
+                 shlex.join([BINARY, "run", "matrix.json", *SLURM]))
+    assert (outcome(project.results().cell), len(cluster.tasks(project.state))) == (PASS, 1)
 
 
 def test_fail_fast_cancels_the_other_tasks(cluster, project):
