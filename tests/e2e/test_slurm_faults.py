@@ -81,6 +81,7 @@ def test_a_failure_that_slurm_may_have_caused_is_never_a_fail(fake, project, aft
     assert fake.asked(option) == asked, "a build that ran out of memory is also tried with one compiler at a time"
 
 
+@pytest.mark.heavy
 def test_a_killed_compiler_gets_more_memory_and_later_builds_start_with_it(fake, project):
     fake.hook("before", f'[ "$number" = 1 ] || touch "{fake.folder}/roomy"')
     run = Gate(project, fake.env, "ab", then=f'[ -e "{fake.folder}/roomy" ] || kill -9 $$\nnvcc -c kernel.cu', jobs=1).run()
@@ -136,6 +137,7 @@ def on_node(mounts):
     return f'wrap="bwrap --dev-bind / / --unshare-uts --hostname odd {mounts} -- ${{{{wrap#exec }}}}"'
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("before, keys, cause, words", [
     (on_node("--ro-bind /bin/false {nvcc}"), {}, "toolchain-unavailable", "on node odd, cuda in"),
     (on_node("--tmpfs /usr/include/linux"), {}, "toolchain-unavailable", "linux/limits.h"),
@@ -152,6 +154,7 @@ def test_a_node_that_is_unfit_gives_an_error(fake, project, before, keys, cause,
     assert outcome(cell) == ("error", cause) and words in cell["evidence"]
 
 
+@pytest.mark.heavy
 def test_the_parts_of_a_split_group_are_found_again(fake, project):
     # The group and its rest fail at once, and each target alone waits at a second gate.
     second = project.folder / "second"
@@ -180,6 +183,7 @@ def test_tasks_that_could_not_be_cancelled_are_taken_over(fake, project):
     assert (outcome(gate.run().cell), gate.starts) == (BUILT_NOTHING, ["a"])
 
 
+@pytest.mark.heavy
 def test_an_outcome_that_a_network_shows_late_is_waited_for(fake, networked):
     fake.hook("after", f'mv {OUTCOME} "$home/late"; show; polls=$(wc -l <"$home/squeue.calls")\n'
                        'until [ "$(wc -l <"$home/squeue.calls")" -gt $((polls + 2)) ]; do sleep 0.1; done\n'
@@ -194,6 +198,7 @@ def prepare_checks(project, axes, check, **slurm):
                                   slurm={**QUICK, **slurm})
 
 
+@pytest.mark.heavy
 def test_each_kind_of_gpu_gets_a_job_and_checks_what_it_fits(fake, project, gpus):
     fake.hook("before", 'case $(tail -n 1 "$home/sbatch.calls") in\n'
                         '*gpu:a100*) FAKE_GPUS="  80";;\n*gpu:h100*) FAKE_GPUS="  90";;\nesac')
@@ -205,6 +210,7 @@ def test_each_kind_of_gpu_gets_a_job_and_checks_what_it_fits(fake, project, gpus
     assert "--gres" not in build and "--account=team --gres=gpu:a100:1" in a100 and "--time=20 " in h100
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("attempts, second", [(2, PASS), (1, ("error", "timeout"))])
 def test_a_check_that_slurm_ended_is_never_a_fail_and_passes_are_kept(fake, project, gpus, attempts, second):
     # In the first GPU job the second check fails, and Slurm then owns up to it, after a while.
