@@ -3,8 +3,7 @@
 
 #include "base/asset.h"
 #include "base/digest.h"
-#include "site/data.h"
-#include "site/pages.h"
+#include "site/run_files.h"
 #include "store/outline.h"
 
 /* For the logs of earlier runs, newest first. The latest run has all of its own. */
@@ -16,6 +15,7 @@ typedef struct {
     draft d;
     site_logs logs;
     markup blank;
+    run_writer writer;
     place inner; /* of the pages in a matrix's folder */
     struct {
         timeline *items;
@@ -116,40 +116,63 @@ static void put_front(site *s, const timeline *t, bool latest)
     }
 }
 
-/* `logs` is what put_logs gave for the latest run, and NULL for any other. */
-static void put_run(site *s, const timeline *t, const moment *run, const char *logs)
+/* It stands for all that a run's files depend on. */
+static const char *stamp_of(arena *a, const site *s, const moment *run, const char *logs)
+{
+    return run->stamp ? text_format(a, "%s %d %s", run->stamp, s->inner.several, logs) : NULL;
+}
+
+static const json_t *read_whole(site *s, arena *a, const moment *run)
+{
+    const site_request *r = s->request;
+    const json_t *whole = s->d.failed               ? NULL
+                          : run->number == s->front ? r->front
+                                                    : r->read(a, r->store, run->number, s->d.err);
+    s->d.failed = !whole;
+    return whole;
+}
+
+static void put_earlier_run(site *s, const timeline *t, const moment *run)
+{
+    arena *a = arena_new();
+    bool front = run->number == s->front;
+    run_files own = {run_files_names(a, t, run->number), s->inner, s->blank.parts, NULL};
+    if (!draft_keep_stamped(&s->d, &own.names, stamp_of(a, s, run, ""), !front)) {
+        own.run = read_whole(s, a, run);
+    }
+    if (own.run && !front) {
+        run_writer_start(&s->writer, a, &own, &s->d);
+        return;
+    }
+    if (own.run) {
+        run_files_put(&own, &s->d);
+    }
+    arena_free(a);
+}
+
+/* `logs` is what put_logs gave for it. */
+static void put_latest_run(site *s, const timeline *t, const moment *run, const char *logs)
 {
     SCOPED_ARENA(a);
-    const site_request *r = s->request;
-    text_list own = {0};
-    text_list_add_all(a, &own, text_format(a, "%srun-%ld.html", t->home, run->number),
-                      text_format(a, "%srun-%ld.js", t->home, run->number), NULL);
+    run_files own = {run_files_names(a, t, run->number), s->inner, s->blank.parts, NULL};
     text_list newest = {0};
     text_list_add(a, &newest, text_format(a, "%sindex.html", t->home));
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
         text_list_add(a, &newest, text_format(a, "%s%s", t->home, exports[i]));
     }
-    const char *stamp = run->stamp ? text_format(a, "%s %d", run->stamp, s->inner.several) : NULL;
     bool front = run->number == s->front;
-    bool has_own = draft_keep_stamped(&s->d, &own, stamp, !front);
-    bool has_newest =
-        !logs || draft_keep_stamped(&s->d, &newest,
-                                    stamp ? text_format(a, "%s %s", stamp, logs) : NULL, !front);
-    if ((has_own && has_newest) || s->d.failed) {
-        return;
+    bool has_own = draft_keep_stamped(&s->d, &own.names, stamp_of(a, s, run, ""), !front);
+    bool has_newest = draft_keep_stamped(&s->d, &newest, stamp_of(a, s, run, logs), !front);
+    own.run = has_own && has_newest ? NULL : read_whole(s, a, run);
+    if (own.run && !has_own) {
+        run_files_put(&own, &s->d);
     }
-    const json_t *whole = front ? r->front : r->read(a, r->store, run->number, s->d.err);
-    s->d.failed = !whole;
-    if (whole && !has_own) {
-        put_page(s, own.items[0], &s->inner, whole);
-        draft_put_script(&s->d, own.items[1], document_dump(a, data_details(a, whole)));
-    }
-    if (whole && !has_newest) {
+    if (own.run && !has_newest) {
         place at = s->inner;
         at.latest = true;
         at.logs = &s->logs;
-        put_page(s, newest.items[0], &at, whole);
-        put_exports(s, t->home, whole);
+        put_page(s, newest.items[0], &at, own.run);
+        put_exports(s, t->home, own.run);
     }
 }
 
@@ -161,14 +184,18 @@ static void put_matrix(site *s, const timeline *t)
         const moment *run = &t->items[i];
         bool latest = run == timeline_latest(t);
         bool front = run->number == s->front;
-        if (run->has_page) {
-            const char *logs = put_logs(s, a, run, latest || front ? NULL : &room);
-            put_run(s, t, run, latest ? logs : NULL);
+        const char *logs =
+            run->has_page ? put_logs(s, a, run, latest || front ? NULL : &room) : NULL;
+        if (latest) {
+            put_latest_run(s, t, run, logs);
+        } else if (run->has_page) {
+            put_earlier_run(s, t, run);
         }
         if (front) {
             put_front(s, t, latest);
         }
     }
+    run_writer_finish(&s->writer, &s->d);
     for (const release *tag = t->tags.items; tag < t->tags.items + t->tags.count; tag++) {
         draft_alias(&s->d, text_format(a, "%stag-%s.html", t->home, draft_slug(a, tag->name)),
                     text_format(a, "%srun-%ld.html", t->home, tag->run->number));

@@ -17,18 +17,30 @@ enum {
 typedef struct {
     arena *a;
     json_t *roster, *positions;
+    text_list *ids; /* of the roster */
+    size_t next;    /* most runs have the cells of the one before, in the same order */
     buffer verdicts;
     size_t required, broken, open;
 } scan;
 
+static size_t position_of(scan *s, const char *id)
+{
+    if (s->next < s->ids->count && strcmp(s->ids->items[s->next], id) == 0) {
+        return s->next;
+    }
+    size_t at = document_position(s->positions, id);
+    if (at == s->ids->count) {
+        text_list_add(s->a, s->ids, text_copy(s->a, id));
+        json_array_append_new(s->roster, json_pack("{so}", "id", document_string(id)));
+    }
+    return at;
+}
+
 static void note_cell(void *context, const cell_outline *c)
 {
     scan *s = context;
-    const json_t *known = json_object_get(s->positions, c->id);
-    size_t at = known ? (size_t)json_integer_value(known) : document_position(s->positions, c->id);
-    if (!known) {
-        json_array_append_new(s->roster, json_pack("{so}", "id", document_string(c->id)));
-    }
+    size_t at = position_of(s, c->id);
+    s->next = at + 1;
     while (s->verdicts.size <= at) {
         buffer_add(s->a, &s->verdicts, " ", 1);
     }
@@ -92,9 +104,13 @@ static bool read_verdicts(timeline *t, arena *a, store *s, const draft *d, long 
     const json_t *old = draft_recall(a, d, text_format(a, "%shistory.js", t->home));
     t->roster =
         recall(t, old, front) ? json_object_get(old, "cells") : document_own(a, json_array());
-    scan start = {.a = a, .roster = t->roster, .positions = document_own(a, json_object())};
+    text_list ids = {0};
+    scan start = {
+        .a = a, .roster = t->roster, .ids = &ids, .positions = document_own(a, json_object())};
     for (size_t i = 0; i < json_array_size(t->roster); i++) {
-        document_position(start.positions, document_text(json_array_get(t->roster, i), "id"));
+        const char *id = document_text(json_array_get(t->roster, i), "id");
+        document_position(start.positions, id);
+        text_list_add(a, &ids, text_copy(a, id));
     }
     for (moment *m = t->items; m < t->items + t->count; m++) {
         if (!m->verdicts && !read_cells(m, start, s, d->err)) {
