@@ -3,7 +3,7 @@
 const ROOMY_CHIPS = 12;
 
 /** So many take a slow machine some 50 ms to lay out and paint. */
-const CHIPS_PER_FRAME = 600;
+const CHIPS_PER_FRAME = 400;
 
 /** @typedef {{rows: number, columns: number, inside: number}} Layout positions among the axes */
 

@@ -12,7 +12,7 @@ function describeStreak(nights) {
   if (decided.length === 0) return "No run has decided it.";
   const passing = decided[decided.length - 1].verdict === "pass";
   const other = decided.map(({ verdict }) => verdict === "pass").lastIndexOf(!passing);
-  if (other < 0) return `It has ${passing ? "always" : "never"} passed since ${when(decided[0])}.`;
+  if (other < 0) return `It has passed in ${passing ? "every" : "no"} run since ${when(decided[0])}.`;
   return passing
     ? `It has passed since ${when(decided[other + 1])}.`
     : `It last passed in ${when(decided[other])}, and broke in ${when(decided[other + 1])}.`;
