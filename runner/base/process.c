@@ -154,7 +154,7 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
     SCOPED_ARENA(while_it_runs);
     process_spec leashed = *spec;
     leashed.leash = while_it_runs;
-    pid_t child = process_start(&leashed, ends[1]);
+    pid_t child = (spec->start ? spec->start : process_start)(&leashed, ends[1]);
     int reason = child < 0 ? errno : ETIMEDOUT;
     *output = strerror(reason);
     close(ends[1]);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-typedef struct {
+typedef struct process_spec {
     text_list argv;     /* the program is looked up in this process's PATH */
     const char *folder; /* NULL: the current one */
     text_list env;      /* NAME=VALUE, on top of the inherited variables */
@@ -18,6 +18,9 @@ typedef struct {
     /* Until this arena is freed, the program's whole process group is killed if this process dies.
      * process_capture has its own. */
     arena *leash;
+
+    /* What process_capture starts it with; NULL: process_start. */
+    pid_t (*start)(const struct process_spec *spec, int output);
 } process_spec;
 
 /* Starts it in a session of its own, reading nothing and writing to `output`. It is killed if this
