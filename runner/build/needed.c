@@ -1,36 +1,31 @@
 #include "build/needed.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "build/sections.h"
+
+typedef struct {
+    arena *a;
+    text_list *names;
+} collector;
+
+static void collect(void *context, Elf *elf, Elf_Data *table, size_t strings)
+{
+    const collector *c = context;
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(table, i, &entry); i++) {
+        const char *name =
+            entry.d_tag == DT_NEEDED ? elf_strptr(elf, strings, entry.d_un.d_val) : NULL;
+        if (name && text_starts(name, "lib") && !strchr(name, '/')) {
+            text_list_add_once(c->a, c->names, text_copy(c->a, name));
+        }
+    }
+}
 
 static void add_names(text_list *names, arena *a, const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        return;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        GElf_Dyn entry;
-        Elf_Data *table = gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC
-                              ? elf_getdata(section, NULL)
-                              : NULL;
-        for (int i = 0; table && gelf_getdyn(table, i, &entry); i++) {
-            const char *name =
-                entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-            if (name && text_starts(name, "lib") && !strchr(name, '/')) {
-                text_list_add_once(a, names, text_copy(a, name));
-            }
-        }
-    }
-    elf_end(elf);
-    close(descriptor);
+    sections_visit(path, SHT_DYNAMIC, collect, &(collector){a, names});
 }
 
 static bool comes_with_the_host(const toolset *tools, const char *name)

@@ -1,14 +1,12 @@
 #include "build/record.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/version.h"
 #include "build/proof.h"
+#include "build/sections.h"
 
 static const char *const libraries[][2] = {
     {"glibc", "GLIBC_"}, {"glibcxx", "GLIBCXX_"}, {"cxxabi", "CXXABI_"}};
@@ -27,17 +25,16 @@ static void note_version(json_t *record, const char *name)
     }
 }
 
-static void note_section(json_t *record, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+static void note_needs(void *record, Elf *elf, Elf_Data *data, size_t strings)
 {
-    Elf_Data *data = elf_getdata(section, NULL);
     GElf_Verneed library;
     GElf_Vernaux version;
-    for (size_t at = 0; data && at < data->d_size && gelf_getverneed(data, (int)at, &library);
+    for (size_t at = 0; at < data->d_size && gelf_getverneed(data, (int)at, &library);
          at += library.vn_next) {
         for (size_t inner = at + library.vn_aux;
              inner < data->d_size && gelf_getvernaux(data, (int)inner, &version);
              inner += version.vna_next) {
-            note_version(record, elf_strptr(elf, header->sh_link, version.vna_name));
+            note_version(record, elf_strptr(elf, strings, version.vna_name));
             if (version.vna_next == 0) {
                 break;
             }
@@ -46,24 +43,6 @@ static void note_section(json_t *record, Elf *elf, Elf_Scn *section, const GElf_
             break;
         }
     }
-}
-
-static void note_needs(json_t *record, const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        return;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_GNU_verneed) {
-            note_section(record, elf, section, &header);
-        }
-    }
-    elf_end(elf);
-    close(descriptor);
 }
 
 static json_t *describe(const workspace *w, const artifact *file)
@@ -75,7 +54,7 @@ static json_t *describe(const workspace *w, const artifact *file)
         json_pack("{so sI ss? sn sn sn}", "path", document_string(proof_shown_path(file->path)),
                   "size", (json_int_t)(regular ? info.st_size : 0), "sha256",
                   regular ? digest_file(w->a, path) : NULL, "glibc", "glibcxx", "cxxabi");
-    note_needs(record, path);
+    sections_visit(path, SHT_GNU_verneed, note_needs, record);
     return record;
 }
 
