@@ -10,6 +10,10 @@
 #include "build/memo.h"
 #include "build/workspace.h"
 
+enum {
+    PREFIX_KILLED = 255 /* ccache's exit code when a signal has ended WORK_CACHE_PREFIX */
+};
+
 const char *cache_key(const shim *s)
 {
     /* The compilers read these, and ccache does not know it. */
@@ -95,8 +99,8 @@ static int run_ccache(shim *s, const compile *c, const text_list *words)
     unlink(own_log);
     int code = shim_run(s, s->setup.ccache, words);
     const char *said = file_read(s->a, NULL, own_log, &ignored);
-    if (code != 0 && code != STATUS_SIGNAL + SIGKILL &&
-        !(said && strstr(said, "\ncompile_failed\n"))) {
+    bool compiler_failed = said && strstr(said, "\ncompile_failed\n") && code != PREFIX_KILLED;
+    if (code != 0 && code != STATUS_SIGNAL + SIGKILL && !compiler_failed) {
         return shim_run(s, c->program, &c->words);
     }
     calls_append_lines(shim_path(s, WORK_CACHE_LOG), said ? said : "", &ignored);

@@ -168,8 +168,9 @@ static void add_all(maker *m)
     if (tools->packages.kind) {
         add_links_to_all(m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
     }
-    /* ccache hides the signal that ended a compiler; a shell turns it into an exit code. */
-    add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $?\n", 0755);
+    /* ccache hides the signal that ended a compiler; a shell turns it into an exit code. 255 is
+     * left to mean that a signal ended the shell. */
+    add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $(($? == 255 ? 254 : $?))\n", 0755);
     if (tools->gcc.specs) {
         add_file(m, "", SHIM_SPECS, tools->gcc.specs, 0644);
     }

@@ -1,4 +1,5 @@
 /* The shim as nvcc. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,10 @@
  * without a word, so they cannot be asked. */
 #define WITH_DEPENDENCIES "10.2"
 #define WITH_VARIABLES "11.5"
+
+enum {
+    STAGE_NOT_STARTED = 127
+};
 
 static bool is_before(const shim *s, const char *version)
 {
@@ -218,6 +223,10 @@ int shim_nvcc(shim *s)
     steering way = {.targets = choose_targets(s, &line)};
     way.host = choose_host(s, &line, &way.stranger);
     int code = run_steered(s, &line, &way);
+    /* It says nothing itself when the machine has no process or memory to spare. */
+    if (code == STAGE_NOT_STARTED) {
+        fputs("error: nvcc could not start one of its stages\n", stderr);
+    }
     if (code == 0 && line.module) {
         record_modules(s, &line, &way.targets);
     }
