@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "build/keeper.h"
 #include "build/view.h"
 
 #define FIXED_TOOLKIT "/usr/local/cuda"
@@ -28,7 +29,8 @@ const char *sandbox_find(arena *a, error *err)
         error_describe(err, STATUS_NO_ANSWER, "bubblewrap is not installed");
         return NULL;
     }
-    process_spec trial = {.timeout_s = 30};
+    /* Only a keeper can end the first process of a namespace, should this one die. */
+    process_spec trial = {.timeout_s = 30, .start = keeper_start};
     add_isolation(a, &trial.argv, program);
     text_list_add_all(a, &trial.argv, "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc",
                       "--dev", "/dev", "true", NULL);
