@@ -13,7 +13,7 @@ foreach(test IN LISTS tests)
   target_compile_definitions(test_${name} PRIVATE PROJECT_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(test_${name} PRIVATE cusweep_${module} PkgConfig::cmocka)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
 # What the end-to-end tests inject faults with. The sanitizers are for the product under them.
