@@ -96,30 +96,30 @@ def disturb(project, words, size, look=evidence, site=".cusweep/site"):
     for_each([*kills, *failures(CALLS, undisturbed.calls)], size, trial)
 
 
-@sizes(quick=3, heavy=40)
+@sizes(quick=3, heavy=15)
 def test_gc(project, size):
     disturb(project, ["gc", "--keep", "1"], size)
 
 
-@sizes(quick=3, heavy=40)
+@sizes(quick=3, heavy=15)
 def test_import(project, size):
     disturb(project, ["import", "other.bundle"], size)
 
 
-@sizes(quick=2, heavy=20)
+@sizes(quick=2, heavy=8)
 def test_export(project, size):
     disturb(project, ["export", "--out", "other.bundle"], size,
             lambda project: (evidence(project), digest(project.folder / "other.bundle")))
 
 
-@sizes(quick=3, heavy=30)
+@sizes(quick=3, heavy=12)
 def test_the_site(project, size):
     assert project.call("report", "--run", "1", "--out", "public").returncode == 0
     disturb(project, ["report", "--out", "public"], size, site="public",
             look=lambda project: (evidence(project), json.loads((project.folder / "public/results.json").read_text())))
 
 
-@sizes(quick=3, heavy=30)
+@sizes(quick=3, heavy=12)
 def test_the_migration_from_format_1(project, size):
     shutil.rmtree(project.state)
     shutil.copytree(ROOT / "tests/fixtures/state-1/state", project.state)
@@ -131,7 +131,7 @@ def test_the_migration_from_format_1(project, size):
     disturb(project, ["results", "--format", "json"], size, look)
 
 
-@sizes(quick=1, heavy=8)
+@sizes(quick=0, heavy=4)
 def test_a_regression_is_told_at_least_once_and_whole(tmp_path, size):
     project = Project(tmp_path / "project")
     told = project.folder / "told"

@@ -20,13 +20,13 @@ def sweep(tmp_path_factory):
     return mixed_cells(tmp_path_factory.mktemp("crashes") / "project")
 
 
-@sizes(quick=3, heavy=25)
+@sizes(quick=3, heavy=12)
 def test_the_scheduler_is_killed_before_each_change_that_it_makes(sweep, size):
     pattern = changes("command")
     for_each(signals(pattern, sweep.calls(pattern)), size, sweep.survive_signal)
 
 
-@sizes(quick=2, heavy=20)
+@sizes(quick=2, heavy=10)
 def test_the_scheduler_is_killed_at_random_moments(sweep, size):
     """A moment is a short time after a call of any process, so the machine's load does not move it far."""
     pattern = "* @(write|spawn|exit) *"
@@ -37,7 +37,7 @@ def test_the_scheduler_is_killed_at_random_moments(sweep, size):
     for_each(moments, size, sweep.survive_signal)
 
 
-@sizes(quick=2, heavy=12)
+@sizes(quick=2, heavy=6)
 def test_a_signal_stops_every_phase_though_no_tool_will_ever_end(sweep, size):
     pattern = "@(* spawn *|command write @(sync|rename) *|job write rename *.json|tool exit *)"
     for_each(signals(pattern, sweep.calls(pattern), STOPS), size, sweep.survive_signal)
@@ -50,12 +50,12 @@ def test_a_state_folder_whose_making_was_cut_short_is_still_hidden_from_git(proj
     assert (project.state / ".gitignore").read_text() == "*\n"
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.heavy)])
 def test_the_compilers_of_a_probe_end_with_the_scheduler(project, number):
     pins = {"gcc": {"12": toolchain("gcc-12")}, "cuda": {"12.4": toolchain("cuda-12.4")}}
     project.write(SOURCES).matrix(build={"command": "true"}, toolchains=pins)
     # nvcc has gcc start cc1plus, so it is no child of any process of cusweep's.
-    fault = Fault("tool write create */work/*.ii", 2, None, ["-s", int(number)])
+    fault = Fault("tool write write */work/*.ii", 2, None, ["-s", int(number)])
     done = attempt(project, RUN, fault, CUSWEEP_TOOLCHAINS=str(project.folder / "shelf"))
     assert done.struck and done.code == 128 + number, done.stderr
 

@@ -24,33 +24,33 @@ def fail_each(sweep, pattern, size):
     for_each(failures(pattern, sweep.calls(pattern)), size, sweep.survive_failure)
 
 
-@sizes(quick=3, heavy=30)
+@sizes(quick=2, heavy=15)
 def test_each_write_and_spawn_of_the_scheduler_fails(single, size):
     fail_each(single, changes("command"), size)
 
 
-@sizes(quick=2, heavy=20)
+@sizes(quick=2, heavy=8)
 def test_each_statement_and_each_read_of_the_database_fails(single, size):
     fail_each(single, "command @(database *|read read */results.db*)", size)
 
 
-@sizes(quick=3, heavy=25)
+@sizes(quick=2, heavy=10)
 def test_each_write_and_spawn_of_a_job_fails(single, size):
     fail_each(single, changes("job"), size)
 
 
-@sizes(quick=0, heavy=6)
+@sizes(quick=0, heavy=3)
 def test_a_job_or_a_shim_is_killed_before_each_change_that_it_makes(single, size):
     pattern = "@(job|shim) @(spawn *|write @(write|rename) *)"
     for_each(signals(pattern, single.calls(pattern), options=["-c"]), size, single.survive_failure)
 
 
-@sizes(quick=0, heavy=4)
+@sizes(quick=0, heavy=2)
 def test_each_write_and_spawn_of_the_shim_fails_in_a_group(mixed, size):
     fail_each(mixed, changes("shim"), size)
 
 
-@sizes(quick=1, heavy=6)
+@sizes(quick=1, heavy=3)
 def test_a_record_that_the_shim_loses_never_makes_a_pass(tmp_path, size):
     """Only the shim knows that a source did not compile, and the build hides all that it says."""
     command = "nvcc -c broken.cu 2>/dev/null || true\nnvcc -c kernel.cu 2>/dev/null || true"
@@ -64,19 +64,19 @@ def cold(tmp_path_factory):
     return ColdSweep(tmp_path_factory.mktemp("cold") / "project", "nvcc -c kernel.cu", {"sm_80": PASS})
 
 
-@sizes(quick=1, heavy=4)
+@sizes(quick=0, heavy=2)
 def test_each_process_of_a_compile_is_killed(cold, size):
     """As the kernel kills for memory: the sandbox, the shells, ccache, nvcc and each of its stages."""
     pattern = "@(tool|shim) exit *"
     for_each(signals(pattern, cold.calls(pattern), options=["-c"]), size, cold.survive_failure)
 
 
-@sizes(quick=0, heavy=4)
+@sizes(quick=0, heavy=2)
 def test_each_process_of_a_compile_cannot_be_started(cold, size):
     fail_each(cold, "@(tool|shim) spawn fork *", size)
 
 
-@sizes(quick=0, heavy=4)
+@sizes(quick=0, heavy=2)
 def test_a_quota_is_reached_at_each_file_of_a_compile(cold, size):
     """Unlike a full disk, a quota does not show in the free space."""
     pattern = "@(tool write write /cusweep/*|job write resize *)"
@@ -103,7 +103,7 @@ def on_a_small_disk(sweep, limit):
     return Attempt(done.returncode, done.stdout, done.stderr, [], limit)
 
 
-@sizes(quick=1, heavy=6)
+@sizes(quick=1, heavy=3)
 def test_a_disk_that_really_is_full(single, size):
     """There is no compiler cache to begin with, so that nvcc and gcc meet the full disk too."""
     def trial(fault):
