@@ -77,7 +77,10 @@ static const char *memory_shortage(arena *a, const strain *s, const call_list *c
 
 void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
 {
-    if (!s->sampled || (r->verdict != VERDICT_FAIL && r->verdict != VERDICT_UNPROVEN)) {
+    /* To nvcc, a host compiler that has no room to write is as good as missing. */
+    bool in_doubt = r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN ||
+                    r->cause == CAUSE_TOOL_MISSING;
+    if (!s->sampled || !in_doubt) {
         return;
     }
     const char *stage = r->stage;
