@@ -25,10 +25,10 @@ long store_run_at(store *s, const char *name, const char *revision, error *err)
     SCOPED_ARENA(a);
     const json_t *rows = query(
         a, s,
-        "SELECT max(id) AS run FROM runs WHERE purpose = 'sweep' AND coalesce(name = :name, 1) AND "
-        "(" COMMIT_OF_RUN " IN (SELECT commit_id FROM tags WHERE tags.name = runs.name AND tag = "
-                          ":revision) OR (length(:revision) >= 7 AND instr(" COMMIT_OF_RUN
-        ", :revision) = 1))",
+        "SELECT max(id) AS run FROM (SELECT id, name, " COMMIT_OF_RUN
+        " AS at FROM runs WHERE purpose = 'sweep') AS swept WHERE coalesce(name = :name, 1) AND "
+        "(at IN (SELECT commit_id FROM tags WHERE tags.name = swept.name AND tag = :revision) OR "
+        "(length(:revision) >= 7 AND instr(at, :revision) = 1))",
         json_pack("{so so}", "name", document_string(name), "revision", document_string(revision)),
         err);
     long run = (long)document_number(json_array_get(rows, 0), "run");

@@ -3,6 +3,7 @@ import os
 import pty
 import select
 import shutil
+import signal
 import subprocess
 import time
 
@@ -81,7 +82,9 @@ def test_the_shell_has_the_cells_commit_and_tools(swept, tmp_path):
 def test_ctrl_c_ends_a_command_and_not_the_shell(swept):
     ours, theirs = pty.openpty()
     shell = subprocess.Popen([BINARY, "repro", NEW], cwd=swept.folder, stdin=theirs,
-                             stdout=theirs, stderr=theirs, start_new_session=True)
+                             stdout=theirs, stderr=theirs, start_new_session=True,
+                             # A job in the background inherits SIGINT as ignored, unlike one at a terminal.
+                             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
 
     def answer(typed, expected):
         os.write(ours, typed)

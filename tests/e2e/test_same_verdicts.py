@@ -94,6 +94,7 @@ class Series:
         return self.project.run(*words)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("half", [0, 1])
 def test_normal_runs_agree_with_isolate(tmp_path, half):
     names = list(CHANGES)
