@@ -112,11 +112,36 @@ static json_t *column_value(sqlite3_stmt *statement, int index)
     return parsed ? parsed : document_string(text);
 }
 
-static json_t *read_row(sqlite3_stmt *statement)
+/* A column's latest text, and its value, which a row owns. */
+typedef struct {
+    buffer text;
+    json_t *value;
+} latest;
+
+/* Neighbouring cells mostly have the same tools and the same outcome. */
+static json_t *shared_value(arena *a, latest *above, sqlite3_stmt *statement, int index)
+{
+    const char *text = sqlite3_column_type(statement, index) == SQLITE_TEXT
+                           ? (const char *)sqlite3_column_text(statement, index)
+                           : NULL;
+    if (!text) {
+        return column_value(statement, index);
+    }
+    if (above->value && text_equal(text, buffer_text(&above->text))) {
+        return json_incref(above->value);
+    }
+    above->text.size = 0;
+    buffer_add(a, &above->text, text, strlen(text));
+    above->value = column_value(statement, index);
+    return above->value;
+}
+
+static json_t *read_row(arena *a, latest *above, sqlite3_stmt *statement)
 {
     json_t *row = json_object();
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        json_object_set_new(row, sqlite3_column_name(statement, i), column_value(statement, i));
+        json_object_set_new(row, sqlite3_column_name(statement, i),
+                            shared_value(a, &above[i], statement, i));
     }
     return row;
 }
@@ -135,9 +160,10 @@ json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *er
         const char *name = sqlite3_bind_parameter_name(statement, i) + 1;
         code = bind_value(scratch, statement, i, json_object_get(parameters, name));
     }
+    latest *above = arena_alloc(scratch, (size_t)sqlite3_column_count(statement), sizeof *above);
     while ((code == SQLITE_OK || code == SQLITE_ROW) &&
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        json_array_append_new(rows, read_row(statement));
+        json_array_append_new(rows, read_row(scratch, above, statement));
     }
     bool done = code == SQLITE_DONE || statement_failed(s, err);
     sqlite3_finalize(statement);

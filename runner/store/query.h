@@ -14,7 +14,8 @@ struct store {
 };
 
 /* Runs one statement, binding each :name to that member of `parameters`, whose reference it takes.
- * Returns the rows, which belong to the arena; NULL on failure. */
+ * Returns the rows, which belong to the arena; NULL on failure. Rows may share a value: replace
+ * it, and never change it in place. */
 json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *err);
 
 /* The same without rows. */
