@@ -42,7 +42,7 @@ static node *ask_for(plan *p, toolchain_request request)
 
 static bool obtain(plan *p, family *f, toolchain *slot, node *provider)
 {
-    if (!slot->kind && await(p, f, provider)) {
+    if (!slot->kind && provider && await(p, f, provider)) {
         document_to_record(slot, p->a, json_object_get(provider->answer, "toolchain"),
                            toolchain_fields);
     }
