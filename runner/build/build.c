@@ -219,6 +219,16 @@ static void check_load(builder *b, const recipe_steps *steps)
     }
 }
 
+static bool called_a_compiler(const call_list *calls)
+{
+    for (size_t i = 0; i < calls->count; i++) {
+        if (!text_equal(calls->items[i].kind, CALL_STEP)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whatever came of a toolchain that changed meanwhile says nothing about the cell's. */
 static void check_toolchains(builder *b)
 {
@@ -325,7 +335,10 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     record_files(&b.out, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
     trouble_judge(&b.out, a, b.trouble);
-    check_toolchains(&b);
+    /* This looks at thousands of files, on which a success with no compile cannot depend. */
+    if (!built || called_a_compiler(&b.seen.calls)) {
+        check_toolchains(&b);
+    }
     conclude(&b);
     keep_for_gpu(&b.out, &b.w, &b.seen);
     for (size_t i = 0; i < b.out.count; i++) {

@@ -11,9 +11,8 @@ static const char *change_in(arena *a, const toolchain *tool)
         if (damage) {
             return damage;
         }
-        if (!text_equal(shelf_edition(a, tool->entry), tool->edition)) {
-            return "it was installed again";
-        }
+        return text_equal(shelf_edition(a, tool->entry), tool->edition) ? NULL
+                                                                        : "it was installed again";
     }
     return !tool->content || text_equal(fingerprint_content(a, &tool->files), tool->content)
                ? NULL
