@@ -19,8 +19,8 @@ static char *output_with(arena *a, size_t size, size_t place, bool lines)
     for (size_t at = 999; lines && at < size; at += 1000) {
         text[at] = '\n';
     }
-    if (place > 0) {
-        memcpy(text + place, failure + !lines, strlen(failure) - !lines);
+    for (const char *from = failure + !lines; place > 0 && *from; from++) {
+        text[place++] = *from;
     }
     return text;
 }
