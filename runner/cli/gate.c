@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cli/hunt.h"
 #include "cli/news.h"
+#include "cli/state.h"
 #include "cli/tools_here.h"
 #include "report/escape.h"
 #include "store/commits.h"
@@ -130,7 +131,8 @@ static bool read_evidence(gatekeeper *g, error *err)
     const matrix unpinned = g->file.matrix;
     bool swept = path_exists(path_join(g->a, state, "results.db"));
     store *s = swept ? store_open(g->a, state, false, err) : NULL;
-    if ((swept && !s) || !load_source(&g->pinned, g->asked, &g->file.matrix, err) ||
+    if ((swept && !s) || !state_prepare(asked, err) ||
+        !load_source(&g->pinned, g->asked, &g->file.matrix, err) ||
         (s && !(g->evidence = store_evidence(g->a, s, &g->pinned, err)))) {
         return false;
     }

@@ -1,8 +1,10 @@
 #include "cli/state.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "store/sharing.h"
@@ -44,6 +46,21 @@ static bool check_unused(arena *a, const char *state, error *err)
         }
     }
     return true;
+}
+
+bool state_prepare(const invocation *asked, error *err)
+{
+    arena *a = asked->a;
+    const char *state = option_state(asked);
+    const char *lock = path_join(a, state, "lock");
+    if (!make_folder(a, state, err) || !check_unused(a, state, err)) {
+        return false;
+    }
+    if (path_exists(lock) || path_exists(path_join(a, state, "results.db"))) {
+        return true;
+    }
+    int made = open(lock, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return (made >= 0 && close(made) == 0) || error_system(err, "cannot make %s", lock);
 }
 
 /* After an attempt that failed: whether to make another, which may wait. */

@@ -8,4 +8,8 @@
  * waits for whoever holds it. */
 bool state_claim(const invocation *asked, error *err);
 
+/* For a command that fetches into the state folder without claiming it: makes the folder, and marks
+ * it as cusweep's. */
+bool state_prepare(const invocation *asked, error *err);
+
 #endif

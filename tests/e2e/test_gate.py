@@ -84,3 +84,13 @@ def test_isolate_overrules_a_group(project):
     assert project.run().cells[LOW]["verdict"] == "fail"
     assert nights.gate() == (1, {LOW: "fail"})
     assert nights.ruling["cells"][0]["command"].endswith("--isolate")
+
+
+def test_a_gate_before_the_first_run_leaves_a_state_that_a_run_takes(project):
+    nights = Nights(project)
+    nights.change(files={"Makefile": "all:\n\tnvcc -c kernel.cu\n"})
+    nights.matrix(build={})
+    assert nights.gate() == (3, {HIGH: "missing"})
+    assert (project.state / ".gitignore").read_text() == "*\n"
+    nights.settle()
+    assert nights.gate() == (0, {})
