@@ -131,7 +131,7 @@ static bool read_evidence(gatekeeper *g, error *err)
     const matrix unpinned = g->file.matrix;
     bool swept = path_exists(path_join(g->a, state, "results.db"));
     store *s = swept ? store_open(g->a, state, false, err) : NULL;
-    if ((swept && !s) || !state_prepare(asked, err) ||
+    if ((swept && !s) || !state_prepare(g->asked, err) ||
         !load_source(&g->pinned, g->asked, &g->file.matrix, err) ||
         (s && !(g->evidence = store_evidence(g->a, s, &g->pinned, err)))) {
         return false;
