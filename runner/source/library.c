@@ -84,32 +84,50 @@ const char *config_text(arena *a, git_config *config, const char *key)
     return text;
 }
 
+/* libgit2 would rewrite the configuration for each setting, which is much of a small build. */
+static bool lay_out(const char *top, bool bare, error *err)
+{
+    SCOPED_ARENA(a);
+    static const char *const folders[] = {"objects/info", "objects/pack", "refs/heads",
+                                          "refs/tags",    "hooks",        "info"};
+    static const char head[] = "ref: refs/heads/master\n";
+    const char *config = text_format(
+        a,
+        "[core]\n"
+        "\trepositoryformatversion = 0\n"
+        "\tbare = %s\n"
+        "\tfilemode = true\n"
+        "\tautocrlf = false\n"
+        "\teol = lf\n"
+        "\tattributesFile = /dev/null\n"
+        "\tsymlinks = true\n"
+        "\tprotectNTFS = false\n"
+        /* Owners and inode numbers look different from inside a sandbox. */
+        "\tcheckStat = minimal\n"
+        "\ttrustctime = false\n"
+        /* Checkouts borrow objects that no reference of the mirror may reach any more. */
+        "[gc]\n"
+        "\tauto = 0\n",
+        bare ? "true" : "false");
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (!folder_make(path_join(a, top, folders[i]), err)) {
+            return false;
+        }
+    }
+    return file_write(path_join(a, top, "HEAD"), head, strlen(head), err) &&
+           file_write(path_join(a, top, "config"), config, strlen(config), err);
+}
+
 int repository_make(git_repository **out, const char *path, bool bare)
 {
-    static const char *const settings[][2] = {
-        {"core.autocrlf", "false"},
-        {"core.eol", "lf"},
-        {"core.attributesFile", "/dev/null"},
-        {"core.symlinks", "true"},
-        {"core.protectNTFS", "false"},
-        /* Owners and inode numbers look different from inside a sandbox. */
-        {"core.checkStat", "minimal"},
-        {"core.trustctime", "false"},
-        /* Checkouts borrow objects that no reference of the mirror may reach any more. */
-        {LAST_SETTING, "0"},
-    };
-    git_repository_init_options options;
-    git_repository_init_options_init(&options, GIT_REPOSITORY_INIT_OPTIONS_VERSION);
-    options.flags = GIT_REPOSITORY_INIT_MKPATH | (bare ? GIT_REPOSITORY_INIT_BARE : 0);
-    SCOPED(repository, fresh);
-    SCOPED(config, config);
-    int code = git_repository_init_ext(&fresh, path, &options);
-    code = code < 0 ? code : git_repository_config(&config, fresh);
-    for (size_t i = 0; code >= 0 && i < COUNT_OF(settings); i++) {
-        code = git_config_set_string(config, settings[i][0], settings[i][1]);
+    SCOPED_ARENA(a);
+    error err = {0};
+    if (!lay_out(bare ? path : path_join(a, path, ".git"), bare, &err)) {
+        git_error_set_str(GIT_ERROR_OS, err.text);
+        errno = err.system_code;
+        return GIT_ERROR;
     }
-    return code < 0 ? code
-                    : git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    return git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
 }
 
 bool repository_is_finished(git_repository *repo)
