@@ -1,5 +1,6 @@
 #include "build/sandbox.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -59,6 +60,26 @@ const char *sandbox_path(arena *a, const char *path)
     return below ? path_join(a, MOVED_TOOLKIT, below) : path;
 }
 
+/* Each mount makes all later ones slower. An automounter's folder has a device of its own. */
+static bool needs_no_mount(const char *path, const char *parent)
+{
+    struct stat own;
+    struct stat above;
+    bool plain = stat(path, &own) == 0 && stat(parent, &above) == 0 && own.st_dev == above.st_dev;
+    DIR *folder = plain ? opendir(path) : NULL;
+    if (!folder) {
+        return false;
+    }
+    const struct dirent *entry = NULL;
+    do {
+        errno = 0;
+        entry = readdir(folder);
+    } while (entry && (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")));
+    bool empty = !entry && errno == 0;
+    closedir(folder);
+    return empty;
+}
+
 /* Shows what is in `folder`, so that the folder itself can take further entries. */
 static void add_children(arena *a, text_list *words, const char *folder, const machine_view *v)
 {
@@ -72,6 +93,8 @@ static void add_children(arena *a, text_list *words, const char *folder, const m
         }
         if (readlink(path, destination, sizeof destination - 1) > 0) {
             text_list_add_all(a, words, "--symlink", text_copy(a, destination), path, NULL);
+        } else if (needs_no_mount(path, folder)) {
+            text_list_add_all(a, words, "--dir", path, NULL);
         } else {
             text_list_add_all(a, words, "--ro-bind-try", path, path, NULL);
         }
