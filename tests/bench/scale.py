@@ -44,7 +44,7 @@ def main(binary, builds="2000"):
         axes = {"gcc": 12, "cuda": "12.9", "gencode": 80, "mode": list(range(int(builds)))}
         wall, cpu, peak = run(binary, folder, ["run", "--format", "json"], axes)
         count = json.loads((folder / "output").read_text())["effort"]["builds"]
-        print(f"{count} builds of nothing: {wall:.0f} s; {1000 * cpu / count:.0f} ms of CPU each, sandbox included; "
+        print(f"{count} builds of nothing: {wall:.0f} s; {1000 * cpu / count:.1f} ms of CPU each, sandbox included; "
               f"scheduler {peak:.0f} MB")
 
 
