@@ -1,4 +1,5 @@
 """bisect and run --bisect, on real repositories."""
+import pytest
 from nights import HIGH, LOW, Nights
 
 
@@ -28,6 +29,7 @@ def test_stored_verdicts_are_used_and_history_is_left_alone(project):
     assert project.call("bisect", "matrix.json", HIGH, "--good", nights.first).stdout.startswith(guilty)
 
 
+@pytest.mark.heavy
 def test_undecidable_commits_are_skipped(project):
     nights = Nights(project)
     nights.change(add=["full"])
@@ -70,6 +72,7 @@ def test_a_merged_branch_is_searched(project):
     assert bisect(nights, good)[1]["commit"] == guilty
 
 
+@pytest.mark.heavy
 def test_a_merge_of_two_good_branches_is_to_blame(project):
     nights = Nights(project)
     project.git("checkout", "-qb", "topic")

@@ -145,6 +145,7 @@ def test_log_and_results_say_what_they_do_not_have(project):
     assert "the latest is 1" in project.call("results", "--run", "9").stderr
 
 
+@pytest.mark.heavy
 def test_an_installed_cusweep_works_away_from_the_checkout(project):
     build = pathlib.Path(BINARY).parent
     if not (build / "cmake_install.cmake").exists():

@@ -1,4 +1,5 @@
 """gate: evidence for exactly this source, recipe and toolchain."""
+import pytest
 from nights import HIGH, LOW, NEEDS_SM_80, Nights
 from sweeping import KERNEL
 
@@ -38,6 +39,7 @@ def test_another_toolchain_makes_evidence_stale(project):
     assert nights.gate() == (0, {})
 
 
+@pytest.mark.heavy
 def test_against_blocks_what_the_earlier_release_passed(project):
     nights = Nights(project, BOTH, **{"allow-failure": [{"gencode": "sm_70"}]})
     project.git("tag", "v1")

@@ -49,6 +49,7 @@ def old(project):
     return {"install": False, "toolchains": {"cuda": {"8.0": str(nvcc)}}}
 
 
+@pytest.mark.heavy
 def test_the_example_of_that_era_gets_every_kind_of_verdict(project, old):
     project.matrix({"cuda": ["8.0"], "gencode": ["sm_52", "sm_60", "sm_61", "sm_70"]}, **old,
                    source={"url": str(ROOT / "matrices" / "tally")}, check={"load": "./tally"},

@@ -88,6 +88,7 @@ def test_a_module_is_compiled_for_each_target_alone(project):
     assert [cell["verdict"] for cell in run.cells.values()] == ["pass", "fail"]
 
 
+@pytest.mark.heavy
 def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project):
     need_cache()
     spy = project.folder / "nvcc"
@@ -141,6 +142,7 @@ def test_slots_are_shared_whatever_j_a_project_passes(project):
     assert len(steps) == 16 and max(sum(steps[:n]) for n in range(17)) == 2
 
 
+@pytest.mark.heavy
 def test_waiting_for_a_slot_is_no_part_of_the_time_out(project):
     """One build's two compiles hold both slots for 8 s, and the other build then needs 8 s of its own."""
     events, toolchains = slow_gcc(project, 8)

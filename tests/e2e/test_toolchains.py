@@ -47,6 +47,7 @@ def test_an_installation_that_was_killed_is_done_again(project, shelf):
     assert installed(project, shelf) == ["gcc-9"] and not (prefix / "debris").exists()
 
 
+@pytest.mark.heavy
 def test_plan_installs_nothing(project, shelf):
     project.matrix({"gcc": ["9", "latest"], "cuda": ["all"]}, install=False)
     ids = project.call("plan", "matrix.json", env=shelf).stdout.split()
