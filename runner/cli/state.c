@@ -87,7 +87,7 @@ bool state_claim(const invocation *asked, error *err)
     arena *a = asked->a;
     const char *state = option_state(asked);
     const char *lock = path_join(a, state, "lock");
-    if (!make_folder(a, state, err) || !check_unused(a, state, err)) {
+    if (!state_prepare(asked, err)) {
         return false;
     }
     if (!file_lock(a, lock, false, err) &&
