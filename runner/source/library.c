@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAST_SETTING "gc.auto"
-
 /* libgit2 1.5 loses PCRE2's match data whenever it searches a configuration. The sanitizer cannot
  * unwind through PCRE2, so no narrower rule matches. These two are its hooks, unused without it. */
 #if !LIBRARY_AT_LEAST(9)
@@ -135,7 +133,7 @@ bool repository_is_finished(git_repository *repo)
     SCOPED_ARENA(scratch);
     SCOPED(config, config);
     return git_repository_config(&config, repo) == 0 &&
-           text_equal(config_text(scratch, config, LAST_SETTING), "0");
+           text_equal(config_text(scratch, config, "gc.auto"), "0");
 }
 
 text_list repository_refs(arena *a, git_repository *repo, const char *pattern)

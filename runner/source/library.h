@@ -67,7 +67,8 @@ const char *config_text(arena *a, git_config *config, const char *key);
 /* Makes a repository whose handling of files does not depend on the user's configuration. */
 int repository_make(git_repository **out, const char *path, bool bare);
 
-/* Whether repository_make got to its end. */
+/* Whether it has the configuration that repository_make writes. A mirror of an earlier version,
+ * which wrote one setting at a time, may have been cut short. */
 bool repository_is_finished(git_repository *repo);
 
 /* The full names of the references that match a pattern, sorted. */
