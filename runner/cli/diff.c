@@ -3,7 +3,6 @@
 
 #include "cli/show.h"
 #include "report/changes.h"
-#include "store/changes.h"
 #include "store/commits.h"
 
 enum {
@@ -25,16 +24,12 @@ static json_t *read_compared(const invocation *asked, error *err)
     long later = !s          ? 0
                  : given > 0 ? find_run(s, asked, given - 1, err)
                              : store_latest_run(s, option_text(asked, OPTION_NAME), err);
-    json_t *run = later > 0 ? show_read(asked->a, s, later, err) : NULL;
-    if (!run || given < 2) {
-        return run;
+    baseline since = {0};
+    if (later > 0 && given == 2) {
+        since.run = find_run(s, asked, 0, err);
     }
-    baseline since = {.run = find_run(s, asked, 0, err)};
-    if (since.run == 0 || !store_compare(run, s, since, err)) {
-        return NULL;
-    }
-    report_changes(run);
-    return run;
+    bool found = later > 0 && (given < 2 || since.run > 0);
+    return found ? show_read_since(asked->a, s, later, since, err) : NULL;
 }
 
 static status show_diff(const invocation *asked, error *err)

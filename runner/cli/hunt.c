@@ -41,7 +41,7 @@ static const json_t *sweep_at(hunter *h, const char *commit)
     s.grid = &h->alone;
     s.source = &pinned;
     const json_t *run = launch_sweep(&s, h->asked, RUN_BISECT, h->err)
-                            ? store_read_run(h->a, s.store, s.run, h->err)
+                            ? store_read_run(h->a, s.store, s.run, NULL, h->err)
                             : NULL;
     json_t *row = json_array_get(json_object_get(run, "cells"), 0);
     h->failed = !row;

@@ -26,14 +26,9 @@ static bool is_public(const invocation *asked)
 }
 
 /* A public run's news is all that has not been told yet. */
-static const json_t *read_news(arena *a, const sweep *s, const invocation *asked, error *err)
+static baseline news_since(const invocation *asked)
 {
-    json_t *run = show_read(a, s->store, s->run, err);
-    if (!run || !store_compare(run, s->store, (baseline){.announced = is_public(asked)}, err)) {
-        return NULL;
-    }
-    report_changes(run);
-    return changes_document(a, run);
+    return (baseline){.announced = is_public(asked)};
 }
 
 /* The commit at which the cell last passed, if it has regressed since and nobody knows why. */
@@ -105,7 +100,8 @@ bool news_trace(const sweep *s, const invocation *asked, error *err)
     if (!option_text(asked, OPTION_BISECT) || !text_equal(s->source->kind, "commit")) {
         return true;
     }
-    const json_t *diff = read_news(a, s, asked, err);
+    const json_t *run = show_read_since(a, s->store, s->run, news_since(asked), err);
+    const json_t *diff = run ? changes_document(a, run) : NULL;
     const json_t *findings = json_object_get(diff, "findings");
     bool fine = diff;
     for (size_t i = 0; fine && i < json_array_size(findings); i++) {
@@ -115,19 +111,20 @@ bool news_trace(const sweep *s, const invocation *asked, error *err)
     return fine;
 }
 
-bool news_tell(const sweep *s, const invocation *asked, const char *site, error *err)
+bool news_tell(const sweep *s, const invocation *asked, json_t *results, const char *site,
+               error *err)
 {
     SCOPED_ARENA(a);
     if (!is_public(asked)) {
         return true;
     }
     if (s->matrix->notify.command) {
-        const json_t *diff = read_news(a, s, asked, err);
-        error why;
-        if (!diff) {
+        if (!store_compare(results, s->store, news_since(asked), err)) {
             return false;
         }
-        if (!notify_tell(s->matrix, diff, site, &why)) {
+        report_changes(results);
+        error why;
+        if (!notify_tell(s->matrix, changes_document(a, results), site, &why)) {
             fprintf(
                 stderr,
                 "cusweep: warning: notify failed: %s. The next run reports these changes again.\n",

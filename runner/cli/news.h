@@ -11,7 +11,9 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
  * bad commit of each new finding. */
 bool news_trace(const sweep *s, const invocation *asked, error *err);
 
-/* Runs `notify`. One that fails is a warning, and the next run tells the same again. */
-bool news_tell(const sweep *s, const invocation *asked, const char *site, error *err);
+/* Runs `notify`. One that fails is a warning, and the next run tells the same again. `results` is
+ * from show_read; its changes become those that were told. */
+bool news_tell(const sweep *s, const invocation *asked, json_t *results, const char *site,
+               error *err);
 
 #endif

@@ -3,26 +3,24 @@
 #include "cli/show.h"
 #include "cli/state.h"
 
-/* Prints the run and writes the site, and then tells of it even if the site could not be written.
- */
+/* Prints the run, writes the site, and tells of the run even if the site could not be written. */
 static status conclude(const sweep *s, const invocation *asked, error *err)
 {
-    arena *a = arena_new();
-    const char *site = path_join(asked->a, s->state, "site");
-    const json_t *results = show_read(a, s->store, s->run, err);
-    status code = results ? report_status(results) : STATUS_NO_ANSWER;
-    if (results) {
-        fputc('\n', stderr);
-        show_run(asked, results);
-        fflush(stdout);
+    SCOPED_ARENA(a);
+    json_t *results = show_read(a, s->store, s->run, err);
+    if (!results) {
+        return STATUS_NO_ANSWER;
     }
-    if (results && show_site(s->store, results, s->state, site, err)) {
+    fputc('\n', stderr);
+    show_run(asked, results);
+    fflush(stdout);
+    const char *site = path_join(a, s->state, "site");
+    bool published = show_site(s->store, results, s->state, site, err);
+    if (published) {
         fprintf(stderr, "page: %s/index.html\n", site);
-    } else {
-        code = STATUS_NO_ANSWER;
     }
-    arena_free(a);
-    return news_tell(s, asked, site, err) ? code : STATUS_NO_ANSWER;
+    bool told = news_tell(s, asked, results, site, err);
+    return published && told ? report_status(results) : STATUS_NO_ANSWER;
 }
 
 static status run(const invocation *asked, error *err)

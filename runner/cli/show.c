@@ -22,13 +22,18 @@ terminal show_terminal(FILE *stream)
                       sized ? size.ws_col : USUAL_WIDTH};
 }
 
-json_t *show_read(arena *a, store *s, long run, error *err)
+json_t *show_read_since(arena *a, store *s, long run, baseline since, error *err)
 {
-    json_t *document = store_read_run(a, s, run, err);
+    json_t *document = store_read_run(a, s, run, &since, err);
     if (document) {
         report_derive(document);
     }
     return document;
+}
+
+json_t *show_read(arena *a, store *s, long run, error *err)
+{
+    return show_read_since(a, s, run, (baseline){0}, err);
 }
 
 long show_run_asked(const invocation *asked, store *s, error *err)
@@ -78,7 +83,7 @@ const json_t *show_cell_asked(const json_t **run, const invocation *asked, error
         long decided = store_last_run_with(s, option_text(asked, OPTION_NAME), id);
         number = decided ? decided : number;
     }
-    *run = number ? store_read_run(asked->a, s, number, err) : NULL;
+    *run = number ? store_read_run(asked->a, s, number, NULL, err) : NULL;
     return *run ? find_cell(asked->a, *run, id, err) : NULL;
 }
 

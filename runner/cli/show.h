@@ -11,6 +11,9 @@ terminal show_terminal(FILE *stream);
 bool show_is_live(FILE *stream); /* whether a line can be redrawn there */
 
 /* A run with all that is derived from it; run 0 is the latest. NULL on failure. */
+json_t *show_read_since(arena *a, store *s, long run, baseline since, error *err);
+
+/* The same, compared with the run before it. */
 json_t *show_read(arena *a, store *s, long run, error *err);
 
 /* The run that --run or --name asks for, else the latest. 0 on failure. */

@@ -4,11 +4,6 @@
 
 #include "store/store.h"
 
-typedef struct {
-    long run;       /* 0: the one before, of the same matrix */
-    bool announced; /* only runs that `notify` has dealt with count */
-} baseline;
-
 /* Sets `compared` in a run's document, for report_changes: null without an earlier run, else
  *   old    the earlier run
  *   cells  those whose verdict is not what it was. Each has `last`, its latest verdict but pending,

@@ -50,7 +50,7 @@ bool store_note_shard(store *s, long run, const grid *g, long shard, long shards
 static void say_why_not(store *s, long run, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *found = store_read_run(a, s, run, err);
+    const json_t *found = store_read_run(a, s, run, NULL, err);
     if (found) {
         error_describe(err, STATUS_USAGE, "run %.0f %s; name a sweep with --run",
                        document_number(found, "run"),

@@ -122,7 +122,7 @@ static bool read_cells(json_t *header, arena *a, store *s, error *err)
     return mark_flaky(header, s, err) && mark_first_bad(header, s, err);
 }
 
-json_t *store_read_run(arena *a, store *s, long run, error *err)
+json_t *store_read_run(arena *a, store *s, long run, const baseline *since, error *err)
 {
     /* One snapshot, since a sweep may be writing. */
     json_t *header = query_script(s, "BEGIN", err) ? read_header(a, s, run, err) : NULL;
@@ -132,7 +132,7 @@ json_t *store_read_run(arena *a, store *s, long run, error *err)
                   "SELECT * FROM builds WHERE run = :run OR id IN (SELECT build FROM cells WHERE "
                   "run = :run) ORDER BY id",
                   err) &&
-        store_compare(header, s, (baseline){0}, err);
+        (!since || store_compare(header, s, *since, err));
     return store_end(s, whole, err) ? header : NULL;
 }
 

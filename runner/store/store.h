@@ -59,9 +59,15 @@ typedef struct {
 /* From the recent runs of the matrix with this name. It only guides, so failures leave it empty. */
 history store_history(arena *a, store *s, const char *name, const grid *g);
 
+/* What a run is compared with. */
+typedef struct {
+    long run;       /* 0: the one before, of the same matrix */
+    bool announced; /* only runs that `notify` has dealt with count */
+} baseline;
+
 /* A run as schemas/results.schema.json describes it, without what report/ derives. Run 0 is the
- * latest. NULL on failure. */
-json_t *store_read_run(arena *a, store *s, long run, error *err);
+ * latest. With `since`, it has what store_compare adds. NULL on failure. */
+json_t *store_read_run(arena *a, store *s, long run, const baseline *since, error *err);
 
 /* The latest run of the matrix with this name or, when that is NULL, of any. 0 on failure. */
 long store_latest_run(store *s, const char *name, error *err);

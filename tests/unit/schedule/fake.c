@@ -112,7 +112,7 @@ const char *fake_sweep(fake *f, const char *axes)
                                      .executor = {.start = start, .stop = stop, .context = f}},
                             &f->err);
     error err;
-    f->run = store_read_run(a, s, 0, &err);
+    f->run = store_read_run(a, s, 0, NULL, &err);
     const json_t *cells = json_object_get(f->run, "cells");
     text_list words = {0};
     for (size_t i = 0; i < json_array_size(cells); i++) {

@@ -103,14 +103,14 @@ static bool try_writing(arena *a, store *s)
 static bool try_reading(arena *a, store *s)
 {
     error err;
-    const json_t *run = store_read_run(a, s, 1, &err);
+    const json_t *run = store_read_run(a, s, 1, &(baseline){0}, &err);
     heap.nth = 0;
     long seen = heap.seen;
     if (heap.persistent && !sqlite3_get_autocommit(s->db)) {
         assert_true(query_script(s, "ROLLBACK", &err));
     }
     if (run) {
-        assert_true(json_equal(run, store_read_run(a, s, 1, &err)));
+        assert_true(json_equal(run, store_read_run(a, s, 1, &(baseline){0}, &err)));
     } else {
         assert_contains(err.text, "out of memory");
     }

@@ -44,7 +44,7 @@ static void a_new_database_opens_again_and_has_no_run(UNUSED_STATE)
     assert_non_null(store_open(a, folder, true, &err));
     store *s = store_open(a, folder, false, &err);
     assert_non_null(s);
-    assert_null(store_read_run(a, s, 0, &err));
+    assert_null(store_read_run(a, s, 0, NULL, &err));
     assert_contains(err.text, "no run yet");
 }
 
