@@ -57,6 +57,7 @@ int detection_run(shim *s, const char *program, const text_list *words, const te
         text_list_add(a, &spec.argv, program);
         text_list_extend(a, &spec.argv, words);
         code = shim_note_end(s, program, process_capture(&text, a, &spec));
+        s->said = text;
         size_t size = 0;
         const char *content = code == 0 ? file_read(a, &size, output, &ignored) : NULL;
         /* The text comes last, and marks the pair as whole. */

@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process.h"
+#include "build/overhear.h"
 #include "build/slots.h"
 #include "build/trouble.h"
 #include "build/workspace.h"
@@ -139,14 +137,7 @@ int shim_run(shim *s, const char *program, const text_list *words)
     text_list argv = {0};
     text_list_add(s->a, &argv, program);
     text_list_extend(s->a, &argv, words);
-    pid_t child = 0;
-    int wait_status = 0;
-    int failure = posix_spawnp(&child, program, NULL, NULL, (char *const *)argv.items, environ);
-    if (failure != 0 || TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) != child) {
-        errno = failure ? failure : errno;
-        return not_started(s, program);
-    }
-    return shim_note_end(s, program, process_code(wait_status));
+    return shim_note_end(s, program, overhear_run(&s->said, s->a, &argv));
 }
 
 void shim_leave_path(const shim *s)
@@ -161,6 +152,16 @@ void shim_leave_path(const shim *s)
         }
     }
     setenv("PATH", text_list_join(s->a, &kept, ":"), 1);
+}
+
+static void note_shortage(shim *s)
+{
+    call shortage;
+    if (s->said && overhear_shortage(&shortage, s->a, s->said)) {
+        /* What goes to another file may be cached, and this is true of this build alone. */
+        unsetenv(SHIM_CALLS_VARIABLE);
+        shim_record(s, shortage);
+    }
 }
 
 int shim_main(const text_list *arguments)
@@ -179,6 +180,9 @@ int shim_main(const text_list *arguments)
             document_to_record(&s.setup, a, setup, setup_fields);
             toolset_from_json(&s.setup.tools, a, json_object_get(setup, "tools"));
             int code = roles[i].play(&s);
+            if (code != 0) {
+                note_shortage(&s);
+            }
             return code == 0 && s.unrecorded ? STATUS_FAILED : code;
         }
     }

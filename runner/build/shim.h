@@ -33,6 +33,7 @@ typedef struct {
     arena *a;
     shim_setup setup;
     text_list words;  /* the compiler's arguments */
+    const char *said; /* the last errors of the program that it ran last, or NULL */
     bool unrecorded;  /* a call could not be recorded, so this one must not succeed */
     long spare_cores; /* when it took its slot */
 } shim;

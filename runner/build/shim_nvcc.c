@@ -20,6 +20,8 @@
 #define WITH_DEPENDENCIES "10.2"
 #define WITH_VARIABLES "11.5"
 
+#define NO_WORD_FROM_HOST "nvcc fatal   : Failed to preprocess host compiler properties.\n"
+
 enum {
     STAGE_NOT_STARTED = 127
 };
@@ -210,6 +212,18 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
     return shim_run(s, nvcc, &words);
 }
 
+/* nvcc gives no reason when the machine has no process or memory to spare. Its host compiler is the
+ * shim, which would have said a word of its own had it run and failed. */
+static void explain_silence(shim *s, int code, const steering *way)
+{
+    static const char words[] = "error: nvcc could not start one of its stages\n";
+    bool no_host = code != 0 && !way->stranger && text_equal(s->said, NO_WORD_FROM_HOST);
+    if (code == STAGE_NOT_STARTED || no_host) {
+        fputs(words, stderr);
+        s->said = text_format(s->a, "%s%s", s->said && !no_host ? s->said : "", words);
+    }
+}
+
 int shim_nvcc(shim *s)
 {
     if (getenv(INSIDE)) {
@@ -223,10 +237,7 @@ int shim_nvcc(shim *s)
     steering way = {.targets = choose_targets(s, &line)};
     way.host = choose_host(s, &line, &way.stranger);
     int code = run_steered(s, &line, &way);
-    /* It says nothing itself when the machine has no process or memory to spare. */
-    if (code == STAGE_NOT_STARTED) {
-        fputs("error: nvcc could not start one of its stages\n", stderr);
-    }
+    explain_silence(s, code, &way);
     if (code == 0 && line.module) {
         record_modules(s, &line, &way.targets);
     }

@@ -44,8 +44,13 @@ void strain_sample(strain *s, const char *workspace)
     }
 }
 
-static const char *disk_shortage(arena *a, const strain *s, bool compiler_failed)
+static const char *disk_shortage(arena *a, const strain *s, const call_list *calls)
 {
+    const call *said = calls_find(calls, CALL_NO_ROOM, NULL);
+    if (said) {
+        return said->detail;
+    }
+    bool compiler_failed = calls_find(calls, CALL_FAILED, NULL);
     long needed_kb = compiler_failed ? COMPILER_KB : FULL_KB;
     if (s->free_kb < needed_kb) {
         return text_format(a, "the disk of the build was down to %ld KiB of free space",
@@ -84,8 +89,9 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
         return;
     }
     const char *stage = r->stage;
-    const char *disk = disk_shortage(a, s, calls_find(calls, CALL_FAILED, NULL));
+    const char *disk = disk_shortage(a, s, calls);
     const char *memory = memory_shortage(a, s, calls, r->cause);
+    const call *starved = calls_find(calls, CALL_NO_MEMORY, NULL);
     if (disk) {
         *r = result_from_cause(CAUSE_DISK_FULL, disk,
                                "A build that fails on a full disk says nothing about the project. "
@@ -94,6 +100,10 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
         *r = result_from_cause(
             CAUSE_OUT_OF_MEMORY, memory,
             "The kernel does that when memory runs out. Run fewer compilers at once with -j.");
+    } else if (starved) {
+        *r = result_from_cause(CAUSE_OUT_OF_MEMORY, starved->detail,
+                               "A compiler could not get memory or a process. Run fewer compilers "
+                               "at once with -j, or raise the limits of the user or container.");
     }
     r->stage = stage;
 }

@@ -59,9 +59,10 @@ def test_a_record_that_the_shim_loses_never_makes_a_pass(tmp_path, size):
     fail_each(sweep, pattern, size)
 
 
-@pytest.fixture(scope="module")
-def cold(tmp_path_factory):
-    return ColdSweep(tmp_path_factory.mktemp("cold") / "project", "nvcc -c kernel.cu", {"sm_80": PASS})
+@pytest.fixture(scope="module", params=["{}", "(exec {} >/dev/null 2>&1) || true"], ids=["heard", "hushed"])
+def cold(tmp_path_factory, request):
+    """A hushed build hides its compiler's output and exit code."""
+    return ColdSweep(tmp_path_factory.mktemp("cold") / "project", request.param.format("nvcc -c kernel.cu"), {"sm_80": PASS})
 
 
 @sizes(quick=0, heavy=2)
