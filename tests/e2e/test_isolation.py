@@ -83,6 +83,13 @@ def test_showing_the_whole_home_shows_no_state_key_or_socket(at_home, home):
     assert outcomes(cells) == {"all": RAN} and "ConnectionRefused" in at_home.log(cells["all"])
 
 
+def test_the_users_temporary_folder_is_hidden_even_where_it_is_shown(at_home, home):
+    put(home, {"diary": "", "scratch/ticket": ""})
+    cells = sweep_cases(at_home, {"all": f"cat '{home}/diary'\n" + unseen(home / "scratch/ticket")},
+                        env=living_in(home, TMPDIR=str(home / "scratch")), build={"show": "~/"})
+    assert outcomes(cells) == {"all": RAN}
+
+
 def test_a_failure_over_a_hidden_path_or_a_write_outside_is_not_the_projects(at_home, home):
     put(home, {"dep/include/dep.h": "", "data/table": "", "bin/tool": ""})
     at_home.write({"uses.cpp": "#include <dep.h>\n", "lacks.cpp": "#include <absent.h>\n", "broken.cpp": "int x = y;\n"})
