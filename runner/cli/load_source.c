@@ -5,6 +5,20 @@
 #include "cli/load.h"
 #include "cli/show.h"
 
+/* A bisect pins the source again for each of its steps. */
+static void warn_once(const text_list *warnings)
+{
+    static arena *kept;
+    static text_list said;
+    kept = kept ? kept : arena_new();
+    for (size_t i = 0; i < warnings->count; i++) {
+        if (!text_list_has(&said, warnings->items[i])) {
+            text_list_add(kept, &said, text_copy(kept, warnings->items[i]));
+            load_warn(&(text_list){.items = warnings->items + i, .count = 1});
+        }
+    }
+}
+
 static bool pin_source(source *out, const invocation *asked, const matrix *m, error *err)
 {
     const char *ref = option_text(asked, OPTION_REF);
@@ -21,7 +35,7 @@ static bool pin_source(source *out, const invocation *asked, const matrix *m, er
     if (!source_resolve(out, asked->a, &request, err)) {
         return false;
     }
-    load_warn(&out->warnings);
+    warn_once(&out->warnings);
     return true;
 }
 

@@ -26,7 +26,9 @@ def test_stored_verdicts_are_used_and_history_is_left_alone(project):
     assert latest.document["run"] == 3 and latest.cell["first_bad"]["commit"] == guilty
     assert nights.diff() == {"regressed": [HIGH]}
     assert built(bisect(nights, nights.first)[1]) == []
-    assert project.call("bisect", "matrix.json", HIGH, "--good", nights.first).stdout.startswith(guilty)
+    project.write({"draft": ""})
+    done = project.call("bisect", "matrix.json", HIGH, "--good", nights.first)
+    assert done.stdout.startswith(guilty) and done.stderr.count("uncommitted changes") == 1
 
 
 @pytest.mark.heavy
