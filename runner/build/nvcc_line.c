@@ -8,7 +8,8 @@
 #include "toolchain/probe.h"
 
 enum {
-    DEEPEST_OPTIONS_FILE = 16
+    DEEPEST_OPTIONS_FILE = 16,
+    MOST_OPTIONS_FILES = 256 /* a loop that forks would take for ever to reach that depth */
 };
 
 static const char *const target_options[] = {
@@ -140,8 +141,8 @@ static bool expand_files(nvcc_line *line, arena *a, const char *names, int depth
     text_list words = {0};
     for (size_t i = 0; i < paths.count; i++) {
         error ignored;
-        const char *text =
-            depth < DEEPEST_OPTIONS_FILE ? file_read(a, NULL, paths.items[i], &ignored) : NULL;
+        bool allowed = depth < DEEPEST_OPTIONS_FILE && line->files_read++ < MOST_OPTIONS_FILES;
+        const char *text = allowed ? file_read(a, NULL, paths.items[i], &ignored) : NULL;
         if (!text) {
             return false;
         }

@@ -19,6 +19,7 @@ typedef struct {
     bool makes_object; /* -c or -dc, and nothing beside the object */
     bool allows_any_gcc;
     bool has_threads;
+    size_t files_read; /* options files */
 } nvcc_line;
 
 nvcc_line nvcc_line_parse(arena *a, const text_list *words);

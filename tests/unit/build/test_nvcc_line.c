@@ -35,6 +35,11 @@ static void options_files_are_read_and_a_loop_of_them_ends(UNUSED_STATE)
     unit_file(a, folder, "inner", text_format(a, "-optf %s", outer));
     line = parse(a, text_format(a, "-optf %s", outer));
     assert_contains(text_list_join(a, &line.others, " "), "-optf");
+
+    unit_file(a, folder, "inner", text_format(a, "-optf=%s,%s -optf=%s", inner, inner, inner));
+    line = parse(a, text_format(a, "-optf %s", inner));
+    assert_contains(text_list_join(a, &line.others, " "), "-optf");
+    assert_in_range(line.others.count, 1, 1000);
 }
 
 static void a_mode_gets_the_flags_that_it_can_take(UNUSED_STATE)
