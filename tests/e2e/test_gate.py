@@ -6,6 +6,7 @@ from sweeping import KERNEL
 BOTH = ["sm_70", "sm_80"]
 
 
+@pytest.mark.heavy
 def test_each_block_is_settled_by_its_command(project):
     nights = Nights(project, BOTH)
     project.git("tag", "v1")

@@ -1,10 +1,12 @@
 """History, diff and notify."""
 import fcntl
 
+import pytest
 from nights import HIGH, LOW, NEEDS_SM_80, RECORD, Nights, moved
 from sweeping import KERNEL
 
 
+@pytest.mark.heavy
 def test_a_week(project):
     week = Nights(project, ["sm_70", "sm_80"], notify=RECORD, toolchains={"cuda": {"12.4": "./toolkit"}})
     week.link_toolkit("12.4")

@@ -27,6 +27,7 @@ def test_a_silent_cpu_only_build(project):
     assert "build.args" in run.cell["advice"]
 
 
+@pytest.mark.heavy
 def test_cmakes_own_compiler_tests_prove_nothing(project):
     project.write({**CPU_ONLY, "try.cu": KERNEL + MAIN, "CMakeLists.txt": """
         cmake_minimum_required(VERSION 3.18)
@@ -53,6 +54,7 @@ def test_generated_sources_count_where_the_file_vouches_for_them(project, build)
     assert outcome(project.write(SOURCES).matrix(build=build).run().cell) == PASS
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("command", [
     "nvcc main.cpp libold.a -o app",
     "cp main.cpp host.cu && nvcc host.cu libold.a -o app",
@@ -89,6 +91,7 @@ def test_a_failed_compile_that_the_build_passes_over(project):
     assert list(run.outcomes.values()) == [NO_CODE, PASS]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("command", [
     "nvcc -arch=sm_60 -Xcompiler -fPIC -shared kernel.cu -o libk.so && " + PLAIN_BUILD,
     "cp second.cu made.cu && nvcc -arch=sm_60 -lib made.cu -o libmade.a && " + PLAIN_BUILD,
@@ -112,6 +115,7 @@ def test_a_fixed_gencode_and_the_remedy_for_it(project):
     assert cell["notes"] == ["force-targets dropped -gencode=arch=compute_60,code=sm_60"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("command", [
     "echo -arch=sm_60 >flags && nvcc --options-file flags -c kernel.cu",
     "NVCC_APPEND_FLAGS=-arch=sm_60 nvcc -c kernel.cu",
@@ -154,6 +158,7 @@ def test_cubin_ptx_and_suffixes_are_told_apart(project):
     assert list(run.outcomes.values()) == [PASS] * 3 + [WRONG_TARGET] * 4
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("command, targets", [
     (PLAIN_BUILD, ["9.0+PTX", "compute_80", ["7.5", "8.6"], "sm_90a"]),
     ("nvcc -dc kernel.cu && nvcc kernel.o main.cpp -o app && strip app", ["sm_80", "9.0+PTX"]),
@@ -189,6 +194,7 @@ def test_each_named_artifact_must_hold_the_code(project, patterns, expected):
     assert outcome(run.cell) == expected
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("command", [
     "nvcc -ccbin {gcc12} -c kernel.cu",
     "{gcc12} -c main.cpp && nvcc kernel.cu main.o -o app",
@@ -246,6 +252,7 @@ def test_the_users_search_paths_reach_a_build_without_another_toolkit(project):
     assert outcome(run.cell) == PASS
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("cuda, flags", [
     ("12.4", "-gencode arch=compute_90a,code=[sm_90a,compute_90a] -gencode arch=compute_70,code=[sm_70,compute_70]"),
     ("12.4", "-arch=sm_86 -Xfatbin -compress-all"),

@@ -12,6 +12,7 @@ CHECKED = {**SOURCES, "kernel.cu": 'static_assert(__GNUC__ == 9 && __CUDACC_VER_
 HEAD = "cmake_minimum_required(VERSION 3.18)\n"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
 def test_cmake_with_separable_compilation(project, flags):
     project.write({**CHECKED, "CMakeLists.txt": HEAD + """
@@ -26,6 +27,7 @@ def test_cmake_with_separable_compilation(project, flags):
     assert "build/app" in cell["artifacts"]
 
 
+@pytest.mark.heavy
 def test_cmake_with_a_family_target_and_a_used_build_tree(project):
     project.write({**SOURCES, "build/CMakeCache.txt": "CMAKE_CACHEFILE_DIR:INTERNAL=/elsewhere\n",
                    "CMakeLists.txt": HEAD + "project(x CUDA)\nadd_library(k kernel.cu)\n"})
@@ -41,6 +43,7 @@ def test_cmake_with_the_older_findcuda(project):
     assert outcome(project.matrix(GCC_9).run().cell) == PASS
 
 
+@pytest.mark.heavy
 def test_a_system_library_with_condas_gcc(project):
     project.write({**CHECKED, "main.cpp": "#include <zlib.h>\nint main() { return !zlibVersion(); }\n",
                    "CMakeLists.txt": HEAD + """

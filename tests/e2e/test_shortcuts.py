@@ -52,6 +52,7 @@ def test_a_header_that_the_recipe_names_outside_the_source_is_an_input(project):
     assert project.run("--no-sandbox").cell["verdict"] == "fail"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("flags", ["-G", "-Werror all-warnings -Xptxas -O1 -Xcompiler -Wall,-O2", "-dc -lineinfo -MMD -MF deps"])
 def test_flags_that_ccache_could_misread(project, flags):
     need_cache()

@@ -64,6 +64,7 @@ def test_polling_is_gentle_and_no_more_than_jobs_are_queued(fake, project):
     assert len(fake.calls("squeue")) <= time.monotonic() - began + 1
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("after, cause, option, asked", [
     ("state=OUT_OF_MEMORY", "out-of-memory", "mem", ["3072M", "6144M", "8000M"] * 2),
     ('echo "error: Detected 1 oom_kill event" >>"$folder/$index.out"', "out-of-memory", "mem",

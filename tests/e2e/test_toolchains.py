@@ -80,6 +80,7 @@ def test_a_named_toolchain_is_asked_what_it_is(project):
     assert outcome(false) == ("error", "toolchain-unavailable") and "is gcc 9." in false["evidence"]
 
 
+@pytest.mark.heavy
 def test_a_compiler_replaced_in_place_gets_a_new_fingerprint(project):
     wrapper = project.folder / "my-g++"
     fingerprints = []
