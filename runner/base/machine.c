@@ -31,35 +31,54 @@ static void lower_cores(machine *m, long long quota, long long period)
 }
 
 /* Every group up to the top applies. In a container the top is the container's own group. */
-static void apply_groups(machine *m, arena *a, const char *mount, const char *group)
+static text_list group_folders(arena *a, const char *root)
 {
-    for (bool top = false; !top; group = path_parent(a, group)) {
-        const char *folder = text_format(a, "%s%s", mount, group);
-        lower_cores(m, number_in(a, folder, "cpu.max", 0), number_in(a, folder, "cpu.max", 1));
-        lower_cores(m, number_in(a, folder, "cpu.cfs_quota_us", 0),
-                    number_in(a, folder, "cpu.cfs_period_us", 0));
-        lower(&m->memory_kb, number_in(a, folder, "memory.max", 0) / 1024);
-        lower(&m->memory_kb, number_in(a, folder, "memory.limit_in_bytes", 0) / 1024);
-        top = strlen(group) <= 1;
+    error absent;
+    const char *text = file_read(a, NULL, path_join(a, root, "proc/self/cgroup"), &absent);
+    text_list lines = text_split(a, text ? text : "", "\n");
+    text_list folders = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        /* NUMBER:CONTROLLERS:GROUP, with no controllers in version 2. */
+        const char *controllers = text_after(a, lines.items[i], ":", ":");
+        const char *group = strstr(lines.items[i], ":/");
+        if (!controllers || !group) {
+            continue;
+        }
+        const char *mount = path_join(a, path_join(a, root, "sys/fs/cgroup"), controllers);
+        for (group++; strlen(group) > 1; group = path_parent(a, group)) {
+            text_list_add(a, &folders, text_format(a, "%s%s", mount, group));
+        }
+        text_list_add(a, &folders, mount);
     }
+    return folders;
 }
 
 machine machine_limit(machine whole, const char *root)
 {
     SCOPED_ARENA(a);
-    error absent;
-    const char *text = file_read(a, NULL, path_join(a, root, "proc/self/cgroup"), &absent);
-    text_list lines = text_split(a, text ? text : "", "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        /* NUMBER:CONTROLLERS:GROUP, with no controllers in version 2. */
-        const char *controllers = text_after(a, lines.items[i], ":", ":");
-        const char *group = strstr(lines.items[i], ":/");
-        if (controllers && group) {
-            apply_groups(&whole, a, path_join(a, path_join(a, root, "sys/fs/cgroup"), controllers),
-                         group + 1);
-        }
+    text_list folders = group_folders(a, root);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
+        lower_cores(&whole, number_in(a, folder, "cpu.max", 0), number_in(a, folder, "cpu.max", 1));
+        lower_cores(&whole, number_in(a, folder, "cpu.cfs_quota_us", 0),
+                    number_in(a, folder, "cpu.cfs_period_us", 0));
+        lower(&whole.memory_kb, number_in(a, folder, "memory.max", 0) / 1024);
+        lower(&whole.memory_kb, number_in(a, folder, "memory.limit_in_bytes", 0) / 1024);
     }
     return whole;
+}
+
+long long machine_refused_processes(const char *root)
+{
+    SCOPED_ARENA(a);
+    text_list folders = group_folders(a, root);
+    long long refused = 0;
+    for (size_t i = 0; i < folders.count; i++) {
+        /* Where both exist, pids.events also counts the limits of unrelated groups below. */
+        bool split = path_exists(path_join(a, folders.items[i], "pids.events.local"));
+        refused += number_in(a, folders.items[i], split ? "pids.events.local" : "pids.events", 1);
+    }
+    return refused;
 }
 
 machine machine_measure(void)

@@ -13,4 +13,7 @@ machine machine_measure(void);
  * /sys/fs/cgroup, of version 1 or 2. */
 machine machine_limit(machine whole, const char *root);
 
+/* How often those cgroups have refused to make a process or a thread. */
+long long machine_refused_processes(const char *root);
+
 #endif

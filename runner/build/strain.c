@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 
 enum {
     FULL_KB = 64,
@@ -33,7 +34,8 @@ void strain_sample(strain *s, const char *workspace)
 {
     long kills = kills_for_memory();
     if (!s->sampled) {
-        *s = (strain){true, LONG_MAX, LONG_MAX, kills, kills, workspace};
+        *s = (strain){true,     LONG_MAX, LONG_MAX, kills, kills, machine_refused_processes("/"),
+                      workspace};
     }
     s->kills = kills;
     /* A file system that does not count blocks or files says that it has none. */
@@ -80,6 +82,17 @@ static const char *memory_shortage(arena *a, const strain *s, const call_list *c
                : NULL;
 }
 
+static const char *refusal(const strain *s, const call_list *calls)
+{
+    const call *said = calls_find(calls, CALL_NO_MEMORY, NULL);
+    if (said) {
+        return said->detail;
+    }
+    return machine_refused_processes("/") > s->refused_before
+               ? "a cgroup's limit on processes, pids.max, was reached during the build"
+               : NULL;
+}
+
 void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
 {
     /* To nvcc, a host compiler that has no room to write is as good as missing. */
@@ -91,7 +104,7 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
     const char *stage = r->stage;
     const char *disk = disk_shortage(a, s, calls);
     const char *memory = memory_shortage(a, s, calls, r->cause);
-    const call *starved = calls_find(calls, CALL_NO_MEMORY, NULL);
+    const char *refused = refusal(s, calls);
     if (disk) {
         *r = result_from_cause(CAUSE_DISK_FULL, disk,
                                "A build that fails on a full disk says nothing about the project. "
@@ -100,9 +113,9 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
         *r = result_from_cause(
             CAUSE_OUT_OF_MEMORY, memory,
             "The kernel does that when memory runs out. Run fewer compilers at once with -j.");
-    } else if (starved) {
-        *r = result_from_cause(CAUSE_OUT_OF_MEMORY, starved->detail,
-                               "A compiler could not get memory or a process. Run fewer compilers "
+    } else if (refused) {
+        *r = result_from_cause(CAUSE_OUT_OF_MEMORY, refused,
+                               "The build could not get memory or a process. Run fewer compilers "
                                "at once with -j, or raise the limits of the user or container.");
     }
     r->stage = stage;

@@ -1,5 +1,5 @@
-/* Signs that the machine was short of disk or memory during a build. A compiler that meets either
- * may say anything or nothing, so a build that did not pass is then no evidence. */
+/* Signs that the machine was short of disk, memory or processes during a build. A program that
+ * meets that may say anything or nothing, so a build that did not pass is then no evidence. */
 #ifndef CUSWEEP_BUILD_STRAIN_H
 #define CUSWEEP_BUILD_STRAIN_H
 
@@ -12,6 +12,7 @@ typedef struct {
     /* The least that was free, which must be watched: compilers remove their temporary files. */
     long free_kb, free_files;
     long kills_before, kills; /* the kernel's count of processes killed for memory */
+    long long refused_before; /* machine_refused_processes at the start */
     const char *workspace;
 } strain;
 

@@ -104,6 +104,39 @@ def test_a_compiler_that_is_killed_is_never_an_incompatibility(project, mode):
     assert set(outcomes(cells).values()) == {("error", "out-of-memory")}
 
 
+@pytest.fixture
+def few_processes():
+    """The options that start a program in a new cgroup, below the test's own, with room for 100 processes."""
+    for line in pathlib.Path("/proc/self/cgroup").read_text().splitlines():
+        _, controllers, own = line.split(":", 2)
+        parent = pathlib.Path("/sys/fs/cgroup", controllers, own[1:])
+        if controllers in ("pids", "") and (parent / "cgroup.procs").exists() and os.access(parent, os.W_OK):
+            break
+    else:
+        pytest.skip("needs the right to make a cgroup")
+    group = parent / f"cusweep-test-{uuid.uuid4()}"
+    group.mkdir()
+    try:
+        if not (group / "pids.max").exists():
+            pytest.skip("needs a cgroup that passes on the pids controller")
+        (group / "pids.max").write_text("100")
+        yield {"preexec_fn": lambda: (group / "cgroup.procs").write_text("0")}
+    finally:
+        wait_until(lambda: not (group / "cgroup.procs").read_text(), "the cgroup is empty")
+        group.rmdir()
+
+
+@pytest.mark.heavy
+def test_a_shell_that_gets_no_process_and_hides_it_is_never_an_incompatibility(project, mode, few_processes):
+    crowd = "deeper() { (deeper) && :; }\n(deeper) 2>/dev/null"
+    write_cases(project, {"skips": f"{crowd} || echo building without CUDA", "misleads": f"{crowd} || true\n{BROKEN}",
+                          "survives": f"{crowd} || true\nnvcc -c kernel.cu", "later": BROKEN})
+    starved = ("error", "out-of-memory")
+    # One at a time, since they share the limit.
+    for case, expected in {"skips": starved, "misleads": starved, "survives": PASS, "later": SOURCE_ERROR}.items():
+        assert outcome(by_case(project.run("--only", f"case={case}", mode, **few_processes))[case]) == expected, case
+
+
 @pytest.mark.heavy
 def test_a_disk_that_fills_during_a_build_is_an_error_and_heals(project, mode):
     disk = project.folder / "disk"

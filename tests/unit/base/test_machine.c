@@ -30,11 +30,26 @@ static void a_container_of_version_1_sees_its_own_group_at_the_top(UNUSED_STATE)
     assert_int_equal(limited.memory_kb, whole.memory_kb);
 }
 
+static void refused_processes_are_those_of_the_groups_that_apply(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    const char *root = unit_folder(a);
+    assert_int_equal(machine_refused_processes(root), 0);
+    unit_file(a, root, "proc/self/cgroup", "0::/ci/job\n");
+    unit_file(a, root, "sys/fs/cgroup/ci/job/pids.events", "max 2\n");
+    unit_file(a, root, "sys/fs/cgroup/ci/other/pids.events", "max 40\n");
+    assert_int_equal(machine_refused_processes(root), 2);
+    unit_file(a, root, "sys/fs/cgroup/ci/pids.events", "max 45\n");
+    unit_file(a, root, "sys/fs/cgroup/ci/pids.events.local", "max 3\n");
+    assert_int_equal(machine_refused_processes(root), 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_group_of_version_2_counts),
         cmocka_unit_test(a_container_of_version_1_sees_its_own_group_at_the_top),
+        cmocka_unit_test(refused_processes_are_those_of_the_groups_that_apply),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
