@@ -9,6 +9,7 @@
 #include "build/cache.h"
 #include "build/detection.h"
 #include "build/gcc_line.h"
+#include "build/other_toolkit.h"
 #include "build/shape.h"
 #include "build/shim.h"
 #include "build/workspace.h"
@@ -35,66 +36,17 @@ static const char *source_behind(arena *a, const char *generated)
     return named ? named : generated;
 }
 
-static const char *runtime_version(arena *a, const char *include)
-{
-    error ignored;
-    const char *header = file_read(a, NULL, path_join(a, include, "cuda_runtime_api.h"), &ignored);
-    const char *version = header ? text_after(a, header, "#define CUDART_VERSION", "\n") : NULL;
-    return version ? text_trim(a, version) : NULL;
-}
-
-/* The first folder to be searched that has the CUDA runtime, unless that is the cell's. */
-static const char *other_headers(const shim *s, const gcc_line *line)
-{
-    arena *a = s->a;
-    const char *ours = s->setup.tools.cuda.include;
-    for (size_t i = 0; i < line->includes.count; i++) {
-        const char *folder = line->includes.items[i];
-        const char *header = path_real(a, path_join(a, folder, "cuda_runtime_api.h"));
-        /* gcc searches /usr/include last, wherever it is named. */
-        if (header && !text_starts(header, "/usr/include/")) {
-            return path_below(header, ours) ||
-                           text_equal(runtime_version(a, folder), runtime_version(a, ours))
-                       ? NULL
-                       : folder;
-        }
-    }
-    return NULL;
-}
-
-static const char *other_runtime(const shim *s, const gcc_line *line)
-{
-    arena *a = s->a;
-    struct stat ours;
-    if (stat(path_join(a, s->setup.tools.cuda.lib, "libcudart_static.a"), &ours) != 0) {
-        return NULL;
-    }
-    text_list folders = {0};
-    for (size_t i = 0; i < line->inputs.count; i++) {
-        if (text_starts(path_name(line->inputs.items[i]), "libcudart")) {
-            text_list_add(a, &folders, path_parent(a, line->inputs.items[i]));
-        }
-    }
-    text_list_extend(a, &folders, &line->libraries);
-    for (size_t i = 0; i < folders.count; i++) {
-        struct stat theirs;
-        if (stat(path_join(a, folders.items[i], "libcudart_static.a"), &theirs) == 0) {
-            return theirs.st_size == ours.st_size ? NULL : folders.items[i];
-        }
-    }
-    return NULL;
-}
-
 static void record_strangers(shim *s, const gcc_line *line, const char *nvcc)
 {
     arena *a = s->a;
+    const toolchain *cuda = &s->setup.tools.cuda;
     const char *part = NULL;
     const char *detail = NULL;
-    if (nvcc && !text_equal(nvcc, path_real(a, path_join(a, s->setup.tools.cuda.bin, "nvcc")))) {
+    if (nvcc && !text_equal(nvcc, path_real(a, path_join(a, cuda->bin, "nvcc")))) {
         detail = nvcc;
-    } else if (!line->links && (part = other_headers(s, line))) {
+    } else if ((part = other_toolkit_headers(a, cuda, line))) {
         detail = text_format(a, "the CUDA headers in %s", part);
-    } else if (line->links && (part = other_runtime(s, line))) {
+    } else if ((part = other_toolkit_runtime(a, cuda, line))) {
         detail = text_format(a, "the CUDA runtime in %s", part);
     }
     const char *input = line->inputs.count > 0 ? line->inputs.items[0] : NULL;

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from misbehaving import outcomes, sweep_cases
 from sweeping import KERNEL, MAIN, PASS, PLAIN_BUILD, SOURCES, need_conda, need_sandbox, outcome, toolchain
 
 NO_CODE = ("unproven", "no-device-code")
@@ -221,12 +222,46 @@ def test_the_cells_own_gcc_by_its_absolute_path_is_no_stranger(project):
     assert outcome(run.cell) == PASS
 
 
+def folder_with(name, cuda):
+    root = os.path.dirname(os.path.dirname(toolchain(cuda)))
+    (found,) = {os.path.realpath(folder) for folder, _, names in os.walk(root)
+                if name in names and not os.path.islink(f"{folder}/{name}")}
+    return found
+
+
 def test_the_headers_of_another_toolkit(project):
-    root = os.path.dirname(os.path.dirname(toolchain("cuda-12.9")))
-    (include,) = {os.path.realpath(folder) for folder, _, names in os.walk(root) if "cuda_runtime.h" in names}
-    run = project.sweep(f"g++ -I{include} -c host.cpp && nvcc -c kernel.cu", files={"host.cpp": "#include <cuda_runtime.h>\n"})
-    assert outcome(run.cell) == WRONG_TOOLCHAIN
-    assert include in run.cell["evidence"]
+    """Each source asserts which headers gcc really took."""
+    other, ours = folder_with("cuda_runtime.h", "cuda-12.9"), "$CUDA_HOME/include"
+    theirs = {
+        "plain": f"g++ -I{other} -c theirs.cpp",
+        "linked": f"g++ -I{other} theirs.cpp -o helper",
+        "nested": f"echo @inner >outer; echo -I{other} >inner; g++ @outer -c theirs.cpp",
+        "ahead": f"g++ -isystem {ours} -I {other} -c theirs.cpp",
+        "demoted": f"g++ -I{ours} -isystem {other} -isystem {ours} -c theirs.cpp",
+        "late": f"g++ -idirafter {other} -c theirs.cpp",
+        "passed": f"g++ -Wp,-DX,-I,{other} -c theirs.cpp",
+        "cpath": f"CPATH={other} g++ -isystem {ours} -c theirs.cpp",
+        "cplus": f"CPLUS_INCLUDE_PATH={other} g++ -c theirs.cpp",
+    }
+    behind = {"behind": f"CPATH={other} g++ -isystem {other} -I{ours} -c ours.cpp && g++ -I{other} ours.o -o helper"}
+    project.write({f"{name}.cpp": f'#include <cuda_runtime.h>\nstatic_assert(CUDART_VERSION == {version}, "");\nint main() {{}}\n'
+                   for name, version in [("theirs", 12090), ("ours", 12040)]})
+    scripts = {name: f"{command}\nnvcc -fatbin kernel.cu" for name, command in {**theirs, **behind}.items()}
+    cells = sweep_cases(project, scripts)
+    assert outcomes(cells) == {**dict.fromkeys(theirs, WRONG_TOOLCHAIN), "behind": PASS}
+    assert all(other in cells[name]["evidence"] for name in theirs)
+
+
+def test_the_runtime_of_another_toolkit(project):
+    other = folder_with("libcudart_static.a", "cuda-12.9")
+    link = "g++ cpu.cpp -lcudart_static"
+    theirs = {"plain": f"{link} -L{other}", "passed": f"{link} -Wl,-L,{other}", "single": f"{link} -Xlinker -L{other}",
+              "variable": f"LIBRARY_PATH={other} {link}"}
+    behind = {"behind": f"LIBRARY_PATH={other} {link} -L$CUDA_HOME/lib64"}
+    scripts = {name: f"{command}\nnvcc -fatbin kernel.cu" for name, command in {**theirs, **behind}.items()}
+    cells = sweep_cases(project.write(CPU_ONLY), scripts)
+    assert outcomes(cells) == {**dict.fromkeys(theirs, WRONG_TOOLCHAIN), "behind": PASS}
+    assert all(other in cells[name]["evidence"] for name in theirs)
 
 
 def test_a_fixed_usr_local_cuda_is_the_cells_toolkit(project):
