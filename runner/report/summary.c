@@ -11,6 +11,22 @@ static bool is_required(const json_t *row, verdict v)
                                                                   : NEED_NONE);
 }
 
+static const char *sentence(arena *a, size_t required, size_t broken, size_t open)
+{
+    if (required == 0) {
+        return "No answer: no cell is required.";
+    }
+    if (required == 1) {
+        return broken ? "The one required cell does not pass."
+               : open ? "No answer for the one required cell."
+                      : "The one required cell passes.";
+    }
+    return broken ? text_format(a, "%zu of %zu required cells %s not pass.", broken, required,
+                                broken == 1 ? "does" : "do")
+           : open ? text_format(a, "No answer for %zu of %zu required cells.", open, required)
+                  : text_format(a, "All %zu required cells pass.", required);
+}
+
 static json_t *summarise(const table *t)
 {
     SCOPED_ARENA(a);
@@ -26,14 +42,7 @@ static json_t *summarise(const table *t)
     size_t broken = wanted[VERDICT_FAIL] + wanted[VERDICT_UNPROVEN] + wanted[VERDICT_UNSUPPORTED];
     size_t open = wanted[VERDICT_ERROR] + wanted[VERDICT_PENDING];
     status code = broken ? STATUS_FAILED : open || !required ? STATUS_NO_ANSWER : STATUS_OK;
-    const char *cells = required == 1 ? "cell" : "cells";
-    const char *text =
-        broken ? text_format(a, "%zu of %zu required %s %s not pass.", broken, required, cells,
-                             broken == 1 ? "does" : "do")
-        : open ? text_format(a, "No answer for %zu of %zu required %s.", open, required, cells)
-        : required > 1 ? text_format(a, "All %zu required cells pass.", required)
-        : required     ? "The one required cell passes."
-                       : "No answer: no cell is required.";
+    const char *text = sentence(a, required, broken, open);
     json_t *counts = json_object();
     for (verdict v = 0; v < VERDICT_COUNT; v++) {
         json_object_set_new(counts, verdict_name(v), json_integer((json_int_t)all[v]));

@@ -25,6 +25,7 @@ def prebuild(project, *flags):
 def test_a_silent_cpu_only_build(project):
     run = project.sweep("g++ cpu.cpp -o app", files=CPU_ONLY)
     assert (outcome(run.cell), run.code) == (NO_CODE, 1)
+    assert run.document["summary"]["text"] == "The one required cell does not pass."
     assert "build.args" in run.cell["advice"]
 
 

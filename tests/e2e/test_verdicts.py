@@ -109,6 +109,7 @@ def test_a_time_out_ends_every_process(project, flags):
     stubborn = f"#!/bin/sh\ntrap '' TERM\nsetsid sh -c 'while :; do sleep 1; done' {mark} &\necho started\nwait\n"
     run = project.sweep("./hang.sh", *flags, files={"hang.sh": stubborn}, build={"timeout": "2s"})
     assert (outcome(run.cell), run.code) == (("error", "timeout"), 3)
+    assert run.document["summary"]["text"] == "No answer for the one required cell."
     assert "\nstarted\n" in project.log(run.cell)
     assert processes_with(mark) == []
 
