@@ -16,6 +16,7 @@
 #define CALL_ANY_GCC "any-gcc"         /* -allow-unsupported-compiler was passed */
 #define CALL_NARROWED "narrowed"       /* a call could be given only one of the targets */
 #define CALL_FAILED "failed"       /* the compiler in `detail`, nvcc or gcc, failed on `source` */
+#define CALL_UNLINKED "unlinked"   /* a link failed; `source` was an input, with `images` if any */
 #define CALL_KILLED "killed"       /* SIGKILL ended the compiler in `detail` */
 #define CALL_NO_MEMORY "no-memory" /* `detail` is a compiler's word that it lacked memory */
 #define CALL_NO_ROOM "no-room"     /* the same for disk space */

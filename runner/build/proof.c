@@ -1,6 +1,6 @@
 #include "build/proof.h"
 
-#include "build/trace.h"
+#include "build/proof_gaps.h"
 #include "matrix/target.h"
 
 static result no_device_code(const tracer *t)
@@ -129,11 +129,11 @@ result proof_check(arena *a, const evidence *e, const char *target_id)
             "$CXX, $NVCC and $CUDA_HOME. Where only a helper program is concerned, name the "
             "products under build.artifacts.");
     }
-    result gap = proof_find_gap(a, e);
+    tracer t = trace_device_code(a, e);
+    result gap = proof_find_gap(&t);
     if (gap.verdict != VERDICT_PENDING) {
         return gap;
     }
-    tracer t = trace_device_code(a, e);
     if (t.unreadable) {
         return result_from_cause(
             CAUSE_TOOL_MISSING,

@@ -25,10 +25,6 @@ result proof_check(arena *a, const evidence *e, const char *target_id);
 /* What shows that a part of another toolchain took part in the build, or NULL. */
 const char *proof_find_stranger(arena *a, const evidence *e);
 
-/* `unproven` or `error` where one of the project's CUDA sources was left out although the build
- * exited with 0: its compile failed, or an old object stood in for it. Else `pending`. */
-result proof_find_gap(arena *a, const evidence *e);
-
 /* A path in the workspace as the project knows it. */
 const char *proof_shown_path(const char *path);
 

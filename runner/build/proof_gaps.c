@@ -1,8 +1,8 @@
-/* The part of the proof that asks whether a CUDA source was passed over. */
+#include "build/proof_gaps.h"
+
 #include <string.h>
 
 #include "base/file.h"
-#include "build/trace.h"
 
 static bool was_compiled(const evidence *e, const char *path)
 {
@@ -29,14 +29,78 @@ static const char *ignored_failure(const evidence *e)
     return NULL;
 }
 
+static bool shares_code(const image_list *ours, const image_list *theirs)
+{
+    for (size_t i = 0; i < ours->count; i++) {
+        for (size_t j = 0; ours->items[i].has_code && j < theirs->count; j++) {
+            if (text_equal(ours->items[i].digest, theirs->items[j].digest)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool got_beyond_its_object(const tracer *t, const char *path)
+{
+    for (size_t i = 0; i < t->sources.count; i++) {
+        const traced *code = &t->sources.items[i];
+        if (code->kind != BINARY_OBJECT && text_equal(code->path, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The source whose device code went into a link that failed, and into no product after that. */
+static const char *source_lost_in(const tracer *t, const call *link)
+{
+    for (size_t i = 0; i < t->e->calls.count; i++) {
+        const call *unit = &t->e->calls.items[i];
+        if (proof_call_counts(unit, CALL_UNIT) && json_object_get(t->e->before, unit->source) &&
+            trace_has_code(unit) &&
+            (text_equal(unit->source, link->source) || shares_code(&unit->images, &link->images)) &&
+            !got_beyond_its_object(t, unit->source)) {
+            return unit->source;
+        }
+    }
+    return NULL;
+}
+
+static const char *ignored_link_failure(const tracer *t)
+{
+    const evidence *e = t->e;
+    const char *lost = NULL;
+    for (size_t i = 0; !lost && i < e->calls.count && e->order->build.artifacts.count == 0; i++) {
+        if (proof_call_counts(&e->calls.items[i], CALL_UNLINKED)) {
+            lost = source_lost_in(t, &e->calls.items[i]);
+        }
+    }
+    return lost;
+}
+
+static result went_on(const tracer *t, const char *path, const char *stage)
+{
+    if (calls_find(&t->e->calls, CALL_KILLED, STEP_BUILD)) {
+        return result_from_cause(
+            CAUSE_OUT_OF_MEMORY,
+            text_format(t->a, "the %s of %s was ended by SIGKILL", stage, proof_shown_path(path)),
+            "The kernel does that when memory runs out. Run fewer compilers at once with -j.");
+    }
+    return result_from_cause(
+        CAUSE_NO_DEVICE_CODE,
+        text_format(t->a, "%s did not %s, but the build went on and exited with 0",
+                    proof_shown_path(path), stage),
+        "The log has the compiler's error. If that source is optional, or a test of the "
+        "compiler, name the products under build.artifacts.");
+}
+
 static bool is_shipped(const evidence *e, const binary *object)
 {
     for (size_t i = 0; i < e->artifacts.count; i++) {
-        for (size_t j = 0; e->artifacts.items[i].counts && j < object->images.count; j++) {
-            if (object->images.items[j].has_code &&
-                trace_holds(&e->artifacts.items[i], &object->images.items[j])) {
-                return true;
-            }
+        const artifact *file = &e->artifacts.items[i];
+        if (file->counts && shares_code(&object->images, &file->content.images)) {
+            return true;
         }
     }
     return false;
@@ -60,22 +124,17 @@ static const char *source_passed_over(arena *a, const evidence *e, const char *o
     return found;
 }
 
-result proof_find_gap(arena *a, const evidence *e)
+result proof_find_gap(const tracer *t)
 {
+    arena *a = t->a;
+    const evidence *e = t->e;
     const char *failed = ignored_failure(e);
-    if (failed && calls_find(&e->calls, CALL_KILLED, STEP_BUILD)) {
-        return result_from_cause(
-            CAUSE_OUT_OF_MEMORY,
-            text_format(a, "the compile of %s was ended by SIGKILL", proof_shown_path(failed)),
-            "The kernel does that when memory runs out. Run fewer compilers at once with -j.");
-    }
     if (failed) {
-        return result_from_cause(
-            CAUSE_NO_DEVICE_CODE,
-            text_format(a, "%s did not compile, but the build went on and exited with 0",
-                        proof_shown_path(failed)),
-            "The log has the compiler's error. If that source is optional, or a test of the "
-            "compiler, name the products under build.artifacts.");
+        return went_on(t, failed, "compile");
+    }
+    failed = ignored_link_failure(t);
+    if (failed) {
+        return went_on(t, failed, "link");
     }
     for (size_t i = 0; i < e->leftovers.count; i++) {
         const artifact *old = &e->leftovers.items[i];

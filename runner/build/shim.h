@@ -63,6 +63,9 @@ void shim_record_again(shim *s, const char *lines);
 /* `made.source` is a path as the compiler was given it. */
 void shim_record(shim *s, call made);
 
+/* Records the CUDA sources and the objects with device code among the inputs of a failed link. */
+void shim_record_unlinked(shim *s, const text_list *inputs);
+
 /* `output`, or else the name that a compiler gives to what it makes of `input`. */
 const char *shim_output(const shim *s, const char *output, const char *input, const char *ending);
 

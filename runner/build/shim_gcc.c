@@ -130,12 +130,11 @@ static int drive(shim *s, const char *driver)
     record_strangers(s, &line, nvcc);
     shim_leave_path(s);
     text_list words = steer(s, &line);
-    if (!nvcc) {
-        return run_for_project(s, driver, &line, &words);
-    }
-    int code = shim_run(s, driver, &words);
-    if (code == 0 && line.compiles && line.output && line.inputs.count > 0) {
+    int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
+    if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
         record_unit(s, &line);
+    } else if (!nvcc && code != 0 && line.links) {
+        shim_record_unlinked(s, &line.inputs);
     }
     return code;
 }

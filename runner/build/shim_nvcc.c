@@ -245,5 +245,8 @@ int shim_nvcc(shim *s)
         shim_record(s,
                     (call){.kind = CALL_FAILED, .source = line.inputs.items[i], .detail = "nvcc"});
     }
+    if (code != 0 && !line.compile_only) {
+        shim_record_unlinked(s, &line.inputs);
+    }
     return code;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool has_code(const call *unit)
+bool trace_has_code(const call *unit)
 {
     for (size_t i = 0; i < unit->images.count; i++) {
         if (unit->images.items[i].has_code) {
@@ -19,7 +19,7 @@ static bool is_own(const evidence *e, const call *unit)
            e->order->build.artifacts.count > 0;
 }
 
-bool trace_holds(const artifact *file, const image *wanted)
+static bool holds(const artifact *file, const image *wanted)
 {
     for (size_t i = 0; i < file->content.images.count; i++) {
         if (text_equal(file->content.images.items[i].digest, wanted->digest)) {
@@ -63,7 +63,7 @@ static void find_device_links(sighting *seen, const tracer *t, const artifact *f
             continue;
         }
         bool named = shares_kernel(piece, whole);
-        if (named || (nameless && trace_holds(file, piece))) {
+        if (named || (nameless && holds(file, piece))) {
             text_list_add_once(t->a, &seen->targets, whole->target);
             seen->present = true;
             seen->direct |= named;
@@ -76,7 +76,7 @@ static sighting look_for(const tracer *t, const artifact *file, const call *unit
     sighting seen = {0};
     for (size_t i = 0; i < unit->images.count; i++) {
         const image *piece = &unit->images.items[i];
-        bool there = trace_holds(file, piece);
+        bool there = holds(file, piece);
         bool needs_link = piece->relocatable && binary_is_linked(file->content.kind);
         seen.present |= there;
         if (piece->has_code && needs_link) {
@@ -143,7 +143,7 @@ static void trace_units(tracer *t, bool own)
     for (size_t i = 0; i < t->e->calls.count; i++) {
         const call *c = &t->e->calls.items[i];
         if (!(proof_call_counts(c, CALL_UNIT) || proof_call_counts(c, CALL_MODULE)) ||
-            !has_code(c) || is_own(t->e, c) != own) {
+            !trace_has_code(c) || is_own(t->e, c) != own) {
             continue;
         }
         *(own ? &t->compiled : &t->generated) = c->source;

@@ -31,7 +31,7 @@ typedef struct {
 
 tracer trace_device_code(arena *a, const evidence *e);
 
-bool trace_holds(const artifact *file, const image *wanted);
+bool trace_has_code(const call *unit);
 
 /* "_90a" of sm_90a, compute_90a and lto_90a. */
 const char *trace_number(const char *target_id);

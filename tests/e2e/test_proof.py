@@ -93,6 +93,43 @@ def test_a_failed_compile_that_the_build_passes_over(project):
     assert list(run.outcomes.values()) == [NO_CODE, PASS]
 
 
+def test_a_failed_link_that_the_build_passes_over(project):
+    cell = project.sweep("nvcc -c kernel.cu && g++ kernel.o main.cpp -o app || true").cell
+    assert outcome(cell) == NO_CODE and "kernel.cu did not link" in cell["evidence"]
+
+
+@pytest.mark.heavy
+def test_which_failed_links_count(project):
+    project.write({**SECOND, **CPU_ONLY, "alone.cu": "__device__ int lost();\n__global__ void k(int *x) { *x = lost(); }\n"})
+    counting = {
+        "one_of_two": f"{PLAIN_BUILD}; nvcc second.cu -o other || true",
+        "object_removed": f"{PLAIN_BUILD}; nvcc -c second.cu; nvcc second.o -o other || rm second.o",
+        "device_link": "nvcc -dc alone.cu; nvcc -dlink alone.o -o linked.o || true",
+    }
+    harmless = {
+        "second_try": "nvcc -c kernel.cu; g++ kernel.o main.cpp -o app || nvcc kernel.o main.cpp -o app",
+        "host_only": "nvcc -c kernel.cu; g++ cpu.cpp -lnone -o test || true",
+        "archived": "nvcc -c kernel.cu; ar rc libk.a kernel.o; g++ kernel.o -o test || true",
+    }
+    assert outcomes(sweep_cases(project, {**counting, **harmless})) == {
+        **dict.fromkeys(counting, NO_CODE), **dict.fromkeys(harmless, PASS)}
+    assert outcome(project.sweep(counting["one_of_two"], build={"artifacts": ["app"]}).cell) == PASS
+
+
+@pytest.mark.heavy
+def test_a_link_that_fails_for_one_target_of_several(project):
+    late = """__device__ int lost();
+        __global__ void late(int *x) {
+        #if __CUDA_ARCH__ < 800
+            *x = lost();
+        #endif
+        }
+        int main() {}"""
+    run = project.sweep(f"{PLAIN_BUILD}; nvcc -rdc=true late.cu -o late || true", files={"late.cu": late},
+                        axes={"gencode": ["sm_70", "sm_80"]})
+    assert list(run.outcomes.values()) == [NO_CODE, PASS]
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("command", [
     "nvcc -arch=sm_60 -Xcompiler -fPIC -shared kernel.cu -o libk.so && " + PLAIN_BUILD,
