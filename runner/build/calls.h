@@ -15,11 +15,15 @@
 #define CALL_DROPPED "dropped"         /* force-targets removed the flags in `detail` */
 #define CALL_ANY_GCC "any-gcc"         /* -allow-unsupported-compiler was passed */
 #define CALL_NARROWED "narrowed"       /* a call could be given only one of the targets */
-#define CALL_FAILED "failed"       /* the compiler in `detail`, nvcc or gcc, failed on `source` */
+#define CALL_FAILED "failed"       /* a compiler failed on `source`; `detail` is a FAILED_ word */
 #define CALL_UNLINKED "unlinked"   /* a link failed; `source` was an input, with `images` if any */
 #define CALL_KILLED "killed"       /* SIGKILL ended the compiler in `detail` */
 #define CALL_NO_MEMORY "no-memory" /* `detail` is a compiler's word that it lacked memory */
 #define CALL_NO_ROOM "no-room"     /* the same for disk space */
+
+#define FAILED_CUDA "cuda" /* nvcc, on a CUDA source */
+#define FAILED_NVCC "nvcc" /* nvcc, on another input */
+#define FAILED_GCC "gcc"
 
 typedef struct {
     const char *kind;

@@ -100,7 +100,7 @@ bool failure_is_the_hosts(const evidence *e, const failed_step *failed, const re
     bool host = false;
     for (size_t i = 0; i < e->calls.count; i++) {
         const call *c = &e->calls.items[i];
-        if (proof_call_counts(c, CALL_FAILED) && !text_equal(c->detail, "gcc")) {
+        if (proof_call_counts(c, CALL_FAILED) && !text_equal(c->detail, FAILED_GCC)) {
             return false;
         }
         /* A file that the build made may be a test that was meant to fail, or list the targets. */

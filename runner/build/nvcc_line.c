@@ -226,11 +226,22 @@ static text_list single_target_flag(arena *a, const nvcc_line *line, const char 
     return flags;
 }
 
+bool nvcc_line_is_cuda(const nvcc_line *line, const char *input)
+{
+    bool is_cuda = text_ends(input, ".cu");
+    for (size_t i = 1; i < line->others.count; i++) {
+        if (text_equal(line->others.items[i - 1], "-x")) {
+            is_cuda = text_equal(line->others.items[i], "cu");
+        }
+    }
+    return is_cuda;
+}
+
 bool nvcc_line_takes_one(const nvcc_line *line)
 {
     bool compiles = line->compile_only;
     for (size_t i = 0; i < line->inputs.count; i++) {
-        compiles |= text_ends(line->inputs.items[i], ".cu");
+        compiles |= nvcc_line_is_cuda(line, line->inputs.items[i]);
     }
     return line->one_target || (line->lto && compiles);
 }

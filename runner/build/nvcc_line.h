@@ -24,6 +24,9 @@ typedef struct {
 
 nvcc_line nvcc_line_parse(arena *a, const text_list *words);
 
+/* Whether one of its inputs is compiled as CUDA, by its ending or by -x cu. */
+bool nvcc_line_is_cuda(const nvcc_line *line, const char *input);
+
 /* Whether its mode takes only the first of the targets that are added. */
 bool nvcc_line_takes_one(const nvcc_line *line);
 

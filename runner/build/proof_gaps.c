@@ -21,7 +21,7 @@ static const char *ignored_failure(const evidence *e)
 {
     for (size_t i = 0; i < e->calls.count && e->order->build.artifacts.count == 0; i++) {
         const call *c = &e->calls.items[i];
-        if (proof_call_counts(c, CALL_FAILED) && text_ends(c->source, ".cu") &&
+        if (proof_call_counts(c, CALL_FAILED) && text_equal(c->detail, FAILED_CUDA) &&
             json_object_get(e->before, c->source) && !was_compiled(e, c->source)) {
             return c->source;
         }

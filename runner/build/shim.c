@@ -78,14 +78,11 @@ void shim_record(shim *s, call made)
     }
 }
 
-void shim_record_unlinked(shim *s, const text_list *inputs)
+void shim_record_unlinked(shim *s, const char *input, bool is_cuda)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        const char *input = inputs->items[i];
-        binary object = text_ends(input, ".o") ? binary_read(s->a, input) : (binary){0};
-        if (object.images.count > 0 || text_ends(input, ".cu")) {
-            shim_record(s, (call){.kind = CALL_UNLINKED, .source = input, .images = object.images});
-        }
+    binary object = text_ends(input, ".o") ? binary_read(s->a, input) : (binary){0};
+    if (is_cuda || object.images.count > 0) {
+        shim_record(s, (call){.kind = CALL_UNLINKED, .source = input, .images = object.images});
     }
 }
 

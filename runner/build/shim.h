@@ -63,8 +63,8 @@ void shim_record_again(shim *s, const char *lines);
 /* `made.source` is a path as the compiler was given it. */
 void shim_record(shim *s, call made);
 
-/* Records the CUDA sources and the objects with device code among the inputs of a failed link. */
-void shim_record_unlinked(shim *s, const text_list *inputs);
+/* Records an input of a failed link, if it is a CUDA source or an object with device code. */
+void shim_record_unlinked(shim *s, const char *input, bool is_cuda);
 
 /* `output`, or else the name that a compiler gives to what it makes of `input`. */
 const char *shim_output(const shim *s, const char *output, const char *input, const char *ending);

@@ -118,7 +118,7 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
     }
     int code = cache_compile(s, &(compile){driver, false, *words, input, line->output});
     if (code != 0) {
-        shim_record(s, (call){.kind = CALL_FAILED, .source = input, .detail = "gcc"});
+        shim_record(s, (call){.kind = CALL_FAILED, .source = input, .detail = FAILED_GCC});
     }
     return code;
 }
@@ -133,8 +133,9 @@ static int drive(shim *s, const char *driver)
     int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
     if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
         record_unit(s, &line);
-    } else if (!nvcc && code != 0 && line.links) {
-        shim_record_unlinked(s, &line.inputs);
+    }
+    for (size_t i = 0; !nvcc && code != 0 && line.links && i < line.inputs.count; i++) {
+        shim_record_unlinked(s, line.inputs.items[i], false);
     }
     return code;
 }

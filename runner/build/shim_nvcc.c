@@ -155,6 +155,20 @@ static void record_modules(shim *s, const nvcc_line *line, const text_list *targ
     }
 }
 
+static void record_failure(shim *s, const nvcc_line *line)
+{
+    for (size_t i = 0; i < line->inputs.count; i++) {
+        const char *input = line->inputs.items[i];
+        bool is_cuda = nvcc_line_is_cuda(line, input);
+        shim_record(s, (call){.kind = CALL_FAILED,
+                              .source = input,
+                              .detail = is_cuda ? FAILED_CUDA : FAILED_NVCC});
+        if (!line->compile_only) {
+            shim_record_unlinked(s, input, is_cuda);
+        }
+    }
+}
+
 /* The call as it is to be run. */
 typedef struct {
     const char *host;
@@ -201,9 +215,8 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
         shim_take_slot(s);
         s->spare_cores = line->has_threads || is_before(s, WITH_VARIABLES) ? 0 : s->spare_cores;
     }
-    bool is_cuda = text_ends(input, ".cu") || text_list_has(&line->others, "cu");
     if (s->setup.cache_key && !way->stranger && line->makes_object && line->inputs.count == 1 &&
-        is_cuda && !piped && !is_before(s, WITH_DEPENDENCIES)) {
+        nvcc_line_is_cuda(line, input) && !piped && !is_before(s, WITH_DEPENDENCIES)) {
         return cache_compile(s,
                              &(compile){nvcc, true, rewritten(s, line, way), input, line->output});
     }
@@ -241,12 +254,8 @@ int shim_nvcc(shim *s)
     if (code == 0 && line.module) {
         record_modules(s, &line, &way.targets);
     }
-    for (size_t i = 0; code != 0 && i < line.inputs.count; i++) {
-        shim_record(s,
-                    (call){.kind = CALL_FAILED, .source = line.inputs.items[i], .detail = "nvcc"});
-    }
-    if (code != 0 && !line.compile_only) {
-        shim_record_unlinked(s, &line.inputs);
+    if (code != 0) {
+        record_failure(s, &line);
     }
     return code;
 }

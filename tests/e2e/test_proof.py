@@ -93,6 +93,16 @@ def test_a_failed_compile_that_the_build_passes_over(project):
     assert list(run.outcomes.values()) == [NO_CODE, PASS]
 
 
+@pytest.mark.heavy
+def test_a_source_is_cuda_by_its_option_too(project):
+    project.write({"broken.cpp": "__global__ void k() { undeclared(); }\n", "second.cpp": SECOND["second.cu"]})
+    cells = sweep_cases(project, {"compile": f"{PLAIN_BUILD}; nvcc -x cu -c broken.cpp || true",
+                                  "link": f"{PLAIN_BUILD}; nvcc --x=cu second.cpp -o other || true"})
+    assert set(outcomes(cells).values()) == {NO_CODE}
+    assert "broken.cpp did not compile" in cells["compile"]["evidence"]
+    assert "second.cpp did not link" in cells["link"]["evidence"]
+
+
 def test_a_failed_link_that_the_build_passes_over(project):
     cell = project.sweep("nvcc -c kernel.cu && g++ kernel.o main.cpp -o app || true").cell
     assert outcome(cell) == NO_CODE and "kernel.cu did not link" in cell["evidence"]
