@@ -99,6 +99,16 @@ static void read_module(binary *out, arena *a, const char *data, size_t size)
     out->kind = out->images.count > 0 ? BINARY_MODULE : BINARY_NONE;
 }
 
+bool image_list_has(const image_list *images, const image *wanted)
+{
+    for (size_t i = 0; i < images->count; i++) {
+        if (text_equal(images->items[i].digest, wanted->digest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool binary_is_linked(binary_kind kind)
 {
     return kind == BINARY_LIBRARY || kind == BINARY_PROGRAM;

@@ -19,6 +19,8 @@ typedef struct {
     size_t count;
 } image_list;
 
+bool image_list_has(const image_list *images, const image *wanted); /* by its digest */
+
 typedef enum {
     BINARY_NONE,
     BINARY_OBJECT,

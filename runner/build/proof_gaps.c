@@ -32,10 +32,8 @@ static const char *ignored_failure(const evidence *e)
 static bool shares_code(const image_list *ours, const image_list *theirs)
 {
     for (size_t i = 0; i < ours->count; i++) {
-        for (size_t j = 0; ours->items[i].has_code && j < theirs->count; j++) {
-            if (text_equal(ours->items[i].digest, theirs->items[j].digest)) {
-                return true;
-            }
+        if (ours->items[i].has_code && image_list_has(theirs, &ours->items[i])) {
+            return true;
         }
     }
     return false;

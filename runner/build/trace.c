@@ -19,16 +19,6 @@ static bool is_own(const evidence *e, const call *unit)
            e->order->build.artifacts.count > 0;
 }
 
-static bool holds(const artifact *file, const image *wanted)
-{
-    for (size_t i = 0; i < file->content.images.count; i++) {
-        if (text_equal(file->content.images.items[i].digest, wanted->digest)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 const char *trace_number(const char *target_id)
 {
     return target_id + strcspn(target_id, "_");
@@ -63,7 +53,7 @@ static void find_device_links(sighting *seen, const tracer *t, const artifact *f
             continue;
         }
         bool named = shares_kernel(piece, whole);
-        if (named || (nameless && holds(file, piece))) {
+        if (named || (nameless && image_list_has(&file->content.images, piece))) {
             text_list_add_once(t->a, &seen->targets, whole->target);
             seen->present = true;
             seen->direct |= named;
@@ -76,7 +66,7 @@ static sighting look_for(const tracer *t, const artifact *file, const call *unit
     sighting seen = {0};
     for (size_t i = 0; i < unit->images.count; i++) {
         const image *piece = &unit->images.items[i];
-        bool there = holds(file, piece);
+        bool there = image_list_has(&file->content.images, piece);
         bool needs_link = piece->relocatable && binary_is_linked(file->content.kind);
         seen.present |= there;
         if (piece->has_code && needs_link) {
