@@ -58,10 +58,10 @@ def wait_until(condition, what):
 
 def processes_with(word):
     found = []
-    for path in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
-            if word.encode() in path.read_bytes():
-                found.append(path.parent.name)
+            if word.encode() in pathlib.Path("/proc", pid, "cmdline").read_bytes():
+                found.append(pid)
         except OSError:
             pass
     return found
