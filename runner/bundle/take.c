@@ -1,5 +1,7 @@
 #include "bundle/take.h"
 
+#include "store/verdicts.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>

@@ -6,6 +6,7 @@
 #include "build/sandbox.h"
 #include "cli/tools_here.h"
 #include "store/store.h"
+#include "store/verdicts.h"
 #include "toolchain/probe.h"
 
 enum {

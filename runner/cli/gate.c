@@ -7,6 +7,7 @@
 #include "cli/tools_here.h"
 #include "report/escape.h"
 #include "store/commits.h"
+#include "store/verdicts.h"
 
 typedef struct {
     arena *a;

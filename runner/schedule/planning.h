@@ -3,6 +3,7 @@
 #define CUSWEEP_SCHEDULE_PLANNING_H
 
 #include "schedule/sweep.h"
+#include "store/verdicts.h"
 
 /* Without a store or a source in `s`, nothing is reused. */
 plan *planning_begin(arena *a, const sweep *s, const history *known,

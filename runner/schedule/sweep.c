@@ -10,6 +10,7 @@
 #include "schedule/planning.h"
 #include "schedule/schedule.h"
 #include "store/peaks.h"
+#include "store/verdicts.h"
 
 enum {
     MOST_WAITING = 512,

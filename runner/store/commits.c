@@ -85,26 +85,3 @@ bool store_end_culprits(store *s, long run, error *err)
                     "verdict = 'pass')",
                     json_pack("{sI}", "run", (json_int_t)run), err);
 }
-
-const json_t *store_evidence(arena *a, store *s, const source *at, error *err)
-{
-    const json_t *rows =
-        query(a, s,
-              "SELECT cells.id, max(run) AS run, verdict, cause, basis, stage, inputs, resolved, "
-              "fingerprints, recipe, name, matrix, isolated, imported "
-              "FROM runs CROSS JOIN cells ON run = runs.id WHERE json_extract(source, '$.tree') = "
-              ":tree AND json_extract(source, '$.subdir') = :subdir "
-              "GROUP BY cells.id, verdict, basis, stage, inputs, fingerprints, recipe, name, "
-              "matrix, isolated, imported ORDER BY 2 DESC, position",
-              json_pack("{ss so}", "tree", at->tree, "subdir", document_string(at->subdir)), err);
-    json_t *by_cell = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        const char *id = document_text(row, "id");
-        if (!json_object_get(by_cell, id)) {
-            json_object_set_new(by_cell, id, json_array());
-        }
-        json_array_append(json_object_get(by_cell, id), row);
-    }
-    return rows ? by_cell : NULL;
-}

@@ -25,9 +25,4 @@ bool store_note_culprit(store *s, const char *name, const char *cell_id, const c
 /* A cell that passes in this run has a first bad commit no more. */
 bool store_end_culprits(store *s, long run, error *err);
 
-/* An object with a list for each cell that any run has at this source, newest first. Each item
- * stands for all its equals: run, verdict, cause, basis, stage, inputs, resolved, fingerprints,
- * recipe, and the run's name, matrix, isolated and imported. NULL on failure. */
-const json_t *store_evidence(arena *a, store *s, const source *at, error *err);
-
 #endif

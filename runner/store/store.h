@@ -40,24 +40,8 @@ typedef struct {
  * resumed run tries its `error` cells again. */
 bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subject, error *err);
 
-bool store_add_build(long *id, store *s, long run, const task *build, const usage *used,
-                     error *err);
-bool store_decide(store *s, long run, const decision *made, error *err);
-
 /* Adds to the run's time. Unless it is finished, it can be resumed. */
 bool store_leave_run(store *s, long run, double wall_s, bool finished, error *err);
-
-/* As `recall` of plan_setup. It is the latest, but never a grouped pass that --isolate has refuted.
- */
-bool store_recall(store *s, arena *a, decision *earlier);
-
-typedef struct {
-    past *cells;     /* for each cell of the grid */
-    long largest_kb; /* the most that one process of a build held */
-} history;
-
-/* From the recent runs of the matrix with this name. It only guides, so failures leave it empty. */
-history store_history(arena *a, store *s, const char *name, const grid *g);
 
 /* What a run is compared with. */
 typedef struct {

@@ -96,65 +96,6 @@ bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subj
     return rows;
 }
 
-bool store_add_build(long *id, store *s, long run, const task *build, const usage *used, error *err)
-{
-    json_t *parameters = document_from_record(used, usage_fields);
-    json_object_update_new(parameters,
-                           json_pack("{sI so ss}", "run", (json_int_t)run, "targets",
-                                     document_strings(&build->targets), "log", build->log));
-    bool added = query_do(
-        s,
-        "INSERT INTO builds (run, targets, log, wall_s, cpu_s, peak_kb, largest_kb, configure_s, "
-        "build_s, load_s, starved_s, cache_hits, cache_misses) VALUES (:run, :targets, :log, "
-        "round(:wall_s, 3), round(:cpu_s, 3), :peak_kb, :largest_kb, round(:configure_s, 3), "
-        "round(:build_s, 3), round(:load_s, 3), round(:starved_s, 3), :cache_hits, :cache_misses)",
-        parameters, err);
-    *id = (long)sqlite3_last_insert_rowid(s->db);
-    return added;
-}
-
-static void add_tools(json_t *parameters, const toolset *tools)
-{
-    const toolchain *const all[] = {&tools->gcc, &tools->cuda, &tools->torch, &tools->packages};
-    json_t *resolved = json_object();
-    json_t *fingerprints = json_object();
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        if (all[i]->kind) {
-            document_set_text(fingerprints, all[i]->kind, all[i]->fingerprint);
-        }
-        if (all[i]->kind && all[i] != &tools->packages) {
-            document_set_text(resolved, all[i]->kind, all[i]->version);
-        }
-    }
-    if (tools->torch.kind) {
-        document_set_text(resolved, "python", tools->torch.python);
-        document_set_text(resolved, "torch_cuda", tools->torch.cuda);
-    }
-    json_object_set_new(parameters, "resolved", resolved);
-    json_object_set_new(parameters, "fingerprints", fingerprints);
-}
-
-bool store_decide(store *s, long run, const decision *made, error *err)
-{
-    json_t *parameters = result_to_json(&made->result);
-    json_object_update_new(parameters,
-                           json_pack("{sI sI ss? sI ss? sI}", "run", (json_int_t)run, "position",
-                                     (json_int_t)made->cell, "log", made->log, "build",
-                                     (json_int_t)made->build_id, "inputs", made->inputs,
-                                     "reused_from", (json_int_t)made->reused_from));
-    document_set_text(parameters, "recipe", made->recipe);
-    add_tools(parameters, made->tools);
-    return query_do(
-        s,
-        "UPDATE cells SET verdict = :verdict, cause = :cause, basis = :basis, stage = :stage, "
-        "resolved = :resolved, fingerprints = :fingerprints, evidence = :evidence, advice = "
-        ":advice, log = :log, line = :line, also = :also, notes = :notes, artifacts = :artifacts, "
-        "files = coalesce(:files, '[]'), recipe = :recipe, "
-        "build = nullif(:build, 0), inputs = :inputs, reused_from = nullif(:reused_from, 0), "
-        "decided_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE run = :run AND position = :position",
-        parameters, err);
-}
-
 bool store_leave_run(store *s, long run, double wall_s, bool finished, error *err)
 {
     return query_do(

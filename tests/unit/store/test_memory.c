@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "store/query.h"
+#include "store/verdicts.h"
 #include "unit.h"
 
 /* SQLite hands its allocator no context. */

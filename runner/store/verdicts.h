@@ -1,0 +1,28 @@
+/* The verdict of one cell: storing it, and finding it again for a later run or for `gate`. */
+#ifndef CUSWEEP_STORE_VERDICTS_H
+#define CUSWEEP_STORE_VERDICTS_H
+
+#include "store/store.h"
+
+bool store_add_build(long *id, store *s, long run, const task *build, const usage *used,
+                     error *err);
+bool store_decide(store *s, long run, const decision *made, error *err);
+
+/* As `recall` of plan_setup. It is the latest, but never a grouped pass that --isolate has refuted.
+ */
+bool store_recall(store *s, arena *a, decision *earlier);
+
+typedef struct {
+    past *cells;     /* for each cell of the grid */
+    long largest_kb; /* the most that one process of a build held */
+} history;
+
+/* From the recent runs of the matrix with this name. It only guides, so failures leave it empty. */
+history store_history(arena *a, store *s, const char *name, const grid *g);
+
+/* An object with a list for each cell that any run has at this source, newest first. Each item
+ * stands for all its equals: run, verdict, cause, basis, stage, inputs, resolved, fingerprints,
+ * recipe, and the run's name, matrix, isolated and imported. NULL on failure. */
+const json_t *store_evidence(arena *a, store *s, const source *at, error *err);
+
+#endif
