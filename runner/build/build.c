@@ -16,7 +16,6 @@
 #include "build/record.h"
 #include "build/sandbox.h"
 #include "build/secrets.h"
-#include "build/shape.h"
 #include "build/supervise.h"
 #include "build/trouble.h"
 #include "build/view.h"
@@ -153,7 +152,6 @@ static bool run_step(builder *b, const char *step, text_list words)
         b->failure = failure_judge(b->a, &b->seen, &failed);
         excuse(b, &b->failure);
         blocked_excuse(&b->failure, &b->w, failed.first_line);
-        b->out.host_failure = failure_is_the_hosts(&b->seen, &failed, &b->failure);
     }
     return failed.code == 0;
 }
@@ -195,9 +193,9 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     return true;
 }
 
-static result prove(const builder *b, const char *target)
+static result prove(const builder *b)
 {
-    result r = proof_check(b->a, &b->seen, target);
+    result r = proof_check(b->a, &b->seen, b->w.order->target);
     excuse(b, &r);
     return r;
 }
@@ -205,16 +203,9 @@ static result prove(const builder *b, const char *target)
 static void check_load(builder *b, const recipe_steps *steps)
 {
     text_list words = shell_or(b->a, b->w.order->build.check_load, steps->load);
-    bool tried = false;
-    bool loads = false;
-    for (size_t i = 0; i < b->out.count && words.count > 0; i++) {
-        result *r = &b->out.items[i];
-        if (r->verdict != VERDICT_PASS) {
-            continue;
-        }
-        loads = tried ? loads : run_step(b, STEP_LOAD, words);
-        tried = true;
-        *r = loads ? *r : b->failure;
+    result *r = &b->out.result;
+    if (r->verdict == VERDICT_PASS && words.count > 0) {
+        *r = run_step(b, STEP_LOAD, words) ? *r : b->failure;
         r->stage = "load";
     }
 }
@@ -233,9 +224,8 @@ static bool called_a_compiler(const call_list *calls)
 static void check_toolchains(builder *b)
 {
     const char *change = intact_check(b->a, &b->w.order->tools);
-    for (size_t i = 0; change && i < b->out.count; i++) {
-        b->out.items[i] = result_from_cause(CAUSE_TOOLCHAIN_UNAVAILABLE, change, "Run again.");
-        b->out.host_failure = false;
+    if (change) {
+        b->out.result = result_from_cause(CAUSE_TOOLCHAIN_UNAVAILABLE, change, "Run again.");
     }
 }
 
@@ -255,7 +245,7 @@ static void introduce(builder *b)
     const build_order *order = b->w.order;
     const toolchain *const tools[] = {&order->tools.gcc, &order->tools.cuda, &order->tools.torch};
     supervise_say(&b->boss,
-                  text_format(b->a, "%s at %s", text_list_join(b->a, &order->cells, ", "),
+                  text_format(b->a, "%s at %s", order->cell,
                               order->source.commit ? order->source.commit : order->source.tree));
     for (size_t i = 0; i < COUNT_OF(tools) && tools[i]->kind; i++) {
         supervise_say(&b->boss, text_format(b->a, "%s %s: %s", tools[i]->kind, tools[i]->version,
@@ -276,20 +266,14 @@ static void introduce(builder *b)
 
 static void conclude(builder *b)
 {
-    for (size_t i = 0; i < b->out.count; i++) {
-        result *r = &b->out.items[i];
-        r->stage = r->stage ? r->stage : "build";
-        add_notes(b, r);
-        if (b->out.count > 1) {
-            text_list_add(b->a, &b->out.shapes,
-                          shape_of_target(b->a, &b->seen, b->w.order->targets.items[i]));
-        }
-        const char *why =
-            r->verdict == VERDICT_PASS
-                ? text_format(b->a, "its code is in %s", text_list_join(b->a, &r->artifacts, ", "))
-                : text_format(b->a, "%s: %s", cause_id(r->cause), r->evidence);
-        supervise_say(&b->boss, text_format(b->a, "%s: %s", b->w.order->targets.items[i], why));
-    }
+    result *r = &b->out.result;
+    r->stage = r->stage ? r->stage : "build";
+    add_notes(b, r);
+    const char *why =
+        r->verdict == VERDICT_PASS
+            ? text_format(b->a, "its code is in %s", text_list_join(b->a, &r->artifacts, ", "))
+            : text_format(b->a, "%s: %s", cause_id(r->cause), r->evidence);
+    supervise_say(&b->boss, text_format(b->a, "%s: %s", b->w.order->target, why));
     const call_list *calls = &b->seen.calls;
     b->out.gcc_accepted = calls_find(calls, CALL_ANY_GCC, NULL) ||
                           calls_find(calls, CALL_UNIT, NULL) ||
@@ -329,21 +313,18 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     introduce(&b);
     recipe_steps steps = {0};
     bool built = run_recipe(&b, &steps);
-    for (size_t i = 0; i < order->targets.count; i++) {
-        LIST_ADD(a, &b.out, built ? prove(&b, order->targets.items[i]) : b.failure);
-    }
-    record_files(&b.out, &b.w, &b.seen.artifacts);
+    result *r = &b.out.result;
+    *r = built ? prove(&b) : b.failure;
+    record_files(r, &b.w, &b.seen.artifacts);
     check_load(&b, &steps);
-    trouble_judge(&b.out, a, b.trouble);
+    trouble_judge(r, a, b.trouble);
     /* This looks at thousands of files, on which a success with no compile cannot depend. */
     if (!built || called_a_compiler(&b.seen.calls)) {
         check_toolchains(&b);
     }
     conclude(&b);
-    keep_for_gpu(&b.out, &b.w, &b.seen);
-    for (size_t i = 0; i < b.out.count; i++) {
-        secrets_mask_result(&b.out.items[i], a, &b.boss.secrets);
-    }
+    keep_for_gpu(r, &b.w, &b.seen);
+    secrets_mask_result(r, a, &b.boss.secrets);
     cache_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
                 workspace_outside(&b.w, WORK_CACHE_LOG));
     error ignored;

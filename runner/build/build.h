@@ -9,8 +9,8 @@
 
 /* All that the process needs to know. */
 typedef struct {
-    text_list cells;   /* their ids */
-    text_list targets; /* one for each cell */
+    const char *cell; /* its id */
+    const char *target;
     source source;
     matrix_build build;
     toolset tools;

@@ -146,12 +146,10 @@ int cache_compile(shim *s, const compile *c)
     if (!s->setup.cache_key || !s->setup.ccache ||
         calls_is_configure_test(path_absolute(s->a, NULL, c->output ? c->output : c->source)) ||
         !with_dependencies(&words, s, c)) {
-        shim_lend_cores(s);
         return shim_run(s, c->program, &c->words);
     }
     const char *key = cache_key(s);
     configure(s, c, key);
-    shim_lend_cores(s);
     return c->is_nvcc ? run_nvcc(s, c, &words, key) : run_ccache(s, c, &words);
 }
 

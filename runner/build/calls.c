@@ -10,8 +10,11 @@
 #include "base/file.h"
 
 static const field call_fields[] = {
-    FIELD(call, kind, TEXT),   FIELD(call, source, TEXT), FIELD(call, folder, TEXT),
-    FIELD(call, detail, TEXT), FIELD(call, stubs, TEXTS), {0},
+    FIELD(call, kind, TEXT),
+    FIELD(call, source, TEXT),
+    FIELD(call, folder, TEXT),
+    FIELD(call, detail, TEXT),
+    {0},
 };
 
 static const field image_fields[] = {

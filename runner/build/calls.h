@@ -14,7 +14,6 @@
 #define CALL_OWN_TARGETS "own-targets" /* the project named the targets in `detail` */
 #define CALL_DROPPED "dropped"         /* force-targets removed the flags in `detail` */
 #define CALL_ANY_GCC "any-gcc"         /* -allow-unsupported-compiler was passed */
-#define CALL_NARROWED "narrowed"       /* a call could be given only one of the targets */
 #define CALL_FAILED "failed"       /* a compiler failed on `source`; `detail` is a FAILED_ word */
 #define CALL_UNLINKED "unlinked"   /* a link failed; `source` was an input, with `images` if any */
 #define CALL_KILLED "killed"       /* SIGKILL ended the compiler in `detail` */
@@ -31,7 +30,6 @@ typedef struct {
     const char *folder; /* where the compiler ran, in the same form */
     const char *detail;
     image_list images;
-    text_list stubs;  /* of a unit: see shape.h */
     const char *step; /* set when read */
 } call;
 

@@ -68,21 +68,9 @@ static void set_search(arena *a, text_list *env, const char *name, text_list fol
     set(a, env, name, text_list_join(a, &folders, ":"));
 }
 
-static target all_parts(const workspace *w)
-{
-    target all = {0};
-    for (size_t i = 0; i < w->order->targets.count; i++) {
-        target one = target_parse(w->a, w->order->targets.items[i]);
-        for (size_t j = 0; j < one.count; j++) {
-            LIST_ADD(w->a, &all, one.items[j]);
-        }
-    }
-    return all;
-}
-
 const char *workspace_cmake_targets(const workspace *w)
 {
-    target all = all_parts(w);
+    target all = target_parse(w->a, w->order->target);
     text_list names = {0};
     for (size_t i = 0; i < all.count; i++) {
         const target_part *part = &all.items[i];
@@ -144,7 +132,7 @@ static void add_user_site(const workspace *w, text_list *env)
 static void add_torch(const workspace *w, text_list *env)
 {
     arena *a = w->a;
-    set(a, env, "TORCH_CUDA_ARCH_LIST", torch_arch_list(a, &w->order->targets));
+    set(a, env, "TORCH_CUDA_ARCH_LIST", torch_arch_list(a, w->order->target));
     set(a, env, "MAX_JOBS", text_format(a, "%ld", w->order->jobs));
     text_list_add_all(a, env, "FORCE_CUDA=1", "TORCH_NO_COMPILER_WRAPPER=1", NULL);
     if (!w->tools.torch.kind) {
@@ -209,7 +197,7 @@ text_list workspace_environment(const workspace *w, bool loading)
     set(a, &env, "CUSWEEP_JOBS", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_GCC", w->tools.gcc.version);
     set(a, &env, "CUSWEEP_CUDA", version_cut(a, w->tools.cuda.version, 2));
-    set(a, &env, "CUSWEEP_TARGETS", text_list_join(a, &order->targets, " "));
+    set(a, &env, "CUSWEEP_TARGETS", order->target);
     add_passed(a, &env, &order->build);
     text_list_extend(a, &env, &order->build.env);
     return env;

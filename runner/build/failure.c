@@ -94,20 +94,3 @@ result failure_judge(arena *a, const evidence *e, const failed_step *failed)
     }
     return r;
 }
-
-bool failure_is_the_hosts(const evidence *e, const failed_step *failed, const result *judged)
-{
-    bool host = false;
-    for (size_t i = 0; i < e->calls.count; i++) {
-        const call *c = &e->calls.items[i];
-        if (proof_call_counts(c, CALL_FAILED) && !text_equal(c->detail, FAILED_GCC)) {
-            return false;
-        }
-        /* A file that the build made may be a test that was meant to fail, or list the targets. */
-        host |= proof_call_counts(c, CALL_FAILED) && json_object_get(e->before, c->source);
-    }
-    cause_family family = cause_family_of(judged->cause);
-    return host && text_equal(failed->step, STEP_BUILD) && judged->verdict == VERDICT_FAIL &&
-           (family == FAMILY_SOURCE || family == FAMILY_COMPILER ||
-            judged->cause == CAUSE_MISSING_HEADER);
-}

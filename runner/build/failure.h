@@ -15,7 +15,4 @@ typedef struct {
 
 result failure_judge(arena *a, const evidence *e, const failed_step *failed);
 
-/* Whether the compile of a plain C or C++ file is what failed, and nothing else. */
-bool failure_is_the_hosts(const evidence *e, const failed_step *failed, const result *judged);
-
 #endif

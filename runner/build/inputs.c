@@ -9,7 +9,7 @@
 #include "toolchain/fingerprint.h"
 
 /* Raise it with any change that could give a build another verdict or cause. */
-#define PROOF_VERSION "3"
+#define PROOF_VERSION "4"
 
 static const char *machine_state(arena *a)
 {

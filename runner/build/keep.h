@@ -7,8 +7,8 @@
 /* The note of a pass that awaits its GPU check. */
 #define KEEP_NOTE "built, not run"
 
-/* Does nothing unless the order has a GPU check and a cell passes. It may add to the results, and
- * makes them `error` when nothing can be kept. */
-void keep_for_gpu(outcome *o, const workspace *w, const evidence *seen);
+/* Does nothing unless the order has a GPU check and the cell passes. It may add notes, and makes
+ * the result `error` when nothing can be kept. */
+void keep_for_gpu(result *r, const workspace *w, const evidence *seen);
 
 #endif

@@ -1,6 +1,5 @@
 #include "build/nvcc_line.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -210,8 +209,6 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words)
         const char *word = line.others.items[i];
         const char *name = text_slice(a, word, strcspn(word, "="));
         line.makes_object &= !text_among(name, leaving_more);
-        line.has_threads |=
-            text_equal(name, "--threads") || fnmatch("-t*([0-9])", name, FNM_EXTMATCH) == 0;
     }
     return line;
 }
@@ -237,7 +234,7 @@ bool nvcc_line_is_cuda(const nvcc_line *line, const char *input)
     return is_cuda;
 }
 
-bool nvcc_line_takes_one(const nvcc_line *line)
+static bool takes_one(const nvcc_line *line)
 {
     bool compiles = line->compile_only;
     for (size_t i = 0; i < line->inputs.count; i++) {
@@ -246,8 +243,8 @@ bool nvcc_line_takes_one(const nvcc_line *line)
     return line->one_target || (line->lto && compiles);
 }
 
-text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const text_list *targets)
+text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const char *target_id)
 {
-    return nvcc_line_takes_one(line) ? single_target_flag(a, line, targets->items[0])
-                                     : probe_target_flags(a, targets);
+    return takes_one(line) ? single_target_flag(a, line, target_id)
+                           : probe_target_flags(a, target_id);
 }

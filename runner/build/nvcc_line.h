@@ -18,7 +18,6 @@ typedef struct {
     bool compile_only;
     bool makes_object; /* -c or -dc, and nothing beside the object */
     bool allows_any_gcc;
-    bool has_threads;
     size_t files_read; /* options files */
 } nvcc_line;
 
@@ -27,10 +26,7 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words);
 /* Whether one of its inputs is compiled as CUDA, by its ending or by -x cu. */
 bool nvcc_line_is_cuda(const nvcc_line *line, const char *input);
 
-/* Whether its mode takes only the first of the targets that are added. */
-bool nvcc_line_takes_one(const nvcc_line *line);
-
-/* The flags that give a line which names no target these ones, as far as its mode allows. */
-text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const text_list *targets);
+/* The flags that give a line which names no target this one, as far as its mode allows. */
+text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const char *target_id);
 
 #endif

@@ -3,8 +3,8 @@
 #include "plan/plan.h"
 
 static const field order_fields[] = {
-    FIELD(build_order, cells, TEXTS),
-    FIELD(build_order, targets, TEXTS),
+    FIELD(build_order, cell, TEXT),
+    FIELD(build_order, target, TEXT),
     FIELD(build_order, log, TEXT),
     FIELD(build_order, sandbox, TEXT),
     FIELD(build_order, jobs, LONG),

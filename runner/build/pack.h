@@ -1,5 +1,5 @@
 /* A pack: the folders of a build that passed, kept for `check.gpu`. It is an archive whose first
- * record is the manifest. The cells of one build have hard links to one pack. */
+ * record is the manifest. */
 #ifndef CUSWEEP_BUILD_PACK_H
 #define CUSWEEP_BUILD_PACK_H
 

@@ -58,17 +58,12 @@ static json_t *describe(const workspace *w, const artifact *file)
     return record;
 }
 
-void record_files(outcome *o, const workspace *w, const artifact_list *found)
+void record_files(result *r, const workspace *w, const artifact_list *found)
 {
-    for (size_t i = 0; i < found->count; i++) {
-        json_t *record = NULL;
-        for (result *r = o->items; r < o->items + o->count; r++) {
-            if (r->verdict == VERDICT_PASS &&
-                text_list_has(&r->artifacts, proof_shown_path(found->items[i].path))) {
-                record = record ? record : document_own(w->a, describe(w, &found->items[i]));
-                r->files = r->files ? r->files : document_own(w->a, json_array());
-                json_array_append(r->files, record);
-            }
+    for (size_t i = 0; r->verdict == VERDICT_PASS && i < found->count; i++) {
+        if (text_list_has(&r->artifacts, proof_shown_path(found->items[i].path))) {
+            r->files = r->files ? r->files : document_own(w->a, json_array());
+            json_array_append_new(r->files, describe(w, &found->items[i]));
         }
     }
 }

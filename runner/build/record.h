@@ -4,8 +4,8 @@
 
 #include "build/artifacts.h"
 
-/* Sets `files` in each result that passes: each artifact's path, size, SHA-256, and the newest
+/* Sets `files` in a result that passes: each artifact's path, size, SHA-256, and the newest
  * GLIBC, GLIBCXX and CXXABI versions that it needs. */
-void record_files(outcome *o, const workspace *w, const artifact_list *found);
+void record_files(result *r, const workspace *w, const artifact_list *found);
 
 #endif

@@ -18,7 +18,7 @@ enum {
 };
 
 static const field setup_fields[] = {
-    FIELD(shim_setup, root, TEXT),          FIELD(shim_setup, targets, TEXTS),
+    FIELD(shim_setup, root, TEXT),          FIELD(shim_setup, target, TEXT),
     FIELD(shim_setup, force_targets, FLAG),
 
     FIELD(shim_setup, cache, TEXT),         FIELD(shim_setup, cache_key, TEXT),
@@ -98,20 +98,13 @@ void shim_take_slot(shim *s)
 {
     static const char holding[] = "CUSWEEP_HAS_SLOT";
     if (!getenv(holding)) {
-        s->spare_cores = slots_ask(s->a, s->setup.root);
+        slots_ask(s->a, s->setup.root);
         setenv(holding, "1", 1);
         /* Compilers spend a fifth of their time in page faults; huge pages halve their number. */
         setenv("GLIBC_TUNABLES",
                "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold="
                "33554432",
                0);
-    }
-}
-
-void shim_lend_cores(const shim *s)
-{
-    if (s->spare_cores > 0 && s->setup.targets.count > 1 && !getenv("NVCC_APPEND_FLAGS")) {
-        setenv("NVCC_APPEND_FLAGS", text_format(s->a, "--threads=%ld", s->spare_cores + 1), 1);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The shim: cusweep in the place of nvcc, gcc and g++. It runs the cell's compilers, adds the
- * cell's targets to a call that names none, and records what came of each call. */
+ * cell's target to a call that names none, and records what came of each call. */
 #ifndef CUSWEEP_BUILD_SHIM_H
 #define CUSWEEP_BUILD_SHIM_H
 
@@ -15,7 +15,7 @@
 typedef struct {
     const char *root; /* the workspace */
     toolset tools;
-    text_list targets;
+    const char *target;
     bool force_targets;
     const char *cache;     /* its folder */
     const char *cache_key; /* NULL: nothing is cached */
@@ -35,7 +35,6 @@ typedef struct {
     text_list words;  /* the compiler's arguments */
     const char *said; /* the last errors of the program that it ran last, or NULL */
     bool unrecorded;  /* a call could not be recorded, so this one must not succeed */
-    long spare_cores; /* when it took its slot */
 } shim;
 
 int shim_nvcc(shim *s);
@@ -52,10 +51,6 @@ int shim_note_end(shim *s, const char *program, int code);
 
 /* Waits for a compile slot, unless an outer call holds one. */
 void shim_take_slot(shim *s);
-
-/* Lets nvcc work on several targets at once where cores are idle. It is told by a variable, which
- * stays out of the cache's key. */
-void shim_lend_cores(const shim *s);
 
 /* Records what an earlier call recorded. */
 void shim_record_again(shim *s, const char *lines);

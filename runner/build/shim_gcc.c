@@ -10,7 +10,6 @@
 #include "build/detection.h"
 #include "build/gcc_line.h"
 #include "build/other_toolkit.h"
-#include "build/shape.h"
 #include "build/shim.h"
 #include "build/workspace.h"
 
@@ -66,8 +65,7 @@ static void record_unit(shim *s, const gcc_line *line)
     if (object.images.count > 0) {
         shim_record(s, (call){.kind = text_ends(input, "link.stub") ? CALL_DEVICE_LINK : CALL_UNIT,
                               .source = source_behind(s->a, input),
-                              .images = object.images,
-                              .stubs = shape_of_stubs(s->a, input)});
+                              .images = object.images});
     }
 }
 

@@ -89,7 +89,7 @@ static const char *choose_host(shim *s, const nvcc_line *line, bool *stranger)
 static bool names_only_our_targets(const shim *s, const nvcc_line *line)
 {
     arena *a = s->a;
-    text_list flags = probe_target_flags(a, &s->setup.targets);
+    text_list flags = probe_target_flags(a, s->setup.target);
     text_list ours = text_split(a, text_list_join(a, &flags, " "), " =,");
     text_list theirs = text_split(a, text_list_join(a, &line->targets, " "), " =,[]\"");
     for (size_t i = 0; i < theirs.count; i++) {
@@ -121,12 +121,7 @@ static text_list choose_targets(shim *s, const nvcc_line *line)
     if (named && !s->setup.force_targets) {
         return line->targets;
     }
-    /* A list of dependencies decides nothing in a clean checkout. */
-    if (nvcc_line_takes_one(line) && !text_list_has(&line->others, "-M") &&
-        !text_list_has(&line->others, "-MM")) {
-        shim_record(s, (call){.kind = CALL_NARROWED});
-    }
-    return nvcc_line_target_flags(s->a, line, &s->setup.targets);
+    return nvcc_line_target_flags(s->a, line, s->setup.target);
 }
 
 /* A bare cubin does not show an `a` or `f` suffix, so it is taken from the flags. */
@@ -213,7 +208,6 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
     bool piped = text_equal(input, "-") || text_starts(input, "/dev/");
     if (!piped) {
         shim_take_slot(s);
-        s->spare_cores = line->has_threads || is_before(s, WITH_VARIABLES) ? 0 : s->spare_cores;
     }
     if (s->setup.cache_key && !way->stranger && line->makes_object && line->inputs.count == 1 &&
         nvcc_line_is_cuda(line, input) && !piped && !is_before(s, WITH_DEPENDENCIES)) {
@@ -221,7 +215,6 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
                              &(compile){nvcc, true, rewritten(s, line, way), input, line->output});
     }
     text_list words = amended(s, line, way);
-    shim_lend_cores(s);
     return shim_run(s, nvcc, &words);
 }
 

@@ -66,16 +66,16 @@ static void hang_up(void *connection)
     close(*(int *)connection);
 }
 
-long slots_ask(arena *a, const char *workspace)
+void slots_ask(arena *a, const char *workspace)
 {
     int *connection = arena_alloc(a, 1, sizeof *connection);
     *connection = reach_desk(workspace, false);
     if (*connection < 0) {
-        return 0;
+        return;
     }
     arena_defer(a, hang_up, connection);
-    int32_t spare = 0;
-    return TEMP_FAILURE_RETRY(read(*connection, &spare, sizeof spare)) == sizeof spare ? spare : 0;
+    char granted = 0;
+    (void)!TEMP_FAILURE_RETRY(read(*connection, &granted, sizeof granted));
 }
 
 static void take_back(desk *d, loan *l)
@@ -169,14 +169,14 @@ static bool gather(desk *d)
     return d->gathered_count >= d->pool.weight;
 }
 
-static int32_t spare_compiles(const slots *pool)
+static bool has_spare(const slots *pool)
 {
     SCOPED_ARENA(scratch);
     long spare = 0;
     for (long i = 0; i < pool->count; i++) {
         spare += !is_held(slot_path(scratch, pool, i));
     }
-    return (int32_t)(spare / pool->weight);
+    return spare >= pool->weight;
 }
 
 /* Gives what was gathered to the compile that has waited longest. */
@@ -192,14 +192,13 @@ static void lend(desk *d)
     d->gathered_count = 0;
     arena_free(d->line);
     d->line = NULL;
-    int32_t spare = spare_compiles(&d->pool);
     struct epoll_event departure = {.events = EPOLLRDHUP, .data.ptr = l};
-    if (send(l->connection, &spare, sizeof spare, MSG_NOSIGNAL) < 0 ||
+    if (send(l->connection, "", 1, MSG_NOSIGNAL) < 0 ||
         epoll_ctl(d->events, EPOLL_CTL_ADD, l->connection, &departure) != 0) {
         take_back(d, l);
     }
     /* The other builds get a turn at the line, which this one would else take again at once. */
-    d->rest_until = spare > 0 ? 0 : process_clock() + 2 * SLOTS_RETRY_MS / 1000.0;
+    d->rest_until = has_spare(&d->pool) ? 0 : process_clock() + 2 * SLOTS_RETRY_MS / 1000.0;
 }
 
 static bool has_visitor(const desk *d)

@@ -21,9 +21,9 @@ enum {
 /* The weight at which compilers of this size fit into the memory together. */
 long slots_weight(long count, long memory_kb, long compiler_kb);
 
-/* Waits for the slots of one compile and holds them until the arena is freed. Returns how many more
- * compiles could start at this moment. Where `workspace` has no desk, it returns 0 at once. */
-long slots_ask(arena *a, const char *workspace);
+/* Waits for the slots of one compile and holds them until the arena is freed. Where `workspace`
+ * has no desk, it returns at once. */
+void slots_ask(arena *a, const char *workspace);
 
 typedef struct desk desk;
 

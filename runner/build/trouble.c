@@ -60,14 +60,10 @@ static bool was_told(const trouble *t, error *why)
     return true;
 }
 
-void trouble_judge(outcome *o, arena *a, const trouble *t)
+void trouble_judge(result *r, arena *a, const trouble *t)
 {
     error why;
-    if (!t || !was_told(t, &why)) {
-        return;
+    if (t && was_told(t, &why)) {
+        *r = result_from_error(a, &why, CAUSE_WORKER_LOST);
     }
-    for (size_t i = 0; i < o->count; i++) {
-        o->items[i] = result_from_error(a, &why, CAUSE_WORKER_LOST);
-    }
-    o->host_failure = false;
 }

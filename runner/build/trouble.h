@@ -14,7 +14,7 @@ trouble *trouble_listen(arena *a, const char *workspace, error *err);
 /* For the shim: it could not do its work, so nothing that this build shows can be trusted. */
 void trouble_tell(const char *workspace, const error *err);
 
-/* Makes every result `error` when trouble was told of. Accepts NULL. */
-void trouble_judge(outcome *o, arena *a, const trouble *t);
+/* Makes the result `error` when trouble was told of. Accepts NULL. */
+void trouble_judge(result *r, arena *a, const trouble *t);
 
 #endif

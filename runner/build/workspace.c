@@ -124,7 +124,7 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
     const build_order *order = w->order;
     shim_setup setup = {.root = w->inside,
                         .tools = w->tools,
-                        .targets = order->targets,
+                        .target = order->target,
                         .force_targets = order->build.force_targets,
                         .cache = workspace_inside(w, WORK_CACHE),
                         .cache_key = cache_key,

@@ -62,7 +62,7 @@ text_list workspace_environment(const workspace *w, bool loading);
 /* The value that counts in such a list, or NULL. */
 const char *workspace_variable(const text_list *env, const char *name);
 
-/* The cells' targets as CMAKE_CUDA_ARCHITECTURES. */
+/* The cell's target as CMAKE_CUDA_ARCHITECTURES. */
 const char *workspace_cmake_targets(const workspace *w);
 
 #endif

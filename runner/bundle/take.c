@@ -1,7 +1,5 @@
 #include "bundle/take.h"
 
-#include "store/verdicts.h"
-
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +9,7 @@
 #include "bundle/record.h"
 #include "store/checks.h"
 #include "store/parts.h"
+#include "store/verdicts.h"
 
 typedef struct {
     taker *t;
@@ -50,9 +49,9 @@ static bool take_build(long *id, const taking *k, json_t *record, error *err)
     want_log(k, record);
     usage used = {0};
     document_to_record(&used, a, record, usage_fields);
-    const task build = {.targets = document_texts(a, record, "targets"),
-                        .log = document_text(record, "log")};
-    return store_add_build(id, k->t->store, k->t->run, &build, &used, err) &&
+    const text_list targets = document_texts(a, record, "targets");
+    return store_add_build(id, k->t->store, k->t->run, &targets, document_text(record, "log"),
+                           &used, err) &&
            json_object_set_new(k->builds, key, json_integer(*id)) == 0;
 }
 

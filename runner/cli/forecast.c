@@ -38,10 +38,7 @@ static void walk(forecast *out, arena *a, plan *p)
         plan_finish(p, work, probe_toolchain(scratch, work->tools, &work->targets, NULL));
     }
     for (const task *work; (work = plan_next(p, TASK_BUILD));) {
-        LIST_ADD(a, &out->builds, work);
-        for (size_t i = 0; i < work->cells.count; i++) {
-            out->cells[work->cells.items[i]].build = out->builds.count;
-        }
+        out->cells[work->cell].build = ++out->builds;
     }
 }
 
@@ -82,7 +79,8 @@ static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked,
     }
     setup->inputs = inputs_common(a, &pinned, &file->matrix.build,
                                   !option_text(asked, OPTION_NO_SANDBOX) && sandbox_find(a, &why));
-    setup->recall = setup->isolate || option_text(asked, OPTION_REBUILD) ? NULL : recall;
+    setup->recall =
+        option_text(asked, OPTION_ISOLATE) || option_text(asked, OPTION_REBUILD) ? NULL : recall;
     return true;
 }
 
@@ -102,7 +100,6 @@ bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *
     forecaster f = {.out = out};
     plan_setup setup = {.matrix = &file->matrix,
                         .grid = g,
-                        .isolate = option_text(asked, OPTION_ISOLATE),
                         .retry_failed = option_text(asked, OPTION_RETRY_FAILED),
                         .decide = decide,
                         .context = &f};

@@ -13,15 +13,12 @@ typedef struct {
 
 typedef struct {
     fate *cells; /* for each cell of the grid; NULL when the plan is too large to look into */
-    struct {
-        const task **items;
-        size_t count;
-    } builds;
+    size_t builds;
     text_list missing; /* the toolchains that are not here yet */
     double expected_s; /* of wall time; negative when earlier runs do not tell */
 } forecast;
 
-/* It takes every group to pass, and a toolchain that was never probed to refuse nothing. */
+/* It takes a toolchain that was never probed to refuse nothing. */
 bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *err);
 
 #endif

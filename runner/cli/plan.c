@@ -43,25 +43,18 @@ static void print_json(const grid *g, const forecast *ahead)
     SCOPED_ARENA(a);
     json_t *rest = document_own(
         a, json_pack("{so so so}", "builds",
-                     ahead->cells ? json_integer((json_int_t)ahead->builds.count) : json_null(),
+                     ahead->cells ? json_integer((json_int_t)ahead->builds) : json_null(),
                      "to_install", document_strings(&ahead->missing), "expected_s",
                      ahead->expected_s < 0 ? json_null() : json_real(ahead->expected_s)));
     printf("\n], %s\n", document_dump(a, rest) + strlen("{"));
 }
 
-static const char *fate_text(arena *a, const forecast *ahead, const fate *f)
+static const char *fate_text(arena *a, const fate *f)
 {
     if (f->reused_from) {
         return text_format(a, "%s, reused from run %ld", verdict_name(f->verdict), f->reused_from);
     }
-    if (!f->build) {
-        return f->verdict == VERDICT_PENDING
-                   ? "unsupported, unless the build of its gcc and CUDA overrides that"
-                   : verdict_name(f->verdict);
-    }
-    size_t targets = ahead->builds.items[f->build - 1]->cells.count;
-    return text_format(a, "build %zu%s", f->build,
-                       targets > 1 ? text_format(a, ", of %zu targets", targets) : "");
+    return f->build ? text_format(a, "build %zu", f->build) : verdict_name(f->verdict);
 }
 
 static void print_table(const grid *g, const forecast *ahead)
@@ -75,7 +68,7 @@ static void print_table(const grid *g, const forecast *ahead)
     for (size_t i = 0; i < g->count; i++) {
         SCOPED_ARENA(a);
         if (g->items[i].selected && ahead->cells) {
-            printf("%-*s  %s\n", (int)width, g->items[i].id, fate_text(a, ahead, &ahead->cells[i]));
+            printf("%-*s  %s\n", (int)width, g->items[i].id, fate_text(a, &ahead->cells[i]));
             reused += ahead->cells[i].reused_from > 0;
         } else if (g->items[i].selected) {
             puts(g->items[i].id);
@@ -88,8 +81,8 @@ static void print_table(const grid *g, const forecast *ahead)
         puts(". With --only, a smaller part shows its builds and what will be reused.");
         return;
     }
-    printf(": %zu %s, %zu reused. Expected time: %s.\n", ahead->builds.count,
-           ahead->builds.count == 1 ? "build" : "builds", reused,
+    printf(": %zu %s, %zu reused. Expected time: %s.\n", ahead->builds,
+           ahead->builds == 1 ? "build" : "builds", reused,
            ahead->expected_s < 0 ? "not known before the first run"
                                  : text_format(a, "about %s", text_duration(a, ahead->expected_s)));
     if (ahead->missing.count > 0) {

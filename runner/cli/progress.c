@@ -131,9 +131,8 @@ static void decided(void *context, const decision *made)
     const char *name = verdict_name(r->verdict);
     const char *total = text_format(a, "%zu", p->total);
     const char *how = made->reused_from ? text_format(a, "  reused from run %ld", made->reused_from)
-                      : r->stage ? text_format(a, "  %s%s", text_duration(a, p->last_build_s),
-                                               text_equal(r->basis, "grouped") ? ", grouped" : "")
-                                 : "";
+                      : r->stage        ? text_format(a, "  %s", text_duration(a, p->last_build_s))
+                                        : "";
     p->built += r->stage && !made->reused_from;
     progress_say(text_format(a, "[%*zu/%s] %s %s%s%s%s", (int)strlen(total), ++p->decided, total,
                              report_paint(a, p->screen, name, text_format(a, "%-11s", name)),

@@ -100,9 +100,8 @@ static void introduce(const invocation *asked, const json_t *run, const repro_ca
 {
     arena *a = asked->a;
     const char *evidence = document_text(c->row, "evidence");
-    fprintf(stderr, "%s of run %.0f, %s: %s\n", c->order.cells.items[0],
-            document_number(run, "run"), escape_line(a, report_revision(a, run)),
-            document_text(c->row, "verdict"));
+    fprintf(stderr, "%s of run %.0f, %s: %s\n", c->order.cell, document_number(run, "run"),
+            escape_line(a, report_revision(a, run)), document_text(c->row, "verdict"));
     if (evidence) {
         fprintf(stderr, "    %s\n", escape_line(a, evidence));
     }

@@ -81,7 +81,7 @@ void shard_select(grid *g, shard part)
     if ((size_t)part.number > count) {
         fprintf(stderr,
                 "cusweep: warning: shard %ld/%ld has no cell, because the matrix has only %zu %s "
-                "of cells that are built together\n",
+                "of cells that differ only in target\n",
                 part.number, part.count, count, count == 1 ? "group" : "groups");
     }
 }

@@ -46,9 +46,7 @@ const toolset *tools_here(arena *a, const matrix *m, const grid *g)
     }
     toolset *of_cell = arena_alloc(a, g->count, sizeof *of_cell);
     for (const task *work; (work = plan_next(p, TASK_BUILD));) {
-        for (size_t i = 0; i < work->cells.count; i++) {
-            of_cell[work->cells.items[i]] = without_stand_ins(*work->tools);
-        }
+        of_cell[work->cell] = without_stand_ins(*work->tools);
     }
     return of_cell;
 }

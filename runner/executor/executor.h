@@ -48,10 +48,9 @@ typedef struct {
     size_t local_slots; /* for the probes, which do not */
     size_t gpus;        /* the kinds that a job can ask for */
 
-    /* Comes before a loop's first job. Returns an array with the cells' ids of each build of this
-     * run that outlived an earlier scheduler. Starting such a job again only waits for it. */
+    /* Comes before a loop's first job. Returns an object whose keys are the cells of this run whose
+     * builds outlived an earlier scheduler. Starting such a job again only waits for it. */
     const json_t *(*resume)(void *context, arena *a, long run);
-
     /* Comes after its last job. What this starts keeps the loop running. */
     void (*finish)(void *context, uv_loop_t *loop);
 } executor;

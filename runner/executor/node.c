@@ -28,24 +28,22 @@ static const char *probe_here(arena *a, const build_order *order, const char *sc
     /* Answers are remembered by fingerprint, and this one holds only until the node restarts. */
     tools.gcc.fingerprint =
         text_format(a, "%s %s %s", tools.gcc.fingerprint, node_name(a), boot ? boot : "");
-    const text_list first = {order->targets.items, 1};
-    const json_t *answer = probe_toolchain(a, &tools, &first, scratch);
-    const json_t *found = json_object_get(json_object_get(answer, "targets"), first.items[0]);
+
+    const json_t *answer =
+        probe_toolchain(a, &tools, &(text_list){(const char *[]){order->target}, 1}, scratch);
+    const json_t *found = json_object_get(json_object_get(answer, "targets"), order->target);
     found = found ? found : json_object_get(answer, "gcc");
     return text_equal(document_text(found, "cause"), cause_id(CAUSE_TOOLCHAIN_UNAVAILABLE))
                ? document_text(found, "evidence")
                : NULL;
 }
 
-json_t *node_doubt(arena *a, const build_order *order, const outcome *made, const char *scratch)
+json_t *node_doubt(arena *a, const build_order *order, const result *r, const char *scratch)
 {
-    const char *trouble = NULL;
-    bool blames_project = false;
-    for (const result *r = made->items; r < made->items + made->count; r++) {
-        trouble = r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ? r->evidence : trouble;
-        blames_project |= r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN;
-    }
-    trouble = !trouble && blames_project ? probe_here(a, order, scratch) : trouble;
+    bool blames_project = r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN;
+    const char *trouble = r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ? r->evidence
+                          : blames_project                        ? probe_here(a, order, scratch)
+                                                                  : NULL;
     return trouble ? node_failure(a, CAUSE_TOOLCHAIN_UNAVAILABLE, trouble,
                                   "Every node needs the C library's headers, and the same "
                                   "toolchains at the same paths. Put CUSWEEP_TOOLCHAINS, and those "

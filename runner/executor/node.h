@@ -12,6 +12,6 @@
 json_t *node_failure(arena *a, cause why, const char *what, const char *advice);
 
 /* Such an answer where the build did not pass and its toolchains do not work here, else NULL. */
-json_t *node_doubt(arena *a, const build_order *order, const outcome *made, const char *scratch);
+json_t *node_doubt(arena *a, const build_order *order, const result *r, const char *scratch);
 
 #endif

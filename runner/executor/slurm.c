@@ -240,9 +240,9 @@ static void recover_array(slurm *s, json_t *under_way, const char *array)
         error ignored;
         const json_t *document = spool_read_order(&t->order, t->a, s->spool, &ignored);
         t->name = document ? spool_task_name(t->a, &t->order) : NULL;
+        const char *id = document_text(json_object_get(document, "description"), "cell");
         if (document && t->order.run == s->run && t->order.key) {
-            json_array_append(under_way,
-                              json_object_get(json_object_get(document, "description"), "cells"));
+            json_object_set_new(under_way, id ? id : t->order.key, json_true());
         } else {
             ticket_drop(s, t);
         }
@@ -269,14 +269,14 @@ static const json_t *resume(void *context, arena *a, long run)
                  .run = run,
                  .loose_ends = path_exists(s->spool),
                  .array_size = s->cluster.array_size};
-    json_t *under_way = document_own(a, json_array());
+    json_t *under_way = document_own(a, json_object());
     text_list arrays = folder_list(a, s->spool);
     for (size_t i = 0; i < arrays.count; i++) {
         if (!text_equal(arrays.items[i], SPOOL_OUTCOMES)) {
             recover_array(s, under_way, arrays.items[i]);
         }
     }
-    size_t count = json_array_size(under_way);
+    size_t count = json_object_size(under_way);
     if (count > 0) {
         slurm_say(s, "reattaching to %zu %s", count, count == 1 ? "task" : "tasks");
     }

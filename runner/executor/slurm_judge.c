@@ -16,14 +16,10 @@ static const json_t *read_outcome(const slurm *s, arena *a, const ticket *t)
 }
 
 /* No signal can turn a failure into a proof. */
-static bool all_pass(arena *a, const ticket *t, const json_t *found)
+static bool passes(arena *a, const ticket *t, const json_t *found)
 {
     outcome made = outcome_from_json(a, t->order.command ? NULL : json_object_get(found, "answer"));
-    size_t passes = 0;
-    for (size_t i = 0; i < made.count; i++) {
-        passes += made.items[i].verdict == VERDICT_PASS;
-    }
-    return passes > 0 && passes == made.count;
+    return made.result.verdict == VERDICT_PASS;
 }
 
 /* Gives the job the log of the task's last start, and what Slurm had to say. */
@@ -72,7 +68,7 @@ void slurm_collect(slurm *s)
         }
         const json_t *found = read_outcome(s, a, t);
         t->peeked = found;
-        if (found && all_pass(a, t, found)) {
+        if (found && passes(a, t, found)) {
             accept_pass(s, t, found);
         }
     }
@@ -86,13 +82,8 @@ static result setback_in(const ticket *t, const json_t *answer)
         return result_from_json(a, json_object_get(answer, "failure"));
     }
     outcome made = outcome_from_json(a, t->order.command ? NULL : answer);
-    for (size_t i = 0; i < made.count; i++) {
-        if (made.items[i].cause == CAUSE_OUT_OF_MEMORY ||
-            made.items[i].cause == CAUSE_WORKER_LOST) {
-            return made.items[i];
-        }
-    }
-    return (result){0};
+    cause why = made.result.cause;
+    return why == CAUSE_OUT_OF_MEMORY || why == CAUSE_WORKER_LOST ? made.result : (result){0};
 }
 
 static result setback_of(const ticket *t, slurm_fate fate, const slurm_row *row, const char *said)
@@ -160,7 +151,7 @@ void slurm_judge(slurm *s, ticket *t, const slurm_row *row)
 {
     SCOPED_ARENA(a);
     const json_t *found = read_outcome(s, a, t);
-    if (found && all_pass(a, t, found)) {
+    if (found && passes(a, t, found)) {
         accept_pass(s, t, found);
         return;
     }

@@ -43,7 +43,7 @@ static json_t *build(arena *a, const json_t *description, const char *folder)
     build_order_from_json(&order, a, description);
     outcome made = build_run(a, &order, path_join(a, folder, "w"));
     json_t *unfit = json_is_true(json_object_get(description, NODE_FLAG))
-                        ? node_doubt(a, &order, &made, folder)
+                        ? node_doubt(a, &order, &made.result, folder)
                         : NULL;
     return unfit ? unfit : document_own(a, outcome_to_json(&made));
 }

@@ -80,7 +80,7 @@ const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder
         /* The sandbox would show the paths that these name, and pass on the variables. */
         long timeout_s = built->build.timeout_s;
         s->order =
-            (build_order){.targets = built->targets,
+            (build_order){.target = built->target,
                           .source.subdir = built->source.subdir,
                           .build = {.network = built->build.network,
                                     .timeout_s = timeout_s > 0 && timeout_s < LONGEST_TIMEOUT_S

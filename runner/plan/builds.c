@@ -1,6 +1,13 @@
-/* Which builds a family needs, and what their outcomes decide. */
+/* Which of a family's cells need a build, and what its outcome decides. A build script may do
+ * anything with its target, so no build stands for another. */
 #include "base/version.h"
 #include "plan/internal.h"
+
+enum {
+    URGENCY_REQUIRED = 1,
+    URGENCY_FAILED = 2,
+    URGENCY_UNDER_WAY = 4
+};
 
 static const char *refusal_advice(arena *a, const toolset *tools, cause why)
 {
@@ -30,16 +37,21 @@ static result from_finding(arena *a, const toolset *tools, const json_t *finding
     return r;
 }
 
-/* While the gcc stands refused, one cell at a time finds out whether the project overrides that. */
-static void release(plan *p, family *f)
+static task *enqueue(plan *p, family *f, size_t position)
 {
-    if (f->untried.count == 0) {
-        return;
-    }
-    bool trial = f->refusal.verdict == VERDICT_UNSUPPORTED && !p->setup.isolate;
-    size_t count = trial ? 1 : f->untried.count;
-    groups_form(p, f, &(cell_list){f->untried.items, count});
-    f->untried = (cell_list){f->untried.items + count, f->untried.count - count};
+    const cell *c = &p->setup.grid->items[position];
+    const past before = p->setup.past ? p->setup.past[position] : (past){0};
+    const task build = {.kind = TASK_BUILD,
+                        .name = c->id,
+                        .tools = &f->tools,
+                        .cell = position,
+                        .expected_s = before.cpu_s};
+    node *fresh = plan_enqueue(p, build,
+                               (before.under_way ? URGENCY_UNDER_WAY : 0) |
+                                   (before.failed ? URGENCY_FAILED : 0) |
+                                   (c->need != NEED_NONE ? URGENCY_REQUIRED : 0));
+    fresh->owner = f;
+    return &fresh->task;
 }
 
 void builds_begin(plan *p, family *f, const node *probe)
@@ -58,46 +70,21 @@ void builds_begin(plan *p, family *f, const node *probe)
         } else if (f->refusal.verdict == VERDICT_ERROR) {
             plan_decide(p, f, position, f->refusal, &probe->task);
         } else {
-            LIST_ADD(p->a, &f->untried, position);
+            enqueue(p, f, position);
         }
     }
-    release(p, f);
 }
 
-static bool answers_for(const outcome *o, const task *build)
+static outcome read_outcome(arena *a, const json_t *answer)
 {
-    for (size_t i = 0; i < o->count; i++) {
-        if (o->items[i].verdict == VERDICT_PENDING) {
-            return false;
-        }
-    }
-    return o->count == build->cells.count;
-}
-
-static outcome read_outcome(arena *a, const task *build, const json_t *answer)
-{
-    outcome o = outcome_from_json(a, answer);
     const json_t *failure = json_object_get(answer, "failure");
-    if (failure || !answers_for(&o, build)) {
-        result lost = failure
-                          ? result_from_json(a, failure)
-                          : result_from_cause(CAUSE_WORKER_LOST,
-                                              "the build's outcome is incomplete", "Run again.");
-        o = (outcome){.items = arena_alloc(a, build->cells.count, sizeof lost),
-                      .count = build->cells.count};
-        for (size_t i = 0; i < o.count; i++) {
-            o.items[i] = lost;
-        }
+    outcome o =
+        failure ? (outcome){.result = result_from_json(a, failure)} : outcome_from_json(a, answer);
+    if (o.result.verdict == VERDICT_PENDING) {
+        o.result =
+            result_from_cause(CAUSE_WORKER_LOST, "the build's outcome is incomplete", "Run again.");
     }
     return o;
-}
-
-static void decide_all(const plan *p, const family *f, const cell_list *cells, result r,
-                       const task *by)
-{
-    for (size_t i = 0; i < cells->count; i++) {
-        plan_decide(p, f, cells->items[i], r, by);
-    }
 }
 
 void builds_finish(plan *p, const node *done, const json_t *answer)
@@ -105,28 +92,18 @@ void builds_finish(plan *p, const node *done, const json_t *answer)
     SCOPED_ARENA(scratch);
     family *f = done->owner;
     const task *build = &done->task;
-    outcome o = read_outcome(scratch, build, answer);
-    if (f->refusal.verdict == VERDICT_UNSUPPORTED && o.items[0].verdict != VERDICT_ERROR) {
-        if (!o.gcc_accepted || o.items[0].cause == f->refusal.cause) {
-            f->refusal.line = o.items[0].cause == f->refusal.cause ? o.items[0].line : 0;
-            decide_all(p, f, &build->cells, f->refusal, build);
-            decide_all(p, f, &f->untried, f->refusal, build);
-            f->untried.count = 0;
-            return;
-        }
-        /* Alone, each cell must show for itself that the project overrides the refusal. */
-        f->refusal = p->setup.isolate ? f->refusal : (result){0};
+    const outcome o = read_outcome(scratch, answer);
+    result r = o.result;
+    r.basis = "built";
+    if (r.cause == CAUSE_OUT_OF_MEMORY && !build->needs_room) {
+        enqueue(p, f, build->cell)->needs_room = true;
+        return;
     }
-    bool *settled = arena_alloc(scratch, o.count, sizeof *settled);
-    groups_split(settled, p, done, &o);
-    for (size_t i = 0; i < o.count; i++) {
-        o.items[i].basis = o.count == 1 ? "built" : "grouped";
-        if (settled[i]) {
-            plan_decide(p, f, build->cells.items[i], o.items[i], build);
-        }
+    bool refused = r.cause == f->refusal.cause;
+    if (f->refusal.verdict == VERDICT_UNSUPPORTED && r.verdict != VERDICT_ERROR &&
+        (refused || !o.gcc_accepted)) {
+        r = f->refusal;
+        r.line = refused ? o.result.line : 0;
     }
-    /* A trial that is tried again is still the trial. */
-    if (settled[0]) {
-        release(p, f);
-    }
+    plan_decide(p, f, build->cell, r, build);
 }

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_PLAN_FIT_H
 #define CUSWEEP_PLAN_FIT_H
 
-#include "plan/plan.h"
+#include "base/text.h"
 
 /* The parts of a target that this GPU can run. */
 text_list fit_parts(arena *a, const char *target_id, int gpu);
@@ -10,9 +10,5 @@ text_list fit_parts(arena *a, const char *target_id, int gpu);
 /* What the driver takes from a fat binary with these parts: none, or several where its choice
  * among them is not documented. */
 text_list fit_choice(arena *a, const text_list *parts, int gpu);
-
-/* A GPU runs only one of the targets of an artifact. So where the matrix has a GPU check, this
- * changes the keys by which cells are grouped, until no GPU could run two cells of one group. */
-void fit_keep_apart(const char **keys, arena *a, const plan_setup *setup, const cell_list *cells);
 
 #endif

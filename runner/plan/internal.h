@@ -9,16 +9,14 @@ typedef struct {
     cell_list cells;
     const char *name;
     toolset tools;
-    bool recalled;     /* its reusable cells are settled, and gone from `cells` */
-    result refusal;    /* of the gcc, while no build has shown that the project overrides it */
-    cell_list untried; /* those that wait for that build */
+    bool recalled;  /* its reusable cells are settled, and gone from `cells` */
+    result refusal; /* of the gcc, which a project may override */
 } family;
 
 typedef struct {
     task task; /* first, so that a task leads back to its node */
     family *owner;
-    int urgency;        /* of a build */
-    bool after_failure; /* of a build: it is what remained of a group that failed */
+    int urgency; /* of a build */
     struct {
         family **items;
         size_t count;
@@ -55,15 +53,6 @@ const char *reuse_inputs(arena *a, const plan *p, const family *f, size_t positi
 
 /* Decides the cells whose inputs are unchanged, and takes them out of the family. */
 void reuse_settle(plan *p, family *f);
-
-/* Readies one build of these cells. */
-node *groups_enqueue(plan *p, family *f, cell_list cells);
-
-/* Readies as few builds of these cells as nvcc and the recipe allow. */
-void groups_form(plan *p, family *f, const cell_list *cells);
-
-/* Marks in `settled` the cells that a build's outcome decides, and readies builds for the rest. */
-void groups_split(bool *settled, plan *p, const node *done, const outcome *o);
 
 /* Settles what the probe refuses and readies the builds of the rest. */
 void builds_begin(plan *p, family *f, const node *probe);

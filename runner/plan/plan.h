@@ -25,8 +25,8 @@ typedef struct {
     const char *name;          /* unique in the plan, and fit for a file's name */
     toolchain_request request; /* provide */
     const toolset *tools;      /* probe and build */
-    text_list targets;         /* probe and build */
-    cell_list cells;           /* build: one for each target */
+    text_list targets;         /* probe */
+    size_t cell;               /* build: its position in the grid */
     bool needs_room; /* build: it ran out of memory once, so no compiler is to run beside its own */
     double expected_s; /* build: of CPU, from earlier runs; 0 when they do not tell */
 
@@ -49,8 +49,8 @@ typedef struct {
 /* What earlier runs tell of a cell. */
 typedef struct {
     bool failed;
-    double cpu_s;     /* its share of its build */
-    size_t under_way; /* the same above 0 for the cells of a build that outlived its scheduler */
+    double cpu_s;   /* of its last build */
+    bool under_way; /* its build outlived an earlier scheduler */
 } past;
 
 typedef struct {
@@ -59,7 +59,6 @@ typedef struct {
     const bool *open;   /* for each cell: whether it is to be decided; NULL: the selected ones */
     const past *past;   /* for each cell; or NULL */
     const char *inputs; /* a digest of what all cells depend on; or NULL */
-    bool isolate;       /* every cell is built alone */
     bool retry_failed;  /* only passes are reused */
 
     /* Fills in the result, log, build and run of an earlier decision with the same `inputs`, if
@@ -78,7 +77,7 @@ const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
 plan *plan_new(arena *a, const plan_setup *setup);
 
 /* A task of this kind that can start now, or NULL. It lasts as long as the plan. Builds come in
- * this order: those with a cell that failed last time, then with a required cell, then the longest.
+ * this order: cells that failed last time, then required ones, then the longest.
  */
 task *plan_next(plan *p, task_kind kind);
 

@@ -27,8 +27,6 @@ const field usage_fields[] = {
 
 static const field outcome_fields[] = {
     FIELD(outcome, gcc_accepted, FLAG),
-    FIELD(outcome, host_failure, FLAG),
-    FIELD(outcome, shapes, TEXTS),
     {0},
 };
 
@@ -109,24 +107,16 @@ result result_from_json(arena *a, const json_t *object)
 
 json_t *outcome_to_json(const outcome *o)
 {
-    json_t *results = json_array();
-    for (size_t i = 0; i < o->count; i++) {
-        json_array_append_new(results, result_to_json(&o->items[i]));
-    }
     json_t *object = document_from_record(o, outcome_fields);
-    json_object_set_new(object, "results", results);
+    json_object_set_new(object, "result", result_to_json(&o->result));
     json_object_set_new(object, "usage", document_from_record(&o->usage, usage_fields));
     return object;
 }
 
 outcome outcome_from_json(arena *a, const json_t *object)
 {
-    outcome o = {0};
+    outcome o = {.result = result_from_json(a, json_object_get(object, "result"))};
     document_to_record(&o, a, object, outcome_fields);
     document_to_record(&o.usage, a, json_object_get(object, "usage"), usage_fields);
-    const json_t *results = json_object_get(object, "results");
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        LIST_ADD(a, &o, result_from_json(a, json_array_get(results, i)));
-    }
     return o;
 }

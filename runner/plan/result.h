@@ -26,7 +26,7 @@ bool verdict_breaks(verdict v, need needed);
 typedef struct {
     verdict verdict;
     cause cause;
-    const char *basis; /* built, grouped or probed; NULL when neither a build nor a probe decided */
+    const char *basis; /* built or probed, and grouped in stored runs; NULL when neither decided */
     const char *stage; /* build, load or gpu; NULL without a build */
     const char *evidence, *advice;
     long line; /* of the evidence in the log; 0 when it is not there */
@@ -58,12 +58,9 @@ typedef struct {
 extern const field usage_fields[];
 
 typedef struct {
-    result *items; /* one for each of the build's cells */
-    size_t count;
+    result result;
     usage usage;
     bool gcc_accepted; /* nvcc took this gcc, or was told to */
-    bool host_failure; /* a plain C or C++ file failed, which no target has a part in */
-    text_list shapes;  /* for each cell, as build/shape.h has it; none for a single cell */
 } outcome;
 
 json_t *outcome_to_json(const outcome *o); /* a new reference */

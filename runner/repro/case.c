@@ -17,11 +17,11 @@ repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const k
     }
     LIST_ADD(a, &c.grid,
              (cell){.id = document_text(row, "id"), .values = values, .selected = true});
-    c.order = (build_order){.source = kept->source,
+    c.order = (build_order){.cell = c.grid.items->id,
+                            .target = values[AXIS_GENCODE],
+                            .source = kept->source,
                             .build = matrix_build_for(a, &c.matrix, &c.grid, c.grid.items),
                             .jobs = machine_measure().cores};
-    text_list_add(a, &c.order.cells, c.grid.items->id);
-    text_list_add(a, &c.order.targets, values[AXIS_GENCODE]);
     return c;
 }
 

@@ -83,8 +83,8 @@ static void add_heading(writer *w)
     const json_t *row = w->c->row;
     const char *why = document_text(row, "cause");
     buffer_print(a, &w->text, "#!/bin/sh\n");
-    add_comment(w, text_format(a, "Builds the cell %s, whose verdict was: %s",
-                               w->order.cells.items[0], document_text(row, "verdict")));
+    add_comment(w, text_format(a, "Builds the cell %s, whose verdict was: %s", w->order.cell,
+                               document_text(row, "verdict")));
     if (why) {
         add_comment(w, text_format(a, "  %s: %s", why, document_text(row, "evidence")));
     }
@@ -147,8 +147,8 @@ static void add_set_up(writer *w)
     if (!tools->cuda.image && (tools->packages.kind || tools->torch.kind)) {
         add_call(w, "get_packages", w->order.build.packages);
     }
-    text_list all = nvcc_line_target_flags(a, &(nvcc_line){0}, &w->order.targets);
-    text_list one = nvcc_line_target_flags(a, &(nvcc_line){.one_target = true}, &w->order.targets);
+    text_list all = nvcc_line_target_flags(a, &(nvcc_line){0}, w->order.target);
+    text_list one = nvcc_line_target_flags(a, &(nvcc_line){.one_target = true}, w->order.target);
     add_call(w, "make_toolkit",
              WORDS(text_list_join(a, &all, " "), one.items[0],
                    w->order.build.force_targets ? "force" : "keep"));

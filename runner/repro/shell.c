@@ -33,8 +33,7 @@ static process_spec describe_shell(const workspace *w)
     bool live = terminal_is_present();
     if (live) {
         const char *term = getenv("TERM");
-        text_list_add_all(a, &spec.env,
-                          text_format(a, "PS1=(%s) \\W \\$ ", w->order->cells.items[0]),
+        text_list_add_all(a, &spec.env, text_format(a, "PS1=(%s) \\W \\$ ", w->order->cell),
                           term ? text_format(a, "TERM=%s", term) : NULL, NULL);
     }
     text_list sandbox = w->order->sandbox ? sandbox_command(w) : (text_list){0};

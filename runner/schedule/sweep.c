@@ -46,12 +46,13 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
 {
     const sweep *s = w->s;
     arena *a = out->a;
-    const cell *first = &s->grid->items[work->cells.items[0]];
+    const cell *c = &s->grid->items[work->cell];
     long count = (long)s->slots;
     build_order order = {
-        .targets = work->targets,
+        .cell = c->id,
+        .target = c->values[AXIS_GENCODE],
         .source = *s->source,
-        .build = matrix_build_for(a, s->matrix, s->grid, first),
+        .build = matrix_build_for(a, s->matrix, s->grid, c),
         .tools = *work->tools,
         .log = out->log,
         .state = s->state,
@@ -62,16 +63,13 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .cache = s->sandbox && !s->isolate
                      ? inputs_cache_folder(a, s->state, s->matrix->name, s->source)
                      : NULL};
-    for (size_t i = 0; i < work->cells.count; i++) {
-        text_list_add(a, &order.cells, s->grid->items[work->cells.items[i]].id);
-    }
     return build_order_to_json(&order);
 }
 
 /* All that bears on a build's outcome, which its share of the machine does not. */
 static const char *build_key(const sweeper *w, const job *build)
 {
-    static const char *const parts[] = {"cells", "build", "tools"};
+    static const char *const parts[] = {"cell", "build", "tools"};
     buffer facts = {0};
     buffer_print(build->a, &facts, "%s", w->inputs);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -92,22 +90,11 @@ static void describe_demand(const sweeper *w, const task *work, job *out)
                                .alone = work->needs_room};
 }
 
-/* A group of an earlier sitting may have had the same name, and decided other cells. */
-static const char *log_name(const sweeper *w, const task *work)
-{
-    SCOPED_ARENA(a);
-    const char *name = text_format(a, "logs/%ld/%s.log", w->s->run, work->name);
-    for (int n = 2; work->cells.count > 1 && path_exists(path_join(a, w->s->state, name)); n++) {
-        name = text_format(a, "logs/%ld/%s.%d.log", w->s->run, work->name, n);
-    }
-    return text_copy(w->a, name);
-}
-
 static void describe(void *context, task *work, job *out, size_t sharing)
 {
     sweeper *w = context;
     const sweep *s = w->s;
-    work->log = log_name(w, work);
+    work->log = text_format(w->a, "logs/%ld/%s.log", s->run, work->name);
     out->log = path_join(out->a, s->state, work->log);
     out->folder =
         text_format(out->a, "%s/work/%ld-%ld", s->state, (long)getpid(), ++w->jobs_started);
@@ -142,7 +129,7 @@ static void decide(void *context, const decision *made)
     }
 }
 
-/* A build and the verdicts that follow from it are stored together or not at all. */
+/* A task and the verdicts that follow from it are stored together or not at all. */
 static bool finish(void *context, task *work, const json_t *answer)
 {
     sweeper *w = context;
@@ -158,7 +145,9 @@ static bool finish(void *context, task *work, const json_t *answer)
     if (w->stored && work->kind == TASK_BUILD) {
         usage used = outcome_from_json(scratch, answer).usage;
         w->largest_kb = used.largest_kb > w->largest_kb ? used.largest_kb : w->largest_kb;
-        w->stored = store_add_build(&work->build_id, s->store, s->run, work, &used, w->err);
+        const text_list targets = {&s->grid->items[work->cell].values[AXIS_GENCODE], 1};
+        w->stored =
+            store_add_build(&work->build_id, s->store, s->run, &targets, work->log, &used, w->err);
     }
     plan_finish(w->plan, work, answer);
     w->stored = store_end(s->store, w->stored, w->err);
@@ -180,24 +169,16 @@ static void tick(void *context)
     sweep_tick(((sweeper *)context)->s);
 }
 
-/* Has the planner form again the groups whose builds are still running, so that they are found. */
+/* Has the planner start first the builds that are still running, so that they are taken over. */
 static void resume_builds(sweeper *w, past *cells)
 {
     SCOPED_ARENA(a);
     const sweep *s = w->s;
     w->inputs = inputs_common(w->a, s->source, &s->matrix->build, s->sandbox);
     w->recorded = store_peaks(s->store, s->matrix->name);
-    const json_t *builds = s->executor.resume(s->executor.context, a, s->run);
-    json_t *numbers = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        const json_t *ids = json_array_get(builds, i);
-        for (size_t j = 0; j < json_array_size(ids); j++) {
-            json_object_set_new(numbers, json_string_value(json_array_get(ids, j)),
-                                json_integer((json_int_t)i + 1));
-        }
-    }
+    const json_t *under_way = s->executor.resume(s->executor.context, a, s->run);
     for (size_t i = 0; i < s->grid->count; i++) {
-        cells[i].under_way = (size_t)document_number(numbers, s->grid->items[i].id);
+        cells[i].under_way = json_object_get(under_way, s->grid->items[i].id);
     }
 }
 

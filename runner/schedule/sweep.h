@@ -26,7 +26,7 @@ typedef struct {
     const char *sandbox; /* as in build_order */
     size_t slots;
     long memory_kb;
-    bool isolate;      /* no reuse, no groups and no cache */
+    bool isolate;      /* no reuse and no cache */
     bool rebuild;      /* no reuse */
     bool retry_failed; /* only passes are reused */
     bool fail_fast;    /* end at the first required cell that does not pass */

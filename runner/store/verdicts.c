@@ -5,12 +5,12 @@
 #define RECENT_RUNS                                                                                \
     "(SELECT id FROM runs WHERE name = :name AND purpose = 'sweep' ORDER BY id DESC LIMIT 10)"
 
-bool store_add_build(long *id, store *s, long run, const task *build, const usage *used, error *err)
+bool store_add_build(long *id, store *s, long run, const text_list *targets, const char *log,
+                     const usage *used, error *err)
 {
     json_t *parameters = document_from_record(used, usage_fields);
-    json_object_update_new(parameters,
-                           json_pack("{sI so ss}", "run", (json_int_t)run, "targets",
-                                     document_strings(&build->targets), "log", build->log));
+    json_object_update_new(parameters, json_pack("{sI so ss}", "run", (json_int_t)run, "targets",
+                                                 document_strings(targets), "log", log));
     bool added = query_do(
         s,
         "INSERT INTO builds (run, targets, log, wall_s, cpu_s, peak_kb, largest_kb, configure_s, "
@@ -90,14 +90,12 @@ const json_t *store_evidence(arena *a, store *s, const source *at, error *err)
 bool store_recall(store *s, arena *a, decision *earlier)
 {
     error ignored;
-    const json_t *row = json_array_get(
-        query(a, s,
-              "WITH same AS (SELECT cells.*, isolated FROM cells JOIN runs ON runs.id = run WHERE "
-              "inputs = :inputs AND reused_from IS NULL) SELECT * FROM same WHERE NOT (basis = "
-              "'grouped' AND verdict = 'pass' AND EXISTS (SELECT 1 FROM same WHERE isolated AND "
-              "verdict != 'pass')) ORDER BY run DESC LIMIT 1",
-              json_pack("{ss}", "inputs", earlier->inputs), &ignored),
-        0);
+    const json_t *row =
+        json_array_get(query(a, s,
+                             "SELECT * FROM cells WHERE inputs = :inputs AND reused_from IS NULL "
+                             "ORDER BY run DESC LIMIT 1",
+                             json_pack("{ss}", "inputs", earlier->inputs), &ignored),
+                       0);
     earlier->result = result_from_json(a, row);
     earlier->log = document_text(row, "log");
     earlier->build_id = (long)document_number(row, "build");

@@ -4,12 +4,11 @@
 
 #include "store/store.h"
 
-bool store_add_build(long *id, store *s, long run, const task *build, const usage *used,
-                     error *err);
+bool store_add_build(long *id, store *s, long run, const text_list *targets, const char *log,
+                     const usage *used, error *err);
 bool store_decide(store *s, long run, const decision *made, error *err);
 
-/* As `recall` of plan_setup. It is the latest, but never a grouped pass that --isolate has refuted.
- */
+/* As `recall` of plan_setup. It is the latest. */
 bool store_recall(store *s, arena *a, decision *earlier);
 
 typedef struct {

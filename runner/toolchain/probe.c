@@ -58,19 +58,17 @@ static finding read_failure(arena *a, const char *output)
     return (finding){CAUSE_TOOLCHAIN_UNAVAILABLE, "nvcc failed without a word"};
 }
 
-text_list probe_target_flags(arena *a, const text_list *targets)
+text_list probe_target_flags(arena *a, const char *target_id)
 {
     text_list flags = {0};
-    for (size_t i = 0; i < targets->count; i++) {
-        target parts = target_parse(a, targets->items[i]);
-        for (size_t j = 0; j < parts.count; j++) {
-            target_part ptx = parts.items[j];
-            ptx.ptx = true;
-            ptx.number -= ptx.number == 21; /* the one target with no PTX of its own */
-            text_list_add_once(a, &flags,
-                               text_format(a, "-gencode=arch=%s,code=%s", target_part_id(a, ptx),
-                                           target_part_id(a, parts.items[j])));
-        }
+    target parts = target_parse(a, target_id);
+    for (size_t j = 0; j < parts.count; j++) {
+        target_part ptx = parts.items[j];
+        ptx.ptx = true;
+        ptx.number -= ptx.number == 21; /* the one target with no PTX of its own */
+        text_list_add_once(a, &flags,
+                           text_format(a, "-gencode=arch=%s,code=%s", target_part_id(a, ptx),
+                                       target_part_id(a, parts.items[j])));
     }
     return flags;
 }
@@ -90,7 +88,7 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
         text_list_add_all(a, &spec.argv, "-Xcompiler", gcc->flags.items[i], NULL);
     }
     text_list_add_all(a, &spec.argv, gcc->specs ? "-Xcompiler=-specs=gcc.specs" : NULL, NULL);
-    text_list flags = probe_target_flags(a, &(text_list){&target_id, 1});
+    text_list flags = probe_target_flags(a, target_id);
     text_list_extend(a, &spec.argv, &flags);
     text_list_add_all(a, &spec.argv, dry ? "--dryrun" : NULL, NULL);
 

@@ -12,7 +12,7 @@
 json_t *probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
                         const char *scratch_folder);
 
-/* The nvcc flags for a list of normalised targets, each part once. */
-text_list probe_target_flags(arena *a, const text_list *targets);
+/* The nvcc flags for a normalised target. */
+text_list probe_target_flags(arena *a, const char *target_id);
 
 #endif

@@ -72,21 +72,18 @@ bool identify_torch(toolchain *out, text_list *files, arena *a, const char *path
     return true;
 }
 
-const char *torch_arch_list(arena *a, const text_list *targets)
+const char *torch_arch_list(arena *a, const char *target_id)
 {
     text_list entries = {0};
-    for (size_t i = 0; i < targets->count; i++) {
-        target parts = target_parse(a, targets->items[i]);
-        for (size_t j = 0; j < parts.count; j++) {
-            const target_part *part = &parts.items[j];
-            bool ptx_follows = j + 1 < parts.count && part[1].number == part->number &&
-                               part[1].suffix == part->suffix;
-            if (!ptx_follows) {
-                text_list_add_once(a, &entries,
-                                   text_format(a, "%d.%d%.1s%s", part->number / 10,
-                                               part->number % 10, &part->suffix,
-                                               part->ptx ? "+PTX" : ""));
-            }
+    target parts = target_parse(a, target_id);
+    for (size_t j = 0; j < parts.count; j++) {
+        const target_part *part = &parts.items[j];
+        bool ptx_follows =
+            j + 1 < parts.count && part[1].number == part->number && part[1].suffix == part->suffix;
+        if (!ptx_follows) {
+            text_list_add_once(a, &entries,
+                               text_format(a, "%d.%d%.1s%s", part->number / 10, part->number % 10,
+                                           &part->suffix, part->ptx ? "+PTX" : ""));
         }
     }
     return text_list_join(a, &entries, ";");
@@ -123,7 +120,7 @@ void torch_probe(json_t *findings, arena *a, const toolset *tools, const text_li
     bool mismatch = !version_within(tools->cuda.version, major);
     text_list entries = {0};
     for (size_t i = 0; i < targets->count; i++) {
-        text_list_add(a, &entries, torch_arch_list(a, &(text_list){&targets->items[i], 1}));
+        text_list_add(a, &entries, torch_arch_list(a, targets->items[i]));
     }
     const char *trouble = "";
     const json_t *refused = refused_entries(&trouble, a, torch, &entries);

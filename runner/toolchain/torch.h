@@ -5,9 +5,9 @@
 #include "toolchain/conda.h"
 #include "toolchain/toolchain.h"
 
-/* Normalised targets as TORCH_CUDA_ARCH_LIST. PTX alone cannot be said, so it gets its cubin too.
+/* A normalised target as TORCH_CUDA_ARCH_LIST. PTX alone cannot be said, so it gets its cubin too.
  */
-const char *torch_arch_list(arena *a, const text_list *targets);
+const char *torch_arch_list(arena *a, const char *target_id);
 
 /* Adds what this torch refuses to a probe's findings by target; one that is there already stands.
  */

@@ -132,7 +132,7 @@ def one_cell(folder):
 
 
 def mixed_cells(folder):
-    """A group that passes, a refused target and a build that fails. Its exit code is 0."""
+    """Two cells that pass, a refused target and a build that fails. Its exit code is 0."""
     command = "[ ${matrix.mode} = good ] || { echo 'kernel.cu(1): error: expected a name'; exit 1; }\nnvcc -c kernel.cu"
     grid = {"sm_80-mode=good": PASS, "sm_86-mode=good": PASS, "sm_120-mode=good": ("unsupported", "arch-unsupported"),
             "sm_80-mode=bad": ("fail", "source-error")}

@@ -55,7 +55,7 @@ def test_the_example_is_proved_refused_and_failed_in_an_old_image(tmp_path, engi
     assert list(run.outcomes.values()) == [("fail", "arch-feature-missing"), PASS, PASS,
                                            ("unsupported", "arch-unsupported")]
     cell = run.cells["gcc7-cuda12.4-sm_80"]
-    assert (cell["basis"], cell["stage"], cell["artifacts"]) == ("grouped", "load", ["tally"])
+    assert (cell["basis"], cell["stage"], cell["artifacts"]) == ("built", "load", ["tally"])
     assert cell["resolved"]["gcc"].startswith("7.") and "release version 2.17" in project.log(cell)
     assert tuple(map(int, cell["files"][0]["glibc"].split("."))) <= (2, 17)
     assert engine.containers() == []

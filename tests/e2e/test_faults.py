@@ -46,7 +46,7 @@ def test_a_job_or_a_shim_is_killed_before_each_change_that_it_makes(single, size
 
 
 @sizes(quick=0, heavy=2)
-def test_each_write_and_spawn_of_the_shim_fails_in_a_group(mixed, size):
+def test_each_write_and_spawn_of_the_shim_fails_among_other_builds(mixed, size):
     fail_each(mixed, changes("shim"), size)
 
 

@@ -1,7 +1,6 @@
 """gate: evidence for exactly this source, recipe and toolchain."""
 import pytest
 from nights import HIGH, LOW, NEEDS_SM_80, Nights
-from sweeping import KERNEL
 
 BOTH = ["sm_70", "sm_80"]
 
@@ -21,8 +20,6 @@ def test_each_block_is_settled_by_its_command(project):
     assert nights.gate("--ref", "v1") == (3, {LOW: "stale", HIGH: "stale"})
     project.run("--ref", "v1")
     assert nights.gate("--ref", "v1") == (0, {})
-    assert nights.gate("--ref", "v1", "--isolate") == (3, {LOW: "grouped", HIGH: "grouped"})
-    nights.settle()
     assert nights.gate("--ref", "v1", "--isolate") == (0, {})
 
 
@@ -75,18 +72,6 @@ def test_refusals_proof_and_stage(project):
     project.run()
     assert nights.gate() == (1, {HIGH: "unproven"})
     assert project.call("gate", "matrix.json", "--stage", "gpu").returncode == 2
-
-
-def test_isolate_overrules_a_group(project):
-    nights = Nights(project, BOTH)
-    # Only the list of targets tells this project's builds apart.
-    nights.change(files={"kernel.cu": KERNEL + "constexpr int targets[] = {__CUDA_ARCH_LIST__};\nstatic_assert(sizeof targets > sizeof(int), \"\");\n"})
-    assert project.run().cells[LOW]["verdict"] == "pass" and nights.gate() == (0, {})
-    alone = project.run("--isolate", "--only", LOW).cells[LOW]
-    assert (alone["verdict"], alone["flaky"]) == ("fail", False)
-    assert project.run().cells[LOW]["verdict"] == "fail"
-    assert nights.gate() == (1, {LOW: "fail"})
-    assert nights.ruling["cells"][0]["command"].endswith("--isolate")
 
 
 def test_a_gate_before_the_first_run_leaves_a_state_that_a_run_takes(project):

@@ -52,7 +52,7 @@ def test_each_target_is_checked_once_by_a_gpu_that_loads_it(project, gpus):
     first = project.run(env=gpus())
     assert (first.code, set(stages(first).values())) == (0, {"build"})
     assert all(outcome(cell) == PASS and "built, not run" in cell["notes"] for cell in first.cells.values())
-    assert [cell["built_with"] for cell in first.cells.values()] == [["sm_80", "sm_90"]] * 2 + [["compute_80"]]
+    assert [cell["built_with"] for cell in first.cells.values()] == [["sm_80"], ["sm_90"], ["compute_80"]]
     assert project.call("gate", "matrix.json", env=gpus()).returncode == 3
 
     second = project.run(env=gpus(90))

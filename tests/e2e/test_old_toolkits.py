@@ -58,7 +58,7 @@ def test_the_example_of_that_era_gets_every_kind_of_verdict(project, old):
     assert list(run.outcomes.values()) == [("fail", "arch-feature-missing"), PASS, PASS,
                                            ("unsupported", "arch-unsupported")]
     passed, refused = run.cells["gcc12-cuda8.0-sm_60"], run.cells["gcc12-cuda8.0-sm_70"]
-    assert (passed["basis"], passed["artifacts"], passed["resolved"]["cuda"]) == ("grouped", ["tally"], "8.0.61")
+    assert (passed["basis"], passed["artifacts"], passed["resolved"]["cuda"]) == ("built", ["tally"], "8.0.61")
     assert "compiled in two steps" in project.log(passed)
     assert "builds for sm_50, sm_52, sm_60, sm_61" in refused["advice"]
 

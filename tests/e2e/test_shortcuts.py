@@ -1,4 +1,4 @@
-"""Reuse, groups, the compiler cache and shared slots do save work."""
+"""Reuse, the compiler cache and shared slots do save work."""
 import json
 import os
 import shutil
@@ -24,11 +24,11 @@ def test_an_unchanged_night_compiles_nothing_and_plan_says_so(project):
     half = "#include <cuda_fp16.h>\n__global__ void add(__half *x) { atomicAdd(x, *x); }\n"
     project.write({"kernel.cu": half}).matrix({"gencode": ["sm_60", "sm_80", "sm_90", "sm_120"]},
                                               build={"command": "nvcc -c kernel.cu"})
-    assert (plan(project)["builds"], plan(project)["expected_s"]) == (1, None)
+    assert (plan(project)["builds"], plan(project)["expected_s"]) == (3, None)
     first = project.run()
     project.write({"README": "Changed.\n"})
     ahead = plan(project)
-    assert [cell["build"] for cell in ahead["cells"]] == [1, 1, 1, None] and ahead["expected_s"] > 0
+    assert [cell["build"] for cell in ahead["cells"]] == [1, 2, 3, None] and ahead["expected_s"] > 0
     (project.source / "README").unlink()
     assert [cell["reused_from"] for cell in plan(project)["cells"]] == [1] * 4
 
@@ -63,24 +63,6 @@ def test_flags_that_ccache_could_misread(project, flags):
 def test_a_build_with_the_network_is_never_reused(project):
     project.sweep("true", build={"network": True})
     assert project.run().cell["reused_from"] is None
-
-
-def test_a_recipe_that_names_the_target_is_built_for_each(project):
-    run = project.sweep("nvcc -arch=${matrix.gencode} -c kernel.cu", axes=TWO_TARGETS)
-    assert [(outcome(cell), cell["basis"]) for cell in run.cells.values()] == [(PASS, "built")] * 2
-
-
-def test_a_failed_cpp_file_decides_its_whole_group(project):
-    run = project.sweep("g++ -c main.cpp && nvcc -c kernel.cu", files={"main.cpp": "int x = y;\n"}, axes=TWO_TARGETS)
-    assert [(cell["verdict"], cell["basis"]) for cell in run.cells.values()] == [("fail", "grouped")] * 2
-    assert len(run.document["builds"]) == 1
-
-
-def test_targets_with_other_kernels_are_built_again_together(project):
-    late = "#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800\n__global__ void late() {}\n#endif\n"
-    run = project.sweep("nvcc -c kernel.cu", files={"kernel.cu": KERNEL + late}, axes={"gencode": ["70", "75", "80", "90"]})
-    assert set(run.outcomes.values()) == {PASS}
-    assert [cell["built_with"] for cell in run.cells.values()] == [["sm_70", "sm_75"]] * 2 + [["sm_70", "sm_75", "sm_80", "sm_90"]] * 2
 
 
 def test_a_module_is_compiled_for_each_target_alone(project):

@@ -155,23 +155,6 @@ def test_a_node_that_is_unfit_gives_an_error(fake, project, before, keys, cause,
     assert outcome(cell) == ("error", cause) and words in cell["evidence"]
 
 
-@pytest.mark.heavy
-def test_the_parts_of_a_split_group_are_found_again(fake, project):
-    # The group and its rest fail at once, and each target alone waits at a second gate.
-    second = project.folder / "second"
-    then = (f'case $CUDAARCHS in *\\;*) ;; *) echo >>"{second}"; until [ -e "{second}-open" ]; do sleep 0.1; done;; esac\n'
-            "exit 1")
-    gate = Gate(project, fake.env, then=then, axes={"gencode": ["sm_70", "sm_80", "sm_90"]})
-    gate.open()
-    process = gate.start()
-    wait_until(lambda: second.exists() and len(second.read_text()) == 3, "each target is built alone")
-    kill(process)
-    second.with_name("second-open").touch()
-    run = gate.run()
-    assert {(cell["verdict"], cell["basis"]) for cell in run.cells.values()} == {("fail", "built")}
-    assert len(gate.starts) == len(run.document["builds"]) == 5
-
-
 def test_tasks_that_could_not_be_cancelled_are_taken_over(fake, project):
     fake.hook("scancel.1", "echo 'Unable to contact slurm controller'; exit 1")
     gate = Gate(project, fake.env, then=NOTHING)

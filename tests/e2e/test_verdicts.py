@@ -21,32 +21,26 @@ def test_two_gcc_by_two_cuda_by_three_targets(project):
     }
     assert run.code == 0
     passed = run.cells["gcc14-cuda13.0-sm_90"]
-    assert (passed["basis"], passed["stage"], passed["artifacts"]) == ("grouped", "build", ["kernel.o"])
-    assert passed["built_with"] == ["sm_90", "sm_120"]
+    assert (passed["basis"], passed["stage"], passed["artifacts"]) == ("built", "build", ["kernel.o"])
+    assert passed["built_with"] == ["sm_90"]
     assert passed["resolved"]["gcc"].startswith("14.") and passed["resolved"]["cuda"].startswith("13.0.")
     assert {cell["basis"] for cell in run.cells.values() if cell["verdict"] == "unsupported"} == {"probed"}
-    # Three groups that pass, and one trial of the refused gcc.
-    assert len(run.document["builds"]) == 4
+    # Six that pass, and two with the refused gcc.
+    assert len(run.document["builds"]) == 8
     used = next(build for build in run.document["builds"] if build["id"] == passed["build"])
     assert used["wall_s"] > 0 and used["cpu_s"] > 0.1 and used["peak_kb"] > 20_000
 
 
-def test_a_project_may_override_the_refusal_of_its_gcc(project):
-    run = project.sweep(f"nvcc {ALLOW_GCC_15} -c kernel.cu",
+def test_a_project_may_override_the_refusal_of_its_gcc_for_one_target(project):
+    run = project.sweep(f'[ "$CUSWEEP_TARGETS" = sm_80 ] || set -- {ALLOW_GCC_15}\nnvcc "$@" -c kernel.cu',
                         axes={"gcc": ["15"], "cuda": ["12.9"], "gencode": ["sm_80", "sm_90"]})
-    assert list(run.outcomes.values()) == [PASS, PASS]
+    assert list(run.outcomes.values()) == [REFUSED_GCC, PASS]
 
 
 def test_a_refused_gcc_that_makes_a_build_skip_cuda_is_unsupported(project):
     run = project.sweep("nvcc -c kernel.cu 2>/dev/null || g++ -c main.cpp", axes={"gcc": ["14"]})
     assert outcome(run.cell) == REFUSED_GCC
     assert run.code == 3, "no cell is required"
-
-
-def test_isolate_tries_a_refused_gcc_for_each_cell(project):
-    run = project.sweep("nvcc -c kernel.cu", "--isolate", axes={"gcc": ["14"], "gencode": ["sm_80", "sm_90", "sm_120"]})
-    assert list(run.outcomes.values()) == [REFUSED_GCC, REFUSED_GCC, REFUSED_TARGET]
-    assert len(run.document["builds"]) == 2
 
 
 def test_a_failure_quotes_its_line_of_the_log(project):

@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     text_list words = text_words(a, text_slice(a, text, (size_t)(options - text)));
     gcc_line_parse(a, &words);
     nvcc_line line = nvcc_line_parse(a, &words);
-    text_list targets = text_split(a, "sm_75+sm_86 sm_90a compute_90", " ");
-    fuzz_require(nvcc_line_target_flags(a, &line, &targets).count > 0, "every mode gets a target");
+    fuzz_require(nvcc_line_target_flags(a, &line, "sm_75+sm_86").count > 0,
+                 "every mode gets a target");
     for (size_t i = 0; i < words.count; i++) {
         text_list again = text_words(a, text_quote(a, words.items[i]));
         fuzz_require(again.count == 1 && text_equal(again.items[0], words.items[i]),

@@ -55,8 +55,7 @@ static void a_mode_gets_the_flags_that_it_can_take(UNUSED_STATE)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         nvcc_line line = parse(a, cases[i][0]);
-        text_list targets = text_words(a, cases[i][1]);
-        text_list flags = nvcc_line_target_flags(a, &line, &targets);
+        text_list flags = nvcc_line_target_flags(a, &line, cases[i][1]);
         assert_string_equal(text_list_join(a, &flags, " "), cases[i][2]);
     }
 }

@@ -69,41 +69,9 @@ static void ptx_needs_a_newer_driver_than_a_cubin(UNUSED_STATE)
     assert_non_null(vouch_old_driver(a, &ptx, "13.2.51", &gpu));
 }
 
-/* For any two targets that may share a build, and any GPU. */
-static void grouping_never_changes_what_a_gpu_says(UNUSED_STATE)
-{
-    SCOPED_ARENA(a);
-    static const long capabilities[] = {70, 72, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121};
-    text_list targets = text_split(
-        a,
-        "sm_70 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_90a sm_100 sm_100f sm_103a sm_120 compute_75 "
-        "compute_80 compute_90a compute_100f sm_90+compute_90 sm_75+sm_86",
-        " ");
-    const matrix m = {.build.check_gpu = "true"};
-    size_t together = 0;
-    for (size_t pair = 0; pair < targets.count * targets.count; pair++) {
-        const char *one = targets.items[pair / targets.count];
-        const char *other = targets.items[pair % targets.count];
-        cell cells[] = {{.values = (const char *[]){"", "", one}},
-                        {.values = (const char *[]){"", "", other}}};
-        const char *keys[] = {"", ""};
-        fit_keep_apart(keys, a, &(plan_setup){.matrix = &m, .grid = &(grid){.items = cells}},
-                       &(cell_list){(size_t[]){0, 1}, 2});
-        together += text_equal(keys[0], keys[1]);
-        for (size_t i = 0; i < COUNT_OF(capabilities) && text_equal(keys[0], keys[1]); i++) {
-            vouching alone = vouch(a, one, one, capabilities[i]);
-            vouching grouped = vouch(a, one, text_format(a, "%s+%s", one, other), capabilities[i]);
-            assert_string_equal(text_list_join(a, &alone.loaded, " "),
-                                text_list_join(a, &grouped.loaded, " "));
-        }
-    }
-    assert_true(together > targets.count * targets.count / 2);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_run_vouches_only_for_what_is_loaded),
-                                       cmocka_unit_test(ptx_needs_a_newer_driver_than_a_cubin),
-                                       cmocka_unit_test(grouping_never_changes_what_a_gpu_says)};
+                                       cmocka_unit_test(ptx_needs_a_newer_driver_than_a_cubin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

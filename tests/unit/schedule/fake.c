@@ -20,17 +20,12 @@ bool fake_mentions(const job *work, const char *text)
     return strstr(document_dump(work->a, work->description), text);
 }
 
-json_t *fake_outcome(const job *work, cause why, bool gcc_accepted)
+json_t *fake_outcome(cause why, bool gcc_accepted)
 {
-    outcome made = {.gcc_accepted = gcc_accepted};
-    for (size_t i = 0; i < json_array_size(json_object_get(work->description, "targets")); i++) {
-        result r = why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
-                                     : result_from_cause(why, "evidence", "advice");
-        r.stage = "build";
-        LIST_ADD(work->a, &made, r);
-        text_list_add(work->a, &made.shapes, "");
-    }
-    return outcome_to_json(&made);
+    result r = why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
+                                 : result_from_cause(why, "evidence", "advice");
+    r.stage = "build";
+    return outcome_to_json(&(outcome){.result = r, .gcc_accepted = gcc_accepted});
 }
 
 static json_t *good_answer(const job *work)
@@ -41,7 +36,7 @@ static json_t *good_answer(const job *work)
                          document_text(work->description, "kind"), "version", version,
                          "fingerprint", version);
     }
-    return work->kind == TASK_PROBE ? json_object() : fake_outcome(work, CAUSE_NONE, true);
+    return work->kind == TASK_PROBE ? json_object() : fake_outcome(CAUSE_NONE, true);
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -65,9 +60,9 @@ static bool start(void *context, uv_loop_t *loop, job *work, error *err)
     }
     f->of_kind[work->kind]++;
     if (work->kind == TASK_BUILD) {
-        text_list cells = document_texts(work->a, work->description, "cells");
-        text_list_add(f->a, &f->builds,
-                      text_replace(f->a, text_list_join(f->a, &cells, "&"), "gcc12-cuda12.4-", ""));
+        text_list_add(
+            f->a, &f->builds,
+            text_replace(f->a, document_text(work->description, "cell"), "gcc12-cuda12.4-", ""));
     }
     f->running += work->kind != TASK_PROVIDE;
     f->most_running = f->running > f->most_running ? f->running : f->most_running;
@@ -88,7 +83,8 @@ static void stop(void *context, job *work, bool now)
 const char *fake_sweep(fake *f, const char *axes)
 {
     arena *a = f->a;
-    const char *text = text_format(a, "source: .\nbuild: {command: x}\nmatrix: {%s}\n", axes);
+    const char *text = text_format(a, "source: .\nbuild: {command: 'x%s'}\nmatrix: {%s}\n",
+                                   strstr(axes, "mode") ? " ${matrix.mode}" : "", axes);
     matrix m;
     grid g;
     const source pinned = {.url = "/x", .ref = "HEAD", .kind = "folder", .tree = "1", .subdir = ""};

@@ -19,7 +19,7 @@ struct fake {
 
     size_t started, of_kind[TASK_KINDS];
     size_t running, most_running; /* probes and builds */
-    text_list builds;             /* the cells of each, in the order of their starts */
+    text_list builds;             /* the cell of each, in the order of their starts */
     error err;
     bool finished;
     json_t *run; /* as stored afterwards */
@@ -31,8 +31,8 @@ fake fake_new(arena *a);
  */
 const char *fake_sweep(fake *f, const char *axes);
 
-/* An outcome in which each cell of the build has this cause, or passes. */
-json_t *fake_outcome(const job *work, cause why, bool gcc_accepted);
+/* An outcome with this cause, or a pass. */
+json_t *fake_outcome(cause why, bool gcc_accepted);
 
 /* Whether the job's description holds this text. */
 bool fake_mentions(const job *work, const char *text);

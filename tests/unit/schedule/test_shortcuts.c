@@ -12,31 +12,6 @@ static void assert_builds(const fake *f, const char *expected)
     assert_string_equal(text_list_join(f->a, &f->builds, " "), expected);
 }
 
-static void targets_that_nvcc_cannot_combine_are_built_apart(UNUSED_STATE)
-{
-    SCOPED_ARENA(a);
-    fake f = fake_new(a);
-    fake_sweep(&f, "gcc: 12, cuda: 12.4, gencode: [100, 100f, 90a, 120f, [100f, 120]]");
-    assert_builds(&f, "sm_100&sm_90a sm_100f&sm_120f sm_100f+sm_120");
-}
-
-static json_t *lowest_fails(fake *f, const job *work)
-{
-    (void)f;
-    return work->kind == TASK_BUILD && fake_mentions(work, "sm_70")
-               ? fake_outcome(work, CAUSE_ARCH_FEATURE_MISSING, true)
-               : NULL;
-}
-
-static void a_failed_group_tries_its_lowest_target_apart(UNUSED_STATE)
-{
-    SCOPED_ARENA(a);
-    fake f = fake_new(a);
-    f.answer = lowest_fails;
-    assert_string_equal(fake_sweep(&f, FOUR_TARGETS), "pass arch-feature-missing pass pass");
-    assert_builds(&f, "sm_90&sm_70&sm_80&sm_86 sm_70 sm_90&sm_80&sm_86");
-}
-
 /* Bit N of `broken` says that target N is. */
 static json_t *some_fail(fake *f, const job *work)
 {
@@ -45,31 +20,17 @@ static json_t *some_fail(fake *f, const job *work)
                                    CAUSE_WRONG_TARGET};
     for (size_t i = 0; work->kind == TASK_BUILD && i < COUNT_OF(targets); i++) {
         if ((f->broken >> i & 1U) && fake_mentions(work, targets[i])) {
-            return fake_outcome(work, causes[i], true);
+            return fake_outcome(causes[i], true);
         }
     }
     return NULL;
-}
-
-static void whichever_targets_are_broken_each_gets_its_own_cause(UNUSED_STATE)
-{
-    for (unsigned broken = 0; broken < 16; broken++) {
-        SCOPED_ARENA(a);
-        fake together = fake_new(a);
-        fake alone = fake_new(a);
-        together.answer = alone.answer = some_fail;
-        together.broken = alone.broken = broken;
-        alone.isolate = true;
-        assert_string_equal(fake_sweep(&together, FOUR_TARGETS), fake_sweep(&alone, FOUR_TARGETS));
-        assert_null(strchr(text_list_join(a, &alone.builds, " "), '&'));
-    }
 }
 
 static json_t *needs_the_whole_machine(fake *f, const job *work)
 {
     (void)f;
     return work->kind == TASK_BUILD && !fake_mentions(work, "\"slots.weight\":4")
-               ? fake_outcome(work, CAUSE_OUT_OF_MEMORY, true)
+               ? fake_outcome(CAUSE_OUT_OF_MEMORY, true)
                : NULL;
 }
 
@@ -98,8 +59,7 @@ static json_t *b_is_slow_and_c_fails(fake *f, const job *work)
         return NULL;
     }
     json_t *answer = fake_outcome(
-        work, fake_mentions(work, f->broken ? "mode=a" : "mode=c") ? CAUSE_LINK_ERROR : CAUSE_NONE,
-        true);
+        fake_mentions(work, f->broken ? "mode=a" : "mode=c") ? CAUSE_LINK_ERROR : CAUSE_NONE, true);
     json_object_set_new(json_object_get(answer, "usage"), "cpu_s",
                         json_real(fake_mentions(work, "mode=b") ? 9 : 1));
     return answer;
@@ -127,7 +87,7 @@ static void fail_fast_leaves_the_rest_pending(UNUSED_STATE)
     assert_true(f.finished);
 }
 
-static void errors_are_not_reused_and_isolate_wins_a_disagreement(UNUSED_STATE)
+static void errors_are_not_reused_and_the_latest_verdict_is(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
     fake alone = fake_new(a);
@@ -140,20 +100,17 @@ static void errors_are_not_reused_and_isolate_wins_a_disagreement(UNUSED_STATE)
     assert_builds(&next, "sm_70");
     fake fresh = {.a = a, .state = alone.state, .slots = 1, .rebuild = true};
     assert_string_equal(fake_sweep(&fresh, FOUR_TARGETS), "pass pass pass pass");
-    assert_string_equal(fake_sweep(&next, FOUR_TARGETS), "source-error pass pass pass");
+    assert_string_equal(fake_sweep(&next, FOUR_TARGETS), "pass pass pass pass");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(targets_that_nvcc_cannot_combine_are_built_apart),
-        cmocka_unit_test(a_failed_group_tries_its_lowest_target_apart),
-        cmocka_unit_test(whichever_targets_are_broken_each_gets_its_own_cause),
         cmocka_unit_test(a_build_killed_for_memory_is_tried_with_every_slot),
         cmocka_unit_test(large_compilers_take_enough_slots_to_fit_the_memory),
         cmocka_unit_test(last_failures_come_first_and_then_the_longest),
         cmocka_unit_test(fail_fast_leaves_the_rest_pending),
-        cmocka_unit_test(errors_are_not_reused_and_isolate_wins_a_disagreement),
+        cmocka_unit_test(errors_are_not_reused_and_the_latest_verdict_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

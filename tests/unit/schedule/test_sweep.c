@@ -41,12 +41,11 @@ static json_t *refuse_gcc_and_time_out_first(fake *f, const job *work)
         return json_pack("{s{ss ss}}", "gcc", "cause", "host-compiler-too-new", "evidence", "no");
     }
     return work->kind == TASK_BUILD
-               ? fake_outcome(work, f->of_kind[TASK_BUILD] == 1 ? CAUSE_TIMEOUT : CAUSE_UNKNOWN,
-                              false)
+               ? fake_outcome(f->of_kind[TASK_BUILD] == 1 ? CAUSE_TIMEOUT : CAUSE_UNKNOWN, false)
                : NULL;
 }
 
-static void a_trial_that_teaches_nothing_is_followed_by_another(UNUSED_STATE)
+static void each_cell_shows_for_itself_that_its_gcc_stays_refused(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
     fake f = fake_new(a);
@@ -54,7 +53,7 @@ static void a_trial_that_teaches_nothing_is_followed_by_another(UNUSED_STATE)
     f.answer = refuse_gcc_and_time_out_first;
     assert_string_equal(fake_sweep(&f, THREE_TARGETS),
                         "timeout host-compiler-too-new host-compiler-too-new");
-    assert_int_equal(f.of_kind[TASK_BUILD], 2);
+    assert_int_equal(f.of_kind[TASK_BUILD], 3);
 }
 
 static json_t *answer_builds_with_nothing(fake *f, const job *work)
@@ -75,7 +74,7 @@ static json_t *pass_then_err_then_interrupt(fake *f, const job *work)
 {
     if (work->kind == TASK_BUILD && f->of_kind[TASK_BUILD] == 2) {
         raise(SIGINT);
-        return fake_outcome(work, CAUSE_DISK_FULL, true);
+        return fake_outcome(CAUSE_DISK_FULL, true);
     }
     return NULL;
 }
@@ -126,7 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_are_filled_and_never_exceeded),
         cmocka_unit_test(any_job_that_cannot_start_costs_cells_and_not_the_run),
-        cmocka_unit_test(a_trial_that_teaches_nothing_is_followed_by_another),
+        cmocka_unit_test(each_cell_shows_for_itself_that_its_gcc_stays_refused),
         cmocka_unit_test(an_empty_outcome_is_no_pass),
         cmocka_unit_test(a_resumed_run_keeps_its_verdicts_and_tries_its_errors_again),
         cmocka_unit_test(a_verdict_that_cannot_be_stored_stops_the_run_and_leaves_no_half),

@@ -63,7 +63,7 @@ static bool decide_both(arena *a, store *s, error *err)
     decision made = {.result = {.verdict = VERDICT_PASS}, .tools = &tools};
     bool stored =
         store_begin(s, err) &&
-        store_add_build(&made.build_id, s, 1, &(task){.log = "a.log"}, &(usage){0}, err) &&
+        store_add_build(&made.build_id, s, 1, &(text_list){0}, "a.log", &(usage){0}, err) &&
         store_decide(s, 1, &made, err);
     store_recall(s, a, &(decision){.inputs = "digest"});
     made.cell = 1;

@@ -1,9 +1,8 @@
-/* Whatever the targets and their outcomes, each cell is decided once, as it would be alone. */
+/* Whatever the targets and their outcomes, each cell is decided once, by its own build. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "fake.h"
-#include "matrix/target.h"
 #include "unit.h"
 
 static const char *const targets[] = {"sm_70",      "sm_75",       "sm_80",         "sm_86",
@@ -17,17 +16,13 @@ enum {
 /* How a project takes to one target. */
 typedef struct {
     bool used, refused;
-    cause compile; /* stops every build that has the target */
-    cause host;    /* of its host stub: it shows only where a build's stub has the same shape */
-    cause proof;   /* concerns its own cell only */
-    unsigned shape;
+    bool allows_gcc; /* it overrides the refusal of the gcc */
+    cause ending;
 } habit;
 
 typedef struct {
     habit of[TARGETS];
-    bool gcc_refused, overrides_refusal, host_file_fails;
-    size_t most_together; /* a larger group gets `too_large` */
-    cause too_large;
+    bool gcc_refused;
     bool needs_room;
 } project;
 
@@ -47,26 +42,19 @@ static uint64_t seeded(unsigned seed)
 
 static project invent(unsigned seed)
 {
-    static const cause stops[] = {CAUSE_SOURCE_ERROR,  CAUSE_ARCH_FEATURE_MISSING,
-                                  CAUSE_LINK_ERROR,    CAUSE_TIMEOUT,
-                                  CAUSE_OUT_OF_MEMORY, CAUSE_WORKER_LOST};
+    static const cause stops[] = {CAUSE_SOURCE_ERROR, CAUSE_ARCH_FEATURE_MISSING, CAUSE_LINK_ERROR,
+                                  CAUSE_TIMEOUT,      CAUSE_OUT_OF_MEMORY,        CAUSE_WORKER_LOST,
+                                  CAUSE_WRONG_TARGET};
     uint64_t chance = seeded(seed);
     project p = {0};
     p.gcc_refused = below(&chance, 4) == 0;
-    p.overrides_refusal = below(&chance, 2);
-    p.host_file_fails = below(&chance, 12) == 0;
-    p.most_together = 1 + below(&chance, 2 * TARGETS);
-    p.too_large = below(&chance, 2) ? CAUSE_OUT_OF_MEMORY : CAUSE_TIMEOUT;
     p.needs_room = below(&chance, 12) == 0;
     unsigned rarity = 3 + below(&chance, 20);
-    unsigned broken_shape = below(&chance, 6);
     for (habit *h = p.of; h < p.of + TARGETS; h++) {
         h->used = below(&chance, 2) || h == p.of + seed % TARGETS;
         h->refused = below(&chance, 8) == 0;
-        h->shape = below(&chance, 3);
-        h->host = h->shape == broken_shape ? CAUSE_HOST_CALL_IN_DEVICE_CODE : CAUSE_NONE;
-        h->compile = below(&chance, rarity) ? CAUSE_NONE : stops[below(&chance, COUNT_OF(stops))];
-        h->proof = below(&chance, rarity) ? CAUSE_NONE : CAUSE_WRONG_TARGET;
+        h->allows_gcc = below(&chance, 2);
+        h->ending = below(&chance, rarity) ? CAUSE_NONE : stops[below(&chance, COUNT_OF(stops))];
     }
     return p;
 }
@@ -78,55 +66,20 @@ static const habit *habit_of(const project *p, const char *target_id)
     return &p->of[at];
 }
 
-/* What ends the whole build; CAUSE_NONE when it runs through. nvcc makes the stub of `highest`. */
-static cause stopper(const project *p, const text_list *built, const habit *highest, bool has_room)
+static cause ending(const project *p, const char *target_id, bool has_room)
 {
-    if (p->gcc_refused && !p->overrides_refusal) {
-        return CAUSE_HOST_COMPILER_TOO_NEW;
-    }
-    if (p->host_file_fails) {
-        return CAUSE_MISSING_HEADER;
-    }
-    if (text_list_has(built, "sm_100") && text_list_has(built, "sm_100f")) {
-        return CAUSE_ARCH_UNSUPPORTED;
-    }
-    if (built->count > p->most_together) {
-        return p->too_large;
-    }
-    if (p->needs_room && !has_room) {
-        return CAUSE_OUT_OF_MEMORY;
-    }
-    for (size_t i = 0; i < built->count; i++) {
-        if (habit_of(p, built->items[i])->compile != CAUSE_NONE) {
-            return habit_of(p, built->items[i])->compile;
-        }
-    }
-    return highest->host;
+    const habit *h = habit_of(p, target_id);
+    return p->gcc_refused && !h->allows_gcc ? CAUSE_HOST_COMPILER_TOO_NEW
+           : p->needs_room && !has_room     ? CAUSE_OUT_OF_MEMORY
+                                            : h->ending;
 }
 
-static json_t *build(arena *a, const project *p, const text_list *built, bool has_room)
+static json_t *build(const project *p, const char *target_id, bool has_room)
 {
-    const char *top = built->items[0];
-    for (size_t i = 1; i < built->count; i++) {
-        top = target_compare(built->items[i], top) > 0 ? built->items[i] : top;
-    }
-    cause stopped = stopper(p, built, habit_of(p, top), has_room);
-    if (stopped == CAUSE_WORKER_LOST) {
-        result lost = result_from_cause(stopped, "evidence", "advice");
-        return plan_failure(&lost);
-    }
-    outcome made = {.gcc_accepted = stopped != CAUSE_HOST_COMPILER_TOO_NEW,
-                    .host_failure = stopped == CAUSE_MISSING_HEADER};
-    for (size_t i = 0; i < built->count; i++) {
-        const habit *h = habit_of(p, built->items[i]);
-        cause why = stopped == CAUSE_NONE ? h->proof : stopped;
-        LIST_ADD(a, &made,
-                 why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
-                                   : result_from_cause(why, "evidence", "advice"));
-        text_list_add(a, &made.shapes,
-                      h->shape == habit_of(p, top)->shape ? "" : text_format(a, "%u", h->shape));
-    }
-    return outcome_to_json(&made);
+    cause why = ending(p, target_id, has_room);
+    result lost = result_from_cause(why, "evidence", "advice");
+    return why == CAUSE_WORKER_LOST ? plan_failure(&lost)
+                                    : fake_outcome(why, why != CAUSE_HOST_COMPILER_TOO_NEW);
 }
 
 static json_t *refusal(cause why)
@@ -150,9 +103,8 @@ static json_t *probe(const project *p)
 static result alone(const project *p, const char *target_id)
 {
     const habit *h = habit_of(p, target_id);
-    cause why =
-        h->refused ? CAUSE_ARCH_UNSUPPORTED : stopper(p, &(text_list){&target_id, 1}, h, true);
-    result r = result_from_cause(why == CAUSE_NONE ? h->proof : why, NULL, NULL);
+    cause why = h->refused ? CAUSE_ARCH_UNSUPPORTED : ending(p, target_id, true);
+    result r = result_from_cause(why, NULL, NULL);
     bool unsupported = h->refused || why == CAUSE_HOST_COMPILER_TOO_NEW;
     r.verdict = unsupported             ? VERDICT_UNSUPPORTED
                 : r.cause == CAUSE_NONE ? VERDICT_PASS
@@ -194,18 +146,20 @@ static void count_decision(void *context, const decision *made)
     assert_as_alone(t->seed, t->g.items[made->cell].values[AXIS_GENCODE], made->result);
 }
 
-static json_t *answer_task(arena *a, const project *p, const task *work)
+static json_t *answer_task(const grid *g, const project *p, const task *work)
 {
     if (work->kind == TASK_PROVIDE) {
         const char *version = work->request.version;
         return plan_provided(
             &(toolchain){.kind = work->request.kind, .version = version, .fingerprint = version});
     }
-    return work->kind == TASK_PROBE ? probe(p) : build(a, p, &work->targets, work->needs_room);
+    return work->kind == TASK_PROBE
+               ? probe(p)
+               : build(p, g->items[work->cell].values[AXIS_GENCODE], work->needs_room);
 }
 
 /* Starts every task as soon as it is ready, and ends them in any order. Returns how many. */
-static size_t play(arena *a, plan *planned, unsigned seed)
+static size_t play(arena *a, plan *planned, const grid *g, unsigned seed)
 {
     const project p = invent(seed);
     uint64_t chance = seeded(~seed);
@@ -223,7 +177,7 @@ static size_t play(arena *a, plan *planned, unsigned seed)
         unsigned chosen = below(&chance, count);
         task *work = running[chosen];
         running[chosen] = running[--count];
-        plan_finish(planned, work, document_own(a, answer_task(a, &p, work)));
+        plan_finish(planned, work, document_own(a, answer_task(g, &p, work)));
     }
 }
 
@@ -244,13 +198,10 @@ static void each_cell_is_decided_once_and_as_alone_in_any_order_of_answers(UNUSE
         assert_true(matrix_parse(&m, a, "m.yaml", text, strlen(text), &err) &&
                     matrix_expand(&t.g, a, &m, &(matrix_offer){0}, &err));
         t.decisions = arena_alloc(a, t.g.count, sizeof *t.decisions);
-        const plan_setup setup = {.matrix = &m,
-                                  .grid = &t.g,
-                                  .isolate = seed % 8 == 0,
-                                  .decide = count_decision,
-                                  .context = &t};
-        /* Three toolchains, two probes, and at worst a few builds for each cell. */
-        assert_in_range(play(a, plan_new(a, &setup), seed), 5, 5 + 4 * t.g.count);
+        const plan_setup setup = {
+            .matrix = &m, .grid = &t.g, .decide = count_decision, .context = &t};
+        /* Three toolchains, two probes, and at worst two builds for each cell. */
+        assert_in_range(play(a, plan_new(a, &setup), &t.g, seed), 5, 5 + 2 * t.g.count);
         for (size_t i = 0; i < t.g.count; i++) {
             assert_int_equal(t.decisions[i], 1);
         }
@@ -260,11 +211,11 @@ static void each_cell_is_decided_once_and_as_alone_in_any_order_of_answers(UNUSE
 static json_t *answer_job(fake *f, const job *work)
 {
     const project p = invent(f->broken);
-    text_list built = document_texts(work->a, work->description, "targets");
     bool has_room = document_number(work->description, "slots.weight") == (double)f->slots;
-    return work->kind == TASK_PROBE   ? probe(&p)
-           : work->kind == TASK_BUILD ? build(work->a, &p, &built, has_room)
-                                      : NULL;
+    return work->kind == TASK_PROBE ? probe(&p)
+           : work->kind == TASK_BUILD
+               ? build(&p, document_text(work->description, "target"), has_room)
+               : NULL;
 }
 
 static void the_loop_and_the_store_keep_those_verdicts(UNUSED_STATE)
