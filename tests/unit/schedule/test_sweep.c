@@ -49,7 +49,6 @@ static void each_cell_shows_for_itself_that_its_gcc_stays_refused(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
     fake f = fake_new(a);
-    f.slots = 4;
     f.answer = refuse_gcc_and_time_out_first;
     assert_string_equal(fake_sweep(&f, THREE_TARGETS),
                         "timeout host-compiler-too-new host-compiler-too-new");
