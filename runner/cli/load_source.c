@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/layout.h"
 #include "build/recipe.h"
 #include "cli/load.h"
 #include "cli/show.h"
@@ -46,7 +47,7 @@ static bool choose_recipe(matrix *m, const source *pinned, const char *state, er
     if (m->build.recipe) {
         return true;
     }
-    const char *top = text_format(a, "%s/work/look-%ld", state, (long)getpid());
+    const char *top = layout_work(a, state, text_format(a, "look-%ld", (long)getpid()));
     if (!folder_remove(top, err) || !source_checkout(pinned, top, err)) {
         return false;
     }

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     const char *name;   /* the `name` key, else the file's name without its ending */
+    const char *file;   /* without that key, the file's own name; else NULL */
     const char *digest; /* of what the file means: comments and layout do not change it */
     const char *url;    /* a URL, or an absolute path */
     const char *ref;    /* NULL when absent */
