@@ -29,7 +29,7 @@ bool placeholders_check(const reader *r, const node *n, const text_list *axes)
         if (!axes) {
             return mistake(r, n->at,
                            "this is the same for all cells; use ${matrix.AXIS} only in env, args, "
-                           "prepare, command, artifacts, packages and the checks");
+                           "prepare, command, artifacts, packages, show and the checks");
         }
         if (!strchr(at, '}')) {
             return mistake(r, n->at, "\"%.40s\" is not closed; add its \"}\"", at);
@@ -73,7 +73,7 @@ matrix_build matrix_build_for(arena *a, const matrix *m, const grid *g, const ce
 {
     matrix_build b = m->build;
     const char **texts[] = {&b.prepare, &b.command, &b.check_load, &b.check_gpu};
-    text_list *lists[] = {&b.args, &b.env, &b.packages, &b.artifacts};
+    text_list *lists[] = {&b.args, &b.env, &b.packages, &b.artifacts, &b.show};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         *texts[i] = placeholders_fill(a, *texts[i], &g->axes, c->values);
     }

@@ -114,7 +114,7 @@ bool matrix_parse(matrix *out, arena *a, const char *path, const char *text, siz
     if (!root || !node_check_keys(&r, root, "a matrix file", keys) ||
         !read_line(&out->name, &r, node_get(root, "name"), "name") ||
         !rules_read(rules, &r, root) || !read_source(out, &r, root) ||
-        !recipe_read(&out->build, &r, root, &rules->axes) ||
+        !recipe_read(&out->build, &r, root, rules) ||
         !notify_read(&out->notify, &r, node_get(root, "notify")) ||
         !slurm_read(&out->slurm, &r, node_get(root, "slurm")) ||
         !pins_read(&out->pins, &r, node_get(root, "toolchains"))) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "matrix/rules.h"
+#include "matrix/script.h"
 #include "matrix/spelling.h"
 
 enum {
@@ -154,6 +155,16 @@ static bool read_args(text_list *out, const reader *r, const node *build, const 
     return read_list(out, r, build, "args", axes, NULL);
 }
 
+/* The arguments of a command are put at the end of its last line. */
+static bool check_args_arrive(const matrix_build *b, const reader *r, const node *build)
+{
+    SCOPED_ARENA(scratch);
+    const char *command = text_trim(scratch, b->command ? b->command : "");
+    return b->args.count == 0 || !text_ends(script_without_comments(scratch, command), " ") ||
+           mistake(r, node_get(build, "command")->at,
+                   "this command ends in a comment, which would swallow args; move the comment up");
+}
+
 static bool is_variable(const char *name)
 {
     return spelling_only(name, LETTERS DIGITS "_") && !isdigit((unsigned char)*name);
@@ -250,8 +261,40 @@ static bool read_kind(matrix_build *out, const reader *r, const node *build)
                    out->recipe);
 }
 
-bool recipe_read(matrix_build *out, const reader *r, const node *root, const text_list *axes)
+/* A value of an axis that starts `text`, and would make it an option; or NULL. */
+static const char *leading_hyphen(const matrix_rules *rules, const char *text)
 {
+    SCOPED_ARENA(scratch);
+    long axis = text_starts(text, "${matrix.")
+                    ? axis_find(&rules->axes, text_after(scratch, text, ".", "}"))
+                    : -1;
+    for (size_t i = 0; axis >= 0 && i <= rules->include.count; i++) {
+        const text_list *values = &(i ? &rules->include.items[i - 1] : &rules->whole)->values[axis];
+        for (size_t j = 0; j < values->count; j++) {
+            if (*values->items[j] == '-') {
+                return values->items[j];
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool check_package_values(const reader *r, const node *list, const matrix_rules *rules)
+{
+    for (size_t i = 0; i < node_length(list); i++) {
+        const char *value = leading_hyphen(rules, node_item(list, i)->text);
+        if (value) {
+            return mistake(r, node_item(list, i)->at,
+                           "the value \"%s\" makes this no conda package; remove its hyphen",
+                           value);
+        }
+    }
+    return true;
+}
+
+bool recipe_read(matrix_build *out, const reader *r, const node *root, const matrix_rules *rules)
+{
+    const text_list *axes = &rules->axes;
     static const char *const build_keys[] = {
         "recipe", "prepare",  "command",   "args",          "env",     "pass-env", "secrets",
         "show",   "packages", "artifacts", "force-targets", "network", "timeout",  NULL};
@@ -263,12 +306,13 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const tex
            node_check_keys(r, check, "check", check_keys) &&
            read_script(&out->prepare, r, build, "prepare", axes) &&
            read_script(&out->command, r, build, "command", axes) && read_kind(out, r, build) &&
-           read_args(&out->args, r, build, axes) &&
+           read_args(&out->args, r, build, axes) && check_args_arrive(out, r, build) &&
            read_env(&out->env, r, node_get(build, "env"), axes) &&
            read_names(&out->pass_env, r, build, "pass-env") &&
            read_names(&out->secrets, r, build, "secrets") &&
            read_shown(&out->show, r, build, axes) &&
            read_list(&out->packages, r, build, "packages", axes, check_package) &&
+           check_package_values(r, node_get(build, "packages"), rules) &&
            read_list(&out->artifacts, r, build, "artifacts", axes, check_artifact) &&
            read_flag(&out->force_targets, r, build, "force-targets") &&
            read_flag(&out->network, r, build, "network") &&

@@ -288,6 +288,20 @@ static bool read_axis_names(text_list *axes, const reader *r, const node *map)
     return node_check_keys(r, map, "matrix", keys.items);
 }
 
+static bool read_axes(matrix_rules *out, reader *r, const node *map)
+{
+    if (!read_axis_names(&out->axes, r, map)) {
+        return false;
+    }
+    for (size_t i = 0; i < map->count; i++) {
+        long axis = axis_find(&out->axes, map->items[i].key->text);
+        if (axis >= 0) {
+            out->axis_at[axis] = map->items[i].key->at;
+        }
+    }
+    return read_product(&out->whole, r, map, &out->axes);
+}
+
 bool rules_read(matrix_rules *out, reader *r, const node *root)
 {
     const node *map = node_get(root, "matrix");
@@ -301,7 +315,7 @@ bool rules_read(matrix_rules *out, reader *r, const node *root)
         return mistake(r, require->at, "require is empty; remove it to require every cell");
     }
     *out = (matrix_rules){.path = text_copy(r->a, r->path), .has_require = require != NULL};
-    return read_axis_names(&out->axes, r, map) && read_product(&out->whole, r, map, &out->axes) &&
+    return read_axes(out, r, map) &&
            read_selectors(&out->exclude, r, node_get(map, "exclude"), &out->axes) &&
            read_include(out, r, node_get(map, "include")) &&
            read_selectors(&out->require, r, require, &out->axes) &&

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct matrix_rules {
     const char *path;
     text_list axes;
+    place axis_at[MATRIX_MAX_AXES];
     product whole;
     struct {
         product *items;
@@ -64,7 +65,7 @@ typedef struct matrix_rules {
 bool rules_read(matrix_rules *out, reader *r, const node *root);
 
 /* Reads `build` and `check`. */
-bool recipe_read(matrix_build *out, const reader *r, const node *root, const text_list *axes);
+bool recipe_read(matrix_build *out, const reader *r, const node *root, const matrix_rules *rules);
 
 /* "90", "45s", "1.5h" or "1h 30m", from 1s to 30d. An absent node leaves `*out` as it is. */
 bool reader_duration(long *out, const reader *r, const node *n, const char *what);

@@ -160,14 +160,15 @@ static const char *read_versions(text_list *out, arena *a, const char *axis, con
                        style_of(axis)->example);
 }
 
-/* A value lands in ids, paths and shell commands, so it holds nothing that they would act on. */
+/* A value lands in ids, paths and shell commands, so it holds nothing that they would act on.
+ * Without "=", an id splits in one way only, whatever hyphens its names and values have. */
 static const char *read_word(text_list *out, arena *a, const char *axis, const char *written)
 {
-    if (!spelling_only(written, LETTERS DIGITS "._+") || spelling_only(written, ".") ||
+    if (!spelling_only(written, LETTERS DIGITS "._+-") || spelling_only(written, ".") ||
         strlen(written) > LONGEST_WORD) {
         return text_format(a,
                            "\"%.80s\" cannot be a value of %s; use up to %d letters, digits, "
-                           "\".\", \"_\" and \"+\", and not dots alone",
+                           "\".\", \"_\", \"+\" and \"-\", and not dots alone",
                            written, axis, LONGEST_WORD);
     }
     text_list_add(a, out, text_copy(a, written));

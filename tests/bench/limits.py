@@ -8,7 +8,12 @@ import pathlib
 import subprocess
 import sys
 import tempfile
-from typing import Dict, List, Tuple
+from typing import Dict, Iterable, List, Tuple
+
+
+def reading(axes: Iterable[str]) -> str:
+    return " ".join(["true", *(f"${{matrix.{axis}}}" for axis in axes)])
+
 
 AXES = "source: source\nmatrix:\n  gcc: [12]\n  cuda: [12.9]\n  gencode: [80]\n"
 REFUSED = {
@@ -16,7 +21,8 @@ REFUSED = {
     "nesting": "source: " + "[" * 500_000,
     "aliases": "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 30)),
     "values": AXES + "  mode: [" + ",".join(["1"] * 400_000) + "]\n",
-    "cells": AXES + "".join(f"  axis{n}: {list(range(100))}\n" for n in range(10)),
+    "cells": AXES + "".join(f"  axis{n}: {list(range(100))}\n" for n in range(10))
+             + f"build:\n  command: {reading(f'axis{n}' for n in range(10))}\n",
 }
 
 
@@ -33,7 +39,7 @@ def grow(binary: str, folder: pathlib.Path, label: str, command: str, axes: Dict
     for size in sizes:
         modes = size // len(axes["gencode"])
         matrix = {"source": "source", "matrix": {**axes, **{f"m{n}": list(range(10)) for n in range(len(str(modes)) - 1)}}}
-        (folder / "m.json").write_text(json.dumps({**matrix, "build": {"command": "true"}}))
+        (folder / "m.json").write_text(json.dumps({**matrix, "build": {"command": reading(matrix["matrix"])}}))
         code, cpu, peak, said = measure(binary, folder, command, "m.json", "--format", "json", "--state", f"state{command}{size}")
         assert code != 2, said
         print(f"{label} {size:,} cells: {cpu:.2f} s of CPU, {peak:.0f} MB", flush=True)

@@ -141,7 +141,7 @@ def complete(folder, lines):
 def test_completion_completes_in_bash(project):
     absent = {"gcc": {"12": "./absent"}, "cuda": {"12.4": "./absent"}}
     project.write(SOURCES).matrix({"gencode": ["sm_80", "sm_90"], "std": ["17"]}, install=False,
-                                  build={"command": "true"}, toolchains=absent).call("run", "matrix.json", "--state", "kept")
+                                  build={"command": "true ${matrix.std}"}, toolchains=absent).call("run", "matrix.json", "--state", "kept")
     (project.folder / "my matrix.yaml").touch()
     cell = "gcc12-cuda12.4-sm_90-std=17"
     cases = {

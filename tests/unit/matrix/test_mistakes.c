@@ -48,6 +48,8 @@ static void a_mistake_has_its_place_and_cause(UNUSED_STATE)
         {AXES "build: {args: '${matrix.gcc'}\n", "6:15:", "is not closed"},
         {AXES "check: {gpu: '${{ matrix.gcc }}'}\n", "6:14:", "one brace"},
         {AXES "name: ${matrix.gcc}\n", "6:7:", "the same for all cells"},
+        {AXES "build: {command: 'make # all', args: [-j]}\n", "6:18:", "would swallow args"},
+        {AXES "  lib: [a-b, -c]\nbuild: {packages: '${matrix.lib}'}\n", "7:19:", "\"-c\" makes"},
         {AXES "build: {timeout: 0s}\n", "6:18:", "from 1s to 30d"},
         {AXES "toolchains: {gcc: {12: ~bob/g++}}\n", "6:24:", "only \"~/\""},
     };
@@ -68,6 +70,20 @@ static void ordinary_names_are_free_for_axes(UNUSED_STATE)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         grid g = sample_expand(a, text_format(a, AXES "  %s: on\n", names[i]), NULL);
         assert_string_equal(grid_value(&g, &g.items[0], names[i]), "on");
+    }
+}
+
+static void hyphens_in_values_keep_cells_apart(UNUSED_STATE)
+{
+    static const char *const ways[] = {"a=x-b,b-c=-O2", "gcc12-cuda12.9-sm_80-a=x-b-b-c=-O2"};
+    SCOPED_ARENA(a);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        error err;
+        grid g =
+            sample_expand(a, AXES "  a: [x, x-b]\n  b-c: [-O2, O2]\nrequire: {a: x-b}\n", NULL);
+        assert_true(grid_select(&g, &(text_list){(const char *[]){ways[i]}, 1}, NULL, &err));
+        assert_true(text_starts(sample_ids(a, &g), ways[1]));
+        assert_int_equal(text_split(a, sample_ids(a, &g), " ").count, i == 0 ? 2 : 1);
     }
 }
 
@@ -158,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mistake_has_its_place_and_cause),
         cmocka_unit_test(ordinary_names_are_free_for_axes),
+        cmocka_unit_test(hyphens_in_values_keep_cells_apart),
         cmocka_unit_test(limits_are_refused_by_name),
         cmocka_unit_test(aliases_cannot_multiply_without_end),
         cmocka_unit_test(damaged_files_are_read_or_refused),

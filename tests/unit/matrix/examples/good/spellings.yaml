@@ -1,7 +1,7 @@
 source: {url: ../ops, ref: 1.0}
 build:
   recipe: make
-  args: -j2 all
+  args: -j2 ${matrix.BUILD_TYPE}
   packages: libcurand-dev
   artifacts: out/*.a
   timeout: 600
@@ -19,7 +19,7 @@ matrix:
     - arch=compute_61,code=sm_61
   torch: [2.5.1, latest]
   python: ["3.10", cp312]
-  BUILD_TYPE: [Release, on]
+  BUILD_TYPE: [Release, on, -O2, no-asserts]
   exclude: {gcc: latest, gencode: "<7.0"}
   include:
 allow-failure:
