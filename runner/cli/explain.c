@@ -62,6 +62,12 @@ static status explain(const invocation *asked, error *err)
               : !diagnose_file(&found, asked->a, path, &nothing_known, err)) {
         return !piped && (!path_exists(path) || path_is_folder(path)) ? STATUS_USAGE : err->status;
     }
+    if (found.no_log) {
+        error_describe(err, STATUS_USAGE, "%s is %s", piped ? "the input" : path,
+                       text_replace(asked->a, found.no_log, "FILE",
+                                    piped ? "FILE" : text_quote(asked->a, path)));
+        return err->status;
+    }
     (option_wants_json(asked) ? print_json : print_text)(asked->a, &found);
     return STATUS_OK;
 }

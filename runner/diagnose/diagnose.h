@@ -21,6 +21,7 @@ typedef struct {
     const char *advice;   /* NULL only for `none` */
     const char *rule;     /* the name of the rule that matched, or NULL */
     text_list also;       /* the ids of later, independent faults */
+    const char *no_log;   /* what the file is instead, such as "empty", with a remedy; or NULL */
 
     /* What the log reveals; NULL or empty where it does not. */
     const char *gcc, *cuda, *torch;

@@ -49,5 +49,6 @@ const char *engine_run(diagnosis *out, arena *a, const rule_list *rules, int des
     scan_log(j, &known, scratch, rules, window_open(scratch, in, hints->first_line));
     report_facts(out, a, &known);
     report_cause(out, a, j, &known, hints->failed);
+    out->no_log = input_no_log(in, out->cause != CAUSE_NONE);
     return input_failure(in);
 }

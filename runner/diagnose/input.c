@@ -6,6 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "diagnose/format.h"
+
 enum {
     RAW_BLOCK = INPUT_BLOCK / 3 * 2, /* two bytes of UTF-16 become at most three of UTF-8 */
     SAMPLE = 512
@@ -21,7 +23,8 @@ typedef enum {
 struct input {
     gzFile file;
     encoding encoding;
-    const char *failure;
+    const char *failure, *refusal, *doubt;
+    bool has_words;
     unsigned char raw[RAW_BLOCK];
 };
 
@@ -100,21 +103,41 @@ size_t input_read(input *in, char *out)
         return 0;
     }
     int got = gzread(in->file, in->raw, RAW_BLOCK);
+    int code = Z_OK;
+    gzerror(in->file, &code);
+    if (code == Z_BUF_ERROR) {
+        in->doubt = "a gzip file that is cut short before any failure shows; get the whole file";
+    }
     if (got < 0) {
-        int code = Z_OK;
-        gzerror(in->file, &code);
         in->failure = code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged";
         return 0;
     }
     size_t size = (size_t)got;
-    if (in->encoding == ENCODING_UNDECIDED) {
+    bool first = in->encoding == ENCODING_UNDECIDED;
+    if (first) {
         in->encoding = detect_encoding(in->raw, size);
+        in->refusal = format_refusal(in->raw, size);
     }
-    if (in->encoding != ENCODING_BYTES) {
-        return convert_utf16(in, out, size);
+    if (in->encoding == ENCODING_BYTES) {
+        memcpy(out, in->raw, size);
+    } else {
+        size = convert_utf16(in, out, size);
     }
-    memcpy(out, in->raw, size);
+    if (first && !in->doubt) {
+        in->doubt = format_doubt((const unsigned char *)out, size);
+    }
+    in->has_words = in->has_words || format_has_words((const unsigned char *)out, size);
     return size;
+}
+
+const char *input_no_log(const input *in, bool shows_failure)
+{
+    if (in->refusal || shows_failure) {
+        return in->refusal;
+    }
+    return in->doubt || in->has_words ? in->doubt
+                                      : "empty; keep the build's whole output, with standard "
+                                        "error: `make >build.log 2>&1`";
 }
 
 const char *input_failure(const input *in)

@@ -20,8 +20,9 @@ enum {
 struct judge {
     finding findings[MOST_FINDINGS];
     size_t count;
-    finding stop;    /* the first sign of a tool giving up */
-    bool in_cascade; /* the compiler that is speaking has already failed */
+    finding stop;      /* the first sign of a tool giving up */
+    finding last_word; /* such a sign that seemed harmless, while the build has not gone on */
+    bool in_cascade;   /* the compiler that is speaking has already failed */
     size_t cascade_start, cascades;
     size_t probe_end, report_end;
 };
@@ -80,7 +81,7 @@ bool judge_wants_role(const judge *j, rule_role role)
             return true;
         }
     }
-    return false;
+    return j->last_word.rule;
 }
 
 bool judge_wants_fault(const judge *j, const rule *r)
@@ -202,11 +203,21 @@ static void forget_unexplained(judge *j)
     j->stop.rule = NULL;
 }
 
+void judge_last_word(judge *j, const finding *f)
+{
+    j->last_word = *f;
+}
+
 void judge_signal(judge *j, const finding *f)
 {
+    if (f->rule->role >= ROLE_SURVIVED) {
+        j->last_word.rule = NULL;
+    }
     switch (f->rule->role) {
     case ROLE_STOP:
-        if (!in_probe(j, f->offset)) {
+        if (in_probe(j, f->offset)) {
+            judge_last_word(j, f);
+        } else {
             settle_last_word(j, f->offset);
             note_stop(j, f);
         }
@@ -259,6 +270,9 @@ const finding *judge_cause(const judge *j, bool known_to_have_failed)
     const finding *failure = find_like(j, CAUSE_UNKNOWN, WEIGHT_TENTATIVE);
     if (!failure && j->stop.rule) {
         failure = &j->stop;
+    }
+    if (!failure && j->last_word.rule) {
+        failure = &j->last_word;
     }
     root = failure || known_to_have_failed ? earliest(j, WEIGHT_HINT) : NULL;
     return root ? root : failure;

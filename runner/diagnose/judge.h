@@ -20,6 +20,10 @@ void judge_fault(judge *j, const finding *f);
 /* Takes a finding whose rule has one of the roles from ROLE_STOP to ROLE_FINISHED. */
 void judge_signal(judge *j, const finding *f);
 
+/* A tool's giving up that seemed to be quoted, or part of a configure test. It shows a failure
+ * unless the build goes on. */
+void judge_last_word(judge *j, const finding *f);
+
 /* The finding that explains the log, else the first sign that it failed, else NULL. */
 const finding *judge_cause(const judge *j, bool known_to_have_failed);
 

@@ -192,6 +192,17 @@ static bool is_wanted(const scanner *s, const rule *r, size_t at)
            (r->role == ROLE_DIAGNOSTIC && s->view.origin + at < s->vague_end);
 }
 
+/* Margins that look like a compiler's excerpt can make make's own last line seem quoted. */
+static void take_signal(scanner *s, const rule *r, size_t at, const match *found)
+{
+    finding f = make_finding(s, r, at, found);
+    if (r->role > ROLE_REPORT || !line_leads_with(s, &s->quotations, at)) {
+        judge_signal(s->judge, &f);
+    } else if (text_equal(r->name, "build-tool-stopped") && s->view.all.size - at < UNLESS_REACH) {
+        judge_last_word(s->judge, &f);
+    }
+}
+
 static void visit_key(void *context, size_t at, const rule *r, pattern *text)
 {
     scanner *s = context;
@@ -210,9 +221,8 @@ static void visit_key(void *context, size_t at, const rule *r, pattern *text)
         take_compile_error(s, at, size);
     } else if (r->role == ROLE_FAULT) {
         take_fault(s, r, at, &found);
-    } else if (r->role > ROLE_REPORT || !line_leads_with(s, &s->quotations, at)) {
-        finding f = make_finding(s, r, at, &found);
-        judge_signal(s->judge, &f);
+    } else {
+        take_signal(s, r, at, &found);
     }
 }
 

@@ -1,11 +1,16 @@
 """`cusweep explain`, as a user calls it."""
 
+import bz2
 import csv
 import gzip
 import html
+import io
 import json
+import lzma
 import os
+import random
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -87,9 +92,37 @@ def test_a_file_is_explained_in_words(tmp_path):
     assert b"unsupported GNU version" in done.stdout
 
 
-def test_an_empty_log_has_no_cause():
-    answer = explain(b"")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_a_good_build_has_no_cause(encoding):
+    answer = explain("\x1b[32m[100%] Built target 工具\x1b[0m\r\n".encode(encoding))
     assert (answer["cause"], answer["line"], answer["also"]) == ("none", None, [])
+
+
+def zipped(data):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("build.log", data)
+    return packed.getvalue()
+
+
+NO_LOGS = {
+    "unzip -p": zipped(LOG),
+    "xz -dc": lzma.compress(LOG.encode()),
+    "bzip2 -dc": bz2.compress(LOG.encode()),
+    "twice": gzip.compress(gzip.compress(LOG.encode())),
+    "cut short": gzip.compress(LOG.encode())[:100],
+    "not text": random.Random(1).randbytes(2000),
+    "is empty": b"",
+    "empty;": "\n \r\n".encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("said", NO_LOGS)
+def test_what_is_no_log_is_refused(said, tmp_path):
+    (tmp_path / "build.log").write_bytes(NO_LOGS[said])
+    done = call(tmp_path / "build.log")
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert said in done.stderr.decode() and b"build.log is " in done.stderr
 
 
 def test_bytes_that_are_not_utf8_still_give_json():

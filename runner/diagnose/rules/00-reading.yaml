@@ -115,6 +115,7 @@
       /usr/bin/ld: cannot find -lpthreads
       collect2: error: ld returned 1 exit status
       make[1]: *** [CMakeFiles/cmTC_51ab2.dir/build.make:87: cmTC_51ab2] Error 1
+      -- Detecting CXX compile features
 
 # DeepSpeed tries to link these whenever it is imported, and says nothing of being a test.
 - name: optional-library-test
@@ -217,16 +218,34 @@
     - 'CMake Error at CMakeLists.txt:7 (message):'
     - 'FAILED: obj/tile.o'
 
+# make words its errors in the user's language, and its three stars stay.
+- name: build-tool-stopped
+  role: stop
+  text: |
+    \*\*\* \[[^\]]{1,400}\] (?:\S+ -?\d+(?!\d| \(ignor)|Killed|Terminated|Segmentation|Abort)
+    \*\*\* [^\n]{1,300}?\. Stop\.
+    \*\*\* Error code \d+(?!\d| \(ignored)
+    make(?:\.exe)?(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)
+    gmake(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)
+    make(?:\[\d+\])?: (?:\* )?\[[^\]]{1,400}\] Error \d+(?!\d| \(ignored)
+    make(?:\[\d+\])?: (?:Error \d|stopped in /)
+    not remade because of errors
+    ninja: build stopped
+    ninja: (?:error|fatal):
+    samu: subcommands? failed
+    jom: [^\n]{1,300}?\] Error \d
+    fatal error U\d{4}
+  example:
+    - 'make[2]: *** [Makefile:12: tile.o] Error 1'
+    - 'make: *** [Makefile:2: check] Illegal instruction'
+    - 'make: *** Keine Regel, um a zu erstellen. Schluss.'
+    - 'ninja: build stopped: subcommand failed.'
+
 - name: build-stopped
   role: stop
   text: |
-    \*\*\* \[[^\]]{1,400}\] (?:\S+ \d+(?!\d| \(ignored)|Killed|Terminated|Segmentation|Abort)
-    \*\*\* [^*]{1,300}\. Stop\.
-    make(?:\[\d+\])?: (?:\* )?\[[^\]]{1,400}\] Error \d+(?!\d| \(ignored)
     error: subprocess-exited-with-error
     Command errored out with exit status
-    ninja: build stopped
-    ninja: (?:error|fatal):
     error: command '.{1,300}?' failed
     finished with status 'error'
     recipe for target '[^']+' failed(?! make\S* \S+ Error \d+ \(ignored)
@@ -248,6 +267,10 @@
     Process completed with exit code [1-9]
     error MSB\d{4}
     (?-i)Build FAILED
+    (?-i)BUILD FAILED
+    Build failed with an exception
+    A failure occurred in \w+\(\)
+    Invoking '[^']{1,100}' failed
     Build did NOT complete successfully
     could not compile '
     (?-i)Failed to run '
@@ -258,8 +281,8 @@
     Job failed: exit code [1-9]
     Failed to build package
   example:
-    - 'make[2]: *** [Makefile:12: tile.o] Error 1'
-    - 'ninja: build stopped: subcommand failed.'
+    - 'Error compiling objects for extension'
+    - '** BUILD FAILED **'
 
 - name: subprocess-failed
   role: stop

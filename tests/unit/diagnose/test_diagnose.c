@@ -97,6 +97,29 @@ static void the_word_error_is_no_failure(UNUSED_STATE)
                  CAUSE_NONE);
 }
 
+static void a_log_that_ends_in_makes_error_has_failed(UNUSED_STATE)
+{
+    static const char *const logs[] = {
+        "gcc -c conftest.c\n" STOP,
+        "Building CXX object cmTC_1f2e3.dir/a.o\nninja: build stopped: subcommand failed.\n",
+        "Successfully installed tile-1.0\n" STOP,
+        "120 | cc -c a.c\n121 | " STOP,
+        "make[1]: *** [Makefile:4: a[1].o] Error 1",
+        "make: *** No rule to make target '*.o', needed by 'app'.  Stop.",
+        "make: Target 'all' not remade because of errors.\n",
+        "mingw32-make.exe: *** [Makefile:4: all] Error -1073741819\n",
+    };
+    SCOPED_ARENA(a);
+    rule_list rules = log_rules(a);
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        if (log_diagnose_by(a, &rules, logs[i], strlen(logs[i])).cause == CAUSE_NONE) {
+            fail_msg("nothing failed in %s", logs[i]);
+        }
+    }
+    assert_cause("gcc -c conftest.c\n" STOP "checking for numa... no\n", CAUSE_NONE);
+    assert_cause("make: *** [Makefile:4: clean] Error 1 (ignored)\n", CAUSE_NONE);
+}
+
 static void a_known_failure_is_never_none(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
@@ -213,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_missing_tool_counts_only_when_the_build_stops_over_it),
         cmocka_unit_test(the_projects_own_trouble_is_not_the_machines),
         cmocka_unit_test(the_word_error_is_no_failure),
+        cmocka_unit_test(a_log_that_ends_in_makes_error_has_failed),
         cmocka_unit_test(a_known_failure_is_never_none),
         cmocka_unit_test(earlier_steps_and_own_lines_are_no_evidence),
         cmocka_unit_test(advice_uses_the_versions_that_are_known),
