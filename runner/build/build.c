@@ -179,7 +179,7 @@ static bool run_recipe(builder *b, recipe_steps *steps)
         return false;
     }
     json_t *files = artifacts_survey(&b->w);
-    if (b->w.order->cache && !workspace_brief_shim(&b->w, inputs_cache_key(&b->w, files), &err)) {
+    if (b->w.order->cache && !workspace_brief_shim(&b->w, inputs_cache_key(&b->w), &err)) {
         return give_up(b, &err);
     }
     b->seen.before = files;

@@ -7,12 +7,32 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "build/memo.h"
 #include "build/workspace.h"
+#include "toolchain/fingerprint.h"
+
+/* Names the file that gets a digest of each pass of the preprocessor, while nvcc lists
+ * dependencies. */
+#define PASSES_VARIABLE "CUSWEEP_PASSES"
 
 enum {
     PREFIX_KILLED = 255 /* ccache's exit code when a signal has ended WORK_CACHE_PREFIX */
 };
+
+/* A distribution's gcc takes its assembler from PATH, behind the shim's folder. */
+static const char *assemblers_stamp(const shim *s)
+{
+    const char *search = getenv("PATH");
+    text_list folders = text_split(s->a, search ? search : "", ":");
+    text_list found = {0};
+    for (size_t i = 0; i < folders.count; i++) {
+        if (!path_below(folders.items[i], shim_path(s, WORK_KIT))) {
+            text_list_add_all(s->a, &found, path_find_program(s->a, "as", folders.items[i]), NULL);
+        }
+    }
+    return fingerprint_stamp(s->a, &found);
+}
 
 const char *cache_key(const shim *s)
 {
@@ -29,7 +49,7 @@ const char *cache_key(const shim *s)
         }
     }
     text_list_sort(&facts);
-    text_list_add(s->a, &facts, s->setup.cache_key);
+    text_list_add_all(s->a, &facts, s->setup.cache_key, assemblers_stamp(s), NULL);
     return digest_text(s->a, text_list_join(s->a, &facts, "\n"));
 }
 
@@ -90,6 +110,59 @@ static bool with_dependencies(text_list *out, const shim *s, const compile *c)
     return true;
 }
 
+void cache_note_preprocessed(const shim *s, const gcc_line *line)
+{
+    const char *passes = getenv(PASSES_VARIABLE);
+    if (passes && line->output && text_ends(line->output, ".ii")) {
+        const char *digest = digest_file(s->a, line->output);
+        error ignored;
+        if (!digest || !calls_append_lines(passes, text_format(s->a, "%s\n", digest), &ignored)) {
+            _exit(STATUS_NO_ANSWER); /* no key may be made of the other passes alone */
+        }
+    }
+}
+
+/* The call, made to stop after the preprocessor. */
+static text_list preprocessing(const shim *s, const compile *c, const char *output)
+{
+    static const char *const dropped[] = {"-c",
+                                          "--compile",
+                                          "-MD",
+                                          "-MMD",
+                                          "-MP",
+                                          "--generate-dependencies-with-compile",
+                                          "--generate-nonsystem-dependencies-with-compile",
+                                          NULL};
+    static const char *const dropped_with_value[] = {"-o", "-MF", "-MT", "-MQ", NULL};
+    text_list words = {0};
+    text_list_add(s->a, &words, c->program);
+    for (size_t i = 0; i < c->words.count; i++) {
+        const char *word = c->words.items[i];
+        if (text_among(word, dropped_with_value)) {
+            i++;
+        } else if (!text_among(word, dropped) && (c->is_nvcc || !text_starts(word, "-o"))) {
+            text_list_add(s->a, &words, text_equal(word, "-dc") ? "-rdc=true" : word);
+        }
+    }
+    text_list_add_all(s->a, &words, c->is_nvcc ? "-M" : "-E", "-o", output, NULL);
+    return words;
+}
+
+/* NULL where the preprocessor fails, which is for the compile itself to report. */
+static const char *preprocessed_digest(const shim *s, const compile *c)
+{
+    arena *a = s->a;
+    const char *made = scratch_file(s, ".i");
+    unlink(made);
+    process_spec spec = {.argv = preprocessing(s, c, c->is_nvcc ? "/dev/null" : made)};
+    text_list_add_all(a, &spec.env, text_format(a, PASSES_VARIABLE "=%s", made),
+                      SHIM_CALLS_VARIABLE "=/dev/null", NULL);
+    const char *said = NULL;
+    const char *digest = process_capture(&said, a, &spec) == 0 ? digest_file(a, made) : NULL;
+    unlink(made);
+    return digest;
+}
+
 /* A failure counts only where ccache says that it was the compiler's. One of its own, over a
  * damaged or unwritable cache, is healed by compiling without it. */
 static int run_ccache(shim *s, const compile *c, const text_list *words)
@@ -143,12 +216,15 @@ static int run_nvcc(shim *s, const compile *c, const text_list *words, const cha
 int cache_compile(shim *s, const compile *c)
 {
     text_list words = {0};
-    if (!s->setup.cache_key || !s->setup.ccache ||
-        calls_is_configure_test(path_absolute(s->a, NULL, c->output ? c->output : c->source)) ||
-        !with_dependencies(&words, s, c)) {
+    bool suits =
+        s->setup.cache_key && s->setup.ccache &&
+        !calls_is_configure_test(path_absolute(s->a, NULL, c->output ? c->output : c->source)) &&
+        with_dependencies(&words, s, c);
+    const char *preprocessed = suits ? preprocessed_digest(s, c) : NULL;
+    if (!preprocessed) {
         return shim_run(s, c->program, &c->words);
     }
-    const char *key = cache_key(s);
+    const char *key = text_format(s->a, "%s %s", cache_key(s), preprocessed);
     configure(s, c, key);
     return c->is_nvcc ? run_nvcc(s, c, &words, key) : run_ccache(s, c, &words);
 }

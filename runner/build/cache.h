@@ -1,8 +1,11 @@
 /* ccache behind the shim. Only its depend mode is safe with nvcc: otherwise it looks at one of the
- * several ways in which a source is preprocessed, and misses edits in the others. */
+ * several ways in which a source is preprocessed, and misses edits in the others. That mode checks
+ * the files that a compile read, but not those that it looked for in vain, so the key also holds
+ * the source as every pass of the preprocessor leaves it. */
 #ifndef CUSWEEP_BUILD_CACHE_H
 #define CUSWEEP_BUILD_CACHE_H
 
+#include "build/gcc_line.h"
 #include "build/shim.h"
 
 /* A call that compiles one source into one object. */
@@ -16,6 +19,9 @@ typedef struct {
 
 /* Runs it through the cache where there is one and the call suits it, else as it is. */
 int cache_compile(shim *s, const compile *c);
+
+/* For the shim as nvcc's host compiler, after a call that succeeded. */
+void cache_note_preprocessed(const shim *s, const gcc_line *line);
 
 /* All that decides what the compilers do, beside their arguments and the files that they read. */
 const char *cache_key(const shim *s);

@@ -65,27 +65,15 @@ const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_
     return text_format(a, "%s/cache/%.16s", state, digest_text(a, owner));
 }
 
-/* ccache checks the files that a compile read, but not those that it looked for in vain. A new
- * header can shadow another or satisfy __has_include, so the names of possible headers count. */
-const char *inputs_cache_key(const workspace *w, json_t *files)
+const char *inputs_cache_key(const workspace *w)
 {
-    static const char not_headers[] =
-        "*.@(py|pyi|pyc|md|rst|txt|yaml|yml|json|toml|cmake|sh|png|jpg|svg|ipynb)";
-    SCOPED_ARENA(a);
     const toolset *tools = &w->tools;
-    text_list facts = folder_list(a, "/usr/include");
-    text_list local = folder_list(a, "/usr/local/include");
-    text_list_extend(a, &facts, &local);
-    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at)) {
-        if (fnmatch(not_headers, json_object_iter_key(at), FNM_EXTMATCH) != 0) {
-            text_list_add(a, &facts, json_object_iter_key(at));
-        }
-    }
     const char *const fingerprints[] = {PROOF_VERSION, tools->gcc.fingerprint,
                                         tools->cuda.fingerprint, tools->torch.fingerprint,
                                         tools->packages.fingerprint};
+    text_list facts = {0};
     for (size_t i = 0; i < COUNT_OF(fingerprints); i++) {
-        text_list_add_all(a, &facts, fingerprints[i], NULL);
+        text_list_add_all(w->a, &facts, fingerprints[i], NULL);
     }
-    return digest_text(w->a, text_list_join(a, &facts, "\n"));
+    return digest_text(w->a, text_list_join(w->a, &facts, "\n"));
 }

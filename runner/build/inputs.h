@@ -14,8 +14,7 @@ const char *inputs_common(arena *a, const source *pinned, const matrix_build *bu
 const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_name,
                                 const source *pinned);
 
-/* The part of the compiler cache's key that is the same for all of a build's compiles. `files` is
- * from artifacts_survey. */
-const char *inputs_cache_key(const workspace *w, json_t *files);
+/* The part of the compiler cache's key that is the same for all of a build's compiles.  */
+const char *inputs_cache_key(const workspace *w);
 
 #endif

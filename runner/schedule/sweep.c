@@ -60,7 +60,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
         .slots = {path_join(a, s->state, "work/slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},
-        .cache = s->sandbox && !s->isolate
+        .cache = s->sandbox && !s->isolate && !s->rebuild
                      ? inputs_cache_folder(a, s->state, s->matrix->name, s->source)
                      : NULL};
     return build_order_to_json(&order);

@@ -27,7 +27,7 @@ typedef struct {
     size_t slots;
     long memory_kb;
     bool isolate;      /* no reuse and no cache */
-    bool rebuild;      /* no reuse */
+    bool rebuild;      /* likewise, but its verdicts do not overrule others */
     bool retry_failed; /* only passes are reused */
     bool fail_fast;    /* end at the first required cell that does not pass */
     executor executor;
