@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/layout.h"
 #include "executor/slurm_internal.h"
 
 enum {
@@ -79,8 +80,16 @@ void ticket_fail(slurm *s, ticket *t, const result *why)
 
 static void remove_spool(const slurm *s)
 {
-    error ignored;
-    folder_remove(s->spool, &ignored);
+    SCOPED_ARENA(a);
+    text_list names = folder_list(a, s->spool);
+    for (size_t i = 0; i < names.count; i++) {
+        error ignored;
+        if (layout_matches(names.items[i], "@(" SPOOL_OUTCOMES "|" LAYOUT_SLURM_ARRAY ")")) {
+            folder_remove(path_join(a, s->spool, names.items[i]), &ignored);
+        }
+    }
+    /* It fails where the user keeps something there. */
+    rmdir(s->spool);
 }
 
 /* Tasks that could not be cancelled keep their files, and the same command takes them over. */
@@ -272,7 +281,7 @@ static const json_t *resume(void *context, arena *a, long run)
     json_t *under_way = document_own(a, json_object());
     text_list arrays = folder_list(a, s->spool);
     for (size_t i = 0; i < arrays.count; i++) {
-        if (!text_equal(arrays.items[i], SPOOL_OUTCOMES)) {
+        if (layout_matches(arrays.items[i], LAYOUT_SLURM_ARRAY)) {
             recover_array(s, under_way, arrays.items[i]);
         }
     }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/layout.h"
 #include "build/keep.h"
 #include "gpu/job.h"
 #include "schedule/errand.h"
@@ -163,7 +164,8 @@ static bool send_job(rounder *r, const candidate_list *all, size_t gpu)
 {
     sweep s = *r->round->s;
     s.watcher = &(sweep_watcher){.tick = tick, .context = r};
-    r->answers = text_format(r->a, "%s/work/checks-%ld-%zu", s.state, (long)getpid(), gpu);
+    r->answers =
+        layout_work(r->a, s.state, text_format(r->a, "checks-%ld-%zu", (long)getpid(), gpu));
     errand work = {.name = "check.gpu",
                    .command = GPU_JOB_COMMAND,
                    .description = describe(r, all),

@@ -120,6 +120,7 @@ bool matrix_parse(matrix *out, arena *a, const char *path, const char *text, siz
         !pins_read(&out->pins, &r, node_get(root, "toolchains"))) {
         return false;
     }
+    out->file = node_get(root, "name") ? NULL : text_copy(a, path_name(path));
     out->digest = matrix_digest(a, out);
     return true;
 }

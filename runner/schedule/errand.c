@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/layout.h"
 #include "schedule/guard.h"
 #include "schedule/schedule.h"
 
@@ -21,8 +22,8 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     out->command = e->command;
     out->description = e->description;
     out->log = e->log;
-    out->folder =
-        text_format(out->a, "%s/work/%ld-errand-%ld", r->s->state, (long)getpid(), number);
+    out->folder = layout_work(out->a, r->s->state,
+                              text_format(out->a, "%ld-errand-%ld", (long)getpid(), number));
     out->portable = e->gpu > 0;
     out->demand = (job_demand){.timeout_s = e->timeout_s, .resumable = true, .gpu = e->gpu};
 }

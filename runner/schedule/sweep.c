@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/layout.h"
 #include "base/process.h"
 #include "build/inputs.h"
 #include "schedule/guard.h"
@@ -58,7 +59,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .state = s->state,
         .sandbox = s->sandbox,
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
-        .slots = {path_join(a, s->state, "work/slots"), count,
+        .slots = {layout_work(a, s->state, "slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},
         .cache = s->sandbox && !s->isolate && !s->rebuild
                      ? inputs_cache_folder(a, s->state, s->matrix->name, s->source)
@@ -96,8 +97,8 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     const sweep *s = w->s;
     work->log = text_format(w->a, "logs/%ld/%s.log", s->run, work->name);
     out->log = path_join(out->a, s->state, work->log);
-    out->folder =
-        text_format(out->a, "%s/work/%ld-%ld", s->state, (long)getpid(), ++w->jobs_started);
+    out->folder = layout_work(out->a, s->state,
+                              text_format(out->a, "%ld-%ld", (long)getpid(), ++w->jobs_started));
     if (work->kind == TASK_PROVIDE) {
         out->description = document_from_record(&work->request, toolchain_request_fields);
     } else if (work->kind == TASK_PROBE) {
@@ -186,10 +187,8 @@ bool sweep_run(const sweep *s, error *err)
 {
     SCOPED_ARENA(a);
     sweeper w = {.s = s, .a = a, .stored = true, .err = err};
-    error ignored;
     /* What a killed run left behind. Tasks on a cluster keep nothing there. */
-    const char *work_folder = path_join(a, s->state, "work");
-    folder_remove(work_folder, &ignored);
+    layout_clear_work(s->state);
 
     double began = process_clock();
     history known = store_history(a, s->store, s->matrix->name, s->grid);
@@ -209,7 +208,7 @@ bool sweep_run(const sweep *s, error *err)
     guard *g = guard_begin(a, stopped);
     int signal = 0;
     bool fine = schedule_run(&signal, &jobs, err) && w.stored;
-    folder_remove(work_folder, &ignored);
+    layout_clear_work(s->state);
     fine = fine && store_leave_run(s->store, s->run, process_clock() - began, signal == 0, err);
     int late = guard_end(g);
     signal = signal ? signal : late;
