@@ -48,8 +48,33 @@ const char *sandbox_find(arena *a, error *err)
     }
     if (code != 0) {
         error_describe(err, STATUS_NO_ANSWER, "bubblewrap does not work here: %s",
-                       text_trim(a, output));
+                       *output ? text_trim(a, output) : text_format(a, "it exited with %d", code));
         return NULL;
+    }
+    return program;
+}
+
+const char sandbox_remedies[] =
+    "\n  Install the package bubblewrap."
+    "\n  On Ubuntu 24.04, AppArmor stops it until its profile is loaded:"
+    "\n    sudo apt-get install apparmor-profiles"
+    "\n    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/"
+    "\n    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
+    "\n  Elsewhere, the kernel must allow user namespaces: sysctl user.max_user_namespaces"
+    "\n  A container must be started with --privileged, or as docs/security.md says."
+    "\n  For code that you trust, or on a machine that is thrown away, give --no-sandbox.";
+
+const char *sandbox_require(arena *a, error *err)
+{
+    error why = {0};
+    const char *program = sandbox_find(a, &why);
+    if (!program && why.system_code) {
+        error_describe(err, STATUS_NO_ANSWER, "%s; run again", why.text);
+    } else if (!program) {
+        error_describe(err, STATUS_NO_ANSWER,
+                       "%.1000s\nNothing was run: without the sandbox, a project's code has all "
+                       "your rights.%s",
+                       why.text, sandbox_remedies);
     }
     return program;
 }

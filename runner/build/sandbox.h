@@ -11,6 +11,12 @@
  * has a system code when the trial itself could not be run, so that nothing is known. */
 const char *sandbox_find(arena *a, error *err);
 
+/* How to get one. Each line starts with a line break and an indent. */
+extern const char sandbox_remedies[];
+
+/* As sandbox_find, for a command that stops without one: `err` also says what to do. */
+const char *sandbox_require(arena *a, error *err);
+
 /* Where a build sees a file of the machine. */
 const char *sandbox_path(arena *a, const char *path);
 

@@ -9,6 +9,8 @@
 #include "toolchain/shelf.h"
 #include "toolchain/toolchain.h"
 
+#define DETAIL_INDENT "                   "
+
 enum {
     LITTLE_SPACE_GB = 5
 };
@@ -75,10 +77,8 @@ static void check_programs(const examination *e)
     const char *sandbox = sandbox_find(e->a, &why);
     note(e, "sandbox", sandbox,
          sandbox ? sandbox
-                 : text_format(e->a,
-                               "%s; builds can reach your files and the network, and see the "
-                               "machine's /usr/local/cuda",
-                               why.text));
+                 : text_format(e->a, "%s; run, bisect and check stop without it%s", why.text,
+                               text_replace(e->a, sandbox_remedies, "\n", "\n" DETAIL_INDENT)));
 }
 
 static void check_engine(const examination *e)

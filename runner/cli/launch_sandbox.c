@@ -4,6 +4,7 @@
 #include "build/sandbox.h"
 #include "build/secrets.h"
 #include "cli/launch.h"
+#include "toolchain/toolchain.h"
 
 /* What the matrix file hands to its builds from this machine. */
 static bool check_handed(arena *a, const matrix_build *build, error *err)
@@ -20,6 +21,36 @@ static bool check_handed(arena *a, const matrix_build *build, error *err)
     return fit;
 }
 
+/* `latest` leaves an image where a newer version is on offer elsewhere. */
+static bool is_in_image(const matrix_pins *pins, const char *kind, const char *version)
+{
+    toolchain_request request = toolchain_request_for(pins, kind, version);
+    return request.image &&
+           (!text_equal(version, "latest") || text_equal(request.named_version, "latest"));
+}
+
+static bool is_contained(const sweep *s, const cell *c)
+{
+    const matrix_pins *pins = &s->matrix->pins;
+    const char *torch = grid_value(s->grid, c, "torch");
+    if (!torch && text_equal(s->matrix->build.recipe, "torch")) {
+        torch = toolchain_request_for(pins, "torch", "latest").named_version;
+    }
+    return is_in_image(pins, "cuda", c->values[AXIS_CUDA]) ||
+           is_in_image(pins, "gcc", c->values[AXIS_GCC]) ||
+           (torch && !text_equal(torch, "latest") && is_in_image(pins, "torch", torch));
+}
+
+/* A container has an isolation of its own, but check.gpu runs outside it. */
+static bool is_needed(const sweep *s)
+{
+    bool needed = !s->matrix || s->matrix->build.check_gpu;
+    for (size_t i = 0; !needed && i < s->grid->count; i++) {
+        needed = s->grid->items[i].selected && !is_contained(s, &s->grid->items[i]);
+    }
+    return needed;
+}
+
 bool launch_sandbox(sweep *s, const invocation *asked, error *err)
 {
     bool required = option_text(asked, OPTION_REQUIRE_SANDBOX);
@@ -31,26 +62,11 @@ bool launch_sandbox(sweep *s, const invocation *asked, error *err)
     if (s->matrix && !check_handed(asked->a, &s->matrix->build, err)) {
         return false;
     }
-    error why = {0};
-    s->sandbox = declined ? NULL : sandbox_find(asked->a, &why);
-    if (s->sandbox || declined) {
+    if (declined) {
+        s->sandbox = NULL;
         return true;
     }
-    if (why.system_code) {
-        return error_set(err, STATUS_NO_ANSWER, "%s; run again", why.text);
-    }
-    if (required) {
-        return error_set(err, STATUS_NO_ANSWER,
-                         "%s, and --require-sandbox forbids building without it; see `cusweep "
-                         "doctor`",
-                         why.text);
-    }
-    fprintf(stderr, "cusweep: warning: %s. %s\n", why.text,
-            s->matrix ? "Builds can read and change your files and the results, and reach the "
-                        "network. There is no compiler cache, and a project that names "
-                        "/usr/local/cuda gets the machine's toolkit, which makes its cells "
-                        "unproven. --require-sandbox refuses to build so."
-                      : "The bundle's programs can read and change your files, and reach the "
-                        "network. --require-sandbox refuses to check so.");
-    return true;
+    error why = {0};
+    s->sandbox = sandbox_require(asked->a, &why);
+    return s->sandbox || !(required || is_needed(s)) || error_set(err, why.status, "%s", why.text);
 }

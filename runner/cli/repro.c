@@ -125,14 +125,18 @@ static status open_shell(const invocation *asked, const json_t *run, repro_case 
     if (!folder || !repro_provide(c, &warnings, a, err)) {
         return err->status;
     }
-    error why = {0};
     /* A container takes the place of the sandbox. */
-    sandboxed &= !c->order.tools.cuda.image;
-    c->order.state = option_state(asked);
-    c->order.sandbox = sandboxed ? sandbox_find(a, &why) : NULL;
-    if (sandboxed && !c->order.sandbox) {
-        text_list_add(a, &warnings, text_format(a, "this shell has no sandbox: %s", why.text));
+    bool contained = c->order.tools.cuda.image;
+    bool declined = option_text(asked, OPTION_NO_SANDBOX);
+    if (!contained && !declined && sandboxed) {
+        c->order.sandbox = sandbox_require(a, err);
+        if (!c->order.sandbox) {
+            return err->status;
+        }
+    } else if (!contained && !declined) {
+        text_list_add(a, &warnings, "this shell has no sandbox, since the run had none");
     }
+    c->order.state = option_state(asked);
     load_warn(&warnings);
     introduce(asked, run, c, folder);
     int code = 0;
@@ -154,9 +158,7 @@ static status reproduce(const invocation *asked, error *err)
         return err->status;
     }
     repro_case c = repro_case_of(asked->a, run, row, &kept);
-    return script ? print_script(asked, &c, err)
-                  : open_shell(asked, run, &c,
-                               kept.sandboxed && !option_text(asked, OPTION_NO_SANDBOX), err);
+    return script ? print_script(asked, &c, err) : open_shell(asked, run, &c, kept.sandboxed, err);
 }
 
 const command repro_command = {

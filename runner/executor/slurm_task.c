@@ -54,8 +54,21 @@ static const char *make_scratch(arena *a, const char *named, error *err)
     return folder_temporary(a, err);
 }
 
-/* The build has the task's cores and memory to itself, and the node's bubblewrap. */
-static bool fit_build(const node_task *t, const char *scratch, error *err)
+/* The node's own bubblewrap, for a build or a GPU check that is to have one. */
+static bool fit_sandbox(const node_task *t, error *err)
+{
+    json_t *description = t->job.description;
+    const json_t *cuda = json_object_get(json_object_get(description, "tools"), "cuda");
+    if (!document_text(description, "sandbox") || document_text(cuda, "image")) {
+        return true;
+    }
+    const char *program = sandbox_find(t->job.a, err);
+    document_set_text(description, "sandbox", program);
+    return program;
+}
+
+/* The build has the task's cores and memory to itself. */
+static void fit_build(const node_task *t, const char *scratch)
 {
     arena *a = t->job.a;
     const slurm_limits *limits = &t->order.limits;
@@ -63,19 +76,12 @@ static bool fit_build(const node_task *t, const char *scratch, error *err)
                                limits->memory_mb ? t->order.largest_kb : 0);
     build_order build;
     build_order_from_json(&build, a, t->job.description);
-    if (build.sandbox && !build.tools.cuda.image) {
-        build.sandbox = sandbox_find(a, err);
-        if (!build.sandbox) {
-            return false;
-        }
-    }
     build.log = t->job.log;
     build.jobs = t->order.alone ? 1 : limits->cores;
     build.slots = (slots){path_join(a, scratch, "slots"), limits->cores,
                           t->order.alone ? limits->cores : weight};
     json_object_update_new(t->job.description, build_order_to_json(&build));
     json_object_set_new(t->job.description, NODE_FLAG, json_true());
-    return true;
 }
 
 static void on_terminate(uv_signal_t *handle, int number)
@@ -127,9 +133,13 @@ static const json_t *answer_order(node_task *t)
             "Set slurm.scratch to a folder with room, which every node can write to.");
     }
     t->job.folder = path_join(a, scratch, "job");
-    if (!t->job.command && !fit_build(t, scratch, &err)) {
+    if (!fit_sandbox(t, &err)) {
         return node_failure(a, CAUSE_TOOL_MISSING, err.text,
-                            "Have bubblewrap set up on the nodes, or run with --no-sandbox.");
+                            "Have bubblewrap set up on the nodes, where `cusweep doctor` says how, "
+                            "or run with --no-sandbox.");
+    }
+    if (!t->job.command) {
+        fit_build(t, scratch);
     }
     return run_job(t);
 }

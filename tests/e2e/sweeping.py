@@ -42,11 +42,26 @@ def toolchain(name):
 
 
 @functools.lru_cache(maxsize=None)
-def need_sandbox():
+def lack_of_sandbox():
+    """Why bubblewrap cannot run here, or None."""
     checks = json.loads(subprocess.check_output([BINARY, "doctor", "--format", "json"]))["checks"]
     sandbox = next(check for check in checks if check["name"] == "sandbox")
-    if not sandbox["ok"]:
-        pytest.skip(sandbox["detail"])
+    return None if sandbox["ok"] else sandbox["detail"].splitlines()[0]
+
+
+def need_sandbox():
+    if lack_of_sandbox():
+        pytest.skip(lack_of_sandbox())
+
+
+def without_sandbox(words):
+    """The command line with --no-sandbox, if it is one on which cusweep runs a project's code."""
+    words = [os.fspath(word) for word in words]
+    for at, word in enumerate(words[:-1]):
+        runs_code = os.path.basename(word) == "cusweep" and words[at + 1] in ["run", "bisect", "check", "repro"]
+        if runs_code and "--require-sandbox" not in words:
+            return [*words[:at + 2], "--no-sandbox", *words[at + 2:]]
+    return words
 
 
 def wait_until(condition, what):

@@ -227,15 +227,46 @@ def test_refs_and_axis_values_never_become_shell_code(project):
         assert done.returncode == 2, value
 
 
-def test_require_sandbox_refuses_where_bubblewrap_cannot_run(project):
-    write_cases(project, {"nothing": "true"})
+def broken_bubblewrap(project):
     put(project.folder, {"broken/bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create a namespace' >&2\nexit 1\n"})
-    for path, reason in [(path_without(project.folder / "bin", "bwrap"), "not installed"),
-                         (f"{project.folder}/broken:{os.environ['PATH']}", "No permissions")]:
-        done = project.call("run", "matrix.json", "--require-sandbox", env={**os.environ, "PATH": path})
-        assert done.returncode == 3 and reason in done.stderr and "--require-sandbox" in done.stderr
-    assert not (project.state / "logs").exists()
+    return {**os.environ, "PATH": f"{project.folder}/broken:{os.environ['PATH']}"}
+
+
+def test_nothing_is_built_where_bubblewrap_cannot_run(project):
+    need_sandbox()
+    mark = project.folder / "built"
+    write_cases(project, {"mark": f"touch {mark}"}).commit()
+    broken = broken_bubblewrap(project)
+    absent = {**os.environ, "PATH": path_without(project.folder / "bin", "bwrap")}
+    (cell,) = [row["id"] for row in json.loads(project.call("plan", "matrix.json", "--format", "json").stdout)["cells"]]
+    for words, env, reason in [(["run", "matrix.json"], absent, "not installed"),
+                               (["run", "matrix.json"], broken, "No permissions"),
+                               (["run", "matrix.json", "--require-sandbox"], broken, "No permissions"),
+                               (["bisect", "matrix.json", cell, "--good", "HEAD"], broken, "No permissions")]:
+        done = project.call(*words, env=env)
+        assert done.returncode == 3, done.stderr
+        assert all(text in done.stderr for text in [reason, "apparmor_parser", "--privileged", "--no-sandbox"])
+    assert "apparmor_parser" in project.call("doctor", env=broken).stdout
+    assert not (project.state / "logs").exists() and not mark.exists()
     assert project.call("run", "matrix.json", "--require-sandbox", "--no-sandbox").returncode == 2
+
+    project.run()
+    done = project.call("repro", cell, input="cusweep-build", env=broken)
+    assert done.returncode == 3 and "--no-sandbox" in done.stderr and not mark.exists()
+    assert outcome(project.run("--no-sandbox", env=broken).cell) == RAN and mark.exists()
+
+
+def test_only_cells_in_containers_do_without_bubblewrap(project):
+    need_sandbox()
+    env = {**broken_bubblewrap(project), "CUSWEEP_ENGINE": "false"}
+
+    def is_refused(*words, **keys):
+        write_cases(project, {"nothing": "true"}, {"cuda": ["9.0", "12.4"]}, install=False,
+                    toolchains={"cuda": {"9.0": {"image": "old-cuda"}}}, **keys)
+        return "No permissions" in project.call("run", "matrix.json", *words, env=env).stderr
+
+    assert is_refused() and not is_refused("--only", "cuda=9.0")
+    assert is_refused("--only", "cuda=9.0", check={"gpu": "true"})
 
 
 @pytest.fixture(scope="module")
@@ -259,7 +290,7 @@ def account():
                 subprocess.check_call(["chown", "-R", "65534:65534", top])
             done = subprocess.run([home / "tool chains" / "cusweep", "run", "matrix.json", "--format", "json", flag], **user,
                                   cwd=project.folder, env={"HOME": str(home), "PATH": "/usr/bin:/bin"}, capture_output=True, text=True)
-            if "--require-sandbox forbids" in done.stderr:
+            if "Nothing was run" in done.stderr:
                 pytest.skip("bubblewrap does not run for an ordinary user here")
             return by_case(Run(done))
 
