@@ -129,6 +129,9 @@ static int drive(shim *s, const char *driver)
     shim_leave_path(s);
     text_list words = steer(s, &line);
     int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
+    if (nvcc && code == 0) {
+        cache_note_preprocessed(s, &line);
+    }
     if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
         record_unit(s, &line);
     }
