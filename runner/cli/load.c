@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/shard.h"
+#include "matrix/unread.h"
 #include "toolchain/toolchain.h"
 
 typedef struct {
@@ -84,7 +85,7 @@ static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
     if (!text) {
         err->status = STATUS_USAGE;
     }
-    return text && matrix_parse(out, a, path, text, size, err);
+    return text && matrix_parse(out, a, path, text, size, err) && unread_check_file(out, err);
 }
 
 bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err)

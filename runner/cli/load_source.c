@@ -4,6 +4,7 @@
 #include "base/layout.h"
 #include "build/recipe.h"
 #include "cli/load.h"
+#include "cli/load_axes.h"
 #include "cli/show.h"
 
 /* A bisect pins the source again for each of its steps. */
@@ -41,13 +42,12 @@ static bool pin_source(source *out, const invocation *asked, const matrix *m, er
 }
 
 /* Where `build.prepare` may yet make the build files, each build looks again. */
-static bool choose_recipe(matrix *m, const source *pinned, const char *state, error *err)
+static bool choose_recipe(matrix *m, const source *pinned, const char *top, error *err)
 {
     SCOPED_ARENA(a);
     if (m->build.recipe) {
         return true;
     }
-    const char *top = layout_work(a, state, text_format(a, "look-%ld", (long)getpid()));
     if (!folder_remove(top, err) || !source_checkout(pinned, top, err)) {
         return false;
     }
@@ -66,5 +66,8 @@ bool load_source(source *out, const invocation *asked, matrix *m, error *err)
         return error_set(err, STATUS_USAGE,
                          "--worktree builds the files as they are, so it takes no --ref");
     }
-    return pin_source(out, asked, m, err) && choose_recipe(m, out, option_state(asked), err);
+    const char *top = layout_work(asked->a, option_state(asked),
+                                  text_format(asked->a, "look-%ld", (long)getpid()));
+    return pin_source(out, asked, m, err) && choose_recipe(m, out, top, err) &&
+           load_check_axes(m, out, top, err);
 }

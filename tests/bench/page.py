@@ -51,7 +51,8 @@ def first_run(binary, folder, variants):
     further = {"tile": [str(16 << index) for index in range(variants)]} if variants > 1 else {}
     absent = {kind: dict.fromkeys(AXES[kind], "./absent") for kind in ["gcc", "cuda"]}
     (folder / "matrix.json").write_text(json.dumps(
-        {"name": "fast-ops", "source": "source", "matrix": {**AXES, **further}, "toolchains": absent}))
+        {"name": "fast-ops", "source": "source", "matrix": {**AXES, **further}, "toolchains": absent,
+         "build": {"env": {axis: f"${{matrix.{axis}}}" for axis in further}}}))
     done = subprocess.run([binary, "run", "matrix.json"], cwd=folder, capture_output=True, text=True)
     if done.returncode != 3:
         raise SystemExit(done.stderr)

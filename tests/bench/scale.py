@@ -14,7 +14,7 @@ import time
 
 def run(binary, folder, command, axes):
     """Wall seconds, the CPU seconds of it and all that it started, and its own peak memory in MB."""
-    (folder / "matrix.json").write_text(json.dumps({"source": "source", "build": {"command": "true"}, "matrix": axes}))
+    (folder / "matrix.json").write_text(json.dumps({"source": "source", "build": {"command": "true ${matrix.mode}"}, "matrix": axes}))
     began, peak_kb = time.monotonic(), 0
     with open(folder / "output", "w") as output:
         process = subprocess.Popen([binary, *command, "matrix.json"], cwd=folder, stdout=output, stderr=subprocess.DEVNULL)

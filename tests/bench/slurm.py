@@ -40,7 +40,8 @@ def prepare(folder: pathlib.Path, command: str, targets: list[int], builds: int,
     (folder / "source/kernel.cu").write_text(KERNEL)
     axes = {"gcc": 12, "cuda": "12.4", "gencode": targets, "mode": list(range(builds))}
     (folder / "matrix.json").write_text(
-        json.dumps({"source": "source", "build": {"command": command}, "matrix": axes, "slurm": slurm}))
+        json.dumps({"source": "source", "build": {"command": command, "env": {"MODE": "${matrix.mode}"}},
+                    "matrix": axes, "slurm": slurm}))
     return folder
 
 

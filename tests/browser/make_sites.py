@@ -53,7 +53,7 @@ def sweep_markup(project):
     project.commit(f"Say {MARKUP}")
     project.git("checkout", "-qb", f"branch{MARKUP}")
     project.git("tag", f"tag{MARKUP}")
-    project.matrix({"std": ["17"]}, name="marked", build={"command": "cat said; exit 1"})
+    project.matrix({"std": ["17"]}, name="marked", build={"command": "cat said; exit 1", "env": {"STD": "${matrix.std}"}})
     assert project.run("--ref", f"branch{MARKUP}").code == 1
 
 

@@ -169,7 +169,7 @@ def test_a_sweep_reuses_no_imported_verdict(project, parts):
 
 
 def test_shards_are_whole_groups_that_cover_the_matrix(project):
-    project.matrix({"gencode": ["sm_75", "sm_80"], "kind": list("abcde"), "exclude": [{"kind": "b", "gencode": "sm_75"}]}, install=False)
+    project.matrix({"gencode": ["sm_75", "sm_80"], "kind": list("abcde"), "exclude": [{"kind": "b", "gencode": "sm_75"}]}, install=False, build={"command": COMMAND})
     for only in ([], ["--only", "*=[a-d]"]):
         shards = [planned(project, "--shard", f"{number}/3", *only) for number in (1, 2, 3)]
         assert sorted(sum(shards, [])) == sorted(planned(project, *only))
@@ -183,7 +183,7 @@ def test_shards_are_whole_groups_that_cover_the_matrix(project):
 
 def test_the_github_matrix_has_no_empty_job_and_at_most_256(project):
     def shards(kinds, *words):
-        project.matrix({"gencode": ["sm_75", "sm_80"], "kind": [f"k{i}" for i in range(kinds)]}, install=False)
+        project.matrix({"gencode": ["sm_75", "sm_80"], "kind": [f"k{i}" for i in range(kinds)]}, install=False, build={"command": COMMAND})
         (line,) = project.call("plan", "matrix.json", "--format", "github", *words).stdout.splitlines()
         return [job["shard"] for job in json.loads(line)["include"]]
 

@@ -120,7 +120,7 @@ def slow_gcc(project, seconds):
 def test_slots_are_shared_whatever_j_a_project_passes(project):
     events, toolchains = slow_gcc(project, 0.4)
     project.write({"Makefile": "all: slow1.o slow2.o slow3.o slow4.o\n", **{f"slow{n}.cpp": "" for n in range(1, 5)}})
-    project.matrix({"mode": ["a", "b"]}, build={"args": ["-j16"]}, toolchains=toolchains).run("-j2", "--no-sandbox")
+    project.matrix({"mode": ["a", "b"]}, build={"args": ["-j16", "MODE=${matrix.mode}"]}, toolchains=toolchains).run("-j2", "--no-sandbox")
     steps = [int(line) for line in events.read_text().split()]
     assert len(steps) == 16 and max(sum(steps[:n]) for n in range(17)) == 2
 
@@ -139,5 +139,5 @@ def test_waiting_for_a_slot_is_no_part_of_the_time_out(project):
 
 
 def test_fail_fast(project):
-    run = project.sweep("false", "--fail-fast", "-j1", axes={"mode": ["a", "b"]})
+    run = project.sweep("false ${matrix.mode}", "--fail-fast", "-j1", axes={"mode": ["a", "b"]})
     assert ([cell["verdict"] for cell in run.cells.values()], run.code) == (["fail", "pending"], 1)

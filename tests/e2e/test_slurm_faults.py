@@ -200,7 +200,7 @@ def test_a_check_that_slurm_ended_is_never_a_fail_and_passes_are_kept(fake, proj
     # In the first GPU job the second check fails, and Slurm then owns up to it, after a while.
     ledger = project.folder / "ledger"
     fake.hook("after", '[ "$number" != 2 ] || { sleep 2; state=TIMEOUT; }')
-    prepare_checks(project, {"mode": ["a", "b"]}, f'echo >>"{ledger}"; [ "$(wc -l <"{ledger}")" != 2 ]', gpu={},
+    prepare_checks(project, {"mode": ["a", "b"]}, f': ${{matrix.mode}}; echo >>"{ledger}"; [ "$(wc -l <"{ledger}")" != 2 ]', gpu={},
                    attempts=attempts)
     run = project.run(*GATED, env=gpus(80, env=fake.env))
     assert list(run.outcomes.values()) == [PASS, second]
