@@ -90,10 +90,13 @@ const char *fake_sweep(fake *f, const char *axes)
     const source pinned = {.url = "/x", .ref = "HEAD", .kind = "folder", .tree = "1", .subdir = ""};
     run_start begun;
     store *s = store_open(a, f->state, true, &f->err);
-    assert_true(s && matrix_parse(&m, a, "m.yaml", text, strlen(text), &f->err) &&
-                matrix_expand(&g, a, &m, &(matrix_offer){0}, &f->err) &&
-                store_start_run(&begun, a, s,
-                                &(run_subject){&m, &g, &pinned, f->isolate, RUN_SWEEP}, &f->err));
+    assert_true(
+        s && matrix_parse(&m, a, "m.yaml", text, strlen(text), &f->err) &&
+        matrix_expand(&g, a, &m, &(matrix_offer){0}, &f->err) &&
+        store_start_run(
+            &begun, a, s,
+            &(run_subject){.matrix = &m, .grid = &g, .source = &pinned, .isolate = f->isolate},
+            &f->err));
     f->finished = sweep_run(&(sweep){.matrix = &m,
                                      .grid = &g,
                                      .source = &pinned,
