@@ -137,9 +137,9 @@ def test_the_sandbox_keeps_a_build_from_writing_outside_and_from_the_network(pro
         assert "\nreached\n" in project.log(project.sweep(command, build={"network": True}).cell)
 
 
-def test_without_bubblewrap_a_sweep_works_and_says_what_is_lost(project):
+def test_no_sandbox_needs_no_bubblewrap(project):
     project.write(SOURCES).matrix({"gencode": ["sm_80", "sm_90"]}, build={"command": "nvcc -c kernel.cu"},
                                   toolchains={"cuda": {"12.4": toolchain("cuda-12.4")}})
-    run = project.run(env={**os.environ, "PATH": path_without(project.folder / "bin", "bwrap")})
+    run = project.run("--no-sandbox", env={**os.environ, "PATH": path_without(project.folder / "bin", "bwrap")})
     assert set(run.outcomes.values()) == {PASS}
-    assert run.stderr.count("bubblewrap is not installed") == 1
+    assert "bubblewrap" not in run.stderr

@@ -10,7 +10,7 @@ import xml.etree.ElementTree
 
 import pytest
 import yaml
-from sweeping import BINARY, KERNEL, ROOT, Project, need_conda, toolchain
+from sweeping import BINARY, KERNEL, ROOT, Project, need_conda, need_sandbox, toolchain
 
 PAGE = (ROOT / "docs/scheduling.md").read_text()
 FILES = dict(re.findall(r"^```\w+\n# (\S+)\n(.*?)^```", PAGE, re.M | re.S))
@@ -42,6 +42,7 @@ def shell(script, folder, program="sh", **variables):
 
 
 def make_project(folder, gcc):
+    need_sandbox()
     for name in ["cuda-12.4", *(f"gcc-{version}" for version in gcc)]:
         toolchain(name)
     matrix = {"source": ".", "build": {"command": "nvcc -c kernel.cu"},
