@@ -8,6 +8,11 @@
 
 #define LIBRARY_AT_LEAST(minor) (LIBGIT2_VER_MAJOR > 1 || LIBGIT2_VER_MINOR >= (minor))
 
+/* git_error_set_str moved there. */
+#if LIBRARY_AT_LEAST(8)
+#include <git2/sys/errors.h>
+#endif
+
 enum {
     ID_DIGITS = 40
 };

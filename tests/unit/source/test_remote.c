@@ -14,7 +14,7 @@ typedef struct {
     const char *url;             /* of "origin" */
 } server;
 
-static void stop(void *object)
+static void stop_server(void *object)
 {
     server *running = object;
     if (running->id > 0) {
@@ -44,7 +44,7 @@ static server *serve(const stage *s)
     assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
     server *running = arena_alloc(s->a, 1, sizeof *running);
     running->id = process_start(&spec, ends[1]);
-    arena_defer(s->a, stop, running);
+    arena_defer(s->a, stop_server, running);
     close(ends[1]);
     buffer line = {0};
     for (char c; read(ends[0], &c, 1) == 1 && c != '\n';) {
@@ -126,7 +126,7 @@ static void without_the_remote_only_a_known_commit_resolves(void **state)
     request.ref = commit;
     source pinned = resolved(s, request);
     assert_contains(pinned.warnings.items[0], "using the mirror's copy");
-    stop(running);
+    stop_server(running);
     check_out(s, &pinned);
     assert_prints(s, "cat out/file", "two");
 }
