@@ -2,6 +2,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "matrix/decode.h"
 #include "matrix/node.h"
 #include "matrix/spelling.h"
 
@@ -38,7 +39,7 @@ static place place_of_offset(const loader *l, size_t offset)
     return at;
 }
 
-/* Enough of a line to guess at a syntax error; it drops the zero bytes of UTF-16. */
+/* Enough of a line to guess at a syntax error. */
 static const char *line_text(const loader *l, size_t line)
 {
     buffer out = {0};
@@ -70,6 +71,9 @@ static size_t foreign_comment(const loader *l, size_t last)
 static const char *syntax_advice(const loader *l, const char *line, size_t number)
 {
     static const char no_break_space[] = "\xc2\xa0";
+    if (l->parser.problem && strstr(l->parser.problem, "Unicode character escape")) {
+        return "write the character itself, or its whole number like \\U0001F680";
+    }
     if (text_starts(line, "```")) {
         return "remove the Markdown fence around the text";
     }
@@ -340,11 +344,6 @@ static const node *load_text(bool *met_tab, reader *r, const char *text, size_t 
         return NULL;
     }
     yaml_parser_set_input_string(&l.parser, (const unsigned char *)text, size);
-    /* libyaml knows UTF-16 only by its byte order mark. */
-    if (size >= 2 && !text[0] != !text[1]) {
-        yaml_parser_set_encoding(&l.parser,
-                                 text[0] ? YAML_UTF16LE_ENCODING : YAML_UTF16BE_ENCODING);
-    }
     bool loaded = load_stream(&root, &l);
     yaml_event_delete(&l.event);
     yaml_parser_delete(&l.parser);
@@ -377,6 +376,9 @@ const node *node_load(reader *r, const char *text, size_t size)
                         MATRIX_MAX_BYTES >> 20);
         return NULL;
     }
+    buffer decoded = decode_for_yaml(r->a, text, size);
+    text = decoded.data;
+    size = decoded.size;
     bool met_tab = false;
     const node *root = load_text(&met_tab, r, text, size);
     const char *spaced = met_tab ? without_tabs(r->a, text, size) : NULL;

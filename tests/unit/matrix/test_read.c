@@ -129,6 +129,26 @@ static void untidy_files_mean_the_same(UNUSED_STATE)
     }
 }
 
+static void json_is_read_where_yaml_differs(UNUSED_STATE)
+{
+    static const char *const cases[][2] = {
+        {"\"\\ud83d\\uDE80 \\u00e9\\/\"", "\xf0\x9f\x9a\x80 \xc3\xa9/"},
+        {"\"\\\\ud83d\\\\ude80\\\"\"", "\\ud83d\\ude80\""},
+        {"\"a\xe2\x80\xa8 b\xc2\x85\x7f\xef\xbf\xbf\"", "a\xe2\x80\xa8 b\xc2\x85\x7f\xef\xbf\xbf"},
+    };
+    static const char form[] =
+        "\xef\xbb\xbf\t{\"source\"\r\n:\".\",\n  \"build\":{\"command\":%s},\n\t"
+        "\"matrix\":{\"gcc\":12,\"cuda\":12.10,\"gencode\":[80]}}\t\n";
+    SCOPED_ARENA(a);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        matrix m = sample_parse(a, text_replace(a, form, "%s", cases[i][0]));
+        assert_string_equal(m.build.command, cases[i][1]);
+        assert_int_equal(m.warnings.count, 0);
+    }
+    assert_contains(sample_mistake(a, "{\"name\":\"\\ud83d\\ude80\",\"nme\":1}", NULL), "1:24: ");
+    assert_contains(sample_mistake(a, "{\"name\":\"\\ud83d\"}", NULL), "the character itself");
+}
+
 static void utf16_is_read_in_both_orders(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
@@ -216,6 +236,7 @@ int main(void)
         cmocka_unit_test(absent_keys_have_defaults),
         cmocka_unit_test(placeholders_take_each_cells_values),
         cmocka_unit_test(untidy_files_mean_the_same),
+        cmocka_unit_test(json_is_read_where_yaml_differs),
         cmocka_unit_test(utf16_is_read_in_both_orders),
         cmocka_unit_test(each_change_of_meaning_changes_the_digest),
         cmocka_unit_test(shared_examples_are_judged_as_labelled),
