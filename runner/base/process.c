@@ -172,6 +172,9 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
             code = process_code(wait_status);
         }
         *output = buffer_text(&text);
+        if (spec->captured) {
+            *spec->captured = text.size;
+        }
     }
     close(ends[0]);
     errno = reason;

@@ -14,6 +14,7 @@ typedef struct process_spec {
     bool clear_env;     /* inherit none */
     bool quiet_errors;  /* discard standard error instead of joining it to the output */
     long timeout_s;     /* for process_capture; 0: none */
+    size_t *captured;   /* gets the size of its output, where that may hold a NUL; or NULL */
 
     /* Until this arena is freed, the program's whole process group is killed if this process dies.
      * process_capture has its own. */

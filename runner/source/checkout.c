@@ -74,12 +74,15 @@ static int make_folder(const char *parent, const git_tree_entry *e, void *payloa
 static bool write_files(const site *s, const part *p, git_repository *repo, const char *folder)
 {
     SCOPED(tree, tree);
+    SCOPED(index, index);
     git_oid id;
     git_checkout_options options;
     git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
-    options.checkout_strategy = GIT_CHECKOUT_FORCE;
+    options.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH;
     options.disable_filters = p->snapshot;
-    if (!id_parse(&id, p->tree) || git_tree_lookup(&tree, repo, &id) < 0 ||
+    /* In the index, a .gitattributes also governs the files that are written before it. */
+    if (!id_parse(&id, p->filled ? p->filled : p->tree) || git_tree_lookup(&tree, repo, &id) < 0 ||
+        git_repository_index(&index, repo) < 0 || git_index_read_tree(index, tree) < 0 ||
         git_checkout_tree(repo, (const git_object *)tree, &options) < 0) {
         return library_error(s->err, "cannot check out %s from %s", folder, p->mirror);
     }
@@ -105,12 +108,19 @@ static bool set_time(void *context, const char *relative, const struct stat *inf
     return true;
 }
 
-/* `git diff-index`, with which builds look for changes, trusts the times in the index. */
-static int refresh_times(git_index *index, const site *s)
+/* `git diff-index`, with which builds look for changes, trusts the times in the index. As with
+ * git, the entry of a file from Git LFS names its pointer. */
+static int refresh_entries(git_index *index, const site *s, const part *p, git_repository *repo)
 {
-    int code = 0;
+    SCOPED(tree, pointers);
+    git_oid id;
+    int code = p->filled && id_parse(&id, p->tree) ? git_tree_lookup(&pointers, repo, &id) : 0;
     for (size_t i = 0; code == 0 && i < git_index_entrycount(index); i++) {
         git_index_entry e = *git_index_get_byindex(index, i);
+        SCOPED(tree_entry, committed);
+        if (pointers && git_tree_entry_bypath(&committed, pointers, e.path) == 0) {
+            e.id = *git_tree_entry_id(committed);
+        }
         e.mtime = (git_index_time){.seconds = (int32_t)s->times[1].tv_sec};
         code = git_index_add(index, &e);
     }
@@ -125,7 +135,7 @@ static bool write_index(const site *s, const part *p, git_repository *repo)
     SCOPED(tree, tree);
     git_oid id;
     int code = git_repository_index(&index, repo);
-    code = code < 0 ? code : refresh_times(index, s);
+    code = code < 0 ? code : refresh_entries(index, s, p, repo);
     if (code == 0 && p->snapshot && id_parse(&id, p->commit)) {
         code = git_commit_lookup(&commit, repo, &id);
         code = code < 0 ? code : git_commit_tree(&tree, commit);

@@ -29,8 +29,9 @@ static void stop(void *unused)
 
 bool library_start(arena *a, error *err)
 {
-    /* Neither changes how objects and references are stored, and cusweep only reads those. */
-    static const char *const extensions[] = {"partialclone", "worktreeconfig"};
+    /* None changes how objects and references are stored, and cusweep only reads those. */
+    static const char *const extensions[] = {"partialclone", "preciousobjects", "relativeworktrees",
+                                             "worktreeconfig"};
     if (git_libgit2_init() < 0) {
         return library_error(err, "cannot start %s", "libgit2");
     }

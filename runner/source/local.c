@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "source/staged.h"
 #include "source/trust.h"
 
 bool local_is_repository(const char *path)
@@ -57,6 +58,16 @@ static void overlook_owners(arena *a)
     arena_defer(a, check_owners_again, before);
 }
 
+static const char *format_advice(const char *problem)
+{
+    if (strstr(problem, "refstorage")) {
+        return "; libgit2 reads no reftable, so run `git refs migrate --ref-format=files` there";
+    }
+    return strstr(problem, "object") && strstr(problem, "format")
+               ? "; libgit2 reads no SHA-256 repository, so sweep a copy of its files without .git"
+               : "";
+}
+
 git_repository *local_open(arena *a, const char *path, error *err)
 {
     git_repository *repo = NULL;
@@ -75,8 +86,8 @@ git_repository *local_open(arena *a, const char *path, error *err)
                        "config --global --add safe.directory %s",
                        path, text_quote(a, path));
     } else {
-        error_describe(err, STATUS_NO_ANSWER, "cannot open the repository %s: %s", path,
-                       library_problem());
+        error_describe(err, STATUS_NO_ANSWER, "cannot open the repository %s: %s%s", path,
+                       library_problem(), format_advice(library_problem()));
     }
     return NULL;
 }
@@ -132,6 +143,17 @@ static bool is_below_any(const char *path, const text_list *folders)
     return false;
 }
 
+/* A sparse checkout lacks files on purpose, and libgit2 takes Git LFS content for an edit. */
+static bool is_expected(git_repository *repo, git_index *index, const git_status_entry *e)
+{
+    const char *path = e->head_to_index ? NULL : e->index_to_workdir->old_file.path;
+    const git_index_entry *known = path ? git_index_get_bypath(index, path, 0) : NULL;
+    const char *filter = NULL;
+    return known && ((known->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) ||
+                     (git_attr_get(&filter, repo, 0, path, "filter") == 0 &&
+                      GIT_ATTR_HAS_VALUE(filter) && text_equal(filter, "lfs")));
+}
+
 const char *local_changes(arena *a, git_repository *repo, const text_list *skipped)
 {
     if (git_repository_is_bare(repo)) {
@@ -140,8 +162,14 @@ const char *local_changes(arena *a, git_repository *repo, const text_list *skipp
     const char *top = local_folder(a, repo);
     git_status_options options;
     git_status_options_init(&options, GIT_STATUS_OPTIONS_VERSION);
-    options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS;
+    options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS |
+                    GIT_STATUS_OPT_NO_REFRESH;
+    SCOPED(index, index);
     SCOPED(status_list, changes);
+    error why;
+    if (!staged_open(&index, repo, &why)) {
+        return text_format(a, "uncommitted changes would go unnoticed: %s", why.text);
+    }
     if (git_status_list_new(&changes, repo, &options) < 0) {
         return text_format(a, "cannot tell whether %s has uncommitted changes: %s", top,
                            library_problem());
@@ -150,7 +178,8 @@ const char *local_changes(arena *a, git_repository *repo, const text_list *skipp
         SCOPED_ARENA(scratch);
         const git_status_entry *e = git_status_byindex(changes, i);
         const git_diff_delta *delta = e->head_to_index ? e->head_to_index : e->index_to_workdir;
-        if (!is_below_any(path_join(scratch, top, delta->new_file.path), skipped)) {
+        if (!is_below_any(path_join(scratch, top, delta->new_file.path), skipped) &&
+            !is_expected(repo, index, e)) {
             return text_format(a,
                                "%s has uncommitted changes, such as %s, which are not built; "
                                "\"run --worktree\" builds the files as they are",

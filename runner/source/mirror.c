@@ -75,6 +75,13 @@ bool mirror_has(const mirror *m, const git_oid *id)
     return git_odb_exists_ext(m->objects, id, GIT_ODB_LOOKUP_NO_REFRESH) == 1;
 }
 
+bool mirror_add_file(git_oid *out, const mirror *m, const char *path)
+{
+    /* Hashing alone is much faster than compressing a file that is already there. */
+    return (git_odb_hashfile(out, path, GIT_OBJECT_BLOB) == 0 && mirror_has(m, out)) ||
+           git_blob_create_from_disk(out, m->repo, path) == 0;
+}
+
 const char *mirror_keep(arena *a, const mirror *m, const char *text, error *err)
 {
     const char *name = text_format(a, "kept/%s", digest_text(a, text));

@@ -25,6 +25,9 @@ void mirror_tidy(const mirror *m);
 
 bool mirror_has(const mirror *m, const git_oid *id);
 
+/* Stores a file byte for byte. On failure, libgit2 has the reason. */
+bool mirror_add_file(git_oid *out, const mirror *m, const char *path);
+
 /* Stores a text under its digest, so that it never changes. Returns its path from the folder of
  * the mirrors, or NULL. */
 const char *mirror_keep(arena *a, const mirror *m, const char *text, error *err);

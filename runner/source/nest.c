@@ -4,6 +4,7 @@
 
 #include "source/local.h"
 #include "source/pin.h"
+#include "source/staged.h"
 #include "source/url.h"
 
 enum {
@@ -268,8 +269,8 @@ bool nest_worktree(git_oid *link, resolver *r, part p, const origin *from)
 {
     SCOPED_ARENA(scratch);
     SCOPED(index, index);
-    if (git_repository_index(&index, from->local) < 0) {
-        return library_error(r->err, "cannot read the index of %s", from->url);
+    if (!staged_open(&index, from->local, r->err)) {
+        return false;
     }
     snapshot_spec spec = {from->url, &r->skipped, from->local, index, {0}};
     survey found = {0};

@@ -15,17 +15,10 @@ const field source_fields[] = {
 };
 
 static const field part_fields[] = {
-    FIELD(part, path, TEXT),
-    FIELD(part, url, TEXT),
-    FIELD(part, commit, TEXT),
-    FIELD(part, tree, TEXT),
-    FIELD(part, snapshot, FLAG),
-    FIELD(part, name, TEXT),
-    FIELD(part, parent, TEXT),
-    FIELD(part, mirror, TEXT),
-    FIELD(part, tags, TEXT),
-    FIELD(part, boundary, TEXT),
-    {0},
+    FIELD(part, path, TEXT), FIELD(part, url, TEXT),      FIELD(part, commit, TEXT),
+    FIELD(part, tree, TEXT), FIELD(part, filled, TEXT),   FIELD(part, snapshot, FLAG),
+    FIELD(part, name, TEXT), FIELD(part, parent, TEXT),   FIELD(part, mirror, TEXT),
+    FIELD(part, tags, TEXT), FIELD(part, boundary, TEXT), {0},
 };
 
 const char *part_encode(arena *a, const part *p)

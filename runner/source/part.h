@@ -10,6 +10,7 @@ typedef struct {
     const char *url;    /* without credentials; NULL for a plain folder */
     const char *commit; /* NULL for a plain folder, and before a first commit */
     const char *tree;
+    const char *filled; /* the tree with Git LFS content in place of pointers; or NULL */
     bool snapshot; /* the tree holds files as they were on disk, so no filter may change them */
     /* For a submodule that .gitmodules lists: its name there, and its parent's path. */
     const char *name, *parent;

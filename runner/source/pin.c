@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "source/health.h"
+#include "source/lfs.h"
 #include "source/local.h"
 #include "source/ref.h"
 #include "source/url.h"
@@ -119,6 +120,25 @@ static outcome mirror_commit(git_oid *tree, const job *j, mirror *m)
     return got == PINNED ? note_commit(tree, j, m, &id) : got;
 }
 
+/* A compiler that meets a pointer fails, through no fault of the project. */
+static bool settle_lfs(const job *j, const mirror *m, const git_oid *tree)
+{
+    resolver *r = j->r;
+    text_list *pointers = &j->found->lfs_pointers;
+    git_oid filled = *tree;
+    if (pointers->count > 0 && j->from->local && !j->spec &&
+        !lfs_fill(&filled, pointers, m, j->from->local, r->err)) {
+        return false;
+    }
+    j->p->filled = git_oid_equal(&filled, tree) ? NULL : id_text(r->a, &filled);
+    const char *input = lfs_first_input(pointers);
+    return !input ||
+           error_set(r->err, STATUS_NO_ANSWER,
+                     "%s is a Git LFS pointer, and a build may need the file; run \"git "
+                     "lfs pull\" in a clone at that commit, and name the clone as the source",
+                     path_join(r->a, j->p->path, input));
+}
+
 static outcome attempt(const job *j, mirror *m)
 {
     resolver *r = j->r;
@@ -132,7 +152,7 @@ static outcome attempt(const job *j, mirror *m)
     }
     j->p->tree = id_text(r->a, &tree);
     if (survey_tree(j->found, r->a, m, &tree, j->p->path, r->err)) {
-        return PINNED;
+        return settle_lfs(j, m, &tree) ? PINNED : REFUSED;
     }
     return j->found->crafted ? REFUSED : DAMAGED;
 }
@@ -143,8 +163,8 @@ static void warn_of_lfs(resolver *r, const part *p, const text_list *pointers)
         text_list_add(r->a, &r->warnings,
                       text_format(r->a,
                                   "%s is a Git LFS pointer (%zu in all), and is built as that; if "
-                                  "the content matters, run \"git lfs pull\" in a clone and sweep "
-                                  "it with --worktree",
+                                  "the content matters, run \"git lfs pull\" in a clone, and name "
+                                  "the clone as the source",
                                   path_join(r->a, p->path, pointers->items[0]), pointers->count));
     }
 }
@@ -155,7 +175,7 @@ static void warn_of_links(resolver *r, const part *p, const text_list *leaving)
         text_list_add(r->a, &r->warnings,
                       text_format(r->a,
                                   "%s is a link that points out of the source (%zu in all); what "
-                                  "it names is not copied, and its changes are not noticed",
+                                  "it names is no part of the checkout",
                                   path_join(r->a, p->path, leaving->items[0]), leaving->count));
     }
 }

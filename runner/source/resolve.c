@@ -169,15 +169,20 @@ static bool prepare(resolver *r)
     return true;
 }
 
-/* Git's tree is the same with and without a submodule's files, but a verdict need not be. */
+/* Git's tree is the same with and without the files of a submodule or of Git LFS, but a verdict
+ * need not be. */
 static const char *content_id(const resolver *r)
 {
     const char *tree = r->parts.items[0].tree;
-    if (r->left_empty.count == 0) {
+    text_list differences = {0};
+    text_list_extend(r->a, &differences, &r->left_empty);
+    for (size_t i = 0; i < r->parts.count; i++) {
+        text_list_add_all(r->a, &differences, r->parts.items[i].filled, NULL);
+    }
+    if (differences.count == 0) {
         return tree;
     }
-    const char *text =
-        text_format(r->a, "%s\n%s", tree, text_list_join(r->a, &r->left_empty, "\n"));
+    const char *text = text_format(r->a, "%s\n%s", tree, text_list_join(r->a, &differences, "\n"));
     return text_slice(r->a, digest_text(r->a, text), ID_DIGITS);
 }
 

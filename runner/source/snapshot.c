@@ -34,10 +34,7 @@ static bool is_wanted(arena *a, const snapshot_spec *spec, const char *path, boo
 static bool store_file(stored *out, const walk *w, const char *path, const struct stat *info)
 {
     out->mode = info->st_mode & S_IXUSR ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB;
-    /* Hashing alone is much faster than compressing a file that is already there. */
-    return (git_odb_hashfile(&out->id, path, GIT_OBJECT_BLOB) == 0 && mirror_has(w->m, &out->id)) ||
-           git_blob_create_from_disk(&out->id, w->m->repo, path) == 0 ||
-           library_error(w->err, "cannot copy %s", path);
+    return mirror_add_file(&out->id, w->m, path) || library_error(w->err, "cannot copy %s", path);
 }
 
 static bool store_link(stored *out, const walk *w, const char *path)

@@ -4,10 +4,7 @@
 #include <strings.h>
 
 #include "base/document.h"
-
-enum {
-    LARGEST_LFS_POINTER = 1024
-};
+#include "source/lfs.h"
 
 typedef struct {
     survey *out;
@@ -16,13 +13,6 @@ typedef struct {
     const char *place;
     error *err;
 } walk;
-
-static bool is_lfs_pointer(const char *content, size_t size)
-{
-    static const char start[] = "version https://git-lfs.github.com/spec/";
-    return size >= strlen(start) && size <= LARGEST_LFS_POINTER &&
-           memcmp(content, start, strlen(start)) == 0;
-}
 
 /* By its text alone. `link` is a path from the top of the source. */
 static bool leaves(arena *a, const char *link, const char *target)
@@ -72,7 +62,7 @@ static bool visit_file(const walk *w, const git_tree_entry *e, const char *path)
     } else if (is_link && leaves(scratch, path_join(scratch, w->place, path),
                                  text_slice(scratch, content, size))) {
         text_list_add(w->a, &w->out->leaving, text_copy(w->a, path));
-    } else if (is_lfs_pointer(content, size)) {
+    } else if (lfs_is_pointer(content, size)) {
         text_list_add(w->a, &w->out->lfs_pointers, text_copy(w->a, path));
     }
     return true;
