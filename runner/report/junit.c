@@ -21,16 +21,29 @@ static case_kind kind_of(const entry *e)
                                                                           : CASE_FAILURE;
 }
 
-static void print_properties(FILE *to, arena *a, sheet s, int indent)
+static void print_properties(FILE *to, arena *a, sheet s)
 {
-    fprintf(to, "%*s<properties>\n", indent, "");
+    fputs("    <properties>\n", to);
     for (size_t i = 0; i < s.count; i++) {
         if (*s.items[i].value) {
-            fprintf(to, "%*s  <property name=\"%s\" value=\"%s\"/>\n", indent, "",
+            fprintf(to, "      <property name=\"%s\" value=\"%s\"/>\n",
                     escape_xml(a, s.items[i].name), escape_xml(a, s.items[i].value));
         }
     }
-    fprintf(to, "%*s</properties>\n", indent, "");
+    fputs("    </properties>\n", to);
+}
+
+/* Jenkins's schema allows no properties in a test case. */
+static void print_record(FILE *to, arena *a, sheet s)
+{
+    fputs("      <system-out>", to);
+    for (size_t i = 0; i < s.count; i++) {
+        if (*s.items[i].value) {
+            fprintf(to, "%s=%s\n", escape_xml(a, s.items[i].name),
+                    escape_xml(a, text_replace(a, s.items[i].value, "\n", " ")));
+        }
+    }
+    fputs("</system-out>\n", to);
 }
 
 static void print_outcome(FILE *to, arena *a, const json_t *run, const entry *e)
@@ -74,10 +87,10 @@ static void print_case(FILE *to, const json_t *run, const entry *e, const json_t
     fprintf(to, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n",
             escape_xml(a, document_text(run, "name")), escape_xml(a, document_text(e->cell, "id")),
             document_number(shares, sheet_text(a, e->cell, "build")));
-    print_properties(to, a, sheet_of_cell(a, run, e->cell), 6);
     if (kind_of(e) != CASE_PASSED) {
         print_outcome(to, a, run, e);
     }
+    print_record(to, a, sheet_of_cell(a, run, e->cell));
     fputs("    </testcase>\n", to);
 }
 
@@ -90,17 +103,16 @@ void report_junit(FILE *to, const json_t *run, terminal screen)
     for (size_t i = 0; i < t.count; i++) {
         counts[kind_of(&t.items[i])]++;
     }
-    const char *totals = text_format(
-        a, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\"", t.count,
-        counts[CASE_FAILURE], counts[CASE_ERROR], counts[CASE_SKIPPED],
-        document_number(run, "wall_s"));
+    const char *totals =
+        text_format(a, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"", t.count,
+                    counts[CASE_FAILURE], counts[CASE_ERROR], document_number(run, "wall_s"));
     /* The format's timestamps have no zone. */
     fprintf(to,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cusweep\" %s>\n"
-            "  <testsuite name=\"%s\" %s timestamp=\"%s\">\n",
-            totals, escape_xml(a, document_text(run, "name")), totals,
+            "  <testsuite name=\"%s\" %s skipped=\"%zu\" timestamp=\"%s\">\n",
+            totals, escape_xml(a, document_text(run, "name")), totals, counts[CASE_SKIPPED],
             escape_xml(a, text_replace(a, sheet_text(a, run, "started_at"), "Z", "")));
-    print_properties(to, a, sheet_of_run(a, run), 4);
+    print_properties(to, a, sheet_of_run(a, run));
     const json_t *shares = shares_of_time(a, run);
     for (size_t i = 0; i < t.count; i++) {
         print_case(to, run, &t.items[i], shares);

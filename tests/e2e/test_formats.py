@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import re
+import xml.etree.ElementTree
 
 import pytest
 
@@ -68,8 +69,22 @@ def test_junit_is_red_where_the_exit_code_is(swept):
     assert SEEN in cases[BAD].result[0].message and f"cusweep log {BAD} --run 1" in cases[BAD].result[0].text
     of_run = {item.name: item.value for item in suite.properties()}
     assert (of_run["ref"], of_run["commit"]) == (BRANCH, swept.git("rev-parse", "HEAD"))
-    of_cell = {item.name: item.value for item in cases[GOOD].child(junit.Properties)}
+    of_cell = dict(line.split("=", 1) for line in cases[GOOD].system_out.splitlines())
     assert record_of(swept).items() <= of_cell.items()
+
+
+def test_junit_has_only_what_the_schema_of_jenkins_allows(swept):
+    totals = {"name", "tests", "failures", "errors", "time"}
+    allowed = {"testsuites": (totals, {"testsuite"}),
+               "testsuite": (totals | {"skipped", "timestamp"}, {"properties", "testcase"}),
+               "properties": (set(), {"property"}), "property": ({"name", "value"}, set()),
+               "testcase": ({"name", "classname", "time"}, {"failure", "error", "skipped", "system-out"}),
+               **dict.fromkeys(["failure", "error", "skipped"], ({"type", "message"}, set())),
+               "system-out": (set(), set())}
+    for element in xml.etree.ElementTree.fromstring(output(swept, "junit")).iter():
+        attributes, children = allowed[element.tag]
+        assert set(element.attrib) == attributes and {child.tag for child in element} <= children
+        assert re.fullmatch(r"\d+\.\d{3}", element.get("time", "0.000"))
 
 
 def test_markdown_shows_a_projects_words_as_text(swept):
