@@ -13,6 +13,7 @@ typedef struct {
     const char *target;
     source source;
     matrix_build build;
+    matrix_build concealed; /* `build` as a job is told it, with ${secret.NAME} for credentials */
     toolset tools;
     const char *log;     /* the file that its standard error goes to */
     const char *state;   /* the state folder */

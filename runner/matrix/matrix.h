@@ -66,6 +66,7 @@ typedef struct {
     text_list skip_submodules;
     matrix_build build;
     matrix_pins pins;
+    const char *path;   /* of the file, absolute */
     const char *folder; /* that holds the file */
     matrix_notify notify;
     const struct matrix_slurm *slurm; /* as matrix/slurm.h has it */

@@ -107,6 +107,7 @@ bool matrix_parse(matrix *out, arena *a, const char *path, const char *text, siz
                                        "notify", "slurm",   "$schema",       NULL};
     matrix_rules *rules = arena_alloc(a, 1, sizeof *rules);
     *out = (matrix){.name = default_name(a, path),
+                    .path = path_absolute(a, NULL, path),
                     .folder = path_absolute(a, NULL, path_parent(a, path)),
                     .rules = rules};
     reader r = {.a = a, .path = path, .err = err, .warnings = &out->warnings};
