@@ -22,17 +22,15 @@ static int add_row(git_index *index, const char *row)
 }
 
 /* The repository's own settings must start no program, and fetch nothing. */
-static const char *ask_git(size_t *size, arena *a, git_repository *repo)
+static process_spec listing_command(arena *a, git_repository *repo)
 {
     const char *own = git_repository_path(repo);
-    process_spec spec = {
-        .folder = git_repository_workdir(repo), .quiet_errors = true, .captured = size};
+    process_spec spec = {.folder = git_repository_workdir(repo), .quiet_errors = true};
     text_list_add_all(a, &spec.argv, "git", "--git-dir", own, "--work-tree", ".", "-c",
                       "core.fsmonitor=", "ls-files", "-z", "-t", "--stage", NULL);
     text_list_add_all(a, &spec.env, text_format(a, "GIT_INDEX_FILE=%sindex", own),
                       "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", NULL);
-    const char *rows = NULL;
-    return process_capture(&rows, a, &spec) == 0 ? rows : NULL;
+    return spec;
 }
 
 bool staged_open(git_index **out, git_repository *repo, error *err)
@@ -44,8 +42,10 @@ bool staged_open(git_index **out, git_repository *repo, error *err)
     const char *top = git_repository_workdir(repo);
     const char *problem = text_copy(a, library_problem());
     size_t size = 0;
-    const char *rows = ask_git(&size, a, repo);
-    if (!rows) {
+    const char *rows = NULL;
+    process_spec spec = listing_command(a, repo);
+    spec.captured = &size;
+    if (process_capture(&rows, a, &spec) != 0) {
         return error_set(err, STATUS_NO_ANSWER,
                          "cannot read the index of %s: %s; see that git is on PATH, and that `git "
                          "ls-files` works there",
