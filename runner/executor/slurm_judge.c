@@ -103,7 +103,7 @@ static result setback_of(const ticket *t, slurm_fate fate, const slurm_row *row,
                         text_duration(a, 60.0 * (double)t->order.limits.minutes)),
             "Raise slurm.time or slurm.cores, or use a partition that allows more time.");
     }
-    if (row && text_equal(row->state, "PENDING")) {
+    if (row && row->waiting) {
         return result_from_cause(
             CAUSE_WORKER_LOST, text_format(a, "%s cannot start: %s", which, row->reason),
             "Set `slurm` in the matrix file to what the cluster allows, then run again.");

@@ -22,8 +22,8 @@ static void cancel_strays(slurm *s, arena *a, const slurm_rows *rows, const json
     s->strays = json_object();
     text_list ids = {0};
     for (const slurm_row *row = rows->items; row < rows->items + rows->count; row++) {
-        bool in_queue = text_equal(row->state, "PENDING") ||
-                        (row->fate == SLURM_ALIVE && !text_equal(row->state, "COMPLETING"));
+        bool in_queue =
+            row->waiting || (row->fate == SLURM_ALIVE && !text_equal(row->state, "COMPLETING"));
         if (in_queue && !json_object_get(known, row->name)) {
             json_object_set_new(s->strays, row->id, json_true());
             text_list_add_all(a, &ids, json_object_get(before, row->id) ? row->id : NULL, NULL);
@@ -39,7 +39,7 @@ static void cancel_strays(slurm *s, arena *a, const slurm_rows *rows, const json
 static void tell_reason(const slurm *s, const slurm_row *row)
 {
     static const char *const usual[] = {"None", "Priority", "Resources", "BeginTime", NULL};
-    if (text_equal(row->state, "PENDING") && !text_among(row->reason, usual) &&
+    if (row->waiting && !text_among(row->reason, usual) &&
         !json_object_get(s->reasons, row->reason)) {
         json_object_set_new_nocheck(s->reasons, row->reason, json_true());
         slurm_say(s, "task %s is waiting: %s", row->id, row->reason);
@@ -61,7 +61,8 @@ static void review(slurm *s, arena *a, const slurm_rows *rows)
         json_object_set_new(known, t->name, json_true());
         const json_t *position = json_object_get(positions, t->name);
         const slurm_row *row = position ? &rows->items[json_integer_value(position)] : NULL;
-        bool ended = !row || row->fate != SLURM_ALIVE;
+        const slurm_place *place = &s->cluster.places[t->work ? t->work->demand.gpu : 0];
+        bool ended = !row || slurm_has_ended(row, place->asked.partition);
         t->ended_at = ended && !t->ended ? process_clock() : t->ended_at;
         t->ended = ended;
         if (!ended) {

@@ -23,16 +23,27 @@ static const sign states[] = {
     {"TIMEOUT", SLURM_OUT_OF_TIME},
     {"OUT_OF_MEMORY", SLURM_OUT_OF_MEMORY},
     {"@(CANCELLED|FAILED|NODE_FAIL|BOOT_FAIL|PREEMPTED|DEADLINE|SPECIAL_EXIT)", SLURM_LOST},
+    {"RESV_DEL_HOLD", SLURM_STUCK},
     {0},
 };
 
+static const char *const waiting_states[] = {"PENDING", "REQUEUE_HOLD", "RESV_DEL_HOLD", NULL};
+
+/* InvalidAccount is not here: Slurm also shows it while it cannot reach its accounting. */
 static const sign reasons_to_wait[] = {
     {"*[ _]requeued[ _]held", SLURM_LOST},
     {"JobHoldMaxRequeue", SLURM_LOST},
     {"@(QOS|Assoc)Max*Per@(Job|Node)*", SLURM_STUCK},
     {"QOSMin*", SLURM_STUCK},
-    {"@(PartitionTimeLimit|PartitionConfig|BadConstraints|MaxMemPerLimit)", SLURM_STUCK},
-    {"@(AccountNotAllowed|QOSNotAllowed|DependencyNeverSatisfied)", SLURM_STUCK},
+    {"@(BadConstraints|DependencyNeverSatisfied|InvalidQOS|ReservationDeleted)", SLURM_STUCK},
+    {0},
+};
+
+static const sign refusals_of_partition[] = {
+    {"@(PartitionTimeLimit|PartitionConfig|MaxMemPerLimit)", SLURM_STUCK},
+    {"@(AccountNotAllowed|QOSNotAllowed)", SLURM_STUCK},
+    /* squeue prints a description in place of the code, where the job has one. */
+    {"*not permitted to use this partition*", SLURM_STUCK},
     {0},
 };
 
@@ -53,6 +64,22 @@ static slurm_fate fate_by(const sign *signs, const char *text, slurm_fate otherw
     return otherwise;
 }
 
+static slurm_fate fate_of(const slurm_row *row)
+{
+    slurm_fate shown = fate_by(states, row->state, SLURM_ALIVE);
+    return row->waiting ? fate_by(reasons_to_wait, row->reason,
+                                  fate_by(refusals_of_partition, row->reason, shown))
+                        : shown;
+}
+
+bool slurm_has_ended(const slurm_row *row, const char *partitions)
+{
+    bool may_run_in_another =
+        partitions && strchr(partitions, ',') && row->waiting &&
+        fate_by(refusals_of_partition, row->reason, SLURM_ALIVE) == SLURM_STUCK;
+    return row->fate != SLURM_ALIVE && !may_run_in_another;
+}
+
 slurm_rows slurm_read_queue(arena *a, const char *output)
 {
     slurm_rows rows = {0};
@@ -66,9 +93,8 @@ slurm_rows slurm_read_queue(arena *a, const char *output)
                          .id = text_format(a, "%s_%s", parts.items[1], parts.items[2]),
                          .state = parts.items[3],
                          .reason = parts.items[4]};
-        row.fate = text_equal(row.state, "PENDING")
-                       ? fate_by(reasons_to_wait, row.reason, SLURM_ALIVE)
-                       : fate_by(states, row.state, SLURM_ALIVE);
+        row.waiting = text_among(row.state, waiting_states);
+        row.fate = fate_of(&row);
         LIST_ADD(a, &rows, row);
     }
     return rows;

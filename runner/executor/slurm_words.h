@@ -22,6 +22,7 @@ typedef struct {
     const char *name; /* ARRAY.INDEX */
     const char *id;   /* Slurm's, such as 812_3 */
     const char *state, *reason;
+    bool waiting; /* in the queue, for that reason */
     slurm_fate fate;
 } slurm_row;
 
@@ -31,6 +32,10 @@ typedef struct {
 } slurm_rows;
 
 slurm_rows slurm_read_queue(arena *a, const char *output);
+
+/* Whether it is over, or will never start. Slurm gives one reason only, so where a task was sent to
+ * several partitions, the refusal of one is not the end. */
+bool slurm_has_ended(const slurm_row *row, const char *partitions);
 
 /* The fate of a task that has ended, in the light of what Slurm wrote into its output. */
 slurm_fate slurm_read_ending(slurm_fate shown, const char *output);

@@ -28,6 +28,13 @@ static void states_and_reasons_give_the_fate(UNUSED_STATE)
         {"PENDING|QOSMaxMemoryPerNode", SLURM_STUCK},
         {"PENDING|PartitionTimeLimit", SLURM_STUCK},
         {"PENDING|launch failed requeued held", SLURM_LOST},
+        {"REQUEUE_HOLD|launch failed requeued held", SLURM_LOST},
+        {"REQUEUE_HOLD|JobHeldAdmin", SLURM_ALIVE},
+        {"RESV_DEL_HOLD|Reservation night was deleted", SLURM_STUCK},
+        {"PENDING|InvalidQOS", SLURM_STUCK},
+        {"PENDING|InvalidAccount", SLURM_ALIVE},
+        {"PENDING|ReqNodeNotAvail, UnavailableNodes:n[1-2]", SLURM_ALIVE},
+        {"PENDING|Job's QOS not permitted to use this partition (cpu allows a not b)", SLURM_STUCK},
         {"NODE_FAIL|NodeDown", SLURM_LOST},
         {"TIMEOUT|TimeLimit", SLURM_OUT_OF_TIME},
         {"OUT_OF_MEMORY|OutOfMemory", SLURM_OUT_OF_MEMORY},
@@ -38,6 +45,17 @@ static void states_and_reasons_give_the_fate(UNUSED_STATE)
         const char *line = text_format(a, "task|1|0|%s|/x", cases[i].columns);
         assert_int_equal(slurm_read_queue(a, line).items[0].fate, cases[i].fate);
     }
+}
+
+static void one_partitions_refusal_leaves_the_others(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    slurm_rows rows = slurm_read_queue(a, "task|1|0|PENDING|PartitionTimeLimit|/x\n"
+                                          "task|1|1|PENDING|DependencyNeverSatisfied|/x\n");
+    assert_true(slurm_has_ended(&rows.items[0], NULL));
+    assert_true(slurm_has_ended(&rows.items[0], "short"));
+    assert_false(slurm_has_ended(&rows.items[0], "short,long"));
+    assert_true(slurm_has_ended(&rows.items[1], "short,long"));
 }
 
 static void the_output_tells_how_a_forgotten_task_ended(UNUSED_STATE)
@@ -81,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_is_known_by_its_folder_and_index),
         cmocka_unit_test(states_and_reasons_give_the_fate),
+        cmocka_unit_test(one_partitions_refusal_leaves_the_others),
         cmocka_unit_test(the_output_tells_how_a_forgotten_task_ended),
         cmocka_unit_test(an_array_obeys_both_of_its_limits),
         cmocka_unit_test(partitions_offer_their_largest_node_and_shortest_time),
