@@ -15,6 +15,8 @@ from sweeping import BINARY, KERNEL, ROOT, Project, need_conda, need_sandbox, to
 PAGE = (ROOT / "docs/scheduling.md").read_text()
 FILES = dict(re.findall(r"^```\w+\n# (\S+)\n(.*?)^```", PAGE, re.M | re.S))
 UNITS = {pathlib.Path(name).name: text for name, text in FILES.items() if "systemd" in name}
+GITLAB = yaml.safe_load(FILES[".gitlab-ci.yml"])
+CACHED = [".cusweep/results.db*", ".cusweep/logs"]
 
 
 def actionlint():
@@ -60,6 +62,19 @@ def latest(folder):
 def test_the_page_has_these_recipes():
     assert [pathlib.Path(name).name for name in FILES] == [
         "crontab", "cusweep.service", "cusweep.timer", "action.yml", "nightly.yml", "sharded.yml", ".gitlab-ci.yml"]
+
+
+def test_no_cache_holds_the_source_or_what_was_built():
+    steps = [step for name, text in FILES.items() if "workflows" in name
+             for job in yaml.safe_load(text)["jobs"].values() for step in job["steps"]]
+    paths = [step["with"]["path"].split() for step in steps if "actions/cache" in step.get("uses", "")]
+    assert [*paths, GITLAB["sweep"]["cache"]["paths"]] == [CACHED] * 5
+
+
+def test_gitlab_ends_the_sweep_in_time_to_save_it():
+    job = GITLAB["sweep"]
+    minutes = [int(job["variables"][f"RUNNER_{part}_TIMEOUT"].removesuffix("m")) for part in ["SCRIPT", "AFTER_SCRIPT"]]
+    assert sum(minutes) < 60 * int(job["timeout"].removesuffix("h"))
 
 
 def test_systemd_accepts_the_units(tmp_path):
@@ -116,7 +131,9 @@ def check_out(project, folder, cached=None):
     project.git("clone", "-q", project.source, folder)
     project.git("checkout", "-q", "--detach", cwd=folder)
     if cached:
-        shutil.copytree(cached / ".cusweep", folder / ".cusweep", symlinks=True)
+        (folder / ".cusweep").mkdir()
+        kept = [path for pattern in CACHED for path in cached.glob(pattern)]
+        subprocess.run(["cp", "-a", *kept, folder / ".cusweep"], check=True)
     return folder
 
 
@@ -138,11 +155,10 @@ def test_the_github_and_gitlab_jobs_keep_a_history(tmp_path):
     assert "sm_80" in (first / "summary").read_text()
 
     second = check_out(project, tmp_path / "second", cached=first)
-    jobs = yaml.safe_load(FILES[".gitlab-ci.yml"])
-    for line in jobs["sweep"]["script"] + jobs["sweep"]["after_script"] + jobs["pages"]["script"]:
+    for line in GITLAB["sweep"]["script"] + GITLAB["sweep"]["after_script"] + GITLAB["pages"]["script"]:
         done = shell(line, second)
         assert done.returncode == 0, done.stderr
-    report = xml.etree.ElementTree.parse(second / jobs["sweep"]["artifacts"]["reports"]["junit"])
+    report = xml.etree.ElementTree.parse(second / GITLAB["sweep"]["artifacts"]["reports"]["junit"])
     assert len(report.findall(".//testcase")) == 1
     assert latest(second) == (2, ["pass"])
 
