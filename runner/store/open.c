@@ -1,10 +1,15 @@
 /* Opening the database, and migrating it. Its user_version is the number of the last migration. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/asset.h"
 #include "base/file.h"
 #include "store/query.h"
+#include "store/reading.h"
 #include "store/sharing.h"
+
+/* Sorting must not fail for a reader because the disk is full. */
+#define NO_SCRATCH_FILES "PRAGMA temp_store = MEMORY"
 
 enum {
     BUSY_WAIT_MS = 10000,
@@ -63,12 +68,6 @@ static void close_store(void *s)
     sqlite3_close(((store *)s)->db);
 }
 
-static bool attach(store *s, const char *name, int flags, const char *vfs, error *err)
-{
-    sqlite3_close(s->db);
-    return sqlite3_open_v2(name, &s->db, flags, vfs) == SQLITE_OK || query_failed(s, err);
-}
-
 static bool has_wal(const store *s)
 {
     SCOPED_ARENA(a);
@@ -104,7 +103,8 @@ static bool choose_journal(store *s, bool networked, bool create, error *err)
 static bool open_to_write(store *s, const text_list *scripts, bool networked, bool create,
                           error *err)
 {
-    if (!attach(s, s->path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), NULL, err)) {
+    reading_clear_leftovers(s);
+    if (!query_attach(s, s->path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), err)) {
         return false;
     }
     sqlite3_busy_timeout(s->db, networked ? NETWORKED_WAIT_MS : BUSY_WAIT_MS);
@@ -127,67 +127,43 @@ static bool open_to_write(store *s, const text_list *scripts, bool networked, bo
            (format == scripts->count || migrate(s, scripts, err));
 }
 
-static const char *immutable_uri(arena *a, const char *path)
-{
-    static const char *const escapes[][2] = {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}};
-    path = path_absolute(a, NULL, path);
-    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
-        path = text_replace(a, path, escapes[i][0], escapes[i][1]);
-    }
-    return text_format(a, "file://%s?immutable=1", path);
-}
-
-/* Even a reader of a WAL database makes files beside it. Where it cannot and they are not there,
- * nobody has it open, and it is read without locks. */
-static bool attach_unlocked(store *s, error *err)
-{
-    SCOPED_ARENA(a);
-    return has_wal(s) ? attach(s, s->path, SQLITE_OPEN_READONLY, "unix-none", err) &&
-                            query_script(s, "PRAGMA locking_mode = EXCLUSIVE", err)
-                      : attach(s, immutable_uri(a, s->path), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI,
-                               NULL, err);
-}
-
-static bool lacks_wal_files(const store *s)
-{
-    int code = sqlite3_extended_errcode(s->db);
-    return (code & 0xff) == SQLITE_CANTOPEN ||
-           ((code & 0xff) == SQLITE_READONLY && code != SQLITE_READONLY_ROLLBACK);
-}
-
-/* From here on `s` is a private copy, which SQLite removes. */
-static bool move_to_copy(store *s, error *err)
-{
-    sqlite3 *original = s->db;
-    s->db = NULL;
-    bool opened = attach(s, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL, err);
-    sqlite3_backup *copying = opened ? sqlite3_backup_init(s->db, "main", original, "main") : NULL;
-    bool whole = copying && sqlite3_backup_step(copying, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(copying);
-    sqlite3_close(original);
-    return whole || query_failed(s, err);
-}
-
 static bool open_to_read(store *s, const text_list *scripts, error *err)
 {
-    if (!attach(s, s->path, SQLITE_OPEN_READONLY, NULL, err)) {
+    if (!reading_attach(s, err)) {
         return false;
     }
     sqlite3_busy_timeout(s->db, BUSY_WAIT_MS);
     size_t format = 0;
-    error first;
-    if (!read_format(&format, s, scripts->count, &first)) {
-        if (!lacks_wal_files(s)) {
-            *err = first;
-            return false;
-        }
-        if (!attach_unlocked(s, err) || !read_format(&format, s, scripts->count, err)) {
-            return false;
-        }
+    if (!read_format(&format, s, scripts->count, err) || (is_small(s) && !check_whole(s, err))) {
+        return false;
     }
-    return (!is_small(s) || check_whole(s, err)) &&
-           (format == scripts->count || (move_to_copy(s, err) && migrate(s, scripts, err) &&
-                                         query_script(s, "PRAGMA query_only = ON", err)));
+    return format == scripts->count ||
+           (reading_move_to_copy(s, err) && query_script(s, NO_SCRATCH_FILES, err) &&
+            migrate(s, scripts, err) && query_script(s, "PRAGMA query_only = ON", err));
+}
+
+/* Whatever the permissions allow, another user's reader leaves no file and does not migrate. */
+static bool is_ours_to_change(const store *s, const char *state)
+{
+    struct stat info;
+    return stat(s->path, &info) == 0 && info.st_uid == geteuid() && access(state, W_OK) == 0 &&
+           access(s->path, W_OK) == 0 && !sharing_is_leased_away(state);
+}
+
+static bool open_for_reader(store *s, const text_list *scripts, const char *state, error *err)
+{
+    if (!is_ours_to_change(s, state)) {
+        return open_to_read(s, scripts, err);
+    }
+    error why;
+    if (open_to_write(s, scripts, sharing_is_networked(state), false, &why)) {
+        return true;
+    }
+    if (why.system_code != ENOSPC && why.system_code != EDQUOT) {
+        *err = why;
+        return false;
+    }
+    return open_to_read(s, scripts, err);
 }
 
 store *store_open(arena *a, const char *state, bool create, error *err)
@@ -203,9 +179,8 @@ store *store_open(arena *a, const char *state, bool create, error *err)
     }
     arena_defer(a, close_store, s);
     text_list scripts = migrations(a);
-    bool may_write = create || (access(state, W_OK) == 0 && access(s->path, W_OK) == 0 &&
-                                !sharing_is_leased_away(state));
-    bool ready = may_write ? open_to_write(s, &scripts, sharing_is_networked(state), create, err)
-                           : open_to_read(s, &scripts, err);
+    bool ready =
+        create ? open_to_write(s, &scripts, sharing_is_networked(state), true, err)
+               : open_for_reader(s, &scripts, state, err) && query_script(s, NO_SCRATCH_FILES, err);
     return ready ? s : NULL;
 }

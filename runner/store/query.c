@@ -32,8 +32,27 @@ static bool was_unreadable(const store *s)
     return reason == EIO;
 }
 
+bool query_undisturbed(const store *s, error *err)
+{
+    struct stat now;
+    return !s->unlocked ||
+           (stat(s->path, &now) == 0 && now.st_mtim.tv_sec == s->changed.tv_sec &&
+            now.st_mtim.tv_nsec == s->changed.tv_nsec) ||
+           error_set(err, STATUS_NO_ANSWER, "%s changed while it was read; run the command again",
+                     s->path);
+}
+
+bool query_attach(store *s, const char *name, int flags, error *err)
+{
+    sqlite3_close(s->db);
+    return sqlite3_open_v2(name, &s->db, flags, NULL) == SQLITE_OK || query_failed(s, err);
+}
+
 bool query_damaged(const store *s, const char *how, error *err)
 {
+    if (!query_undisturbed(s, err)) {
+        return false;
+    }
     if (was_unreadable(s)) {
         errno = EIO;
         return error_system(err, "cannot read %s", s->path);
@@ -165,7 +184,7 @@ json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *er
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
         json_array_append_new(rows, read_row(scratch, above, statement));
     }
-    bool done = code == SQLITE_DONE || statement_failed(s, err);
+    bool done = code == SQLITE_DONE ? query_undisturbed(s, err) : statement_failed(s, err);
     sqlite3_finalize(statement);
     return done ? rows : NULL;
 }

@@ -3,6 +3,7 @@
 #define CUSWEEP_STORE_QUERY_H
 
 #include <sqlite3.h>
+#include <time.h>
 
 #include "store/store.h"
 
@@ -11,7 +12,15 @@ struct store {
     const char *path;
     bool writing;  /* between store_begin and store_end */
     error failure; /* the last one while writing */
+    bool unlocked; /* it is read without locks, which is right only while the file stays as it is */
+    struct timespec changed; /* when that was last written */
 };
+
+/* Replaces the connection. */
+bool query_attach(store *s, const char *name, int flags, error *err);
+
+/* False when the file was written while it was read without locks. */
+bool query_undisturbed(const store *s, error *err);
 
 /* Runs one statement, binding each :name to that member of `parameters`, whose reference it takes.
  * Returns the rows, which belong to the arena; NULL on failure. Rows may share a value: replace

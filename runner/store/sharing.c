@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/layout.h"
 
 /* It holds "HOST PID", and its holder keeps touching it. */
 #define LEASE "writer"
@@ -23,34 +24,28 @@ enum {
     LOOK_NS = 250000000
 };
 
+/* There are more parallel file systems than a list could name, so it names the local ones. */
 bool sharing_is_networked(const char *folder)
 {
-    static const uint32_t kinds[] = {
-        0x00006969, /* NFS */
-        0x0BD00BD0, /* Lustre */
-        0x47504653, /* GPFS */
-        0x19830326, /* BeeGFS */
-        0x00C36400, /* Ceph */
-        0xAAD7AAEA, /* PanFS */
-        0xBEEFDEAD, /* StorNext */
-        0x0000517B, /* SMB */
-        0xFF534D42, /* CIFS */
-        0xFE534D42, /* SMB 2 */
-        0x5346414F, /* OpenAFS */
-        0x6B414653, /* the kernel's AFS */
-        0x01161970, /* GFS2 */
-        0x7461636F, /* OCFS2 */
-        0x01021997, /* 9P */
-        0x65735546, /* FUSE: sshfs, GlusterFS, virtiofs and whatever else */
+    static const uint32_t local[] = {
+        0x0000EF53, /* ext2, ext3 and ext4 */
+        0x58465342, /* XFS */
+        0x9123683E, /* Btrfs */
+        0x2FC12FC1, /* ZFS */
+        0xF2F52010, /* F2FS */
+        0xCA451A4E, /* bcachefs */
+        0x01021994, /* tmpfs */
+        0x858458F6, /* ramfs */
+        0x794C7630, /* overlayfs */
     };
     struct statfs info;
     bool known = statfs(folder, &info) == 0;
-    for (size_t i = 0; known && i < COUNT_OF(kinds); i++) {
-        if ((uint32_t)info.f_type == kinds[i]) {
-            return true;
+    for (size_t i = 0; known && i < COUNT_OF(local); i++) {
+        if ((uint32_t)info.f_type == local[i]) {
+            return false;
         }
     }
-    return false;
+    return true;
 }
 
 typedef struct {
@@ -74,6 +69,12 @@ static bool look(holder *out, const char *path)
     return seen;
 }
 
+/* It is empty for a moment, or for good if its holder was killed then. */
+static bool is_lease(const holder *h)
+{
+    return !*h->text || layout_matches(h->text, "+([!\n ]) " LAYOUT_NUMBER "\n");
+}
+
 static const char *host_mark(arena *a)
 {
     struct utsname here;
@@ -85,8 +86,8 @@ bool sharing_is_leased_away(const char *state)
 {
     SCOPED_ARENA(a);
     holder h;
-    return look(&h, path_join(a, state, LEASE)) && !text_starts(h.text, host_mark(a)) &&
-           time(NULL) - h.touched <= SILENCE_S;
+    return look(&h, path_join(a, state, LEASE)) && is_lease(&h) &&
+           !text_starts(h.text, host_mark(a)) && time(NULL) - h.touched <= SILENCE_S;
 }
 
 typedef struct {
@@ -168,6 +169,12 @@ static bool wait_out(const char *path, const char *lock, error *err)
     SCOPED_ARENA(a);
     holder first = {0};
     for (holder h; look(&h, path); nanosleep(&(struct timespec){.tv_nsec = LOOK_NS}, NULL)) {
+        if (!is_lease(&h)) {
+            return error_set(err, STATUS_USAGE,
+                             "%s is not cusweep's, and it needs that name here; move it, or choose "
+                             "another --state",
+                             path);
+        }
         if (text_starts(h.text, host_mark(a)) || server_time(lock) - h.touched > SILENCE_S) {
             return unlink(path) == 0 || errno == ENOENT ||
                    error_system(err, "cannot remove %s", path);
@@ -186,7 +193,8 @@ static bool wait_out(const char *path, const char *lock, error *err)
 bool sharing_take_lease(arena *a, const char *state, const char *lock, error *err)
 {
     const char *path = path_join(a, state, LEASE);
-    if (!sharing_is_networked(state) && !path_exists(path)) {
+    holder h;
+    if (!sharing_is_networked(state) && !(look(&h, path) && *h.text && is_lease(&h))) {
         return true;
     }
     do {

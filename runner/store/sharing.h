@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Whether the folder is on NFS or a file system like it, where machines share no memory, cache what
- * they have seen, and may not see each other's locks. */
+/* Whether the folder may be on NFS or a file system like it, where machines share no memory, cache
+ * what they have seen, and may not see each other's locks: on any that is not known to be local. */
 bool sharing_is_networked(const char *folder);
 
 /* Makes this host the one that writes, until the arena is freed. It does nothing where no other

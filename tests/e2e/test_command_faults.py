@@ -128,7 +128,8 @@ def test_the_migration_from_format_1(project, size):
         with whole_database(project.state) as database:
             return evidence(project), database.execute("PRAGMA user_version").fetchone()[0]
 
-    disturb(project, ["results", "--format", "json"], size, look)
+    # Not `results`, which reads an old format as it is when the disk is full.
+    disturb(project, ["gc", "--dry-run", "--format", "json"], size, look)
 
 
 @sizes(quick=0, heavy=4)

@@ -2,9 +2,12 @@
 import contextlib
 import json
 import os
+import pathlib
+import shutil
 import signal
 import sqlite3
 import subprocess
+import tempfile
 import time
 
 import pytest
@@ -108,6 +111,42 @@ def test_a_read_only_folder_can_be_read(tmp_path, left):
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["name"] == ("matrix" if left == "nothing" else "renamed")
     assert "cusweep: build:" in read_only(project.state, "log", "gcc12-cuda12.4-sm_80").stdout
+
+
+def as_user(number, state, *words):
+    """The folders above pytest's own, and above the program, may be closed to that user."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to be two users")
+    with open(BINARY) as program:
+        return subprocess.run([f"/proc/self/fd/{program.fileno()}", *words, "--state", state], user=number, group=number,
+                              pass_fds=[program.fileno()], cwd="/", capture_output=True, text=True,
+                              env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o666])
+def test_another_users_reading_never_locks_the_owner_out(mode):
+    owner, other = 60001, 60002
+    with tempfile.TemporaryDirectory() as name:
+        state = pathlib.Path(shutil.copytree(ROOT / "tests/fixtures/state-5/state", name, dirs_exist_ok=True))
+        as_user(other, state, "--version")
+        for path in [state, *state.rglob("*")]:
+            os.chown(path, owner, owner)
+        state.chmod(0o777)
+        (state / "results.db").chmod(mode)
+        for _ in ["in the older format", "in this one"]:
+            before = snapshot(state), sorted(os.listdir(state))
+            assert as_user(other, state, "results").returncode == 0
+            assert (snapshot(state), sorted(os.listdir(state))) == before
+            assert as_user(owner, state, "gc").returncode == 0
+        with contextlib.closing(sqlite3.connect(state / "results.db")) as writer, writer:
+            writer.executescript("UPDATE runs SET name = 'renamed'")
+            assert "renamed" in as_user(other, state, "results").stdout
+        # As the reader of another program leaves them.
+        for ending in ["wal", "shm"]:
+            (state / f"results.db-{ending}").touch(0o644)
+            os.chown(state / f"results.db-{ending}", other, other)
+        done = as_user(owner, state, "gc")
+        assert done.returncode == 0, done.stderr
 
 
 def test_a_read_only_folder_of_the_first_format_can_be_read(tmp_path):
