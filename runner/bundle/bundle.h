@@ -17,7 +17,10 @@ typedef struct {
  * Cells of one build get the same. Returns how many got one. */
 size_t bundle_find_packs(json_t *cells, const char *state);
 
-/* A log that is gone is left out. */
+/* Refuses a path that has a file of another kind. */
+bool bundle_may_replace(const char *path, error *err);
+
+/* A log that is gone is left out. It makes that check too. */
 bool bundle_write(const bundle_content *content, const char *path, error *err);
 
 /* Any of these may be NULL. They see only records that are sound, but the bundle may yet turn out

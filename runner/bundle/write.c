@@ -1,7 +1,10 @@
 #include "base/file.h"
+
 #include "build/pack.h"
 #include "bundle/bundle.h"
 #include "bundle/record.h"
+#include <stdio.h>
+#include <string.h>
 
 typedef struct {
     arena *a;
@@ -65,9 +68,32 @@ static void add_pack(bundler *b, const char *name)
     }
 }
 
+bool bundle_may_replace(const char *path, error *err)
+{
+    static const char start[] = "cusweep bundle ";
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) {
+        return true;
+    }
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return error_system(err, "cannot read %s", path);
+    }
+    char first[sizeof start] = "";
+    bool is_bundle = fgets(first, sizeof first, file) && strcmp(first, start) == 0;
+    fclose(file);
+    return is_bundle ||
+           error_set(err, STATUS_USAGE,
+                     "%s is not a bundle, and would be lost; name another file, or remove it first",
+                     path);
+}
+
 bool bundle_write(const bundle_content *content, const char *path, error *err)
 {
     SCOPED_ARENA(a);
+    if (!bundle_may_replace(path, err)) {
+        return false;
+    }
     bundler b = {.a = a, .content = content, .added = document_own(a, json_object())};
     json_t *header = document_own(a, json_deep_copy(content->header));
     json_object_del(header, "run");

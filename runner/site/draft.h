@@ -13,7 +13,8 @@ typedef struct {
     const char *path;   /* the draft */
     json_t *old_stamps; /* NULL when another build of cusweep made the present site */
     json_t *stamps;
-    bool failed; /* once it is set, `err` says why, and nothing more is written */
+    json_t *written; /* the manifest of the present site */
+    bool failed;     /* once it is set, `err` says why, and nothing more is written */
     error *err;
 } draft;
 
@@ -21,7 +22,7 @@ typedef struct {
 bool draft_open(draft *out, arena *a, const char *folder, error *err);
 
 /* Puts the draft in the site's place: in one step where the system allows it, and otherwise file by
- * file, in an order that leaves no link dead. */
+ * file, in an order that leaves no link dead. It refuses to replace a file of the user's. */
 bool draft_publish(draft *d);
 
 /* Names are relative to the top of the site. */

@@ -7,33 +7,35 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "site/draft.h"
+#include "site/manifest.h"
 
 /* It is also the lock, so it stays the same file from one site to the next. */
 #define MARKER ".cusweep-site"
 #define DRAFT ".cusweep-draft"
 
-/* All that a site has at its top. One whose marker is empty has only the first three. */
-static const char *const entries[] = {"index.html", "results.json", "logs",
-                                      "badge.svg",  "grid.svg",     "projects.html",
-                                      "projects",   "cusweep",      NULL};
-enum {
-    FIRST_ENTRIES = 3
-};
+static bool refuse(const char *folder, const char *name, error *err)
+{
+    return error_set(
+        err, STATUS_USAGE,
+        "%s has its own %s, which the site would replace; move that, or choose another folder",
+        folder, name);
+}
 
+/* Before the folder is marked, so that one which is given by mistake gains no file. */
 static bool check_unclaimed(arena *a, const char *folder, error *err)
 {
-    struct stat marker;
-    bool marked = stat(path_join(a, folder, MARKER), &marker) == 0;
-    if (marked && marker.st_size > 0) {
-        return true;
+    static const char *const files[] = {"index.html", "results.json",  "badge.svg",
+                                        "grid.svg",   "projects.html", MANIFEST_FILE};
+    static const char *const folders[] = {"logs", "projects", "cusweep"};
+    struct stat info;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (lstat(path_join(a, folder, files[i]), &info) == 0) {
+            return refuse(folder, files[i], err);
+        }
     }
-    for (size_t i = marked ? FIRST_ENTRIES : 0; entries[i]; i++) {
-        struct stat info;
-        if (lstat(path_join(a, folder, entries[i]), &info) == 0) {
-            return error_set(
-                err, STATUS_USAGE,
-                "%s has its own %s, which the site would replace; choose another folder", folder,
-                entries[i]);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (lstat(path_join(a, folder, folders[i]), &info) == 0 && !S_ISDIR(info.st_mode)) {
+            return refuse(folder, folders[i], err);
         }
     }
     return true;
@@ -77,8 +79,10 @@ static const char *edition(arena *a)
 bool draft_open(draft *out, arena *a, const char *folder, error *err)
 {
     const char *marker = path_join(a, folder, MARKER);
-    if (!check_unclaimed(a, folder, err) || !folder_make(folder, err) || !mark(marker, err) ||
-        !file_lock(a, marker, true, err)) {
+    bool marked = path_exists(marker);
+    /* Another report may mark and fill it between the two looks. */
+    if ((!marked && !check_unclaimed(a, folder, err) && !path_exists(marker)) ||
+        !folder_make(folder, err) || !mark(marker, err) || !file_lock(a, marker, true, err)) {
         return false;
     }
     char *real = path_real(a, folder);
@@ -93,20 +97,46 @@ bool draft_open(draft *out, arena *a, const char *folder, error *err)
                    .path = path_join(a, real, DRAFT),
                    .old_stamps = text_equal(document_text(old, "edition"), edition(a)) ? old : NULL,
                    .stamps = document_own(a, json_pack("{ss}", "edition", edition(a))),
+                   .written = manifest_of_site(a, real, marked, err),
                    .err = err};
-    return folder_make(out->path, err);
+    return out->written && folder_make(out->path, err);
 }
 
-/* Not when the folder holds more than the site, is somebody else's, or is where the user stands. */
+typedef struct {
+    draft *d;
+    json_t *fresh; /* the draft's manifest */
+    bool shared;   /* the folder holds more than the site */
+    int turn;
+} publisher;
+
+static bool is_machinery(const char *name)
+{
+    return text_equal(name, MARKER) || text_equal(name, DRAFT);
+}
+
+/* The site may move into a folder of the user's, but takes the place of nothing else. */
+static bool look_for_theirs(void *context, const char *name, const struct stat *info)
+{
+    SCOPED_ARENA(a);
+    publisher *p = context;
+    draft *d = p->d;
+    if (is_machinery(name) || d->failed) {
+        return false;
+    }
+    if (manifest_covers(d->written, d->folder, name, info)) {
+        return true;
+    }
+    p->shared = true;
+    bool wanted_as_folder = json_object_get(p->fresh, text_format(a, "%s/", name));
+    if (json_object_get(p->fresh, name) || (wanted_as_folder && !S_ISDIR(info->st_mode))) {
+        d->failed = !refuse(d->folder, name, d->err);
+    }
+    return wanted_as_folder;
+}
+
+/* Not when the folder is somebody else's, or is where the user stands. */
 static bool may_exchange(arena *a, const draft *d)
 {
-    text_list names = folder_list(a, d->folder);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (!text_among(name, entries) && !text_equal(name, MARKER) && !text_equal(name, DRAFT)) {
-            return false;
-        }
-    }
     const char *here = path_real(a, ".");
     struct stat info;
     return !(here && path_below(here, d->folder)) && stat(d->folder, &info) == 0 &&
@@ -127,58 +157,81 @@ static bool exchange(arena *a, draft *d)
     return renameat2(AT_FDCWD, outside, AT_FDCWD, d->folder, RENAME_EXCHANGE) == 0;
 }
 
-/* What a file refers to goes first. */
+enum {
+    TURNS = 3
+};
+
+/* What a file refers to goes first. The manifest goes after all turns. */
 static int turn_of(const char *name)
 {
-    return text_equal(name, "index.html") || text_equal(name, DRAFT_STAMPS) ? 2
-           : text_ends(name, ".html") || text_equal(name, DRAFT_LOG_INDEX)  ? 1
-                                                                            : 0;
+    return text_equal(name, MANIFEST_FILE) || text_equal(name, MARKER)        ? TURNS
+           : text_equal(name, "index.html") || text_equal(name, DRAFT_STAMPS) ? 2
+           : text_ends(name, ".html") || text_equal(name, DRAFT_LOG_INDEX)    ? 1
+                                                                              : 0;
 }
 
-typedef struct {
-    draft *d;
-    int turn;
-    json_t *moved; /* the names of the new site */
-} merger;
+static void move_file(draft *d, const char *from, const char *name)
+{
+    SCOPED_ARENA(a);
+    const char *to = path_join(a, d->folder, name);
+    d->failed = d->failed || (rename(path_join(a, d->path, from), to) != 0 &&
+                              !error_system(d->err, "cannot write %s", to));
+}
 
 static bool move_in(void *context, const char *name, const struct stat *info)
 {
     SCOPED_ARENA(a);
-    merger *m = context;
-    const char *to = path_join(a, m->d->folder, name);
-    json_object_set_new(m->moved, name, json_true());
-    if (!m->d->failed && S_ISDIR(info->st_mode)) {
-        m->d->failed = !folder_make(to, m->d->err);
-    } else if (!m->d->failed && turn_of(name) == m->turn) {
-        m->d->failed = rename(path_join(a, m->d->path, name), to) != 0 &&
-                       !error_system(m->d->err, "cannot write %s", to);
+    const publisher *p = context;
+    if (S_ISDIR(info->st_mode)) {
+        p->d->failed = p->d->failed || !folder_make(path_join(a, p->d->folder, name), p->d->err);
+    } else if (turn_of(name) == p->turn) {
+        move_file(p->d, name, name);
     }
     return true;
 }
 
-static bool remove_stale(void *context, const char *name, const struct stat *info)
+/* A folder goes only once it is empty.  */
+static void remove_stale(const publisher *p, const char *folder)
 {
     SCOPED_ARENA(a);
-    (void)info;
-    const merger *m = context;
-    bool ours = strchr(name, '/') || text_among(name, entries);
-    bool stays = json_object_get(m->moved, name);
-    if (ours && !stays) {
-        error ignored;
-        folder_remove(path_join(a, m->d->folder, name), &ignored);
+    draft *d = p->d;
+    text_list names = folder_list(a, path_join(a, d->folder, folder));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = path_join(a, folder, names.items[i]);
+        const char *path = path_join(a, d->folder, name);
+        struct stat info;
+        if (json_object_get(p->fresh, name) || lstat(path, &info) != 0 ||
+            !manifest_covers(d->written, d->folder, name, &info)) {
+            continue;
+        }
+        if (!S_ISDIR(info.st_mode)) {
+            d->failed |= unlink(path) != 0 && !error_system(d->err, "cannot remove %s", path);
+            continue;
+        }
+        remove_stale(p, name);
+        if (!json_object_get(p->fresh, text_format(a, "%s/", name))) {
+            rmdir(path);
+        }
     }
-    return ours && stays;
 }
 
-static bool merge(arena *a, draft *d)
+/* Until the end the manifest has the files of both sites, so that a kill disowns none. */
+static bool merge(arena *a, publisher *p)
 {
-    merger m = {.d = d, .moved = document_own(a, json_object())};
-    for (; m.turn <= turn_of("index.html"); m.turn++) {
-        folder_walk(d->path, move_in, &m);
+    static const char both[] = "both.json";
+    draft *d = p->d;
+    manifest_extend(d->written, p->fresh);
+    draft_put(d, both, document_dump(a, d->written));
+    d->failed =
+        d->failed || !folder_make(path_parent(a, path_join(a, d->folder, MANIFEST_FILE)), d->err);
+    move_file(d, both, MANIFEST_FILE);
+    for (; p->turn < TURNS; p->turn++) {
+        folder_walk(d->path, move_in, p);
     }
     if (!d->failed) {
-        folder_walk(d->folder, remove_stale, &m);
+        remove_stale(p, "");
     }
+    move_file(d, MANIFEST_FILE, MANIFEST_FILE);
     return !d->failed;
 }
 
@@ -187,5 +240,8 @@ bool draft_publish(draft *d)
     SCOPED_ARENA(a);
     draft_put(d, DRAFT_STAMPS, document_dump(a, d->stamps));
     draft moving = *d;
-    return !d->failed && (exchange(a, &moving) || merge(a, &moving));
+    publisher p = {.d = &moving, .fresh = manifest_of_draft(a, d->path)};
+    draft_put(&moving, MANIFEST_FILE, document_dump(a, p.fresh));
+    folder_walk(d->folder, look_for_theirs, &p);
+    return !moving.failed && ((!p.shared && exchange(a, &moving)) || merge(a, &p));
 }

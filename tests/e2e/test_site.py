@@ -79,16 +79,47 @@ def test_reports_at_the_same_time_leave_one_whole_site(swept):
     assert contents(swept.folder / "public") in wanted
 
 
-def test_other_files_in_the_folder_stay(swept):
-    site = swept.folder / "public"
-    (site / ".git").mkdir(parents=True)
-    mine = {".git/HEAD": b"ref\n", "CNAME": b"example.org\n"}
-    for name, data in mine.items():
+def put(site, files):
+    for name, data in files.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_bytes(data)
-    report(swept)
+    return files
+
+
+@pytest.mark.parametrize("early, late", [([".git/HEAD", "CNAME", "logs/access.log"], []),
+                                         ([], ["logs/1-notes.txt", "cusweep/theme.css", "projects/other/about.html"])])
+def test_other_files_in_the_folder_stay(swept, early, late):
+    site = swept.folder / "public"
+    mine = put(site, dict.fromkeys(early, b"mine"))
+    mine |= put(report(swept), dict.fromkeys(late, b"mine"))
     merged = contents(report(swept, "--name", "ops"))
     shutil.rmtree(site)
     assert merged == contents(report(swept, "--name", "ops")) | mine
+
+
+@pytest.mark.parametrize("name", ["index.html", "projects.html", "projects/other/index.html"])
+def test_a_file_that_the_user_adds_later_is_not_replaced_either(swept, name):
+    site = report(swept, "--name", "ops")
+    put(site, {name: b"mine"})
+    before = contents(site)
+    done = swept.call("report", "--out", "public")
+    assert done.returncode == 2 and f"has its own {name}" in done.stderr and contents(site) == before
+
+
+def test_a_site_without_a_manifest_is_known_by_its_names(swept):
+    site = report(swept)
+    (site / "cusweep/files.json").unlink()
+    mine = put(site, {"logs/2026-notes.txt": b"mine"})
+    merged = contents(report(swept, "--name", "ops"))
+    shutil.rmtree(site)
+    assert merged == contents(report(swept, "--name", "ops")) | mine
+
+
+def test_export_replaces_only_a_bundle(swept):
+    (swept.folder / "notes").write_text("mine")
+    done = swept.call("export", "--out", "notes")
+    assert done.returncode == 2 and "is not a bundle" in done.stderr and (swept.folder / "notes").read_text() == "mine"
+    assert [swept.call("export", "--out", "part").returncode for _ in range(2)] == [0, 0]
 
 
 @pytest.mark.parametrize("name", ["index.html", "badge.svg", "projects"])
@@ -102,7 +133,7 @@ def test_a_file_of_the_user_is_never_replaced(swept, name):
 def test_the_site_of_the_first_release_is_replaced(swept):
     site = swept.folder / "public"
     (site / "logs").mkdir(parents=True)
-    for name, text in {".cusweep-site": "", "index.html": "old", "results.json": "{}", "logs/1-old.txt": "old"}.items():
+    for name, text in {".cusweep-site": "", "index.html": "old", "results.json": "{}", "logs/1-gcc12-cuda12.4-sm_80.txt": "old"}.items():
         (site / name).write_text(text)
     assert b"old" not in contents(report(swept)).values()
 
