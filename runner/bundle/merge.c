@@ -5,6 +5,7 @@
 #include "bundle/take.h"
 #include "store/commits.h"
 #include "store/parts.h"
+#include "store/project.h"
 
 /* Where the state has met a bundle's sweeps before. */
 typedef struct {
@@ -45,14 +46,14 @@ static bool fits(store *s, const batch *b, long run, error *err)
 }
 
 /* Leaves `*run` at 0 where the batch is to begin one. */
-static bool find_incomplete(long *run, const merge_target *to, const batch *b, error *err)
+static bool find_incomplete(long *run, const merge_target *to, const batch *b, const char *name,
+                            error *err)
 {
     SCOPED_ARENA(a);
     if (batch_missing(a, b).count == 0) {
         return true;
     }
-    const json_t *rows =
-        store_incomplete_runs(a, to->store, document_text(b->items[0].header, "name"), err);
+    const json_t *rows = store_incomplete_runs(a, to->store, name, err);
     error refusal = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -108,8 +109,11 @@ static bool merge(taker *t, const merge_target *to, const batch *b, error *err)
     }
     t->run = merged;
     t->changed = 0;
-    return (merged ? fits(to->store, b, merged, err) : find_incomplete(&t->run, to, b, err)) &&
-           (t->run || store_add_imported(&t->run, to->store, b->items[0].header, err)) &&
+    const char *name = store_name_bundle(t->a, to->store, b->items[0].header, err);
+    return name &&
+           (merged ? fits(to->store, b, merged, err)
+                   : find_incomplete(&t->run, to, b, name, err)) &&
+           (t->run || store_add_imported(&t->run, to->store, name, b->items[0].header, err)) &&
            take_parts(t, b, known, err);
 }
 

@@ -55,13 +55,11 @@ static void print_answer(const invocation *asked, const cell *c, const quarry *f
 static bool keep_answer(const sweep *s, const cell *c, const source *bad, const source *guilty,
                         error *err)
 {
-    SCOPED_ARENA(a);
     error none;
     if (!store_note_culprit(s->store, s->matrix->name, c->id, bad->commit, guilty, err)) {
         return false;
     }
-    const json_t *latest = show_read(a, s->store, 0, &none);
-    return !latest || show_site(s->store, latest, s->state, path_join(a, s->state, "site"), err);
+    return !store_latest_run(s->store, NULL, &none) || show_site(s->store, NULL, s->state, err);
 }
 
 static status bisect(const invocation *asked, error *err)

@@ -23,7 +23,7 @@ static json_t *read_compared(const invocation *asked, error *err)
     store *s = store_open(asked->a, option_state(asked), false, err);
     long later = !s          ? 0
                  : given > 0 ? find_run(s, asked, given - 1, err)
-                             : store_latest_run(s, option_text(asked, OPTION_NAME), err);
+                             : store_front_run(s, option_text(asked, OPTION_NAME), err);
     baseline since = {0};
     if (later > 0 && given == 2) {
         since.run = find_run(s, asked, 0, err);
@@ -57,7 +57,7 @@ const command diff_command = {
         "Lists the cells that regressed, were fixed, are new or are gone, and what differs "
         "between\n"
         "the runs. Each is a number, or a tag or commit that was swept; by default they are the\n"
-        "last two of the latest matrix. Exits with 1 when a cell regressed.",
+        "last two of the latest matrix file's own ref. Exits with 1 when a cell regressed.",
     .examples = "  cusweep diff\n"
                 "  cusweep diff 12 15 --format json | jq -r '.regressed[]'\n"
                 "  cusweep diff v1.1.0 v1.2.0 --format markdown\n",

@@ -132,7 +132,9 @@ static void print_outcome(const invocation *asked, const pruning *p, const prune
     }
     if (!fits) {
         fflush(stdout);
-        fprintf(stderr, "cusweep: warning: what must be kept takes %s, more than --max-size %s\n",
+        fprintf(stderr,
+                "cusweep: warning: %s is left, more than --max-size %s, and removing more runs "
+                "would not reach that\n",
                 size_text(a, prune_total(p->after)), option_text(asked, OPTION_MAX_SIZE));
     }
 }
@@ -143,9 +145,8 @@ static bool renew_site(store *s, const char *state, error *err)
     SCOPED_ARENA(a);
     const char *site = path_join(a, state, area_names[AREA_SITE]);
     error none;
-    long latest = path_is_folder(site) ? store_latest_run(s, NULL, &none) : 0;
-    const json_t *run = latest ? show_read(a, s, latest, err) : NULL;
-    return !latest || (run && show_site(s, run, state, site, err));
+    return !path_is_folder(site) || !store_latest_run(s, NULL, &none) ||
+           show_site(s, NULL, state, err);
 }
 
 /* Files go first: on a full disk, the two other steps need the room. */
@@ -228,7 +229,8 @@ const command gc_command = {
     .summary = "remove old runs and leftovers from the state folder",
     .details =
         "Removes the runs that any of the limits names, and the files that no run needs.\n"
-        "Without a limit it removes no result. The runs of tags, the latest run of each matrix\n"
+        "Without a limit it removes no result. The evidence of tags, the latest run of each "
+        "matrix\n"
         "and the verdicts that they reuse always stay. With --name, only that matrix loses runs.",
     .examples = "  cusweep gc --older-than 90d --dry-run\n"
                 "  cusweep gc --keep 30 --max-size 10G --wait\n",

@@ -42,18 +42,15 @@ static bool print_run(store *s, const merge_result *merged, const invocation *as
 
 static status import_files(const invocation *asked, error *err)
 {
-    arena *a = asked->a;
     merge_target to = {.allow_new = option_text(asked, OPTION_ALLOW_NEW)};
     merge_result merged;
     if (!merge_files(&merged, &to, asked, err) || !print_run(to.store, &merged, asked, err)) {
         return err->status;
     }
-    const char *site = path_join(a, to.state, "site");
-    const json_t *latest = show_read(a, to.store, 0, err);
-    if (!latest || !show_site(to.store, latest, to.state, site, err)) {
+    if (!show_site(to.store, NULL, to.state, err)) {
         return STATUS_NO_ANSWER;
     }
-    fprintf(stderr, "page: %s/index.html\n", site);
+    fprintf(stderr, "page: %s/site/index.html\n", to.state);
     return STATUS_OK;
 }
 

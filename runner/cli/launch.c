@@ -1,12 +1,15 @@
 #include "cli/launch.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "cli/progress.h"
 #include "repro/kept.h"
+#include "source/lineage.h"
+#include "store/project.h"
 #include "toolchain/shelf.h"
 
-bool launch_prepare(sweep *out, const invocation *asked, const loaded *file, error *err)
+bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *err)
 {
     *out = (sweep){.matrix = &file->matrix,
                    .grid = &file->grid,
@@ -19,14 +22,35 @@ bool launch_prepare(sweep *out, const invocation *asked, const loaded *file, err
     shelf_hold(asked->a);
     /* A reader that goes away must not end the sweep. */
     signal(SIGPIPE, SIG_IGN);
-    return out->store && launch_sandbox(out, asked, err) && launch_executor(out, asked, err);
+    return out->store && store_name_matrix(&file->matrix, asked->a, out->store, err) &&
+           launch_sandbox(out, asked, err) && launch_executor(out, asked, err);
+}
+
+/* As in run_subject. */
+static const char *branch_of(const sweep *s, const invocation *asked)
+{
+    static const char *const prefixes[] = {"refs/", "heads/", "tags/", "remotes/", "origin/"};
+    const char *ref = s->source->ref;
+    if (text_equal(s->source->kind, "worktree")) {
+        return "working tree";
+    }
+    if (!option_text(asked, OPTION_REF) || !s->source->commit ||
+        lineage_is_tip(s->source, s->matrix->url, s->matrix->ref)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        ref += text_starts(ref, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    }
+    return ref;
 }
 
 bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err)
 {
     run_start start = {0};
     if (!store_start_run(&start, asked->a, s->store,
-                         &(run_subject){s->matrix, s->grid, s->source, s->isolate, purpose}, err)) {
+                         &(run_subject){s->matrix, s->grid, s->source, s->isolate, purpose,
+                                        purpose == RUN_SWEEP ? branch_of(s, asked) : NULL},
+                         err)) {
         return false;
     }
     s->run = start.number;

@@ -5,8 +5,9 @@
 #include "cli/load.h"
 #include "schedule/sweep.h"
 
-/* Sets up all of `out` but its source. The state must be claimed. */
-bool launch_prepare(sweep *out, const invocation *asked, const loaded *file, error *err);
+/* Sets up all of `out` but its source, and settles the name of the matrix. The state must be
+ * claimed. */
+bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *err);
 
 /* Starts or resumes the run of `s->source`, sets `s->run`, and decides its cells. */
 bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err);

@@ -18,17 +18,25 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
     return commits && store_note_tags(s, name, history_tags(commits), err);
 }
 
-/* A shard is a part of a run, and a working tree is nobody else's business. */
-static bool is_public(const invocation *asked)
+/* A shard is a part of a run, and a working tree is nobody else's business. Nor is another branch,
+ * once the file's own ref has been swept. */
+static bool is_public(const sweep *s, const invocation *asked, const json_t *run)
 {
+    error none;
     return !option_text(asked, OPTION_NO_NOTIFY) && !option_text(asked, OPTION_WORKTREE) &&
-           !option_text(asked, OPTION_SHARD);
+           !option_text(asked, OPTION_SHARD) &&
+           (!document_text(run, "branch") ||
+            store_front_run(s->store, s->matrix->name, &none) == s->run);
 }
 
 /* A public run's news is all that has not been told yet. */
-static baseline news_since(const invocation *asked)
+static bool compare_for_news(json_t *run, const sweep *s, const invocation *asked, error *err)
 {
-    return (baseline){.announced = is_public(asked)};
+    if (!store_compare(run, s->store, (baseline){.announced = is_public(s, asked, run)}, err)) {
+        return false;
+    }
+    report_changes(run);
+    return true;
 }
 
 /* The commit at which the cell last passed, if it has regressed since and nobody knows why. */
@@ -94,14 +102,15 @@ bool news_trace(const sweep *s, const invocation *asked, error *err)
 {
     SCOPED_ARENA(a);
     if (!news_note_tags(s->store, s->matrix->name, s->source, err) ||
-        (!option_text(asked, OPTION_WORKTREE) && !store_end_culprits(s->store, s->run, err))) {
+        !store_end_culprits(s->store, s->run, err)) {
         return false;
     }
     if (!option_text(asked, OPTION_BISECT) || !text_equal(s->source->kind, "commit")) {
         return true;
     }
-    const json_t *run = show_read_since(a, s->store, s->run, news_since(asked), err);
-    const json_t *diff = run ? changes_document(a, run) : NULL;
+    json_t *run = show_read(a, s->store, s->run, err);
+    const json_t *diff =
+        run && compare_for_news(run, s, asked, err) ? changes_document(a, run) : NULL;
     const json_t *findings = json_object_get(diff, "findings");
     bool fine = diff;
     for (size_t i = 0; fine && i < json_array_size(findings); i++) {
@@ -115,14 +124,13 @@ bool news_tell(const sweep *s, const invocation *asked, json_t *results, const c
                error *err)
 {
     SCOPED_ARENA(a);
-    if (!is_public(asked)) {
+    if (!is_public(s, asked, results)) {
         return true;
     }
     if (s->matrix->notify.command) {
-        if (!store_compare(results, s->store, news_since(asked), err)) {
+        if (!compare_for_news(results, s, asked, err)) {
             return false;
         }
-        report_changes(results);
         error why;
         if (!notify_tell(s->matrix, changes_document(a, results), site, &why)) {
             fprintf(

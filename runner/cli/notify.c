@@ -23,14 +23,18 @@ static bool describe(process_spec *spec, arena *a, const char *folder, const jso
 {
     const char *json = path_join(a, folder, "diff.json");
     const char *summary = path_join(a, folder, "summary.md");
+    const char *words = path_join(a, folder, "summary.txt");
+    const char *plain = changes_text(a, diff, false);
     const char *markdown = changes_text(a, diff, true);
     text_list_add_all(
         a, &spec->env, text_format(a, "CUSWEEP_DIFF=%s", json),
-        text_format(a, "CUSWEEP_SUMMARY=%s", summary),
+        text_format(a, "CUSWEEP_SUMMARY=%s", summary), text_format(a, "CUSWEEP_TEXT=%s", words),
         text_format(a, "CUSWEEP_SUBJECT=%s", changes_subject(a, diff)),
         text_format(a, "CUSWEEP_RUN=%.0f", document_number(json_object_get(diff, "new"), "run")),
         NULL);
-    return document_write(json, diff, err) && file_write(summary, markdown, strlen(markdown), err);
+    return document_write(json, diff, err) &&
+           file_write(summary, markdown, strlen(markdown), err) &&
+           file_write(words, plain, strlen(plain), err);
 }
 
 bool notify_tell(const matrix *m, const json_t *diff, const char *site, error *err)

@@ -2,6 +2,7 @@
 #include "cli/news.h"
 #include "cli/show.h"
 #include "cli/state.h"
+#include "site/site.h"
 
 /* Prints the run, writes the site, and tells of the run even if the site could not be written. */
 static status conclude(const sweep *s, const invocation *asked, error *err)
@@ -15,9 +16,9 @@ static status conclude(const sweep *s, const invocation *asked, error *err)
     show_run(asked, results);
     fflush(stdout);
     const char *site = path_join(a, s->state, "site");
-    bool published = show_site(s->store, results, s->state, site, err);
+    bool published = show_site(s->store, results, s->state, err);
     if (published) {
-        fprintf(stderr, "page: %s/index.html\n", site);
+        fprintf(stderr, "page: %s/%s\n", site, site_page_of(a, results));
     }
     bool told = news_tell(s, asked, results, site, err);
     return published && told ? report_status(results) : STATUS_NO_ANSWER;

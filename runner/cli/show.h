@@ -26,8 +26,9 @@ json_t *show_read_asked(const invocation *asked, error *err);
  * run that decided it. NULL on failure. */
 const json_t *show_cell_asked(const json_t **run, const invocation *asked, error *err);
 
-/* Writes the site, with `run` on its first page. */
-bool show_site(store *s, const json_t *run, const char *state, const char *folder, error *err);
+/* Writes STATE/site, with the run that stands for the latest matrix on its first page. `fresh` is a
+ * run that was just swept, which takes that place if it is of its file's own ref; or NULL. */
+bool show_site(store *s, const json_t *fresh, const char *state, error *err);
 
 /* What show_run can print. */
 extern const char *const show_formats[];

@@ -30,19 +30,19 @@ static bool make_folder(arena *a, const char *state, error *err)
             file_write(path_join(a, state, ".gitignore"), ignore_all, strlen(ignore_all), err));
 }
 
-/* A sweep clears some of its folders, so it does not move into one that holds other things. */
+/* A sweep writes into these, so it does not move into a folder that has them for other things. */
 static bool check_unused(arena *a, const char *state, error *err)
 {
-    static const char *const cleared[] = {"work", "logs", "artifacts", "slurm", "writer"};
+    static const char *const needed[] = {"work", "logs", "artifacts", "slurm", "writer"};
     if (path_exists(path_join(a, state, "lock")) ||
         path_exists(path_join(a, state, "results.db"))) {
         return true;
     }
-    for (size_t i = 0; i < COUNT_OF(cleared); i++) {
-        if (path_exists(path_join(a, state, cleared[i]))) {
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        if (path_exists(path_join(a, state, needed[i]))) {
             return error_set(err, STATUS_USAGE,
                              "%s has its own %s; give --state a new or empty folder", state,
-                             cleared[i]);
+                             needed[i]);
         }
     }
     return true;

@@ -1,6 +1,7 @@
 #include "prune/prune.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -12,6 +13,7 @@ typedef struct {
     store *store;
     const prune_limits *limits;
     const json_t *runs; /* as store_list_runs gives them */
+    bool *for_size;     /* for each of them: whether it is to go for the size */
     error *err;
 } pruner;
 
@@ -31,11 +33,17 @@ double prune_total(const double *sizes)
     return total;
 }
 
-/* The limit that removes a run, where the size claims the `*for_size` oldest of the others. */
-static const char *limit_of(const pruner *p, const json_t *run, size_t *for_size)
+static bool is_addressed(const pruner *p, const json_t *run)
+{
+    return !p->limits->name || text_equal(p->limits->name, document_text(run, "name"));
+}
+
+/* The limit that removes the run at this position, or NULL. */
+static const char *limit_of(const pruner *p, size_t position)
 {
     const prune_limits *limits = p->limits;
-    if (limits->name && !text_equal(limits->name, document_text(run, "name"))) {
+    const json_t *run = json_array_get(p->runs, position);
+    if (!is_addressed(p, run)) {
         return NULL;
     }
     if (limits->age_s >= 0 && document_number(run, "age_s") >= limits->age_s) {
@@ -44,22 +52,18 @@ static const char *limit_of(const pruner *p, const json_t *run, size_t *for_size
     if (limits->keep >= 0 && document_number(run, "newer") >= (double)limits->keep) {
         return "count";
     }
-    if (*for_size == 0) {
-        return NULL;
-    }
-    *for_size -= !document_text(run, "kept");
-    return "size";
+    return p->for_size[position] ? "size" : NULL;
 }
 
 /* Fills in the lists of runs, and returns the numbers of the removed ones. */
-static json_t *choose(arena *a, const pruner *p, size_t for_size)
+static json_t *choose(arena *a, const pruner *p)
 {
     json_t *numbers = document_own(a, json_array());
     json_array_clear(p->out->removed);
     json_array_clear(p->out->kept);
     for (size_t i = 0; i < json_array_size(p->runs); i++) {
         json_t *run = json_array_get(p->runs, i);
-        const char *limit = limit_of(p, run, &for_size);
+        const char *limit = limit_of(p, i);
         const char *kept = document_text(run, "kept");
         if (!limit) {
             continue;
@@ -114,6 +118,13 @@ static bool is_of_removed_run(const stock_item *item, const json_t *paths)
     return run && !json_object_get(paths, text_format(a, "logs/%s%s", run, page ? "" : "/"));
 }
 
+/* An import that was killed leaves logs under the number that is next. */
+static bool may_be_a_run(const pruner *p, const char *number)
+{
+    const json_t *last = json_array_get(p->runs, json_array_size(p->runs) - 1);
+    return strtod(number, NULL) <= document_number(last, "run") + 1;
+}
+
 static bool is_garbage(const pruner *p, const stock_item *item, const json_t *paths,
                        const char *mirrors)
 {
@@ -123,12 +134,10 @@ static bool is_garbage(const pruner *p, const stock_item *item, const json_t *pa
     case AREA_ARTIFACTS:
         return !json_object_get(paths, item->path) &&
                (item->parent >= 0 ? p->out->files.items[item->parent].doomed
-                                  : item->opened && matches(item, "*/+([0-9])"));
+                                  : item->opened && may_be_a_run(p, path_name(item->path)));
     case AREA_CACHE:
-        /* These three are from before each matrix had a cache of its own. */
-        return matches(item, "cache/@(ccache|records|detection)") ||
-               (limits->age_s >= 0 && !limits->name &&
-                (item->opened || item->idle_s >= limits->age_s));
+        return limits->age_s >= 0 && !limits->name &&
+               (item->opened || item->idle_s >= limits->age_s);
     case AREA_MIRRORS:
         return text_ends(item->path, STOCK_ASIDE) || (mirrors && text_ends(item->path, ".git") &&
                                                       !strstr(mirrors, path_name(item->path)));
@@ -140,10 +149,10 @@ static bool is_garbage(const pruner *p, const stock_item *item, const json_t *pa
 }
 
 /* In a transaction that the caller ends. */
-static bool apply(const pruner *p, size_t for_size)
+static bool apply(const pruner *p)
 {
     SCOPED_ARENA(a);
-    const json_t *paths = store_prune(p->store, choose(a, p, for_size), p->err)
+    const json_t *paths = store_prune(p->store, choose(a, p), p->err)
                               ? store_paths_in_use(a, p->store, p->err)
                               : NULL;
     if (!paths) {
@@ -162,32 +171,87 @@ static bool apply(const pruner *p, size_t for_size)
 /* What can be made again costs only time, so no run goes for its sake. The first goes first. */
 static const area dispensable[] = {AREA_CACHE, AREA_ARTIFACTS};
 
-static bool try_size(bool *fits, const pruner *p, size_t for_size)
+/* Sets how far below the size the state would be, with nothing dispensable left. */
+static bool try_size(double *slack, const pruner *p)
 {
-    bool tried = store_begin(p->store, p->err) && apply(p, for_size);
+    bool tried = store_begin(p->store, p->err) && apply(p);
     store_end(p->store, false, p->err);
-    double needed = prune_total(p->out->after);
+    *slack = p->limits->bytes - prune_total(p->out->after);
     for (size_t i = 0; i < COUNT_OF(dispensable); i++) {
-        needed -= p->out->after[dispensable[i]];
+        *slack += p->out->after[dispensable[i]];
     }
-    *fits = needed <= p->limits->bytes;
     return tried;
 }
 
-/* The fewest runs whose removal makes the state fit, or all. Runs share logs and rows, so what each
- * number frees is found by trying it. */
-static bool count_for_size(size_t *fewest, const pruner *p)
+static bool try_oldest(double *slack, const pruner *p, size_t count)
 {
-    size_t most = p->limits->bytes >= 0 ? json_array_size(p->runs) : 0;
-    for (size_t tried = 0; *fewest < most; tried = (*fewest + most) / 2) {
-        bool fits = false;
-        if (!try_size(&fits, p, tried)) {
+    for (size_t i = 0; i < json_array_size(p->runs); i++) {
+        p->for_size[i] = i < count;
+    }
+    return try_size(slack, p);
+}
+
+/* The fewest of the oldest runs whose removal makes the state fit, or none where all are too few.
+ * Runs share logs and rows, so what each number frees is found by trying it. */
+static bool choose_oldest(double *slack, const pruner *p)
+{
+    size_t count = json_array_size(p->runs);
+    size_t fewest = 0;
+    size_t most = count + 1;
+    for (size_t tried = 0; fewest < most; tried = (fewest + most) / 2) {
+        if (!try_oldest(slack, p, tried)) {
             return false;
         }
-        most = fits ? tried : most;
-        *fewest = fits ? *fewest : tried + 1;
+        most = *slack >= 0 ? tried : most;
+        fewest = *slack >= 0 ? fewest : tried + 1;
+    }
+    return fewest == 0 || try_oldest(slack, p, fewest <= count ? fewest : 0);
+}
+
+/* An object with the bytes that go from each run's folder of logs, by its number. */
+static const json_t *doomed_logs(arena *a, const stock *files)
+{
+    json_t *bytes = document_own(a, json_object());
+    for (const stock_item *item = files->items; item < files->items + files->count; item++) {
+        if (item->area == AREA_LOGS && item->doomed && item->parent >= 0) {
+            const char *run = path_name(files->items[item->parent].path);
+            json_object_set_new(bytes, run, json_real(document_number(bytes, run) + item->bytes));
+        }
+    }
+    return bytes;
+}
+
+/* Takes back those of them that the size can do without, such as one whose logs a later run keeps.
+ * Each try is a whole removal, so the search ends after a few in vain. */
+static bool spare_the_needless(const pruner *p, double slack)
+{
+    SCOPED_ARENA(a);
+    enum {
+        MOST_IN_VAIN = 4
+    };
+    const json_t *logs = doomed_logs(a, &p->out->files);
+    for (size_t i = json_array_size(p->runs), in_vain = 0; i-- > 0 && in_vain < MOST_IN_VAIN;) {
+        const json_t *run = json_array_get(p->runs, i);
+        if (!text_equal(limit_of(p, i), "size") || document_text(run, "kept") ||
+            document_number(logs, text_format(a, "%.0f", document_number(run, "run"))) > slack) {
+            continue;
+        }
+        double left = 0;
+        p->for_size[i] = false;
+        if (!try_size(&left, p)) {
+            return false;
+        }
+        p->for_size[i] = left < 0;
+        in_vain += left < 0;
+        slack = left < 0 ? slack : left;
     }
     return true;
+}
+
+static bool choose_for_size(const pruner *p)
+{
+    double slack = 0;
+    return p->limits->bytes < 0 || (choose_oldest(&slack, p) && spare_the_needless(p, slack));
 }
 
 static void evict(const pruner *p)
@@ -207,12 +271,13 @@ bool prune_runs(pruning *out, arena *a, store *s, const char *state, const prune
                      .kept = document_own(a, json_array()),
                      .files = stock_take(a, state)};
     prune_measure(out->before, &out->files);
-    const pruner p = {out, s, limits, store_list_runs(a, s, err), err};
-    size_t for_size = 0;
-    if (!p.runs || !count_for_size(&for_size, &p) || !store_begin(s, err)) {
+    const json_t *runs = store_list_runs(a, s, err);
+    const pruner p = {
+        out, s, limits, runs, arena_alloc(a, json_array_size(runs) + 1, sizeof *p.for_size), err};
+    if (!runs || !choose_for_size(&p) || !store_begin(s, err)) {
         return false;
     }
-    bool applied = apply(&p, for_size);
+    bool applied = apply(&p);
     bool committed = store_end(s, applied && !limits->dry, err);
     evict(&p);
     return limits->dry ? applied : committed;

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/file.h"
+#include "base/layout.h"
 
 enum {
     BLOCK = 512
@@ -57,12 +58,18 @@ static bool take_item(void *context, const char *relative, const struct stat *in
     while (parent >= 0 && !path_below(path, t->s->items[parent].path)) {
         parent = t->s->items[parent].parent;
     }
+    /* A cache has whatever its tools put there. */
+    bool in_cache = t->area == AREA_CACHE && parent >= 0;
+    bool ours = in_cache ? t->s->items[parent].ours
+                         : (parent >= 0 ? S_ISREG(info->st_mode) : S_ISDIR(info->st_mode)) &&
+                               layout_is_ours(path);
+    area which = ours || t->area == AREA_SITE ? t->area : AREA_OTHER;
     /* A cache's records are only read when they are used. */
     time_t used = info->st_atime > info->st_mtime ? info->st_atime : info->st_mtime;
     t->last = (long)t->s->count;
     LIST_ADD(t->a, t->s,
-             (stock_item){path, t->area, bytes_of(info, t->area), difftime(t->now, used), parent,
-                          by_file && S_ISDIR(info->st_mode), false});
+             (stock_item){path, which, bytes_of(info, t->area), difftime(t->now, used), parent,
+                          by_file && S_ISDIR(info->st_mode), ours, false});
     return true;
 }
 
@@ -132,7 +139,7 @@ void stock_evict(stock *s, area which, double room)
     stock_item **order = arena_alloc(a, s->count, sizeof *order);
     size_t count = 0;
     for (size_t i = 0; i < s->count; i++) {
-        if (s->items[i].area == which && !s->items[i].doomed) {
+        if (s->items[i].area == which && s->items[i].ours && !s->items[i].doomed) {
             order[count++] = &s->items[i];
         }
     }

@@ -28,6 +28,7 @@ typedef struct {
     double idle_s; /* since it was last read or written */
     long parent;   /* its folder's position, or -1 */
     bool opened;   /* a folder whose content is listed too; any other item goes as a whole */
+    bool ours;     /* cusweep wrote it; nothing else is ever doomed. The site sees to its own. */
     bool doomed;   /* a doomed folder stays for as long as something in it does */
 } stock_item;
 
@@ -42,7 +43,7 @@ stock stock_take(arena *a, const char *state);
 /* Of the items that stay. */
 double stock_bytes(const stock *s, area which);
 
-/* Dooms the files of an area, those idle for longest first, until it takes at most `room`. */
+/* Dooms cusweep's files of an area, those idle for longest first, until it takes at most `room`. */
 void stock_evict(stock *s, area which, double room);
 
 /* Removes the others, but for the site's, and goes on after a failure. */

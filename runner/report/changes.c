@@ -8,6 +8,7 @@ static const struct {
 } kinds[] = {
     {"regressed", "regressed", "regressed"},
     {"fixed", "was fixed", "were fixed"},
+    {"changed", "has another verdict", "have another verdict"},
     {"errors", "has no answer now", "have no answer now"},
     {"recovered", "has an answer again", "have an answer again"},
     {"added", "is new", "are new"},
@@ -34,7 +35,7 @@ static json_t *side_of(const json_t *run)
     return pick(run, (const char *const[]){"run", "source", "started_at", NULL});
 }
 
-/* NULL for a change that nobody needs to hear of, such as one failure for another. */
+/* NULL for a change that nobody needs to hear of, such as a first verdict that is harmless. */
 static const char *kind_of(verdict was, verdict last, verdict now)
 {
     if (now == VERDICT_ERROR) {
@@ -43,7 +44,14 @@ static const char *kind_of(verdict was, verdict last, verdict now)
     if (was != VERDICT_PENDING && (was == VERDICT_PASS) != (now == VERDICT_PASS)) {
         return now == VERDICT_PASS ? "fixed" : "regressed";
     }
-    return last == VERDICT_ERROR ? "recovered" : NULL;
+    if (was != VERDICT_PENDING && was != now) {
+        return "changed";
+    }
+    if (last == VERDICT_ERROR) {
+        return "recovered";
+    }
+    return was == VERDICT_PENDING && (now == VERDICT_FAIL || now == VERDICT_UNPROVEN) ? "changed"
+                                                                                      : NULL;
 }
 
 static void sort_cell(json_t *changes, const json_t *row, const json_t *now)
@@ -188,8 +196,9 @@ static json_t *news_in(json_t *finding, const json_t *diff)
     bool refusal = verdict_parse(document_text(finding, "verdict")) == VERDICT_UNSUPPORTED;
     for (size_t i = 0; i < ids.count; i++) {
         const json_t *moved = json_object_get(json_object_get(diff, "cells"), ids.items[i]);
-        bool passed = text_equal(document_text(json_object_get(moved, "old"), "verdict"), "pass");
-        if (refusal ? passed : moved || first_run || text_list_has(&added, ids.items[i])) {
+        const char *was = document_text(json_object_get(moved, "old"), "verdict");
+        bool accepted = was && verdict_parse(was) != VERDICT_UNSUPPORTED;
+        if (refusal ? accepted : moved || first_run || text_list_has(&added, ids.items[i])) {
             text_list_add(a, &news, ids.items[i]);
         }
     }

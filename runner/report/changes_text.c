@@ -123,6 +123,7 @@ const char *changes_text(arena *a, const json_t *diff, bool markdown)
     static const char *const lists[][2] = {
         {"regressed", "Regressed"},
         {"fixed", "Fixed"},
+        {"changed", "Another verdict"},
         {"errors", "No answer now"},
         {"recovered", "An answer again"},
         {"added", "New"},

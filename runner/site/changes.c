@@ -11,6 +11,7 @@ static const struct {
     const char *key, *look, *one, *several;
 } others[] = {
     {"fixed", "pass", "is fixed", "are fixed"},
+    {"changed", "fail", "has another verdict", "have another verdict"},
     {"errors", "error", "has no answer", "have no answer"},
     {"flaky", "unproven", "is flaky", "are flaky"},
 };

@@ -35,6 +35,21 @@ static void add_table(markup *m, const char *noun, const markup *lines)
     }
 }
 
+static markup table_of_runs(const markup *m, const timeline *t, bool aside)
+{
+    markup lines = markup_piece(m);
+    for (size_t i = t->count; i-- > 0;) {
+        const moment *run = &t->items[i];
+        if (run->aside == aside) {
+            add_line(&lines, run, markup_number(m, (double)run->number),
+                     text_format(m->a, run->has_page ? "run-%ld.html" : "#run=%ld", run->number));
+        }
+    }
+    markup runs = markup_piece(m);
+    add_table(&runs, "Run", &lines);
+    return runs;
+}
+
 void page_of_history(markup *m, const place *at, const timeline *t)
 {
     markup lines = markup_piece(m);
@@ -45,21 +60,15 @@ void page_of_history(markup *m, const place *at, const timeline *t)
     markup tags = markup_piece(m);
     add_table(&tags, "Tag", &lines);
 
-    lines = markup_piece(m);
-    for (size_t i = t->count; i-- > 0;) {
-        const moment *run = &t->items[i];
-        add_line(&lines, run, markup_number(m, (double)run->number),
-                 text_format(m->a, run->has_page ? "run-%ld.html" : "#run=%ld", run->number));
-    }
-    markup runs = markup_piece(m);
-    add_table(&runs, "Run", &lines);
-
+    const timeline own = timeline_main(m->a, t);
     markup plots = markup_piece(m);
-    plots_add(&plots, t);
+    plots_add(&plots, &own);
     markup body = markup_piece(m);
-    markup_add(&body, "history", "name", t->name, "count", markup_amount(m, t->count, "run"),
-               "since", text_format(m->a, "%.10s", document_text(t->items[0].header, "started_at")),
-               "plots", plots.text.data, "tags", tags.text.data, "runs", runs.text.data, NULL);
+    markup_add(
+        &body, "history", "name", t->name, "count", markup_amount(m, own.count, "run"), "since",
+        text_format(m->a, "%.10s", document_text(own.items[0].header, "started_at")), "plots",
+        plots.text.data, "tags", tags.text.data, "runs", table_of_runs(m, t, false).text.data,
+        "aside", table_of_runs(m, t, true).text.data, NULL);
     frame_add(m, at, "history", t->name, &body, json_object());
 }
 

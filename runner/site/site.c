@@ -185,7 +185,8 @@ static void put_matrix(site *s, const timeline *t)
         bool latest = run == timeline_latest(t);
         bool front = run->number == s->front;
         const char *logs =
-            run->has_page ? put_logs(s, a, run, latest || front ? NULL : &room) : NULL;
+            run->has_page ? put_logs(s, a, run, latest || front || i + 1 == t->count ? NULL : &room)
+                          : NULL;
         if (latest) {
             put_latest_run(s, t, run, logs);
         } else if (run->has_page) {
@@ -244,4 +245,12 @@ bool site_write(const site_request *request, error *err)
     }
     logs_close(&s.logs);
     return draft_publish(&s.d);
+}
+
+const char *site_page_of(arena *a, const json_t *run)
+{
+    return document_text(run, "branch")
+               ? text_format(a, "%srun-%.0f.html", timeline_home(a, document_text(run, "name")),
+                             document_number(run, "run"))
+               : "index.html";
 }

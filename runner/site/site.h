@@ -19,4 +19,7 @@ typedef struct {
  * Refuses a folder in which it would replace a file that is not its own. */
 bool site_write(const site_request *request, error *err);
 
+/* The page that shows a run which was just swept, from the top of the site. */
+const char *site_page_of(arena *a, const json_t *run);
+
 #endif

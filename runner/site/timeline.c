@@ -120,27 +120,38 @@ static bool read_verdicts(timeline *t, arena *a, store *s, const draft *d, long 
     return true;
 }
 
-/* A change is against the cell's last verdict other than error and pending. */
+/* A change is against `last`: each cell's last verdict other than error and pending. */
+static void count_run(moment *m, char *last, size_t size)
+{
+    for (size_t i = 0; i < size && m->verdicts[i]; i++) {
+        int digit = m->verdicts[i] - '0';
+        if (digit < 0 || digit >= VERDICT_COUNT) {
+            continue;
+        }
+        verdict v = (verdict)digit;
+        verdict was = (verdict)last[i];
+        m->cells++;
+        m->counts[v]++;
+        if (v != VERDICT_PENDING && v != VERDICT_ERROR) {
+            m->regressed += was == VERDICT_PASS && v != VERDICT_PASS;
+            m->fixed += v == VERDICT_PASS && was != v && was != VERDICT_PENDING;
+            last[i] = (char)v;
+        }
+    }
+}
+
+/* A branch starts from the verdicts that the file's own ref has then. */
 static void count_verdicts(timeline *t)
 {
     SCOPED_ARENA(a);
     size_t size = json_array_size(t->roster);
-    verdict *last = arena_alloc(a, size, sizeof *last);
+    json_t *positions = document_own(a, json_pack("{si}", "", 0));
+    char **lasts = arena_alloc(a, t->count + 1, sizeof *lasts);
+    lasts[0] = arena_alloc(a, size + 1, 1);
     for (moment *m = t->items; m < t->items + t->count; m++) {
-        for (size_t i = 0; i < size && m->verdicts[i]; i++) {
-            int digit = m->verdicts[i] - '0';
-            if (digit < 0 || digit >= VERDICT_COUNT) {
-                continue;
-            }
-            verdict v = (verdict)digit;
-            m->cells++;
-            m->counts[v]++;
-            if (v != VERDICT_PENDING && v != VERDICT_ERROR) {
-                m->regressed += last[i] == VERDICT_PASS && v != VERDICT_PASS;
-                m->fixed += v == VERDICT_PASS && last[i] != v && last[i] != VERDICT_PENDING;
-                last[i] = v;
-            }
-        }
+        char **last = &lasts[document_position(positions, m->aside ? m->branch : "")];
+        *last = *last ? *last : memcpy(arena_alloc(a, size + 1, 1), lasts[0], size);
+        count_run(m, *last, size);
     }
 }
 
@@ -174,33 +185,47 @@ static void find_tags(timeline *t, arena *a)
     }
 }
 
+/* The runs that are aside have an allowance of their own, so they push no other out. */
 static void choose_pages(timeline *t, long front)
 {
-    size_t cells = 0;
-    for (size_t age = 0; age < t->count; age++) {
-        moment *m = &t->items[t->count - 1 - age];
-        cells += m->cells;
-        m->has_page =
-            age == 0 || m->number == front || (age < RECENT_RUNS && cells <= RECENT_CELLS);
+    size_t runs[2] = {0};
+    size_t cells[2] = {0};
+    for (size_t i = t->count; i-- > 0;) {
+        moment *m = &t->items[i];
+        size_t age = runs[m->aside]++;
+        cells[m->aside] += m->cells;
+        m->has_page = age == 0 || m->number == front ||
+                      (age < RECENT_RUNS && cells[m->aside] <= RECENT_CELLS);
     }
     for (size_t i = 0; i < t->tags.count; i++) {
         t->items[t->tags.items[i].run - t->items].has_page = true;
     }
 }
 
+const char *timeline_home(arena *a, const char *name)
+{
+    return text_format(a, "projects/%s/", draft_slug(a, name));
+}
+
 bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json_t *headers,
                    const char *name, long front)
 {
-    *out = (timeline){.name = name, .home = text_format(a, "projects/%s/", draft_slug(a, name))};
+    *out = (timeline){.name = name, .home = timeline_home(a, name)};
+    bool has_own = false;
     for (size_t i = 0; i < json_array_size(headers); i++) {
         const json_t *header = json_array_get(headers, i);
         if (text_equal(document_text(header, "name"), name)) {
+            has_own |= !document_text(header, "branch");
             bool finished = document_text(header, "finished_at");
             LIST_ADD(a, out,
                      (moment){.header = header,
                               .number = (long)document_number(header, "run"),
+                              .branch = document_text(header, "branch"),
                               .stamp = finished ? digest_text(a, document_dump(a, header)) : NULL});
         }
+    }
+    for (moment *m = out->items; m < out->items + out->count; m++) {
+        m->aside = has_own && m->branch;
     }
     if (!read_verdicts(out, a, s, d, front)) {
         return false;
@@ -237,11 +262,11 @@ void timeline_write(const timeline *t, draft *d)
     json_t *runs = json_array();
     for (const moment *m = t->items; m < t->items + t->count; m++) {
         json_array_append_new(
-            runs,
-            json_pack("{sI ss? so so si sb ss}", "run", (json_int_t)m->number, "stamp", m->stamp,
-                      "date", document_string(document_text(m->header, "started_at")), "revision",
-                      document_string(report_revision(a, m->header)), "status", (int)m->status,
-                      "page", m->has_page, "verdicts", m->verdicts));
+            runs, json_pack("{sI ss? ss? so so si sb ss}", "run", (json_int_t)m->number, "aside",
+                            m->aside ? m->branch : NULL, "stamp", m->stamp, "date",
+                            document_string(document_text(m->header, "started_at")), "revision",
+                            document_string(report_revision(a, m->header)), "status",
+                            (int)m->status, "page", m->has_page, "verdicts", m->verdicts));
     }
     const json_t *whole = document_own(
         a, json_pack("{sO so so}", "cells", t->roster, "grid", roster_grid(a, t), "runs", runs));
@@ -250,5 +275,20 @@ void timeline_write(const timeline *t, draft *d)
 
 const moment *timeline_latest(const timeline *t)
 {
-    return &t->items[t->count - 1];
+    const moment *m = &t->items[t->count - 1];
+    while (m->aside) {
+        m--;
+    }
+    return m;
+}
+
+timeline timeline_main(arena *a, const timeline *t)
+{
+    timeline own = {.name = t->name, .home = t->home, .roster = t->roster};
+    for (const moment *m = t->items; m < t->items + t->count; m++) {
+        if (!m->aside) {
+            LIST_ADD(a, &own, *m);
+        }
+    }
+    return own;
 }

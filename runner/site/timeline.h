@@ -8,6 +8,8 @@
 typedef struct {
     const json_t *header; /* as store_outline_runs has it */
     long number;
+    const char *branch;   /* NULL for the matrix file's own ref */
+    bool aside;           /* it is of another, and the matrix has runs of its own */
     const char *stamp;    /* changes with what is known of the run; NULL until it has finished */
     const char *verdicts; /* for each cell of the roster, its verdict as a digit, or a space */
     status status;
@@ -41,6 +43,12 @@ bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json
 /* Writes what the pages load for a cell's history, and what the next timeline_read starts from. */
 void timeline_write(const timeline *t, draft *d);
 
+/* Of the runs that are not aside. */
 const moment *timeline_latest(const timeline *t);
+
+/* A copy with only those runs, and no tags. */
+timeline timeline_main(arena *a, const timeline *t);
+
+const char *timeline_home(arena *a, const char *name);
 
 #endif

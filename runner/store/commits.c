@@ -62,14 +62,16 @@ bool store_note_culprit(store *s, const char *name, const char *cell_id, const c
 {
     return query_do(
         s,
-        "INSERT OR REPLACE INTO culprits (name, cell, run, commit_id, subject, ended) SELECT "
-        ":name, :cell, "
+        "INSERT OR REPLACE INTO culprits (name, branch, cell, run, commit_id, subject, ended) "
+        "SELECT "
+        ":name, line, :cell, "
         "coalesce((SELECT max(run) + 1 FROM " SWEPT_CELL
-        " AND verdict = 'pass' AND run < broken), broken), :guilty, :subject, "
+        " AND branch = line AND verdict = 'pass' AND run < broken), broken), :guilty, :subject, "
         "(SELECT min(run) FROM " SWEPT_CELL
-        " AND verdict = 'pass' AND run > broken) FROM (SELECT max(run) AS broken FROM " SWEPT_CELL
+        " AND branch = line AND verdict = 'pass' AND run > broken) FROM (SELECT branch AS line, "
+        "max(run) AS broken FROM " SWEPT_CELL
         " AND verdict IN ('fail', 'unproven', 'unsupported') AND " COMMIT_OF_RUN
-        " = :bad) WHERE broken IS NOT NULL",
+        " = :bad GROUP BY branch)",
         json_pack("{so so ss ss so}", "name", document_string(name), "cell",
                   document_string(cell_id), "bad", bad, "guilty", guilty->commit, "subject",
                   document_string(guilty->subject)),
@@ -78,10 +80,11 @@ bool store_note_culprit(store *s, const char *name, const char *cell_id, const c
 
 bool store_end_culprits(store *s, long run, error *err)
 {
-    return query_do(s,
-                    "UPDATE culprits SET ended = :run WHERE ended IS NULL AND run <= :run AND name "
-                    "= (SELECT name FROM runs WHERE id = :run) AND "
-                    "EXISTS (SELECT 1 FROM cells WHERE cells.id = cell AND cells.run = :run AND "
-                    "verdict = 'pass')",
-                    json_pack("{sI}", "run", (json_int_t)run), err);
+    return query_do(
+        s,
+        "UPDATE culprits SET ended = :run WHERE ended IS NULL AND run <= :run AND (name, branch) "
+        "= (SELECT name, branch FROM runs WHERE id = :run) AND "
+        "EXISTS (SELECT 1 FROM cells WHERE cells.id = cell AND cells.run = :run AND "
+        "verdict = 'pass')",
+        json_pack("{sI}", "run", (json_int_t)run), err);
 }

@@ -18,11 +18,11 @@ long store_run_at(store *s, const char *name, const char *revision, error *err);
 const json_t *store_commits_of(arena *a, store *s, const char *cell_id);
 
 /* Notes that `guilty` broke a cell that is broken at the commit `bad`. It is shown for each run of
- * that stretch of failures. */
+ * that stretch of failures, on the branches that were swept at `bad`. */
 bool store_note_culprit(store *s, const char *name, const char *cell_id, const char *bad,
                         const source *guilty, error *err);
 
-/* A cell that passes in this run has a first bad commit no more. */
+/* A cell that passes in this run has a first bad commit no more, on its branch. */
 bool store_end_culprits(store *s, long run, error *err);
 
 #endif

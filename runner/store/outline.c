@@ -6,11 +6,13 @@ json_t *store_outline_runs(arena *a, store *s, error *err)
 {
     return query(
         a, s,
-        "SELECT id AS run, name, source, axes, started_at, finished_at, wall_s, "
+        "SELECT id AS run, name, nullif(branch, '') AS branch, source, axes, started_at, "
+        "finished_at, wall_s, "
         "(SELECT group_concat(tag, ' ') FROM tags WHERE tags.name = runs.name AND commit_id = "
         "json_extract(source, '$.commit') AND json_extract(source, '$.kind') = 'commit') AS tags, "
         "(SELECT count(*) FROM builds WHERE run = runs.id) AS builds, "
-        "(SELECT count(*) FROM culprits WHERE culprits.name = runs.name AND run <= runs.id) AS "
+        "(SELECT count(*) FROM culprits WHERE culprits.name = runs.name AND culprits.branch = "
+        "runs.branch AND run <= runs.id) AS "
         "culprits FROM runs WHERE purpose = 'sweep' ORDER BY id",
         NULL, err);
 }
@@ -38,7 +40,7 @@ bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context,
                                        : text_equal(needed, "named") ? NEED_NAMED
                                                                      : NEED_NONE});
     }
-    bool done = code == SQLITE_DONE || query_failed(s, err);
+    bool done = code == SQLITE_DONE ? query_undisturbed(s, err) : query_failed(s, err);
     sqlite3_finalize(statement);
     return done;
 }

@@ -4,9 +4,9 @@
 
 #include "store/store.h"
 
-/* The sweeps, oldest first, without their cells: run, name, source, axes, started_at, finished_at
- * and wall_s; `tags`, joined by spaces; and the counts `builds` and `culprits`, which grow when a
- * finished run gains evidence. NULL on failure. */
+/* The sweeps, oldest first, without their cells: run, name, branch, source, axes, started_at,
+ * finished_at and wall_s; `tags`, joined by spaces; and the counts `builds` and `culprits`, which
+ * grow when a finished run gains evidence. NULL on failure. */
 json_t *store_outline_runs(arena *a, store *s, error *err);
 
 /* Its strings last for the visit only. */

@@ -1,5 +1,6 @@
 #include "store/parts.h"
 
+#include "store/project.h"
 #include "store/query.h"
 
 #define SHARDS_HELD                                                                                \
@@ -64,7 +65,8 @@ json_t *store_part_header(arena *a, store *s, long run, error *err)
 {
     const json_t *rows =
         query(a, s,
-              "SELECT id AS run, name, outline, source, axes, isolated, version, started_at, "
+              "SELECT id AS run, coalesce(json_extract(project, '$.stem'), name) AS name, project, "
+              "branch, outline, source, axes, isolated, version, started_at, "
               "wall_s, shards, (SELECT count(*) FROM cells WHERE cells.run = runs.id) AS cells "
               "FROM runs JOIN parts ON parts.run = id WHERE id = (SELECT max(id) FROM runs WHERE "
               "purpose = 'sweep' AND :run IN (0, id)) LIMIT 1",
@@ -73,6 +75,7 @@ json_t *store_part_header(arena *a, store *s, long run, error *err)
     if (rows && !header) {
         say_why_not(s, run, err);
     }
+    store_project_for_export(json_object_get(header, "project"));
     json_t *parts = !header
                         ? NULL
                         : query(a, s,
@@ -143,15 +146,34 @@ const json_t *store_resolved(arena *a, store *s, long run, error *err)
         of_run(run), err);
 }
 
-bool store_add_imported(long *run, store *s, json_t *header, error *err)
+/* A bundle of an earlier version does not tell its branch. A ref with a name is another, unless the
+ * matrix's own runs have it too. */
+#define IMPORTED_BRANCH                                                                            \
+    "coalesce(:branch, CASE WHEN json_extract(:source, '$.kind') = 'worktree' THEN 'working "      \
+    "tree' "                                                                                       \
+    "WHEN :ref = 'HEAD' OR instr(json_extract(:source, '$.commit'), :ref) = 1 OR (SELECT "         \
+    "coalesce(max(json_extract(source, '$.ref') = :ref), 1) FROM runs WHERE name = :name AND "     \
+    "branch = '') "                                                                                \
+    "THEN '' ELSE :ref END)"
+
+bool store_add_imported(long *run, store *s, const char *name, json_t *header, error *err)
 {
+    json_t *parameters = json_deep_copy(header);
+    document_set_text(parameters, "name", name);
+    document_set_text(parameters, "branch", document_text(header, "branch"));
+    document_set_text(parameters, "ref", document_text(json_object_get(header, "source"), "ref"));
+    store_project_for_export(json_object_get(parameters, "project"));
+    if (!json_is_object(json_object_get(parameters, "project"))) {
+        json_object_del(parameters, "project");
+    }
     /* No sweep has that key, so none resumes it. */
     bool added = query_do(
         s,
         "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, started_at, "
-        "imported) "
-        "VALUES (:name, :outline, 'imported', :source, :axes, :isolated, :version, :started_at, 1)",
-        json_incref(header), err);
+        "imported, project, branch) "
+        "VALUES (:name, :outline, 'imported', :source, :axes, :isolated, :version, :started_at, 1, "
+        ":project, " IMPORTED_BRANCH ")",
+        parameters, err);
     *run = (long)sqlite3_last_insert_rowid(s->db);
     return added;
 }
@@ -176,9 +198,11 @@ static bool add_part(bool *replacing, store *s, json_t *parameters, error *err)
 bool store_add_parts(bool *replacing, store *s, long run, json_t *header, error *err)
 {
     const json_t *parts = json_object_get(header, "parts");
+    /* The file's ref may have moved on before the other shards began. */
     bool fine = query_do(s,
                          "UPDATE runs SET started_at = min(started_at, :started_at), wall_s = "
-                         "max(wall_s, :wall_s) WHERE id = :run",
+                         "max(wall_s, :wall_s), branch = CASE :branch WHEN '' THEN '' ELSE branch "
+                         "END WHERE id = :run",
                          with_run(header, run), err);
     *replacing = false;
     for (size_t i = 0; fine && i < json_array_size(parts); i++) {

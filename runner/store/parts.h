@@ -24,8 +24,8 @@ const json_t *store_incomplete_runs(arena *a, store *s, const char *name, error 
 /* Rows with position, axes and resolved, of a run's decided cells. */
 const json_t *store_resolved(arena *a, store *s, long run, error *err);
 
-/* Begins an imported run. */
-bool store_add_imported(long *run, store *s, json_t *header, error *err);
+/* Begins an imported run, under the name that its matrix has in this state. */
+bool store_add_imported(long *run, store *s, const char *name, json_t *header, error *err);
 
 /* Adds the header's parts to it. `*replacing` tells whether one takes the place of another. */
 bool store_add_parts(bool *replacing, store *s, long run, json_t *header, error *err);

@@ -4,32 +4,60 @@
 
 #define PRUNED "(SELECT id FROM runs WHERE purpose = 'pruned')"
 
-/* The next diff and the next notification compare with `anchors` and, where those have no answer
- * for a cell, with its last verdict before them. `tags` is as the latest sweep saw it, so it knows
- * nothing of an imported run or one of format 1: a ref that looks like a version stands in. */
+#define REF "json_extract(source, '$.ref')"
+
+/* `latest` is what the page shows, and `told` what the next notification compares with. Where these
+ * `anchors` have no answer for a cell, its last verdict before them is compared with instead.
+ *
+ * Of the runs at a tag, `gate` and the tag's page need each cell's latest verdict of every sort.
+ * `tags` is as the latest sweep saw it, so it knows nothing of an imported run or one of format 1:
+ * a ref that looks like a version stands in.
+ *
+ * Before format 6, several projects could share a name unawares. */
 static const char list_runs[] =
     "WITH sweeps AS (SELECT * FROM runs WHERE purpose = 'sweep'), "
-    "latest AS (SELECT name, max(id) AS id FROM sweeps GROUP BY name), "
-    "told AS (SELECT name, max(id) AS id FROM sweeps WHERE announced GROUP BY name), "
-    "anchors AS (SELECT * FROM latest UNION SELECT * FROM told), "
+    "latest AS (SELECT name, coalesce(max(id) FILTER (WHERE branch = ''), max(id)) AS id FROM "
+    "sweeps GROUP BY name), "
+    "told AS (SELECT name, coalesce(max(id) FILTER (WHERE branch = ''), max(id)) AS id FROM sweeps "
+    "WHERE announced GROUP BY name), "
+    "anchors AS (SELECT * FROM sweeps WHERE id IN (SELECT id FROM latest UNION SELECT id FROM "
+    "told)), "
     "last_verdicts AS (SELECT (SELECT old.run FROM cells AS old JOIN runs ON runs.id = old.run "
-    "WHERE old.id = open.id AND old.run < open.run AND runs.name = anchors.name AND "
-    "purpose = 'sweep' AND old.verdict NOT IN ('error', 'pending') ORDER BY old.run DESC LIMIT 1) "
-    "FROM anchors JOIN cells AS open ON open.run = anchors.id "
-    "WHERE open.verdict IN ('error', 'pending')) "
+    "WHERE old.id = open.id AND old.run < open.run AND runs.name = anchors.name AND runs.branch = "
+    "anchors.branch AND "
+    "runs.purpose = 'sweep' AND runs.announced >= least.announced AND old.verdict NOT IN ('error', "
+    "'pending') ORDER BY old.run DESC LIMIT 1) "
+    "FROM anchors JOIN cells AS open ON open.run = anchors.id JOIN (SELECT 0 AS announced UNION "
+    "SELECT 1) AS least "
+    "WHERE open.verdict IN ('error', 'pending')), "
+    "tagged AS (SELECT runs.id, runs.name, commit_id, min(tag) AS tag, isolated, imported, purpose "
+    "FROM runs JOIN tags ON tags.name = runs.name AND "
+    "commit_id = json_extract(source, '$.commit') WHERE json_extract(source, '$.kind') = 'commit' "
+    "AND purpose != 'pruned' GROUP BY runs.id), "
+    "evidence AS (SELECT max(run) FROM tagged JOIN cells ON run = tagged.id WHERE verdict NOT IN "
+    "('error', 'pending') "
+    "GROUP BY name, commit_id, cells.id, recipe, isolated, imported, purpose, stage IS 'gpu' UNION "
+    "SELECT max(id) FROM tagged WHERE purpose = 'sweep' GROUP BY name, commit_id) "
     "SELECT id AS run, name, purpose, imported, started_at, "
     "strftime('%s') - strftime('%s', started_at) AS age_s, "
-    "count(*) FILTER (WHERE purpose = 'sweep') OVER (PARTITION BY name ORDER BY id ROWS BETWEEN 1 "
-    "FOLLOWING AND UNBOUNDED FOLLOWING) AS newer, coalesce("
-    "(SELECT 'the tag ' || min(tag) FROM tags WHERE tags.name = runs.name AND "
-    "commit_id = json_extract(source, '$.commit') AND json_extract(source, '$.kind') = 'commit'), "
-    "CASE WHEN id IN (SELECT id FROM latest) THEN 'the latest of its matrix' "
+    "CASE WHEN purpose = 'sweep' AND branch = '' THEN count(*) FILTER (WHERE purpose = 'sweep' AND "
+    "branch = '') OVER later "
+    "ELSE count(*) FILTER (WHERE purpose = 'sweep') OVER later END AS newer, "
+    "CASE WHEN id IN (SELECT * FROM evidence) THEN (SELECT 'the tag ' || tag FROM tagged WHERE "
+    "tagged.id = runs.id) "
+    "WHEN id IN (SELECT id FROM latest UNION SELECT max(id) FROM sweeps GROUP BY name) THEN 'the "
+    "latest of its matrix' "
     "WHEN id IN (SELECT * FROM last_verdicts) THEN 'the last verdict of a cell' "
     "WHEN id IN (SELECT id FROM told) THEN 'the next notification compares with it' "
-    "WHEN id IN (SELECT max(id) FROM sweeps WHERE json_extract(source, '$.ref') GLOB "
-    "'*[0-9].[0-9]*' GROUP BY name, json_extract(source, '$.ref')) "
-    "THEN 'the latest at ' || json_extract(source, '$.ref') END) AS kept "
-    "FROM runs WHERE purpose != 'pruned' ORDER BY id";
+    "WHEN id IN (SELECT max(id) FROM sweeps WHERE " REF " GLOB '*[0-9].[0-9]*' GROUP BY name, " REF
+    ") "
+    "THEN 'the latest at ' || " REF " "
+    "WHEN project IS NULL AND id IN (SELECT max(id) FROM sweeps GROUP BY name, "
+    "json_extract(source, '$.url'), json_extract(source, '$.subdir')) "
+    "THEN 'the latest of its source' END AS kept "
+    "FROM runs WHERE purpose != 'pruned' "
+    "WINDOW later AS (PARTITION BY name ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED "
+    "FOLLOWING) ORDER BY id";
 
 json_t *store_list_runs(arena *a, store *s, error *err)
 {
@@ -62,7 +90,8 @@ bool store_prune(store *s, json_t *runs, error *err)
         "DELETE FROM runs WHERE purpose = 'pruned' AND NOT EXISTS (SELECT 1 FROM cells WHERE run = "
         "runs.id) AND NOT EXISTS (SELECT 1 FROM builds WHERE run = runs.id)",
         "DELETE FROM culprits WHERE ended IS NOT NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE "
-        "runs.name = culprits.name AND purpose != 'pruned' AND id >= culprits.run AND id < ended)",
+        "runs.name = culprits.name AND runs.branch = culprits.branch AND purpose != 'pruned' AND "
+        "id >= culprits.run AND id < ended)",
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (!query_do(s, steps[i], json_pack("{sO}", "runs", runs), err)) {

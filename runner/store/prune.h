@@ -5,7 +5,8 @@
 #include "store/store.h"
 
 /* Oldest first: run, name, purpose, imported, started_at, age_s, `newer` (how many later sweeps its
- * matrix has) and `kept` (why it may not be removed, or null). NULL on failure. */
+ * matrix has; for one of the file's own ref, only those count) and `kept` (why it may not be
+ * removed, or null). NULL on failure. */
 json_t *store_list_runs(arena *a, store *s, error *err);
 
 /* Removes the runs with these numbers; it must be called in a transaction. Of a run whose verdicts

@@ -7,7 +7,8 @@ static json_t *read_header(arena *a, store *s, long run, error *err)
     const json_t *rows =
         query(a, s,
               "SELECT id AS run, name, source, axes, isolated, version, started_at, finished_at, "
-              "wall_s, purpose, imported FROM runs WHERE id = :run OR (:run = 0 AND purpose = "
+              "wall_s, purpose, imported, nullif(branch, '') AS branch FROM runs WHERE id = :run "
+              "OR (:run = 0 AND purpose = "
               "'sweep') ORDER BY id DESC LIMIT 1",
               json_pack("{sI}", "run", (json_int_t)run), err);
     if (text_equal(document_text(json_array_get(rows, 0), "purpose"), "pruned")) {
@@ -30,8 +31,9 @@ static json_t *read_header(arena *a, store *s, long run, error *err)
 static json_t *rows_about(arena *a, store *s, const json_t *header, const char *sql, error *err)
 {
     return query(a, s, sql,
-                 json_pack("{sO sO}", "run", json_object_get(header, "run"), "name",
-                           json_object_get(header, "name")),
+                 json_pack("{sO sO sO}", "run", json_object_get(header, "run"), "name",
+                           json_object_get(header, "name"), "branch",
+                           json_object_get(header, "branch")),
                  err);
 }
 
@@ -87,13 +89,13 @@ static bool mark_flaky(json_t *header, store *s, error *err)
 static bool mark_first_bad(json_t *header, store *s, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *rows =
-        rows_about(a, s, header,
-                   "SELECT position, commit_id, subject FROM culprits JOIN cells ON cells.id = "
-                   "cell AND cells.run = :run WHERE name = :name AND "
-                   "culprits.run <= :run AND coalesce(ended > :run, 1) AND verdict NOT IN ('pass', "
-                   "'pending', 'error') ORDER BY culprits.run",
-                   err);
+    const json_t *rows = rows_about(
+        a, s, header,
+        "SELECT position, commit_id, subject FROM culprits JOIN cells ON cells.id = "
+        "cell AND cells.run = :run WHERE name = :name AND branch = coalesce(:branch, '') AND "
+        "culprits.run <= :run AND coalesce(ended > :run, 1) AND verdict NOT IN ('pass', "
+        "'pending', 'error') ORDER BY culprits.run",
+        err);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         json_object_set_new(cell_at(header, row), "first_bad",
@@ -136,13 +138,14 @@ json_t *store_read_run(arena *a, store *s, long run, const baseline *since, erro
     return store_end(s, whole, err) ? header : NULL;
 }
 
-long store_latest_run(store *s, const char *name, error *err)
+static long last_run(store *s, const char *name, bool own_first, error *err)
 {
     SCOPED_ARENA(a);
     const json_t *rows = query(a, s,
-                               "SELECT name, max(id) AS run FROM runs WHERE purpose = 'sweep' "
+                               "SELECT name, coalesce(max(id) FILTER (WHERE :own_first AND branch "
+                               "= ''), max(id)) AS run FROM runs WHERE purpose = 'sweep' "
                                "GROUP BY name ORDER BY run DESC",
-                               NULL, err);
+                               json_pack("{sb}", "own_first", own_first), err);
     text_list names = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -158,6 +161,16 @@ long store_latest_run(store *s, const char *name, error *err)
         error_describe(err, STATUS_NO_ANSWER, "%s holds no run yet", s->path);
     }
     return 0;
+}
+
+long store_latest_run(store *s, const char *name, error *err)
+{
+    return last_run(s, name, false, err);
+}
+
+long store_front_run(store *s, const char *name, error *err)
+{
+    return last_run(s, name, true, err);
 }
 
 long store_last_run_with(store *s, const char *name, const char *cell_id)

@@ -8,8 +8,8 @@
 typedef struct store store;
 
 /* Opens the database of a state folder until the arena is freed, and brings it to this version's
- * format. Without `create`, a missing one is an error. One that is damaged or newer is refused and
- * left as it is. NULL on failure. */
+ * format. Without `create`, a missing one is an error, and one that is another user's or has no
+ * room is only read. One that is damaged or newer is refused and left as it is. NULL on failure. */
 store *store_open(arena *a, const char *state, bool create, error *err);
 
 /* What is written between these two is stored whole or not at all. store_end commits when `keep`
@@ -28,6 +28,7 @@ typedef struct {
     const source *source;
     bool isolate;
     run_purpose purpose;
+    const char *branch; /* whose history it joins; NULL: that of the matrix file's own ref */
 } run_subject;
 
 typedef struct {
@@ -36,8 +37,8 @@ typedef struct {
     bool *open; /* for each cell: whether it is still to be decided */
 } run_start;
 
-/* Resumes the unfinished run of the same source, matrix and selection, or begins a new one. A
- * resumed run tries its `error` cells again. */
+/* Resumes the unfinished run of the same source, branch, matrix and selection, or begins a new one.
+ * A resumed run tries its `error` cells again. */
 bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subject, error *err);
 
 /* Adds to the run's time. Unless it is finished, it can be resumed. */
@@ -45,7 +46,7 @@ bool store_leave_run(store *s, long run, double wall_s, bool finished, error *er
 
 /* What a run is compared with. */
 typedef struct {
-    long run;       /* 0: the one before, of the same matrix */
+    long run;       /* 0: the one before on its branch, or else on the file's own ref */
     bool announced; /* only runs that `notify` has dealt with count */
 } baseline;
 
@@ -55,6 +56,10 @@ json_t *store_read_run(arena *a, store *s, long run, const baseline *since, erro
 
 /* The latest run of the matrix with this name or, when that is NULL, of any. 0 on failure. */
 long store_latest_run(store *s, const char *name, error *err);
+
+/* The same of the runs that stand for their matrix: those of its file's own ref or, where it has
+ * none yet, all. */
+long store_front_run(store *s, const char *name, error *err);
 
 /* The latest run that has a log for this cell, or 0. `name` is that of its matrix, or NULL. */
 long store_last_run_with(store *s, const char *name, const char *cell_id);

@@ -1,5 +1,6 @@
 /* What a sweep writes. */
 #include "base/digest.h"
+#include "store/project.h"
 #include "store/query.h"
 
 static const char *const need_names[] = {
@@ -50,12 +51,16 @@ static bool add_run(long *run, store *s, const run_subject *subject, const char 
     }
     bool fine = query_do(
         s,
-        "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, purpose) "
-        "VALUES (:name, :matrix, :key, :source, :axes, :isolated, :version, :purpose)",
-        json_pack("{so ss ss so so sb ss ss}", "name", document_string(subject->matrix->name),
+        "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, purpose, "
+        "branch, project) "
+        "VALUES (:name, :matrix, :key, :source, :axes, :isolated, :version, :purpose, "
+        "coalesce(:branch, ''), :project)",
+        json_pack("{so ss ss so so sb ss ss so so}", "name", document_string(subject->matrix->name),
                   "matrix", subject->matrix->digest, "key", key, "source", origin, "axes",
                   document_strings(&subject->grid->axes), "isolated", subject->isolate, "version",
-                  CUSWEEP_VERSION, "purpose", subject->purpose == RUN_BISECT ? "bisect" : "sweep"),
+                  CUSWEEP_VERSION, "purpose", subject->purpose == RUN_BISECT ? "bisect" : "sweep",
+                  "branch", document_string(subject->branch), "project",
+                  store_describe_project(s, subject->matrix)),
         err);
     *run = (long)sqlite3_last_insert_rowid(s->db);
     for (size_t i = 0; fine && i < subject->grid->count; i++) {
@@ -69,8 +74,13 @@ static bool find_or_add_run(run_start *out, store *s, const run_subject *subject
     SCOPED_ARENA(a);
     const char *key = resume_key(a, subject);
     const json_t *unfinished =
-        query(a, s, "SELECT id FROM runs WHERE resume_key = :key AND finished_at IS NULL",
-              json_pack("{ss}", "key", key), err);
+        !store_claim_old_runs(s, subject->matrix, subject->source->url, err)
+            ? NULL
+            : query(a, s,
+                    "SELECT id FROM runs WHERE resume_key = :key AND finished_at IS NULL AND "
+                    "branch = coalesce(:branch, '')",
+                    json_pack("{ss so}", "key", key, "branch", document_string(subject->branch)),
+                    err);
     out->resumed = json_array_size(unfinished) > 0;
     out->number = (long)document_number(json_array_get(unfinished, 0), "id");
     return unfinished && (out->resumed || add_run(&out->number, s, subject, key, err));

@@ -74,5 +74,5 @@ class Nights:
 
 
 def moved(document):
-    kinds = ["regressed", "fixed", "errors", "recovered", "added", "gone", "flaky"]
+    kinds = ["regressed", "fixed", "changed", "errors", "recovered", "added", "gone", "flaky"]
     return {kind: document[kind] for kind in kinds if document[kind]}

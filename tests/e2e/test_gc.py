@@ -9,9 +9,13 @@ import subprocess
 
 import pytest
 
-from sweeping import BINARY, PLAIN_BUILD, SOURCES, Project
+from sweeping import BINARY, PLAIN_BUILD, ROOT, SOURCES, Project
 
 CELL = "gcc12-cuda12.4-sm_80"
+THEIRS = ["notes.txt", "writer", "work/notes.txt", "work/2026-12/a", "logs/notes/mine.txt", "logs/1/mine.log", "logs/2026/run.json",
+          f"logs/3/{CELL}.log.bak", "artifacts/7.tar", "artifacts/2", "artifacts/3/model.pack", "cache/ccache/0/old", "cache/mine",
+          "mirrors/mine.git/HEAD", "mirrors/mine.removed", "slurm/task", "site/CNAME", "site/logs/1-mine.txt",
+          "site/projects/matrix/notes.html"]
 FAILING = "cat padding; echo \"a.c:1:1: error: $(cat night)\"; exit 1"
 
 
@@ -85,9 +89,9 @@ def swept(week):
 
 def test_without_a_limit_only_leftovers_go(swept):
     before = files(swept)
-    junk = ["work/1-1/w/src/big.o", "logs/99/x.log", "artifacts/99/x.pack", "cache/ccache/0/old",
+    junk = ["work/1-1.cusweep-work/w/src/big.o", f"logs/7/0123456789-{CELL}.log", f"artifacts/7/{CELL}.pack",
             "mirrors/gone-0123456789abcdef.git/HEAD"]
-    theirs = ["notes.txt", "logs/notes/mine.txt", "slurm/task", "artifacts/1/x.pack"]
+    theirs = [*THEIRS, f"artifacts/1/{CELL}.pack"]
     for name in junk + theirs:
         (swept.state / name).parent.mkdir(parents=True, exist_ok=True)
         (swept.state / name).write_text("x")
@@ -95,6 +99,30 @@ def test_without_a_limit_only_leftovers_go(swept):
     assert {name for name in files(swept) if not name.endswith(".lock")} == {
         name for name in [*before, *theirs] if not name.endswith(".lock")}
     assert live(swept) == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_users_files_stay_whatever_the_limits(swept):
+    for name in THEIRS:
+        (swept.state / name).parent.mkdir(parents=True, exist_ok=True)
+        (swept.state / name).write_text("mine")
+        os.utime(swept.state / name, (0, 0))
+    swept.run()
+    assert numbers(gc(swept, "--older-than", "0s", "--max-size", "1K")["removed"]) == [1, 3, 4, 5, 6]
+    assert {name: (swept.state / name).read_text() for name in THEIRS} == dict.fromkeys(THEIRS, "mine")
+    assert os.listdir(swept.state / "logs/1") == ["mine.log"]
+
+
+def test_the_nights_of_a_tagged_commit_do_not_pile_up(project):
+    project.write({"padding": ""}).matrix({"gencode": ["sm_80", "sm_90"]}, build={"command": FAILING})
+    night(project, "one", "--isolate")
+    project.git("tag", "v1")
+    for words in [[], [], ["--only", CELL]]:
+        project.run(*words)
+    night(project, "two")
+    gates = [["gate", "matrix.json", "--ref", "v1", *words] for words in [[], ["--isolate"]]]
+    rulings = [project.call(*words).stdout for words in gates]
+    assert numbers(gc(project, "--keep", "1")["removed"]) == [2]
+    assert [project.call(*words).stdout for words in gates] == rulings and "fail" in rulings[0]
 
 
 def test_tags_and_what_is_reused_outlive_the_count(swept):
@@ -147,7 +175,14 @@ def test_size_takes_the_cache_first_and_then_the_oldest_runs(swept):
     done = gc(swept, "--max-size", f"{limit}B")
     assert numbers(done["removed"]) == [1] and done["fits"] and disk_usage(swept) <= limit
     done = swept.call("gc", "--max-size", "1K")
-    assert done.returncode == 0 and "more than --max-size" in done.stderr and live(swept) == [2, 6]
+    assert done.returncode == 0 and "more than --max-size" in done.stderr and live(swept) == [2, 3, 4, 5, 6]
+
+
+def test_size_spares_an_older_run_that_frees_too_little_to_matter(swept):
+    (swept.state / f"logs/3/{CELL}.log").write_bytes(os.urandom(4 << 20))
+    gc(swept)
+    done = gc(swept, "--max-size", f"{disk_usage(swept) - (2 << 20)}B")
+    assert numbers(done["removed"]) == [3] and done["fits"]
 
 
 def test_a_night_without_an_answer_does_not_cost_the_verdicts_before_it(swept):
@@ -193,18 +228,29 @@ def test_a_removed_run_can_be_imported_again(swept, tmp_path):
         assert swept.run().cell["reused_from"] == 4
 
 
-def test_it_works_on_a_full_disk(swept):
+def on_a_full_disk(project, saved, *words):
     script = """mount -t tmpfs -o size=4m none .cusweep
-                cp -a saved/. .cusweep && mkdir -p .cusweep/cache/0123456789abcdef
+                cp -a "$0"/. .cusweep && mkdir -p .cusweep/cache/0123456789abcdef
                 cat /dev/zero >.cusweep/cache/0123456789abcdef/ballast || true
-                "$@" && du -sk .cusweep >&2"""
+                TMPDIR=$PWD/.cusweep "$@" && du -sk .cusweep >&2"""
     private = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-    if subprocess.run([*private, "mount", "-t", "tmpfs", "none", swept.state], capture_output=True).returncode != 0:
+    if subprocess.run([*private, "mount", "-t", "tmpfs", "none", project.state], capture_output=True).returncode != 0:
         pytest.skip("needs the right to mount a tmpfs")
-    done = subprocess.run([*private, "sh", "-ec", script, "sh", BINARY, "gc", "--keep", "1", "--format", "json"],
-                          cwd=swept.folder, capture_output=True, text=True)
+    return subprocess.run([*private, "sh", "-ec", script, saved, BINARY, *words], cwd=project.folder, capture_output=True, text=True)
+
+
+def test_it_works_on_a_full_disk(swept):
+    done = on_a_full_disk(swept, "saved", "gc", "--keep", "1", "--format", "json")
     assert done.returncode == 0 and "the disk is full" in done.stderr, done.stderr
     assert numbers(json.loads(done.stdout)["removed"]) == [1, 3, 4, 5] and int(done.stderr.split()[-2]) < 2048
+
+
+def test_a_full_disk_can_be_read(swept):
+    for words in [["results"], ["log", CELL], ["diff"], ["export", "--out", "full.bundle"], ["report", "--out", "full"]]:
+        done = on_a_full_disk(swept, "saved", *words)
+        assert (done.returncode, done.stdout) == (0, swept.call(*words).stdout), done.stderr
+    done = on_a_full_disk(swept, ROOT / "tests/fixtures/state-1/state", "results", "--format", "json")
+    assert done.returncode == 0 and json.loads(done.stdout)["run"] == 3, done.stderr
 
 
 def test_it_may_be_killed_at_any_change(swept):

@@ -86,6 +86,7 @@
  * @property {number} run
  * @property {string} date
  * @property {string} revision
+ * @property {string | null} aside its branch, where that is not the matrix's own
  * @property {boolean} page whether it has a page of its own
  * @property {string} verdicts for each of the timeline's cells, a digit or a space
  */

@@ -27,7 +27,8 @@ function describeStreak(nights) {
 async function showStrip(element, page, run, cell) {
   const timeline = await loadTimeline(page);
   const index = timeline.cells.findIndex(({ id }) => id === cell.id);
-  const nights = timeline.runs.flatMap((moment) => {
+  const branch = timeline.runs.find((moment) => moment.run === run)?.aside;
+  const nights = timeline.runs.filter(({ aside }) => aside === branch).flatMap((moment) => {
     const verdict = verdictAt(moment, index);
     return verdict ? [{ moment, verdict }] : [];
   });
