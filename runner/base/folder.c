@@ -62,7 +62,8 @@ static bool remove_unless_folder(removal *r, int parent, const char *name)
     bool is_folder = errno == EISDIR;
     note_failure(r, is_folder);
     if (is_folder) {
-        fchmodat(parent, name, 0700, 0);
+        /* If this fails, so does the removal of an entry, which is reported. */
+        (void)!fchmodat(parent, name, 0700, 0);
     }
     return is_folder;
 }
