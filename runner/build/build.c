@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,6 +13,7 @@
 #include "build/failure.h"
 #include "build/inputs.h"
 #include "build/keep.h"
+#include "build/outside.h"
 #include "build/recipe.h"
 #include "build/record.h"
 #include "build/sandbox.h"
@@ -53,6 +55,26 @@ static const char *shown_command(arena *a, const text_list *words)
     return text_list_join(a, &quoted, " ");
 }
 
+/* A step's own program is looked for before the step is watched. */
+static const char *find_program(const builder *b, const char *name, const char *search)
+{
+    text_list folders = text_split(b->a, search ? search : "", ":");
+    const char *found = path_find_program(b->a, name, search);
+    for (size_t i = 0; b->boss.accesses && i < folders.count; i++) {
+        const char *tried = path_absolute(b->a, NULL, path_join(b->a, folders.items[i], name));
+        accesses_add(b->boss.accesses, USE_LOOK, tried);
+        if (path_is_program(tried)) {
+            break;
+        }
+    }
+    return found;
+}
+
+static bool watch_was_aborted(const builder *b)
+{
+    return b->boss.accesses && accesses_state(b->boss.accesses) == WATCH_ABORTED;
+}
+
 /* False when the program is missing. */
 static bool describe_process(process_spec *spec, builder *b, const char *step,
                              const text_list *words)
@@ -66,8 +88,7 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
         spec->argv = *words;
         return true;
     }
-    const char *program =
-        path_find_program(b->a, words->items[0], workspace_variable(&spec->env, "PATH"));
+    const char *program = find_program(b, words->items[0], workspace_variable(&spec->env, "PATH"));
     if (!program) {
         b->failure = result_from_cause(CAUSE_TOOL_MISSING,
                                        text_format(b->a, "%s is not on PATH", words->items[0]),
@@ -138,7 +159,7 @@ static bool run_step(builder *b, const char *step, text_list words)
         stop(b);
     }
     int reason = errno;
-    if (!reclaim(b)) {
+    if (watch_was_aborted(b) || !reclaim(b)) {
         return false;
     }
     if (failed.code == SUPERVISE_NOT_STARTED || b->boss.log_failure) {
@@ -299,6 +320,39 @@ static void measure(builder *b, double started)
     used->peak_kb = used->largest_kb > b->boss.peak_kb ? used->largest_kb : b->boss.peak_kb;
 }
 
+/* Returns whether the recipe ran through. */
+static bool attempt(builder *b)
+{
+    const build_order *order = b->w.order;
+    b->seen = (evidence){.order = order};
+    b->boss.deadline = process_clock() + (double)order->build.timeout_s;
+    recipe_steps steps = {0};
+    bool built = run_recipe(b, &steps);
+    b->out.result = built ? prove(b) : b->failure;
+    record_files(&b->out.result, &b->w, &b->seen.artifacts);
+    check_load(b, &steps);
+    return built;
+}
+
+static bool attempt_watched(builder *b)
+{
+    const build_order *order = b->w.order;
+    b->boss.accesses =
+        order->tools.cuda.image ? NULL : accesses_new(b->a, b->w.inside, order->sandbox);
+    bool built = attempt(b);
+    if (watch_was_aborted(b)) {
+        supervise_say(&b->boss,
+                      "starting again, without watching what the build reads: it traces a process, "
+                      "gains privileges or runs a program for another processor");
+        error ignored;
+        folder_remove(b->w.outside, &ignored);
+        b->boss.accesses = NULL;
+        built = attempt(b);
+    }
+    outside_record(&b->out, &b->w, b->boss.accesses);
+    return built;
+}
+
 outcome build_run(arena *a, const build_order *order, const char *folder)
 {
     double started = process_clock();
@@ -307,16 +361,11 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
                  .boss = {.log = STDERR_FILENO,
                           .secrets = secrets_values(a, &order->build),
                           .workspace = folder,
-                          .slots = order->slots,
-                          .deadline = started + (double)order->build.timeout_s},
-                 .seen = {.order = order}};
+                          .slots = order->slots},
+                 .out.began = (long)time(NULL)};
     introduce(&b);
-    recipe_steps steps = {0};
-    bool built = run_recipe(&b, &steps);
+    bool built = attempt_watched(&b);
     result *r = &b.out.result;
-    *r = built ? prove(&b) : b.failure;
-    record_files(r, &b.w, &b.seen.artifacts);
-    check_load(&b, &steps);
     trouble_judge(r, a, b.trouble);
     /* This looks at thousands of files, on which a success with no compile cannot depend. */
     if (!built || called_a_compiler(&b.seen.calls)) {

@@ -27,9 +27,10 @@ static const char *assemblers_stamp(const shim *s)
     text_list folders = text_split(s->a, search ? search : "", ":");
     text_list found = {0};
     for (size_t i = 0; i < folders.count; i++) {
-        if (!path_below(folders.items[i], shim_path(s, WORK_KIT))) {
-            text_list_add_all(s->a, &found, path_find_program(s->a, "as", folders.items[i]), NULL);
-        }
+        const char *program = path_find_program(s->a, "as", folders.items[i]);
+        const char *real = program ? path_real(s->a, program) : NULL;
+        text_list_add_all(s->a, &found, real && !path_below(real, s->setup.root) ? real : NULL,
+                          NULL);
     }
     return fingerprint_stamp(s->a, &found);
 }

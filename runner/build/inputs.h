@@ -4,8 +4,8 @@
 
 #include "build/workspace.h"
 
-/* A digest of the source, the version of the proof, the build tools, the machine's packages, the
- * files that the recipe names outside the source, and the variables that it is passed. */
+/* A digest of the source, the version of the proof, the search paths, the files that the recipe
+ * names outside the source, and the variables that it is passed. build/outside.h has the rest. */
 const char *inputs_common(arena *a, const source *pinned, const matrix_build *build,
                           bool sandboxed);
 

@@ -12,11 +12,6 @@
 #include "build/keeper.h"
 #include "build/view.h"
 
-#define FIXED_TOOLKIT "/usr/local/cuda"
-
-/* Where the machine's own /usr/local/cuda is seen, in case it is the cell's toolkit. */
-#define MOVED_TOOLKIT "/usr/local/.cuda"
-
 static void add_isolation(arena *a, text_list *words, const char *program)
 {
     text_list_add_all(a, words, program, "--die-with-parent", "--unshare-pid", "--unshare-ipc",
@@ -81,8 +76,8 @@ const char *sandbox_require(arena *a, error *err)
 
 const char *sandbox_path(arena *a, const char *path)
 {
-    const char *below = path_below(path, FIXED_TOOLKIT);
-    return below ? path_join(a, MOVED_TOOLKIT, below) : path;
+    const char *below = path_below(path, SANDBOX_FIXED_TOOLKIT);
+    return below ? path_join(a, SANDBOX_MOVED_TOOLKIT, below) : path;
 }
 
 /* Each mount makes all later ones slower. An automounter's folder has a device of its own. */
@@ -108,7 +103,8 @@ static bool needs_no_mount(const char *path, const char *parent)
 /* Shows what is in `folder`, so that the folder itself can take further entries. */
 static void add_children(arena *a, text_list *words, const char *folder, const machine_view *v)
 {
-    static const char *const replaced[] = {"/proc", "/dev", SANDBOX_ROOT, FIXED_TOOLKIT, NULL};
+    static const char *const replaced[] = {"/proc", "/dev", SANDBOX_ROOT, SANDBOX_FIXED_TOOLKIT,
+                                           NULL};
     text_list names = folder_list(a, folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(a, folder, names.items[i]);
@@ -184,8 +180,8 @@ text_list sandbox_command(const workspace *w)
     if (path_is_folder("/usr/local")) {
         text_list_add_all(a, &words, "--tmpfs", "/usr/local", NULL);
         add_children(a, &words, "/usr/local", v);
-        text_list_add_all(a, &words, "--ro-bind-try", FIXED_TOOLKIT, MOVED_TOOLKIT, "--symlink",
-                          SANDBOX_ROOT "/" WORK_KIT, FIXED_TOOLKIT, NULL);
+        text_list_add_all(a, &words, "--ro-bind-try", SANDBOX_FIXED_TOOLKIT, SANDBOX_MOVED_TOOLKIT,
+                          "--symlink", SANDBOX_ROOT "/" WORK_KIT, SANDBOX_FIXED_TOOLKIT, NULL);
         text_list_add(a, &sealed, "/usr/local");
     }
     view_marks marks = view_changes(v);

@@ -6,6 +6,9 @@
 #include "build/workspace.h"
 
 #define SANDBOX_ROOT "/cusweep"
+#define SANDBOX_FIXED_TOOLKIT "/usr/local/cuda"
+/* Where the machine's own /usr/local/cuda is seen, in case it is the cell's toolkit. */
+#define SANDBOX_MOVED_TOOLKIT "/usr/local/.cuda"
 
 /* The path of a bubblewrap that works here, after trying it. Else NULL, and `err` says why; it
  * has a system code when the trial itself could not be run, so that nothing is known. */

@@ -129,7 +129,7 @@ static int attend(supervisor *s, running *r, const process_spec *command, int wr
     r->filter = masker_new(a, &s->secrets, (sink){abridge, shortener});
     r->desk = desk_open(a, &s->slots, s->workspace);
     strain_sample(&s->strain, s->workspace);
-    r->keeper = keeper_start(command, written_end);
+    r->keeper = keeper_start_watched(command, written_end, s->accesses);
     r->start_failure = errno;
     close(written_end);
     if (r->keeper < 0) {

@@ -4,6 +4,7 @@
 #define CUSWEEP_BUILD_SUPERVISE_H
 
 #include "base/process.h"
+#include "build/accesses.h"
 #include "build/slots.h"
 #include "build/strain.h"
 
@@ -12,7 +13,8 @@ typedef struct {
     text_list secrets; /* to mask in the log, from secrets_values */
     double deadline;   /* by process_clock */
     const char *workspace;
-    slots slots; /* while the build is starved of them, the deadline moves on; {0}: none */
+    accesses *accesses; /* gets the paths that its commands use; or NULL */
+    slots slots;        /* while the build is starved of them, the deadline moves on; {0}: none */
 
     long lines;      /* written to the log so far */
     bool line_open;  /* the last line has no newline yet */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/version.h"
 #include "build/contained.h"
 #include "build/sandbox.h"
 #include "build/shim.h"
@@ -131,6 +132,14 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
                         .ccache = path_find_program(w->a, "ccache", NULL)};
     if (w->tools.cuda.image) {
         contained_brief(&setup, w);
+    } else if (version_compare(w->tools.gcc.version, "4.8") >= 0) {
+        /* To shorten the paths that it prints, gcc resolves every place where it tries for a system
+         * header. That would be three in four of the calls at which a watched compile is stopped.
+         */
+        text_list *flags = &setup.tools.gcc.flags;
+        *flags = (text_list){0};
+        text_list_extend(w->a, flags, &w->tools.gcc.flags);
+        text_list_add(w->a, flags, "-fno-canonical-system-headers");
     }
     return shim_setup_write(draft_path(w), &setup, err) && move_in(w, WORK_SHIM, err);
 }

@@ -15,12 +15,12 @@ enum {
 
 typedef struct {
     forecast *out;
-    store *store;
+    standing *now;
 } forecaster;
 
 static bool recall(void *context, arena *a, decision *earlier)
 {
-    return store_recall(((forecaster *)context)->store, a, earlier);
+    return store_recall(((forecaster *)context)->now, a, earlier);
 }
 
 static void decide(void *context, const decision *made)
@@ -67,11 +67,11 @@ static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked,
 {
     arena *a = asked->a;
     source pinned;
-    f->store = store_open(a, option_state(asked), false, err);
-    if (!f->store) {
+    store *s = store_open(a, option_state(asked), false, err);
+    if (!s) {
         return false;
     }
-    setup->past = store_history(a, f->store, file->matrix.name, &file->grid).cells;
+    setup->past = store_history(a, s, file->matrix.name, &file->grid).cells;
     error why;
     if (!load_source(&pinned, asked, &file->matrix, &why)) {
         fprintf(stderr, "cusweep: warning: what can be reused is not known: %s\n", why.text);
@@ -79,6 +79,7 @@ static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked,
     }
     setup->inputs = inputs_common(a, &pinned, &file->matrix.build,
                                   !option_text(asked, OPTION_NO_SANDBOX) && sandbox_find(a, &why));
+    f->now = standing_new(a, s, &pinned);
     setup->recall =
         option_text(asked, OPTION_ISOLATE) || option_text(asked, OPTION_REBUILD) ? NULL : recall;
     return true;

@@ -15,6 +15,7 @@ typedef struct {
     loaded file;
     source pinned;
     const json_t *evidence;
+    standing *now;
     const json_t *earlier; /* that of --against; NULL without it */
     json_t *cells, *blocked;
     status code;
@@ -80,6 +81,11 @@ static void rule_cell(gatekeeper *g, const cell *c, const demand *wanted)
     }
 }
 
+static const char *change_since(void *now, const json_t *row)
+{
+    return standing_change(now, row);
+}
+
 static void rule_cells(gatekeeper *g)
 {
     arena *a = g->a;
@@ -91,9 +97,9 @@ static void rule_cells(gatekeeper *g)
     for (size_t i = 0; i < all->count; i++) {
         const cell *c = &all->items[i];
         rule_cell(g, c,
-                  &(demand){plan_recipe(a, m, all, c), m->digest, &tools[i],
-                            option_text(g->asked, OPTION_ISOLATE),
-                            m->build.check_gpu && (!stage || text_equal(stage, "gpu"))});
+                  &(demand){plan_recipe(a, m, all, c), &tools[i],
+                            m->build.check_gpu && (!stage || text_equal(stage, "gpu")),
+                            change_since, g->now});
         json_object_del(gone, c->id);
     }
     for (void *at = json_object_iter(gone); at; at = json_object_iter_next(gone, at)) {
@@ -137,6 +143,7 @@ static bool read_evidence(gatekeeper *g, error *err)
         (s && !(g->evidence = store_evidence(g->a, s, &g->pinned, err)))) {
         return false;
     }
+    g->now = standing_new(g->a, s, &g->pinned);
     /* A release is often tagged after its run, which `gc` must then keep. */
     error why;
     if (s && !news_note_tags(s, unpinned.name, &g->pinned, &why)) {
@@ -216,13 +223,13 @@ const command gate_command = {
     .summary = "check that stored evidence lets a release through",
     .details =
         "Passes only when every required cell has passed with exactly this source, recipe and\n"
-        "toolchain. Each cell that blocks is listed with the command that settles it. With\n"
-        "--isolate, only cells that were built alone count. It builds and installs nothing.",
+        "toolchain, and nothing that its build read has changed since. Each cell that blocks is\n"
+        "listed with the command that settles it. It builds and installs nothing.",
     .examples = "  cusweep gate release.yaml --ref v1.2.0\n"
-                "  cusweep gate release.yaml --ref v1.2.0 --isolate --against v1.1.0\n",
+                "  cusweep gate release.yaml --ref v1.2.0 --against v1.1.0\n",
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(ISOLATE) | TAKES(AGAINST) | TAKES(STAGE) | TAKES(FORMAT),
-    .helps = {[OPTION_ISOLATE] = "accept only cells that were built alone"},
+    .helps = {[OPTION_ISOLATE] = "put --isolate into the commands that it lists"},
     .run = gate,
 };

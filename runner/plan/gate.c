@@ -11,7 +11,6 @@ static const struct {
     [BLOCK_ERROR] = {"error", STATUS_NO_ANSWER},
     [BLOCK_MISSING] = {"missing", STATUS_NO_ANSWER},
     [BLOCK_STALE] = {"stale", STATUS_NO_ANSWER},
-    [BLOCK_GROUPED] = {"grouped", STATUS_NO_ANSWER},
     [BLOCK_STAGE] = {"stage", STATUS_NO_ANSWER},
     [BLOCK_GONE] = {"gone", STATUS_NO_ANSWER},
     [BLOCK_EARLIER] = {"earlier", STATUS_NO_ANSWER},
@@ -65,20 +64,23 @@ static const char *tool_differs(arena *a, const json_t *row, const char *kind,
 /* Why the row is about something else; NULL when it is not. */
 static const char *differs(arena *a, const json_t *row, const demand *wanted)
 {
-    const char *recipe = document_text(row, "recipe");
-    if (recipe ? !text_equal(recipe, wanted->recipe)
-               : !text_equal(document_text(row, "matrix"), wanted->matrix)) {
+    if (document_number(row, "proof") < PROOF_VERSION) {
+        return "cusweep's proof has changed";
+    }
+    if (!text_equal(document_text(row, "recipe"), wanted->recipe)) {
         return "its build or check keys changed";
     }
     const toolset *tools = wanted->tools;
     const char *why = tool_differs(a, row, "gcc", &tools->gcc);
     why = why ? why : tool_differs(a, row, "cuda", &tools->cuda);
     why = why ? why : tool_differs(a, row, "torch", &tools->torch);
-    return why ? why : tool_differs(a, row, "packages", &tools->packages);
+    why = why ? why : tool_differs(a, row, "packages", &tools->packages);
+    return why ? why : wanted->change(wanted->context, row);
 }
 
-/* Imported cells and builds with a network have no digest of their inputs. A failure of theirs may
- * have a reason that --isolate never met, so only their passes can be overruled. */
+/* Imported cells, and builds with a network or not watched, have no digest of their inputs. A
+ * failure of theirs may have a reason that --isolate never met, so only their passes can be
+ * overruled. */
 static bool has_same_inputs(const json_t *row, const json_t *isolated)
 {
     const char *inputs = document_text(row, "inputs");
@@ -86,6 +88,7 @@ static bool has_same_inputs(const json_t *row, const json_t *isolated)
         return text_equal(inputs, document_text(isolated, "inputs"));
     }
     return verdict_of(row) == VERDICT_PASS &&
+           document_number(row, "proof") == document_number(isolated, "proof") &&
            text_equal(document_text(row, "recipe"), document_text(isolated, "recipe")) &&
            json_equal(json_object_get(row, "fingerprints"),
                       json_object_get(isolated, "fingerprints"));
@@ -122,10 +125,6 @@ static ruling rule_row(arena *a, const json_t *row, const demand *wanted)
     if (verdict_of(row) != VERDICT_PASS) {
         return (ruling){by_verdict[verdict_of(row)],
                         text_format(a, "%s in run %.0f", document_text(row, "cause"), run), row};
-    }
-    if (wanted->alone && !text_equal(document_text(row, "basis"), "built")) {
-        return (ruling){BLOCK_GROUPED, text_format(a, "it passed in run %.0f, but not alone", run),
-                        row};
     }
     if (wanted->on_gpu && !ran_on_gpu(row)) {
         return (ruling){BLOCK_STAGE,
@@ -168,7 +167,7 @@ ruling gate_rule(arena *a, const json_t *rows, const demand *wanted)
         ruling this =
             rule_row(a, other && verdict_of(other) == verdict_of(row) ? other : row, wanted);
         latest = latest.row && this.why != BLOCK_NONE ? latest : this;
-        if (this.why != BLOCK_GROUPED && this.why != BLOCK_STAGE) {
+        if (this.why != BLOCK_STAGE) {
             break;
         }
     }

@@ -11,8 +11,8 @@ typedef enum {
     BLOCK_UNSUPPORTED,
     BLOCK_ERROR,
     BLOCK_MISSING, /* nothing was decided at this source */
-    BLOCK_STALE,   /* only with another recipe or toolchain */
-    BLOCK_GROUPED,
+    BLOCK_STALE, /* only with another recipe, toolchain or proof, or before a change to what it read
+                  */
     BLOCK_STAGE,
     BLOCK_GONE,    /* the earlier release passed it, and the matrix has it no more */
     BLOCK_EARLIER, /* the earlier release has no answer for it */
@@ -28,9 +28,11 @@ typedef struct {
 /* What a cell's evidence has to be about, and to show. */
 typedef struct {
     const char *recipe;   /* as plan_recipe gives it */
-    const char *matrix;   /* the file's digest, for rows that have no recipe */
     const toolset *tools; /* on this machine; one that is not here has no fingerprint */
-    bool alone, on_gpu;
+    bool on_gpu;
+    /* What else has changed since the row was decided, or NULL. */
+    const char *(*change)(void *context, const json_t *row);
+    void *context;
 } demand;
 
 const char *block_name(block why);

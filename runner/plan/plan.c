@@ -43,8 +43,9 @@ void plan_decide(const plan *p, const family *f, size_t position, result r, cons
 {
     SCOPED_ARENA(scratch);
     const char *inputs = r.verdict == VERDICT_ERROR ? NULL : reuse_inputs(scratch, p, f, position);
-    p->setup.decide(p->setup.context, &(decision){position, r, &f->tools, by->log, by->build_id,
-                                                  inputs, 0, reuse_recipe(scratch, p, position)});
+    p->setup.decide(p->setup.context,
+                    &(decision){position, r, &f->tools, by->log, by->build_id, inputs, 0,
+                                reuse_recipe(scratch, p, position), NULL, NULL});
 }
 
 const char *plan_target(const plan *p, size_t position)

@@ -41,9 +41,12 @@ typedef struct {
     const toolset *tools; /* as far as they were found */
     const char *log;      /* that explains it */
     long build_id;        /* or 0 */
-    const char *inputs;   /* a digest of all that it depends on; NULL when it may not be reused */
-    long reused_from;     /* a run, or 0 */
-    const char *recipe;   /* a digest of the cell's `build` and `check` keys */
+    const char
+        *inputs; /* a digest of all that it is known to depend on; NULL: it may not be reused */
+    long reused_from;   /* a run, or 0 */
+    const char *recipe; /* a digest of the cell's `build` and `check` keys */
+    /* For whoever stores it to fill in: what else its build was seen to depend on. */
+    const char *reading, *git;
 } decision;
 
 /* What earlier runs tell of a cell. */
@@ -61,7 +64,7 @@ typedef struct {
     const char *inputs; /* a digest of what all cells depend on; or NULL */
     bool retry_failed;  /* only passes are reused */
 
-    /* Fills in the result, log, build and run of an earlier decision with the same `inputs`, if
+    /* Makes `earlier` the latest decision with its `inputs` that still stands, if
      * there is one. NULL: nothing is reused. */
     bool (*recall)(void *context, arena *a, decision *earlier);
     void (*decide)(void *context, const decision *made);

@@ -27,6 +27,8 @@ const field usage_fields[] = {
 
 static const field outcome_fields[] = {
     FIELD(outcome, gcc_accepted, FLAG),
+    FIELD(outcome, asked_git, FLAG),
+    FIELD(outcome, began, LONG),
     {0},
 };
 
@@ -109,13 +111,16 @@ json_t *outcome_to_json(const outcome *o)
 {
     json_t *object = document_from_record(o, outcome_fields);
     json_object_set_new(object, "result", result_to_json(&o->result));
+    json_object_set(object, "reading", o->reading ? o->reading : json_null());
     json_object_set_new(object, "usage", document_from_record(&o->usage, usage_fields));
     return object;
 }
 
 outcome outcome_from_json(arena *a, const json_t *object)
 {
-    outcome o = {.result = result_from_json(a, json_object_get(object, "result"))};
+    json_t *reading = json_object_get(object, "reading");
+    outcome o = {.result = result_from_json(a, json_object_get(object, "result")),
+                 .reading = json_is_object(reading) ? document_own(a, json_incref(reading)) : NULL};
     document_to_record(&o, a, object, outcome_fields);
     document_to_record(&o.usage, a, json_object_get(object, "usage"), usage_fields);
     return o;

@@ -6,6 +6,11 @@
 #include "diagnose/cause.h"
 #include "matrix/matrix.h"
 
+/* Raise it with any change that could give a build another verdict or cause. Verdicts of a lower
+ * one are not reused, and are stale to `gate`. tests/e2e/test_proof_version.py notices such
+ * changes. */
+#define PROOF_VERSION 4
+
 typedef enum {
     VERDICT_PENDING,
     VERDICT_PASS,
@@ -61,6 +66,9 @@ typedef struct {
     result result;
     usage usage;
     bool gcc_accepted; /* nvcc took this gcc, or was told to */
+    json_t *reading;   /* as toolchain/reading.h has it; or NULL */
+    bool asked_git;
+    long began; /* in seconds since 1970 */
 } outcome;
 
 json_t *outcome_to_json(const outcome *o); /* a new reference */

@@ -3,14 +3,14 @@
 #include "build/inputs.h"
 
 typedef struct {
-    store *store;
+    standing *now;
     void (*decide)(void *context, const decision *made);
     void *context;
 } planner;
 
 static bool recall(void *context, arena *a, decision *earlier)
 {
-    return store_recall(((planner *)context)->store, a, earlier);
+    return store_recall(((planner *)context)->now, a, earlier);
 }
 
 static void pass_on(void *context, const decision *made)
@@ -19,11 +19,11 @@ static void pass_on(void *context, const decision *made)
     p->decide(p->context, made);
 }
 
-plan *planning_begin(arena *a, const sweep *s, const history *known,
+plan *planning_begin(arena *a, const sweep *s, standing *now, const history *known,
                      void (*decide)(void *context, const decision *made), void *context)
 {
     planner *p = arena_alloc(a, 1, sizeof *p);
-    *p = (planner){s->store, decide, context};
+    *p = (planner){now, decide, context};
     const plan_setup setup = {
         .matrix = s->matrix,
         .grid = s->grid,
@@ -31,7 +31,7 @@ plan *planning_begin(arena *a, const sweep *s, const history *known,
         .past = known->cells,
         .inputs = s->source ? inputs_common(a, s->source, &s->matrix->build, s->sandbox) : NULL,
         .retry_failed = s->retry_failed,
-        .recall = s->store && !s->isolate && !s->rebuild ? recall : NULL,
+        .recall = now && !s->isolate && !s->rebuild ? recall : NULL,
         .decide = pass_on,
         .context = p};
     return plan_new(a, &setup);

@@ -5,8 +5,8 @@
 #include "schedule/sweep.h"
 #include "store/verdicts.h"
 
-/* Without a store or a source in `s`, nothing is reused. */
-plan *planning_begin(arena *a, const sweep *s, const history *known,
+/* Without `now`, nothing is reused. */
+plan *planning_begin(arena *a, const sweep *s, standing *now, const history *known,
                      void (*decide)(void *context, const decision *made), void *context);
 
 #endif

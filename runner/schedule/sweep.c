@@ -26,6 +26,11 @@ typedef struct {
     long jobs_started;
     long largest_kb; /* that a compiler is expected to need */
     peaks recorded;
+    standing *now;
+    struct {
+        const char *reading, *git;
+        bool whole;
+    } read; /* by the build that has just ended */
     struct {
         arena *a;
         decision *items;
@@ -114,12 +119,26 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     }
 }
 
+static bool store_decision(const sweeper *w, decision made)
+{
+    SCOPED_ARENA(a);
+    bool built = made.build_id && !made.reused_from;
+    if (built) {
+        made.reading = w->read.reading;
+        made.git = w->read.git;
+    }
+    if (made.inputs && !made.reused_from) {
+        made.inputs = !built || w->read.whole ? store_full_inputs(w->now, a, &made) : NULL;
+    }
+    return store_decide(w->s->store, w->s->run, &made, w->err);
+}
+
 static void decide(void *context, const decision *made)
 {
     sweeper *w = context;
     w->given_up |=
         w->s->fail_fast && verdict_breaks(made->result.verdict, w->s->grid->items[made->cell].need);
-    w->stored = w->stored && store_decide(w->s->store, w->s->run, made, w->err);
+    w->stored = w->stored && store_decision(w, *made);
     if (w->s->watcher) {
         arena *a = w->unshown.a;
         LIST_ADD(a, &w->unshown,
@@ -128,6 +147,24 @@ static void decide(void *context, const decision *made)
                                 result_from_json(a, document_own(a, result_to_json(&made->result))),
                             .reused_from = made->reused_from});
     }
+}
+
+static bool store_build(sweeper *w, arena *a, task *work, const json_t *answer)
+{
+    const sweep *s = w->s;
+    const outcome o = outcome_from_json(a, answer);
+    w->largest_kb = o.usage.largest_kb > w->largest_kb ? o.usage.largest_kb : w->largest_kb;
+    w->read.reading = NULL;
+    w->read.git = o.asked_git ? w->now->git : NULL;
+    w->read.whole = reading_is_whole(o.reading);
+    if (o.reading && s->executor.resume) {
+        reading_adopt(o.reading, w->now->machine, o.began);
+    }
+    const text_list targets = {&s->grid->items[work->cell].values[AXIS_GENCODE], 1};
+    return store_add_build(&work->build_id, s->store, s->run, &targets, work->log, &o.usage,
+                           w->err) &&
+           (!o.reading || o.result.verdict == VERDICT_ERROR ||
+            standing_keep(&w->read.reading, a, s->store, o.reading, w->err));
 }
 
 /* A task and the verdicts that follow from it are stored together or not at all. */
@@ -144,11 +181,7 @@ static bool finish(void *context, task *work, const json_t *answer)
     }
     w->stored = store_begin(s->store, w->err);
     if (w->stored && work->kind == TASK_BUILD) {
-        usage used = outcome_from_json(scratch, answer).usage;
-        w->largest_kb = used.largest_kb > w->largest_kb ? used.largest_kb : w->largest_kb;
-        const text_list targets = {&s->grid->items[work->cell].values[AXIS_GENCODE], 1};
-        w->stored =
-            store_add_build(&work->build_id, s->store, s->run, &targets, work->log, &used, w->err);
+        w->stored = store_build(w, scratch, work, answer);
     }
     plan_finish(w->plan, work, answer);
     w->stored = store_end(s->store, w->stored, w->err);
@@ -186,7 +219,8 @@ static void resume_builds(sweeper *w, past *cells)
 bool sweep_run(const sweep *s, error *err)
 {
     SCOPED_ARENA(a);
-    sweeper w = {.s = s, .a = a, .stored = true, .err = err};
+    sweeper w = {
+        .s = s, .a = a, .now = standing_new(a, s->store, s->source), .stored = true, .err = err};
     /* What a killed run left behind. Tasks on a cluster keep nothing there. */
     layout_clear_work(s->state);
 
@@ -196,7 +230,7 @@ bool sweep_run(const sweep *s, error *err)
     if (s->executor.resume) {
         resume_builds(&w, known.cells);
     }
-    w.plan = planning_begin(a, s, &known, decide, &w);
+    w.plan = planning_begin(a, s, w.now, &known, decide, &w);
     const schedule jobs = {.plan = w.plan,
                            .executor = s->executor,
                            .slots = s->slots,

@@ -1,5 +1,6 @@
 #include "store/verdicts.h"
 
+#include "base/digest.h"
 #include "store/query.h"
 
 #define RECENT_RUNS                                                                                \
@@ -51,14 +52,17 @@ bool store_decide(store *s, long run, const decision *made, error *err)
                                      (json_int_t)made->cell, "log", made->log, "build",
                                      (json_int_t)made->build_id, "inputs", made->inputs,
                                      "reused_from", (json_int_t)made->reused_from));
-    document_set_text(parameters, "recipe", made->recipe);
+    json_object_update_new(parameters,
+                           json_pack("{ss? ss? ss? si}", "recipe", made->recipe, "reading",
+                                     made->reading, "git", made->git, "proof", PROOF_VERSION));
     add_tools(parameters, made->tools);
     return query_do(
         s,
         "UPDATE cells SET verdict = :verdict, cause = :cause, basis = :basis, stage = :stage, "
         "resolved = :resolved, fingerprints = :fingerprints, evidence = :evidence, advice = "
         ":advice, log = :log, line = :line, also = :also, notes = :notes, artifacts = :artifacts, "
-        "files = coalesce(:files, '[]'), recipe = :recipe, "
+        "files = coalesce(:files, '[]'), recipe = :recipe, proof = :proof, reading = :reading, git "
+        "= :git, "
         "build = nullif(:build, 0), inputs = :inputs, reused_from = nullif(:reused_from, 0), "
         "decided_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE run = :run AND position = :position",
         parameters, err);
@@ -69,10 +73,11 @@ const json_t *store_evidence(arena *a, store *s, const source *at, error *err)
     const json_t *rows =
         query(a, s,
               "SELECT cells.id, max(run) AS run, verdict, cause, basis, stage, inputs, resolved, "
-              "fingerprints, recipe, name, matrix, isolated, imported "
+              "fingerprints, recipe, proof, reading, git, name, matrix, isolated, imported "
               "FROM runs CROSS JOIN cells ON run = runs.id WHERE json_extract(source, '$.tree') = "
               ":tree AND json_extract(source, '$.subdir') = :subdir "
-              "GROUP BY cells.id, verdict, basis, stage, inputs, fingerprints, recipe, name, "
+              "GROUP BY cells.id, verdict, basis, stage, inputs, fingerprints, recipe, proof, "
+              "reading, git, name, "
               "matrix, isolated, imported ORDER BY 2 DESC, position",
               json_pack("{ss so}", "tree", at->tree, "subdir", document_string(at->subdir)), err);
     json_t *by_cell = document_own(a, json_object());
@@ -87,20 +92,42 @@ const json_t *store_evidence(arena *a, store *s, const source *at, error *err)
     return rows ? by_cell : NULL;
 }
 
-bool store_recall(store *s, arena *a, decision *earlier)
+/* Stored `inputs` are those that the plan knows, a dot, and a name for the state of the rest. */
+static json_t *latest_standing(standing *now, arena *a, const char *known)
 {
     error ignored;
-    const json_t *row =
-        json_array_get(query(a, s,
-                             "SELECT * FROM cells WHERE inputs = :inputs AND reused_from IS NULL "
-                             "ORDER BY run DESC LIMIT 1",
-                             json_pack("{ss}", "inputs", earlier->inputs), &ignored),
-                       0);
+    const json_t *rows =
+        query(a, now->store,
+              "SELECT * FROM cells WHERE inputs > :known AND inputs < :known || '/' AND "
+              "reused_from IS NULL AND coalesce(git = :git, 1) ORDER BY run DESC LIMIT 8",
+              json_pack("{ss ss}", "known", known, "git", now->git), &ignored);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        if (!standing_change(now, json_array_get(rows, i))) {
+            return json_array_get(rows, i);
+        }
+    }
+    return NULL;
+}
+
+bool store_recall(standing *now, arena *a, decision *earlier)
+{
+    const json_t *row = latest_standing(now, a, earlier->inputs);
     earlier->result = result_from_json(a, row);
     earlier->log = document_text(row, "log");
     earlier->build_id = (long)document_number(row, "build");
     earlier->reused_from = (long)document_number(row, "run");
+    earlier->inputs = document_text(row, "inputs");
+    earlier->reading = document_text(row, "reading");
+    earlier->git = document_text(row, "git");
     return row;
+}
+
+const char *store_full_inputs(standing *now, arena *a, const decision *made)
+{
+    const char *same = document_text(latest_standing(now, a, made->inputs), "inputs");
+    const char *rest =
+        text_format(a, "%s %s", made->reading ? made->reading : "", made->git ? made->git : "");
+    return same ? same : text_format(a, "%s.%.16s", made->inputs, digest_text(a, rest));
 }
 
 history store_history(arena *a, store *s, const char *name, const grid *g)

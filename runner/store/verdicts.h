@@ -2,14 +2,18 @@
 #ifndef CUSWEEP_STORE_VERDICTS_H
 #define CUSWEEP_STORE_VERDICTS_H
 
-#include "store/store.h"
+#include "store/standing.h"
 
 bool store_add_build(long *id, store *s, long run, const text_list *targets, const char *log,
                      const usage *used, error *err);
 bool store_decide(store *s, long run, const decision *made, error *err);
 
-/* As `recall` of plan_setup. It is the latest. */
-bool store_recall(store *s, arena *a, decision *earlier);
+/* As `recall` of plan_setup. */
+bool store_recall(standing *now, arena *a, decision *earlier);
+
+/* The `inputs` to store with a new decision. They are those of an earlier one that still stands, so
+ * that two verdicts have the same `inputs` only when nothing changed between them. */
+const char *store_full_inputs(standing *now, arena *a, const decision *made);
 
 typedef struct {
     past *cells;     /* for each cell of the grid */
@@ -21,7 +25,8 @@ history store_history(arena *a, store *s, const char *name, const grid *g);
 
 /* An object with a list for each cell that any run has at this source, newest first. Each item
  * stands for all its equals: run, verdict, cause, basis, stage, inputs, resolved, fingerprints,
- * recipe, and the run's name, matrix, isolated and imported. NULL on failure. */
+ * recipe, proof, reading, git, and the run's name, matrix, isolated and imported. NULL on failure.
+ */
 const json_t *store_evidence(arena *a, store *s, const source *at, error *err);
 
 #endif

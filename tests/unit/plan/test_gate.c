@@ -3,25 +3,28 @@
 #include "plan/gate.h"
 #include "unit.h"
 
-/* A row is its verdict and the words in which it differs from a cell built alone, here, today. */
+/* A row is its verdict and the words in which it differs from a cell built here, today. */
 static json_t *row_from(arena *a, const char *words)
 {
     const char *print = strstr(words, "other-files") || strstr(words, "other-gcc") ? "old" : "now";
     bool imported = strstr(words, "imported");
-    return json_pack("{ss ss ss ss ss? ss? ss sb sb s{ss} s{ss}}", "verdict",
-                     text_after(a, words, "", " "), "cause", "unknown", "basis",
-                     strstr(words, "grouped") ? "grouped" : "built", "stage",
+    return json_pack("{ss ss si ss ss? ss sb sb sb s{ss} s{ss}}", "verdict",
+                     text_after(a, words, "", " "), "cause", "unknown", "proof",
+                     PROOF_VERSION - (strstr(words, "old-proof") != NULL), "stage",
                      strstr(words, "gpu") ? "gpu" : "build", "inputs",
                      imported                         ? NULL
                      : strstr(words, "other-machine") ? "b"
                                                       : "a",
-                     "recipe",
-                     strstr(words, "format-1")       ? NULL
-                     : strstr(words, "other-recipe") ? "old"
-                                                     : "now",
-                     "matrix", strstr(words, "other-matrix") ? "old" : "now", "isolated",
+                     "recipe", strstr(words, "other-recipe") ? "old" : "now", "changed",
+                     strstr(words, "other-header") != NULL, "isolated",
                      strstr(words, "isolated") != NULL, "imported", imported, "fingerprints", "gcc",
                      print, "resolved", "gcc", strstr(words, "other-gcc") ? "12.1.0" : "12.2.0");
+}
+
+static const char *change(void *context, const json_t *row)
+{
+    (void)context;
+    return document_flag(row, "changed") ? "a header has changed" : NULL;
 }
 
 static void the_latest_evidence_that_fits_decides(UNUSED_STATE)
@@ -39,21 +42,21 @@ static void the_latest_evidence_that_fits_decides(UNUSED_STATE)
         {"pass, fail", "", BLOCK_NONE},
         {"pass other-recipe, fail", "", BLOCK_FAIL},
         {"pass other-files", "", BLOCK_STALE},
-        {"pass format-1", "", BLOCK_NONE},
-        {"pass format-1 other-matrix", "", BLOCK_STALE},
+        {"pass old-proof", "", BLOCK_STALE},
+        {"pass imported old-proof", "", BLOCK_STALE},
+        {"pass imported, fail isolated old-proof", "", BLOCK_NONE},
+        {"pass other-header", "", BLOCK_STALE},
+        {"pass other-header, fail", "", BLOCK_FAIL},
         {"pass", "no-gcc", BLOCK_STALE},
         {"pass imported other-gcc", "no-gcc", BLOCK_NONE},
         {"pass imported other-files", "", BLOCK_NONE},
         {"pass imported other-gcc", "", BLOCK_STALE},
-        {"pass grouped, fail isolated", "", BLOCK_FAIL},
-        {"pass grouped imported, fail isolated imported", "", BLOCK_FAIL},
+        {"pass, fail isolated", "", BLOCK_FAIL},
+        {"pass imported, fail isolated imported", "", BLOCK_FAIL},
         {"fail, pass isolated", "", BLOCK_NONE},
         {"fail other-machine, pass isolated", "", BLOCK_FAIL},
         {"fail imported, pass isolated", "", BLOCK_FAIL},
         {"fail gpu, pass isolated", "", BLOCK_FAIL},
-        {"pass grouped", "alone", BLOCK_GROUPED},
-        {"pass grouped, pass", "alone", BLOCK_NONE},
-        {"pass grouped, fail, pass", "alone", BLOCK_GROUPED},
         {"pass", "gpu", BLOCK_STAGE},
         {"pass, pass gpu", "gpu", BLOCK_NONE},
         {"pass, fail gpu, pass gpu", "gpu", BLOCK_STAGE},
@@ -68,9 +71,8 @@ static void the_latest_evidence_that_fits_decides(UNUSED_STATE)
         const char *wanted = cases[i].wanted;
         toolset tools = {.gcc = {.version = "12.2.0",
                                  .fingerprint = text_equal(wanted, "no-gcc") ? NULL : "now"}};
-        ruling r = gate_rule(a, rows,
-                             &(demand){"now", "now", &tools, text_equal(wanted, "alone"),
-                                       text_equal(wanted, "gpu")});
+        ruling r =
+            gate_rule(a, rows, &(demand){"now", &tools, text_equal(wanted, "gpu"), change, NULL});
         if (r.why != cases[i].why) {
             fail_msg("%s: %s, not %s", cases[i].rows, block_name(r.why), block_name(cases[i].why));
         }

@@ -25,7 +25,9 @@ json_t *fake_outcome(cause why, bool gcc_accepted)
     result r = why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
                                  : result_from_cause(why, "evidence", "advice");
     r.stage = "build";
-    return outcome_to_json(&(outcome){.result = r, .gcc_accepted = gcc_accepted});
+    SCOPED_ARENA(a);
+    return outcome_to_json(&(outcome){
+        .result = r, .reading = document_own(a, json_object()), .gcc_accepted = gcc_accepted});
 }
 
 static json_t *good_answer(const job *work)

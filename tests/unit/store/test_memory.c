@@ -65,7 +65,7 @@ static bool decide_both(arena *a, store *s, error *err)
         store_begin(s, err) &&
         store_add_build(&made.build_id, s, 1, &(text_list){0}, "a.log", &(usage){0}, err) &&
         store_decide(s, 1, &made, err);
-    store_recall(s, a, &(decision){.inputs = "digest"});
+    store_recall(standing_new(a, s, &(source){0}), a, &(decision){.inputs = "digest"});
     made.cell = 1;
     return store_end(s, stored && store_decide(s, 1, &made, err), err);
 }

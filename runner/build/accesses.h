@@ -1,0 +1,47 @@
+/* The paths outside its own folder that a build has used. The keeper of each step writes them into
+ * memory that it shares with the build's process. */
+#ifndef CUSWEEP_BUILD_ACCESSES_H
+#define CUSWEEP_BUILD_ACCESSES_H
+
+#include <sys/types.h>
+
+#include "base/text.h"
+
+typedef enum {
+    USE_LOOK = 'l',
+    USE_READ = 'r',
+    USE_RUN = 'x',
+    USE_WRITE = 'w',
+    USE_MAKE = 'm' /* written where it is absent, else read */
+} access_use;
+
+typedef struct accesses accesses;
+
+/* `inside` is the build's folder as the build sees it. NULL when there is no memory for it. */
+accesses *accesses_new(arena *a, const char *inside, bool sandboxed);
+
+/* For the keeper, while `process` waits in a call. `folder` is its descriptor, or AT_FDCWD. False
+ * when it is about to run a program that would gain privileges. */
+bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, const char *path);
+
+/* For the build's process, of a path that it has used in a step's stead. */
+void accesses_add(accesses *seen, access_use use, const char *path);
+
+typedef enum {
+    WATCH_WHOLE,
+    WATCH_PARTIAL, /* the steps ran, and some of their accesses are not known */
+    WATCH_ABORTED  /* a step was ended, because it cannot run while it is watched */
+} watch_state;
+
+void accesses_set_state(accesses *seen, watch_state state);
+watch_state accesses_state(const accesses *seen);
+
+/* Whether a file of the checkout's repository was read. */
+bool accesses_asked_git(const accesses *seen);
+
+/* In their order, as USE_LOOK, USE_READ or USE_WRITE. A path may come several times. `stamp` is
+ * that of toolchain/reading.h, from before the call. */
+typedef void access_visitor(void *context, access_use use, const char *path, const char *stamp);
+void accesses_visit(const accesses *seen, access_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,167 @@
+#include "build/outside.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "build/named.h"
+#include "build/secrets.h"
+#include "build/view.h"
+#include "toolchain/reading.h"
+
+typedef struct {
+    arena *a;
+    const machine_view *view; /* NULL without the sandbox */
+    text_list ours;           /* paths that are cusweep's own */
+    text_list path_folders;
+    json_t *written, *opened, *looked; /* paths, with their first stamps */
+} sorter;
+
+static void sort_access(void *context, access_use use, const char *path, const char *stamp)
+{
+    const sorter *s = context;
+    json_t *set = use == USE_WRITE ? s->written : use == USE_READ ? s->opened : s->looked;
+    if (!json_object_get(set, path)) {
+        json_object_set_new_nocheck(set, path, json_string(stamp));
+    }
+}
+
+/* What the build made is no input. Nor is what the sandbox hid, which the build never saw. */
+static bool is_input(arena *a, const sorter *s, const char *path)
+{
+    const char *plain = path_absolute(a, "/", path);
+    for (size_t i = 0; i < s->ours.count; i++) {
+        if (path_below(plain, s->ours.items[i])) {
+            return false;
+        }
+    }
+    for (const char *above = path; json_object_size(s->written) > 0 && strlen(above) > 1;
+         above = path_parent(a, above)) {
+        if (json_object_get(s->written, above)) {
+            return false;
+        }
+    }
+    return !s->view || !path_exists(path) || !view_lacks(s->view, path);
+}
+
+/* Sorted, so that builds which read the same have the same reading. */
+static void add_paths(json_t *reading, const sorter *s, json_t *set, reading_kind kind)
+{
+    text_list paths = {0};
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at)) {
+        text_list_add(s->a, &paths, json_object_iter_key(at));
+    }
+    text_list_sort(&paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED_ARENA(a);
+        const char *path = paths.items[i];
+        if ((kind == READING_LOOKED && json_object_get(s->opened, path)) || !is_input(a, s, path)) {
+            continue;
+        }
+        reading_add(reading, kind, path, document_text(set, path));
+        if (text_list_has(&s->path_folders, path_parent(a, path)) && !path_is_folder(path)) {
+            reading_add(reading, READING_PROGRAM, path_name(path), NULL);
+        }
+    }
+}
+
+static text_list folders_in(arena *a, const char *variable)
+{
+    const char *value = getenv(variable);
+    text_list folders = text_split(a, value ? value : "", ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        folders.items[i] = path_absolute(a, "/", folders.items[i]);
+    }
+    return folders;
+}
+
+static void add_watched(json_t *reading, const workspace *w, const accesses *seen)
+{
+    SCOPED_ARENA(a);
+    sorter s = {.a = a,
+                .view = w->order->sandbox ? view_of(w) : NULL,
+                .path_folders = folders_in(a, "PATH"),
+                .written = document_own(a, json_object()),
+                .opened = document_own(a, json_object()),
+                .looked = document_own(a, json_object())};
+    /* The version of the proof stands for this program, and the source's ids for its mirrors. */
+    const char *self = process_own_path(a);
+    text_list_add_all(a, &s.ours, self, path_absolute(a, path_parent(a, self), "../lib/cusweep"),
+                      w->order->source.mirrors, path_parent(a, w->outside),
+                      path_join(a, w->order->state, "work"), NULL);
+    accesses_visit(seen, sort_access, &s);
+    add_paths(reading, &s, s.opened, READING_OPENED);
+    add_paths(reading, &s, s.looked, READING_LOOKED);
+}
+
+static void add_trees(json_t *reading, const text_list *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        reading_add(reading, READING_TREE, paths->items[i], NULL);
+    }
+}
+
+/* The most that can be told without watching. It serves `gate`, and never reuse. */
+static void add_likely(json_t *reading, arena *a)
+{
+    static const char *const programs[] = {"cmake", "make", "ninja", "python", "python3", "sh"};
+    static const char *const searched[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                           "LIBRARY_PATH"};
+    static const char *const system[] = {"/var/lib/dpkg/status", "/var/lib/rpm",
+                                         "/var/log/pacman.log", "/etc/ld.so.cache",
+                                         "/usr/local/include"};
+    reading_add(reading, READING_GAP, "the build was not watched throughout", NULL);
+    add_trees(reading, &(text_list){(const char **)system, COUNT_OF(system)});
+    for (size_t i = 0; i < COUNT_OF(searched); i++) {
+        text_list folders = folders_in(a, searched[i]);
+        for (size_t j = 0; j < folders.count; j++) {
+            /* A relative one lies in the checkout. */
+            if (strstr(getenv(searched[i]), folders.items[j]) && folders.items[j][1]) {
+                reading_add(reading, READING_TREE, folders.items[j], NULL);
+            }
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        const char *path = path_find_program(a, programs[i], NULL);
+        reading_add(reading, READING_PROGRAM, programs[i], NULL);
+        if (path) {
+            reading_add(reading, READING_OPENED, path, NULL);
+        }
+    }
+}
+
+/* A secret is left out: its digest could be guessed at, and `gate` is seldom given it. */
+static void add_passed(json_t *reading, arena *a, const matrix_build *build)
+{
+    const text_list secrets = secrets_values(a, build);
+    for (size_t i = 0; i < build->pass_env.count; i++) {
+        const char *value = getenv(build->pass_env.items[i]);
+        if (!value || text_equal(value, secrets_mask(a, &secrets, value))) {
+            reading_add(reading, READING_VARIABLE, build->pass_env.items[i], NULL);
+        }
+    }
+}
+
+void outside_record(outcome *o, const workspace *w, const accesses *seen)
+{
+    arena *a = w->a;
+    bool contained = w->tools.cuda.image;
+    bool whole = seen && accesses_state(seen) == WATCH_WHOLE;
+    o->reading = document_own(a, json_object());
+    o->asked_git = !whole || accesses_asked_git(seen);
+    add_passed(o->reading, a, &w->order->build);
+    for (const char *const *name = workspace_search_variables; !contained && *name; name++) {
+        reading_add(o->reading, READING_VARIABLE, *name, NULL);
+    }
+    if (whole) {
+        add_watched(o->reading, w, seen);
+        return;
+    }
+    /* A container has its image, whose id is in the fingerprints, and what is shown to it. */
+    const text_list named = named_paths(a, &w->order->build, true);
+    add_trees(o->reading, &named);
+    if (!contained) {
+        add_likely(o->reading, a);
+    }
+}
