@@ -266,6 +266,8 @@ const char *record_check_cell(const json_t *row, const json_t *header)
                                      {"resolved", is_names, false},
                                      {"fingerprints", is_names, false},
                                      {"recipe", is_digest, true},
+                                     {"proof", is_count, true},
+                                     {"git", is_digest, true},
                                      {"evidence", is_text, true},
                                      {"advice", is_text, true},
                                      {"log", is_log, true},

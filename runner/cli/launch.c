@@ -3,10 +3,13 @@
 #include <signal.h>
 #include <string.h>
 
+#include "build/inputs.h"
 #include "cli/progress.h"
+#include "cli/tools_here.h"
 #include "repro/kept.h"
 #include "source/lineage.h"
 #include "store/project.h"
+#include "store/standing.h"
 #include "toolchain/shelf.h"
 
 bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *err)
@@ -44,13 +47,54 @@ static const char *branch_of(const sweep *s, const invocation *asked)
     return ref;
 }
 
+typedef struct {
+    arena *a;
+    const sweep *s;
+    standing *now;
+    const toolset *tools; /* of each cell; looked for only when there is a run to resume */
+} resumption;
+
+static bool verdict_stands(void *context, const json_t *row)
+{
+    resumption *r = context;
+    r->tools = r->tools ? r->tools : tools_here(r->a, r->s->matrix, r->s->grid);
+    const toolset *now = &r->tools[(size_t)document_number(row, "position")];
+    const toolchain *const all[] = {&now->gcc, &now->cuda, &now->torch, &now->packages};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        const char *then =
+            all[i]->kind ? document_text(json_object_get(row, "fingerprints"), all[i]->kind) : NULL;
+        if (then && !text_equal(then, all[i]->fingerprint)) {
+            return false;
+        }
+    }
+    return !standing_change(r->now, row);
+}
+
+/* Where an interrupted run would mix verdicts of two machines or two demands, a new one begins, and
+ * reuses what it may. */
+static bool start_run(run_start *out, const sweep *s, const invocation *asked, run_purpose purpose,
+                      error *err)
+{
+    SCOPED_ARENA(a);
+    const run_subject subject = {
+        .matrix = s->matrix,
+        .grid = s->grid,
+        .source = s->source,
+        .isolate = s->isolate,
+        .purpose = purpose,
+        .branch = purpose == RUN_SWEEP ? branch_of(s, asked) : NULL,
+        .conditions =
+            text_format(a, "%s %d %d\n", inputs_common(a, s->source, &s->matrix->build, true),
+                        s->rebuild, s->retry_failed),
+        .stands = verdict_stands,
+        .context = &(resumption){.a = a, .s = s, .now = standing_new(a, s->store, s->source)}};
+    return store_start_run(out, asked->a, s->store, &subject, err);
+}
+
 bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err)
 {
     run_start start = {0};
-    if (!store_start_run(&start, asked->a, s->store,
-                         &(run_subject){s->matrix, s->grid, s->source, s->isolate, purpose,
-                                        purpose == RUN_SWEEP ? branch_of(s, asked) : NULL},
-                         err)) {
+    if (!start_run(&start, s, asked, purpose, err)) {
         return false;
     }
     s->run = start.number;

@@ -91,7 +91,7 @@ json_t *store_part_cells(arena *a, store *s, long run, error *err)
     SCOPED_ARENA(scratch);
     json_t *cells = query(a, s,
                           "SELECT position, id, axes, need, selected, elsewhere, verdict, cause, "
-                          "basis, stage, resolved, fingerprints, recipe, "
+                          "basis, stage, resolved, fingerprints, recipe, proof, git, "
                           "evidence, advice, log, line, also, notes, artifacts, files, decided_at, "
                           "build, coalesce(reused_from, run) AS kept "
                           "FROM cells WHERE run = :run ORDER BY position",
@@ -243,8 +243,9 @@ bool store_take_cell(store *s, long run, json_t *record, long build, error *err)
                     "fingerprints = :fingerprints, recipe = :recipe, evidence = :evidence, advice "
                     "= :advice, log = :log, line = :line, "
                     "also = :also, notes = :notes, artifacts = :artifacts, files = :files, "
-                    "decided_at = :decided_at, "
-                    "build = nullif(:build, 0), inputs = NULL, reused_from = NULL WHERE run = :run "
+                    "decided_at = :decided_at, proof = :proof, git = :git, "
+                    "build = nullif(:build, 0), inputs = NULL, reading = NULL, reused_from = NULL "
+                    "WHERE run = :run "
                     "AND position = :position",
                     parameters, err);
 }

@@ -39,29 +39,6 @@ const char *standing_change(standing *now, const json_t *row)
     return reading ? change_in_reading(now, reading) : NULL;
 }
 
-bool standing_reopen(standing *now, long run, error *err)
-{
-    SCOPED_ARENA(a);
-    const json_t *rows = query(a, now->store,
-                               "SELECT DISTINCT run, proof, reading, git FROM cells WHERE run = "
-                               ":run AND verdict NOT IN ('pending', 'error')",
-                               json_pack("{sI}", "run", (json_int_t)run), err);
-    bool fine = rows;
-    for (size_t i = 0; fine && i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        fine = !standing_change(now, row) ||
-               query_do(now->store,
-                        "UPDATE cells SET verdict = 'pending', cause = NULL, basis = NULL, stage = "
-                        "NULL, evidence = NULL, advice = NULL, line = NULL, inputs = NULL, "
-                        "reused_from = NULL, log = NULL, build = NULL, also = '[]', notes = '[]', "
-                        "artifacts = '[]', files = '[]' "
-                        "WHERE run = :run AND proof IS :proof AND reading IS :reading AND git IS "
-                        ":git AND verdict NOT IN ('pending', 'error')",
-                        json_incref(row), err);
-    }
-    return fine;
-}
-
 bool standing_keep(const char **digest, arena *a, store *s, json_t *reading, error *err)
 {
     SCOPED_ARENA(scratch);

@@ -20,9 +20,6 @@ standing *standing_new(arena *a, store *s, const source *at);
  * `now`. */
 const char *standing_change(standing *now, const json_t *row);
 
-/* Makes pending again the cells of a resumed run whose verdicts no longer stand. */
-bool standing_reopen(standing *now, long run, error *err);
-
 /* Keeps a reading, and sets `*digest` to its name. */
 bool standing_keep(const char **digest, arena *a, store *s, json_t *reading, error *err);
 

@@ -29,6 +29,12 @@ typedef struct {
     bool isolate;
     run_purpose purpose;
     const char *branch; /* whose history it joins; NULL: that of the matrix file's own ref */
+
+    /* A run is resumed only under the same `conditions`, and while the verdict in each of its rows
+     * of `cells` stands. Either may be NULL. */
+    const char *conditions;
+    bool (*stands)(void *context, const json_t *row);
+    void *context;
 } run_subject;
 
 typedef struct {

@@ -15,6 +15,7 @@ static const char *resume_key(arena *a, const run_subject *subject)
     buffer_print(scratch, &text, "%s %s %s %s %d\n", subject->matrix->name, subject->matrix->digest,
                  from->commit ? from->commit : "", from->tree, subject->isolate);
     buffer_print(scratch, &text, "%s", subject->purpose == RUN_BISECT ? "bisect\n" : "");
+    buffer_print(scratch, &text, "%s", subject->conditions ? subject->conditions : "");
     for (size_t i = 0; i < subject->grid->count; i++) {
         const cell *c = &subject->grid->items[i];
         buffer_print(scratch, &text, "%s %d %d\n", c->id, c->selected, (int)c->need);
@@ -69,21 +70,39 @@ static bool add_run(long *run, store *s, const run_subject *subject, const char 
     return fine;
 }
 
+/* Leaves `*run` at 0 where there is none. */
+static bool find_resumable(long *run, store *s, const run_subject *subject, const char *key,
+                           error *err)
+{
+    SCOPED_ARENA(a);
+    const json_t *unfinished =
+        query(a, s,
+              "SELECT id AS run FROM runs WHERE finished_at IS NULL AND id = (SELECT max(id) FROM "
+              "runs WHERE resume_key = :key AND branch = coalesce(:branch, ''))",
+              json_pack("{ss so}", "key", key, "branch", document_string(subject->branch)), err);
+    *run = (long)document_number(json_array_get(unfinished, 0), "run");
+    if (!*run || !subject->stands) {
+        return unfinished;
+    }
+    const json_t *decided =
+        query(a, s, "SELECT * FROM cells WHERE run = :run AND verdict NOT IN ('pending', 'error')",
+              json_pack("{sI}", "run", (json_int_t)*run), err);
+    for (size_t i = 0; *run && i < json_array_size(decided); i++) {
+        *run = subject->stands(subject->context, json_array_get(decided, i)) ? *run : 0;
+    }
+    return decided;
+}
+
 static bool find_or_add_run(run_start *out, store *s, const run_subject *subject, error *err)
 {
     SCOPED_ARENA(a);
     const char *key = resume_key(a, subject);
-    const json_t *unfinished =
-        !store_claim_old_runs(s, subject->matrix, subject->source->url, err)
-            ? NULL
-            : query(a, s,
-                    "SELECT id FROM runs WHERE resume_key = :key AND finished_at IS NULL AND "
-                    "branch = coalesce(:branch, '')",
-                    json_pack("{ss so}", "key", key, "branch", document_string(subject->branch)),
-                    err);
-    out->resumed = json_array_size(unfinished) > 0;
-    out->number = (long)document_number(json_array_get(unfinished, 0), "id");
-    return unfinished && (out->resumed || add_run(&out->number, s, subject, key, err));
+    if (!store_claim_old_runs(s, subject->matrix, subject->source->url, err) ||
+        !find_resumable(&out->number, s, subject, key, err)) {
+        return false;
+    }
+    out->resumed = out->number > 0;
+    return out->resumed || add_run(&out->number, s, subject, key, err);
 }
 
 bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subject, error *err)

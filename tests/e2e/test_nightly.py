@@ -1,9 +1,15 @@
 """History, diff and notify."""
 import fcntl
+import json
+import os
+import re
+import shutil
+import sqlite3
 
 import pytest
+import yaml
 from nights import HIGH, LOW, NEEDS_SM_80, RECORD, Nights, moved
-from sweeping import KERNEL
+from sweeping import KERNEL, ROOT
 
 
 @pytest.mark.heavy
@@ -142,6 +148,40 @@ def test_a_first_run_is_told_when_it_does_not_pass(project):
     project.run()
     document, summary = nights.told()
     assert document["old"] is None and document["findings"][0]["cells"] == [HIGH] and "does not pass" in summary
+
+
+def test_the_manuals_slack_message_is_plain_text(project):
+    if not shutil.which("jq"):
+        pytest.skip("needs jq")
+    example = re.search(r"(?s)Slack, with.*?```yaml\n(.*?)```", (ROOT / "docs/nightly.md").read_text())[1]
+    # In the place of curl, so that nothing is sent.
+    notify = "curl() { cat >sent.json; }\n" + yaml.safe_load(example)["notify"]
+    nights = Nights(project, notify=notify, name="<!here>")
+    nights.change(files={"build.sh": "#!/bin/sh\necho 'a.c:1:1: error: <!channel> *a_b*'; exit 1\n"})
+    project.run()
+    sent = json.loads((project.folder / "sent.json").read_text())
+    (block,) = sent["blocks"]
+    assert (block["type"], block["text"]["type"]) == ("section", "plain_text") and "<" not in sent["text"]
+    assert "error: <!channel> *a_b*" in block["text"]["text"]
+
+
+def test_an_interrupted_run_is_resumed_only_while_its_verdicts_stand(project):
+    nights = Nights(project)
+    nights.change(add=["broken"])
+    project.matrix({"cuda": ["12"]}, install=False, toolchains={"cuda": {"12": "./toolkit"}},
+                   build={"command": "./build.sh", "pass-env": ["FLAVOUR"]})
+
+    def after_an_interruption(toolkit, *words, flavour="plain"):
+        nights.link_toolkit(toolkit)
+        run = project.run(*words, env={**os.environ, "FLAVOUR": flavour})
+        with sqlite3.connect(project.state / "results.db") as database:
+            database.execute("UPDATE runs SET finished_at = NULL")
+        return run.document["run"], run.cell["resolved"]["cuda"][:4]
+
+    assert [after_an_interruption("12.4") for _ in range(2)] == [(1, "12.4")] * 2
+    assert after_an_interruption("12.9") == (2, "12.9")
+    assert after_an_interruption("12.9", "--rebuild")[0] == 3
+    assert after_an_interruption("12.9", flavour="other")[0] == 4
 
 
 def test_a_second_run_refuses_or_waits(project):

@@ -141,7 +141,7 @@ def test_evidence_of_an_older_proof_is_stale(project):
     assert rebuilt(project.run()) == {"one"}
 
 
-def test_a_resumed_run_builds_again_what_has_gone_stale(project):
+def test_an_interrupted_run_is_not_resumed_with_a_stale_verdict(project):
     header, go = project.folder / "header", project.folder / "go"
     header.write_text("good")
     write_cases(project, {"reads": f'grep good "{header}"', "other": ":", "waits": f'test -e "{go}" || {{ touch "{go}"; sleep 600; }}'})
@@ -151,7 +151,7 @@ def test_a_resumed_run_builds_again_what_has_gone_stale(project):
     process.communicate()
     header.write_text("bad")
     run = project.run("--no-sandbox")
-    assert "resuming run 1" in run.stderr and "2 cells to decide" in run.stderr
+    assert "starting run 2" in run.stderr and rebuilt(run) == {"reads", "waits"}
     assert [cell["verdict"] for cell in run.cells.values()] == ["fail", "unproven", "unproven"]
 
 
