@@ -5,7 +5,7 @@
 #define CUSWEEP_BUILD_ABRIDGE_H
 
 #include "base/arena.h"
-#include "build/sink.h"
+#include "base/sink.h"
 
 /* In bytes. Together they make the 16 MiB of docs/builds.md. */
 enum {

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "build/memo.h"
+#include "build/secrets.h"
 #include "build/workspace.h"
 #include "toolchain/fingerprint.h"
 
@@ -149,7 +150,8 @@ static text_list preprocessing(const shim *s, const compile *c, const char *outp
     return words;
 }
 
-/* NULL where the preprocessor fails, which is for the compile itself to report. */
+/* NULL where the preprocessor fails, which is for the compile itself to report, and where the
+ * cache would get a secret. */
 static const char *preprocessed_digest(const shim *s, const compile *c)
 {
     arena *a = s->a;
@@ -159,7 +161,8 @@ static const char *preprocessed_digest(const shim *s, const compile *c)
     text_list_add_all(a, &spec.env, text_format(a, PASSES_VARIABLE "=%s", made),
                       SHIM_CALLS_VARIABLE "=/dev/null", NULL);
     const char *said = NULL;
-    const char *digest = process_capture(&said, a, &spec) == 0 ? digest_file(a, made) : NULL;
+    bool fit = process_capture(&said, a, &spec) == 0 && !secrets_in_compile(&c->words, made);
+    const char *digest = fit ? digest_file(a, made) : NULL;
     unlink(made);
     return digest;
 }

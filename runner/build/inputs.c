@@ -6,6 +6,8 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "build/named.h"
+#include "build/secrets.h"
+#include "matrix/conceal.h"
 #include "toolchain/fingerprint.h"
 
 static const char *search_paths(arena *a)
@@ -31,6 +33,11 @@ static const char *passed_values(arena *a, const matrix_build *build)
             const char *value = getenv(lists[i]->items[j]);
             buffer_print(a, &values, " %s", value ? digest_text(a, value) : "unset");
         }
+    }
+    text_list concealed = conceal_names(a, build);
+    for (size_t i = 0; i < concealed.count; i++) {
+        const char *value = secrets_lookup(concealed.items[i]);
+        buffer_print(a, &values, " %s", value ? digest_text(a, value) : "unset");
     }
     const char *shell = "/bin/sh";
     return values.size > 0

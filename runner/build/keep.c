@@ -17,7 +17,7 @@ static manifest describe(const workspace *w, const evidence *seen)
     /* A pack may leave the machine, so it has no more of the order than a check needs. */
     manifest about = {.order = {.source.subdir = order->source.subdir,
                                 .tools = order->tools,
-                                .build = order->build},
+                                .build = order->concealed},
                       .root = w->inside,
                       .machine = text_copy(a, host.machine),
                       .libraries = needed_libraries(w, &seen->artifacts)};

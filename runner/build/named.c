@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "build/secrets.h"
 
 #define SEPARATORS "\t\r\n=:;,&|<>()[]`"
 
@@ -77,7 +78,8 @@ bool named_begins_another(arena *a, const text_list *paths, const char *path)
 
 text_list named_paths(arena *a, const matrix_build *build, bool loosely)
 {
-    text_list texts = texts_of(a, build);
+    const matrix_build revealed = secrets_reveal(a, build, NULL);
+    text_list texts = texts_of(a, &revealed);
     text_list written = {0};
     for (size_t i = 0; i < texts.count; i++) {
         text_list more = named_in(a, texts.items[i]);

@@ -8,6 +8,7 @@
 #include "build/named.h"
 #include "build/secrets.h"
 #include "build/view.h"
+#include "matrix/conceal.h"
 #include "toolchain/reading.h"
 
 typedef struct {
@@ -137,9 +138,19 @@ static void add_passed(json_t *reading, arena *a, const matrix_build *build)
     const text_list secrets = secrets_values(a, build);
     for (size_t i = 0; i < build->pass_env.count; i++) {
         const char *value = getenv(build->pass_env.items[i]);
-        if (!value || text_equal(value, secrets_mask(a, &secrets, value))) {
+        if (!value || text_equal(value, masker_text(a, &secrets, value))) {
             reading_add(reading, READING_VARIABLE, build->pass_env.items[i], NULL);
         }
+    }
+}
+
+/* The recipe's digest, which is published, has only their names. A reading stays in the state. */
+static void add_concealed(json_t *reading, arena *a, const matrix_build *concealed)
+{
+    const text_list names = conceal_names(a, concealed);
+    for (size_t i = 0; i < names.count; i++) {
+        reading_add(reading, READING_VARIABLE, text_format(a, SECRETS_PREFIX "%s", names.items[i]),
+                    NULL);
     }
 }
 
@@ -151,6 +162,7 @@ void outside_record(outcome *o, const workspace *w, const accesses *seen)
     o->reading = document_own(a, json_object());
     o->asked_git = !whole || accesses_asked_git(seen);
     add_passed(o->reading, a, &w->order->build);
+    add_concealed(o->reading, a, &w->order->concealed);
     for (const char *const *name = workspace_search_variables; !contained && *name; name++) {
         reading_add(o->reading, READING_VARIABLE, *name, NULL);
     }

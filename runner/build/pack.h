@@ -7,7 +7,7 @@
 #include "build/workspace.h"
 
 typedef struct {
-    build_order order;   /* of its source, only the subdir is left */
+    build_order order;   /* concealed; of its source, only the subdir is left */
     const char *root;    /* the workspace as the build saw it */
     const char *machine; /* the kind of processor */
     text_list
@@ -24,17 +24,21 @@ const char *pack_path(arena *a, long run, const char *cell_id);
 /* Where a bundle has one of a manifest's libraries. */
 const char *pack_library_path(arena *a, const char *library);
 
-/* Packs the checkout and what was installed, but for .git. A file that holds a secret is
- * added to `withheld` instead. */
+/* Packs the checkout and what was installed, but for .git. A file that holds one of
+ * `build.secrets` is added to `withheld` instead; other credentials get stand-ins. */
 bool pack_write(text_list *withheld, const char *path, const workspace *w, const manifest *about,
                 error *err);
 
 /* Reads as far as the manifest. NULL on failure. */
 archive *pack_open(manifest *out, arena *a, const char *path, error *err);
 
+/* Whether its recipe has a credential as plain text, as an earlier release left it. */
+bool pack_is_revealing(const char *path);
+
 /* Unpacks the rest into a new workspace, and corrects the workspace's path in text files. Nothing
- * is written outside it. Unless the pack is `trusted`, no link leads there either. */
-bool pack_unpack(archive *from, const manifest *about, const workspace *w, bool trusted,
-                 error *err);
+ * is written outside it. Unless the pack is `trusted`, no link leads there either. `missing` gets
+ * the names of the credentials whose stand-ins had to stay. */
+bool pack_unpack(text_list *missing, archive *from, const manifest *about, const workspace *w,
+                 bool trusted, error *err);
 
 #endif

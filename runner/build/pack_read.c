@@ -5,10 +5,21 @@
 
 #include "base/file.h"
 #include "build/pack.h"
+#include "build/stand_ins.h"
+#include "matrix/conceal.h"
 
 enum {
     LARGEST_TEXT = 1 << 20 /* in which paths are corrected */
 };
+
+typedef struct {
+    archive *from;
+    const manifest *about;
+    const workspace *w;
+    bool trusted;
+    stand_ins stand_ins;
+    text_list *missing;
+} unpacker;
 
 const field manifest_fields[] = {
     FIELD(manifest, root, TEXT),       FIELD(manifest, machine, TEXT),
@@ -77,15 +88,35 @@ static bool correct_paths(const char *path, const manifest *about, const workspa
                    error_system(err, "cannot write %s", path));
 }
 
-static bool make_file(archive *from, int parent, const json_t *record, const manifest *about,
-                      const workspace *w, error *err)
+static bool restore_credentials(const unpacker *u, const json_t *record, const char *path,
+                                error *err)
 {
     SCOPED_ARENA(a);
+    text_list wanted = document_texts(a, record, "stand_ins");
+    text_list restored = {0};
+    if (wanted.count > 0 && !stand_ins_undo(&restored, a, &u->stand_ins, path, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < wanted.count && u->missing->count < CONCEAL_MOST; i++) {
+        if (!text_list_has(&restored, wanted.items[i]) &&
+            !text_list_has(u->missing, wanted.items[i])) {
+            text_list_add(u->w->a, u->missing, text_copy(u->w->a, wanted.items[i]));
+        }
+    }
+    return true;
+}
+
+static bool make_file(const unpacker *u, int parent, const json_t *record, error *err)
+{
+    SCOPED_ARENA(a);
+    const manifest *about = u->about;
+    const workspace *w = u->w;
     const char *path = document_text(record, "path");
     bool moved =
         !text_equal(about->root, w->inside) && document_number(record, "size") <= LARGEST_TEXT;
-    if (!archive_extract(from, parent, path_name(path),
+    if (!archive_extract(u->from, parent, path_name(path),
                          document_flag(record, "program") ? 0777 : 0666, err) ||
+        !restore_credentials(u, record, path_join(a, w->outside, path), err) ||
         (moved && !correct_paths(path_join(a, w->outside, path), about, w, err))) {
         return false;
     }
@@ -109,8 +140,7 @@ static bool make_link(int parent, const text_list *parts, const char *end, bool 
            symlinkat(way.data, parent, parts->items[parts->count - 1]) == 0;
 }
 
-static bool make_entry(archive *from, const json_t *record, const manifest *about,
-                       const workspace *w, bool trusted, error *err)
+static bool make_entry(const unpacker *u, const json_t *record, error *err)
 {
     SCOPED_ARENA(a);
     const char *path = document_text(record, "path");
@@ -119,30 +149,42 @@ static bool make_entry(archive *from, const json_t *record, const manifest *abou
     if (!archive_is_inside(path) ||
         !(path_below(path, WORK_SOURCE) || path_below(path, WORK_SITE)) ||
         (end && !strchr(path, '/'))) {
-        return archive_damaged(from, "a path in it leads outside the build's folders", err);
+        return archive_damaged(u->from, "a path in it leads outside the build's folders", err);
     }
     text_list parts = text_split(a, path, "/");
-    int parent = open_parent(w->outside, &parts);
+    int parent = open_parent(u->w->outside, &parts);
     if (parent < 0) {
-        return archive_damaged(from, "a path in it leads through something that is not a folder",
+        return archive_damaged(u->from, "a path in it leads through something that is not a folder",
                                err);
     }
     bool made = json_object_get(record, "size")
-                    ? make_file(from, parent, record, about, w, err)
-                    : (end ? make_link(parent, &parts, end, trusted)
+                    ? make_file(u, parent, record, err)
+                    : (end ? make_link(parent, &parts, end, u->trusted)
                            : mkdirat(parent, path_name(path), 0777) == 0) ||
                           errno == EEXIST || error_system(err, "cannot make %s", path);
     close(parent);
     return made;
 }
 
-bool pack_unpack(archive *from, const manifest *about, const workspace *w, bool trusted, error *err)
+bool pack_unpack(text_list *missing, archive *from, const manifest *about, const workspace *w,
+                 bool trusted, error *err)
 {
+    const unpacker u = {
+        from, about, w, trusted, stand_ins_for(w->a, &about->order.build, trusted), missing};
     bool fine = folder_make(w->outside, err);
     while (fine && archive_left(from).records > 0) {
         SCOPED_ARENA(a);
         const json_t *record = archive_next(a, from, err);
-        fine = record && make_entry(from, record, about, w, trusted, err);
+        fine = record && make_entry(&u, record, err);
     }
     return fine && archive_end(from, err);
+}
+
+bool pack_is_revealing(const char *path)
+{
+    SCOPED_ARENA(a);
+    manifest about = {0};
+    error told_by_the_check;
+    return pack_open(&about, a, path, &told_by_the_check) &&
+           json_object_size(conceal_build(a, &about.order.build)) > 0;
 }

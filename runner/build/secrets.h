@@ -1,37 +1,43 @@
-/* `build.secrets`. Only the names travel in orders; the values are read from this process's
- * environment, go into a build's environment, and are masked in all that comes back. */
+/* `build.secrets`, and the credentials that matrix/conceal.h takes out of a file. Only their names
+ * travel in orders. The values are in this process's environment, go into a build, and are masked
+ * in all that comes back. */
 #ifndef CUSWEEP_BUILD_SECRETS_H
 #define CUSWEEP_BUILD_SECRETS_H
 
-#include "build/sink.h"
+#include "base/masker.h"
 #include "plan/result.h"
 
-#define SECRET_MASK "***"
+/* The variable with the value of ${secret.NAME} is this and NAME. */
+#define SECRETS_PREFIX "CUSWEEP_SECRET_"
 
-enum {
-    SECRET_SHORTEST = 6 /* to mask less would garble the log, and give the value away */
-};
+/* Conceals a file's credentials, and leaves their values for this process and its jobs. */
+bool secrets_take(arena *a, matrix *m, error *err);
+
+/* The value of ${secret.NAME}, or NULL. */
+const char *secrets_lookup(const char *name);
+
+/* `build` as it was written. A value that is not here is ***, and its name is added to `missing`.
+ */
+matrix_build secrets_reveal(arena *a, const matrix_build *build, text_list *missing);
 
 /* Refuses a secret that is too short, and adds a warning for each that is not set. */
 bool secrets_check(text_list *warnings, arena *a, const matrix_build *build, error *err);
 
-/* NAME=VALUE for each that is set. For an environment alone: never for a command line or a file. */
+/* The variables that hold secrets. For an environment alone: never for a command line or a file. */
 text_list secrets_environment(arena *a, const matrix_build *build);
 
-/* The texts to mask: each value, each of its lines, and the password of a proxy that builds get. */
+/* What a masker must know for this build: `build.secrets`, and the credentials in its recipe, in
+ * the values of `pass-env` and in its proxies. */
 text_list secrets_values(arena *a, const matrix_build *build);
 
-/* NULL stays NULL. */
-const char *secrets_mask(arena *a, const text_list *values, const char *text);
+/* Of those, `build.secrets` and the proxies'. */
+text_list secrets_listed(arena *a, const matrix_build *build);
+
 void secrets_mask_result(result *r, arena *a, const text_list *values);
 
 bool secrets_in_file(const text_list *values, const char *path);
 
-/* Masks a stream, however it is cut into pieces. It holds back an end that could begin a secret. */
-typedef struct masker masker;
-
-masker *masker_new(arena *a, const text_list *values, sink next);
-void masker_add(masker *m, const char *data, size_t size);
-void masker_end(masker *m);
+/* Inside a build: whether a compile's words or preprocessed source hold one of its secrets. */
+bool secrets_in_compile(const text_list *words, const char *preprocessed);
 
 #endif

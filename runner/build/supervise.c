@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masker.h"
 #include "build/abridge.h"
 #include "build/descendants.h"
 #include "build/keeper.h"
-#include "build/secrets.h"
 
 enum {
     SAMPLE_MS = 250,
@@ -45,7 +45,7 @@ static void write_log(void *context, const char *data, size_t size)
 void supervise_say(supervisor *s, const char *text)
 {
     SCOPED_ARENA(a);
-    const char *masked = secrets_mask(a, &s->secrets, text);
+    const char *masked = masker_text(a, &s->secrets, text);
     const char *line = text_format(a, "%scusweep: %s\n", s->line_open ? "\n" : "",
                                    text_replace(a, masked, "\n", "\ncusweep:   "));
     write_log(s, line, strlen(line));

@@ -3,6 +3,7 @@
 #include "build/pack.h"
 #include "bundle/bundle.h"
 #include "bundle/record.h"
+#include "store/masked.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     const bundle_content *content;
     archive_draft draft;
     json_t *added;
+    text_list secrets;
 } bundler;
 
 size_t bundle_find_packs(json_t *cells, const char *state)
@@ -50,6 +52,21 @@ static bool add_file(bundler *b, const char *name, const char *from)
     archive_add_file(b->a, &b->draft, json_pack("{so}", "path", document_string(name)), real,
                      info.st_size);
     return true;
+}
+
+static bool add_log(bundler *b, const char *name, error *err)
+{
+    const char *path = name ? path_join(b->a, b->content->root, name) : NULL;
+    struct stat info;
+    if (!path || json_object_get(b->added, name) || stat(path, &info) != 0 ||
+        !S_ISREG(info.st_mode)) {
+        return true;
+    }
+    const char *masked = masked_log(b->a, &b->secrets, path, err);
+    if (masked) {
+        add_file(b, name, masked);
+    }
+    return masked;
 }
 
 static void add_pack(bundler *b, const char *name)
@@ -94,7 +111,10 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
     if (!bundle_may_replace(path, err)) {
         return false;
     }
-    bundler b = {.a = a, .content = content, .added = document_own(a, json_object())};
+    bundler b = {.a = a,
+                 .content = content,
+                 .added = document_own(a, json_object()),
+                 .secrets = masked_known(a, content->root)};
     json_t *header = document_own(a, json_deep_copy(content->header));
     json_object_del(header, "run");
     archive_add(a, &b.draft, header);
@@ -108,8 +128,10 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
     }
     for (size_t i = 0; i < json_array_size(content->cells); i++) {
         const json_t *row = json_array_get(content->cells, i);
-        add_file(&b, document_text(row, "log"), NULL);
-        add_file(&b, document_text(json_object_get(row, "build"), "log"), NULL);
+        if (!add_log(&b, document_text(row, "log"), err) ||
+            !add_log(&b, document_text(json_object_get(row, "build"), "log"), err)) {
+            return false;
+        }
         add_pack(&b, document_text(row, "pack"));
     }
     return archive_write(&b.draft, path, "bundle", err);

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masker.h"
 #include "build/pack.h"
 #include "bundle/bundle.h"
 #include "bundle/record.h"
@@ -27,7 +28,8 @@ static json_t *announce(arena *a, const bundle_content *content)
         if (pack_open(&about, scratch, path_join(scratch, content->root, pack),
                       &told_by_the_check) &&
             !json_object_get(told, about.order.build.check_gpu)) {
-            json_t *script = json_string(text_trim(scratch, about.order.build.check_gpu));
+            json_t *script = document_string(
+                masker_text(scratch, NULL, text_trim(scratch, about.order.build.check_gpu)));
             record_clean(script);
             fprintf(stderr, "running the bundle's command: %s\n", json_string_value(script));
             json_object_set_new(told, about.order.build.check_gpu, script);

@@ -2,6 +2,7 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "base/masker.h"
 #include "cli/cli.h"
 #include "diagnose/diagnose.h"
 
@@ -68,6 +69,7 @@ static status explain(const invocation *asked, error *err)
                                     piped ? "FILE" : text_quote(asked->a, path)));
         return err->status;
     }
+    found.evidence = masker_text(asked->a, NULL, found.evidence);
     (option_wants_json(asked) ? print_json : print_text)(asked->a, &found);
     return STATUS_OK;
 }

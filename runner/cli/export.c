@@ -1,5 +1,7 @@
 #include <stdio.h>
 
+#include "base/file.h"
+#include "build/pack.h"
 #include "bundle/bundle.h"
 #include "cli/cli.h"
 #include "store/parts.h"
@@ -12,6 +14,27 @@ static bool read_run(bundle_content *out, const invocation *asked, error *err)
     out->cells =
         out->header ? store_part_cells(a, s, (long)document_number(out->header, "run"), err) : NULL;
     return out->cells;
+}
+
+/* Returns how many cells lost their pack. */
+static size_t withhold_revealing(const bundle_content *content)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(content->cells); i++) {
+        SCOPED_ARENA(a);
+        json_t *row = json_array_get(content->cells, i);
+        const char *pack = document_text(row, "pack");
+        if (pack && pack_is_revealing(path_join(a, content->root, pack))) {
+            json_object_del(row, "pack");
+            count++;
+        }
+    }
+    if (count > 0) {
+        fputs("cusweep: warning: builds that an earlier release kept hold the matrix file's "
+              "credentials, and are left out; sweep again to check them\n",
+              stderr);
+    }
+    return count;
 }
 
 static status export_run(const invocation *asked, error *err)
@@ -27,6 +50,7 @@ static status export_run(const invocation *asked, error *err)
         return err->status;
     }
     size_t packs = content.artifacts ? bundle_find_packs(content.cells, content.root) : 0;
+    packs -= withhold_revealing(&content);
     if (!bundle_write(&content, path, err)) {
         return err->status;
     }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "build/secrets.h"
 #include "cli/shard.h"
 #include "matrix/unread.h"
 #include "toolchain/toolchain.h"
@@ -85,7 +86,8 @@ static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
     if (!text) {
         err->status = STATUS_USAGE;
     }
-    return text && matrix_parse(out, a, path, text, size, err) && unread_check_file(out, err);
+    return text && matrix_parse(out, a, path, text, size, err) && unread_check_file(out, err) &&
+           secrets_take(a, out, err);
 }
 
 bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/show.h"
+#include "store/masked.h"
 
 static status show_log(const invocation *asked, error *err)
 {
@@ -14,9 +15,10 @@ static status show_log(const invocation *asked, error *err)
         error_describe(err, STATUS_NO_ANSWER, "%s is pending in run %.0f, so it has no log", id,
                        document_number(run, "run"));
     }
-    return log && file_send(STDOUT_FILENO, path_join(a, option_state(asked), log), err)
-               ? STATUS_OK
-               : err->status;
+    const text_list secrets = masked_known(a, option_state(asked));
+    const char *path =
+        log ? masked_log(a, &secrets, path_join(a, option_state(asked), log), err) : NULL;
+    return path && file_send(STDOUT_FILENO, path, err) ? STATUS_OK : err->status;
 }
 
 const command log_command = {

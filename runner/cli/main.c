@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/masker.h"
 #include "build/inside.h"
 #include "build/shim.h"
 #include "cli/cli.h"
@@ -108,7 +109,7 @@ int main(int argc, char **argv)
         /* A mistake in a file starts with its place, as editors expect. */
         const char *colon = strchr(err.text, ':');
         bool placed = code == STATUS_USAGE && colon && colon[1] >= '1' && colon[1] <= '9';
-        fprintf(stderr, "%s%s\n", placed ? "" : "cusweep: ", err.text);
+        fprintf(stderr, "%s%s\n", placed ? "" : "cusweep: ", masker_text(a, NULL, err.text));
     }
     return (int)code;
 }

@@ -1,9 +1,10 @@
 #include "cli/notify.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/masker.h"
 #include "base/process.h"
 #include "report/changes.h"
 
@@ -54,7 +55,11 @@ bool notify_tell(const matrix *m, const json_t *diff, const char *site, error *e
     const char *trouble = NULL;
     int code = process_capture(&trouble, a, &spec);
     error absent;
-    file_send(STDERR_FILENO, said, &absent);
+    const char *output = file_read(a, NULL, said, &absent);
+    text_list secrets = {0};
+    masker_learn_found(a, &secrets, NULL, m->notify.command,
+                       credentials_in_script(a, m->notify.command));
+    fputs(output ? masker_text(a, &secrets, output) : "", stderr);
     return code == 0 || (code > 0 ? error_set(err, STATUS_NO_ANSWER, "it exited with %d", code)
                                   : error_set(err, STATUS_NO_ANSWER, "%s", text_trim(a, trouble)));
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "build/sandbox.h"
+#include "build/secrets.h"
 #include "cli/load.h"
 #include "cli/show.h"
 #include "report/escape.h"
@@ -137,6 +138,18 @@ static status open_shell(const invocation *asked, const json_t *run, repro_case 
         text_list_add(a, &warnings, "this shell has no sandbox, since the run had none");
     }
     c->order.state = option_state(asked);
+    text_list missing = {0};
+    c->order.build.check_gpu = NULL;
+    c->order.build = secrets_reveal(a, &c->order.build, &missing);
+    for (size_t i = 0; i < missing.count; i++) {
+        text_list_add(a, &warnings,
+                      text_format(a,
+                                  "the run's matrix file no longer has the credential %s, so this "
+                                  "shell has " SECRET_MASK
+                                  " for it; name the file after the cell, or set " SECRETS_PREFIX
+                                  "%s",
+                                  missing.items[i], missing.items[i]));
+    }
     load_warn(&warnings);
     introduce(asked, run, c, folder);
     int code = 0;
@@ -157,6 +170,7 @@ static status reproduce(const invocation *asked, error *err)
     if (!row || !recall_run(&kept, asked, run, err)) {
         return err->status;
     }
+    kept_recall_secrets(&kept);
     repro_case c = repro_case_of(asked->a, run, row, &kept);
     return script ? print_script(asked, &c, err) : open_shell(asked, run, &c, kept.sandboxed, err);
 }

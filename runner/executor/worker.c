@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/secrets.h"
 #include "executor/node.h"
 #include "executor/slurm.h"
 #include "toolchain/probe.h"
@@ -41,6 +42,17 @@ static json_t *build(arena *a, const json_t *description, const char *folder)
 {
     build_order order;
     build_order_from_json(&order, a, description);
+    text_list missing = {0};
+    order.concealed = order.build;
+    order.build = secrets_reveal(a, &order.concealed, &missing);
+    if (missing.count > 0) {
+        result why = result_from_cause(
+            CAUSE_WORKER_LOST,
+            text_format(a, "the job did not get the variable " SECRETS_PREFIX "%s",
+                        missing.items[0]),
+            "A job needs the environment of its sweep. Let Slurm export it.");
+        return document_own(a, plan_failure(&why));
+    }
     outcome made = build_run(a, &order, path_join(a, folder, "w"));
     json_t *unfit = json_is_true(json_object_get(description, NODE_FLAG))
                         ? node_doubt(a, &order, &made.result, folder)

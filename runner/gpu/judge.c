@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "build/secrets.h"
 #include "build/supervise.h"
 #include "diagnose/diagnose.h"
 
@@ -98,6 +99,15 @@ result judge_check(arena *a, const ended_check *ended)
             "Raise build.timeout, or see in the log where it stopped.");
     } else if (ended->code != 0) {
         r = judge_failure(a, ended);
+    }
+    const text_list *missing = &ended->stage->missing;
+    if (r.verdict == VERDICT_FAIL && r.cause != CAUSE_NO_KERNEL_IMAGE && missing->count > 0) {
+        r = recast(r, CAUSE_TOOL_MISSING,
+                   text_format(a,
+                               "A bundle holds no credentials, and the check may have failed for "
+                               "that. Set " SECRETS_PREFIX
+                               "%s as where it was built, and check again.",
+                               text_list_join(a, missing, ", " SECRETS_PREFIX)));
     }
     /* No kernel can have run, whatever a program that ignores errors has printed. */
     if (ended->old_driver && r.cause != CAUSE_DRIVER_TOO_OLD) {

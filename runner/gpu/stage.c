@@ -66,6 +66,22 @@ static toolchain absent(const toolchain *built)
                        .lib = nowhere};
 }
 
+/* A bundle must not choose among this host's variables, so each is given to it under a prefix. */
+static void take_passed(stage *s, arena *a)
+{
+    text_list names = {0};
+    text_list_merge(a, &names, &s->written.secrets);
+    text_list_merge(a, &names, &s->written.pass_env);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *value = secrets_lookup(names.items[i]);
+        if (value) {
+            text_list_add(a, &s->passed, text_format(a, "%s=%s", names.items[i], value));
+        } else if (strstr(s->written.check_gpu, names.items[i])) {
+            text_list_add_once(a, &s->missing, names.items[i]);
+        }
+    }
+}
+
 const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder)
 {
     const build_order *built = &s->about.order;
@@ -75,8 +91,13 @@ const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder
         return text_format(a, "it was built for %.20s, and this host is %s", s->about.machine,
                            host.machine);
     }
+    s->written = secrets_reveal(a, &built->build, NULL);
+    secrets_reveal(a, &(matrix_build){.env = built->build.env, .check_gpu = built->build.check_gpu},
+                   &s->missing);
     s->order = *built;
+    s->order.build = s->written;
     if (here->foreign) {
+        take_passed(s, a);
         /* The sandbox would show the paths that these name, and pass on the variables. */
         long timeout_s = built->build.timeout_s;
         s->order =
@@ -125,7 +146,7 @@ bool stage_fill(stage *s, archive *pack, const venue *here, error *err)
 {
     const workspace *w = &s->w;
     /* The stand-in for the driver's library must not hide the real one. */
-    return pack_unpack(pack, &s->about, w, !here->foreign, err) &&
+    return pack_unpack(&s->missing, pack, &s->about, w, !here->foreign, err) &&
            folder_make(workspace_outside(w, WORK_HOME), err) &&
            folder_make(workspace_outside(w, WORK_TMP), err) &&
            (s->borrowed ? bring_libraries(s, here, err)
@@ -186,9 +207,10 @@ process_spec stage_command(const stage *s, const venue *here, const device *gpu)
     }
     text_list secrets = secrets_environment(a, &s->order.build);
     text_list_extend(a, &spec.env, &secrets);
+    text_list_extend(a, &spec.env, &s->passed);
 
     /* A bundle's variables are set inside the sandbox, since one could steer bubblewrap itself. */
-    const text_list late = here->foreign ? s->about.order.build.env : (text_list){0};
+    const text_list late = here->foreign ? s->written.env : (text_list){0};
     text_list_extend(a, &usual, &late);
     spec.argv = s->order.sandbox ? sandbox_with_gpu(w) : (text_list){0};
     text_list_add(a, &spec.argv, "/usr/bin/env");
@@ -196,7 +218,7 @@ process_spec stage_command(const stage *s, const venue *here, const device *gpu)
     text_list_add_all(a, &spec.argv, library_search(s, &usual),
                       text_format(a, "CUDA_VISIBLE_DEVICES=%s", gpu->uuid), "CUDA_FORCE_PTX_JIT=0",
                       NULL);
-    text_list shell = recipe_shell(a, s->about.order.build.check_gpu);
+    text_list shell = recipe_shell(a, s->written.check_gpu);
     text_list_extend(a, &spec.argv, &shell);
     return spec;
 }

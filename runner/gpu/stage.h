@@ -15,7 +15,10 @@ typedef struct {
 
 typedef struct {
     manifest about;
-    build_order order; /* as it is carried out here */
+    build_order order;    /* as it is carried out here */
+    matrix_build written; /* the manifest's build, with its credentials */
+    text_list missing;    /* the names of those that the check may need, and that are not here */
+    text_list passed;     /* NAME=VALUE, for the `secrets` and `pass-env` of a foreign build */
     workspace w;
     bool borrowed; /* the cell's toolchain is not here, so the host's programs stand in */
 } stage;

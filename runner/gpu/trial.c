@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -10,6 +11,7 @@
 #include "build/supervise.h"
 #include "gpu/judge.h"
 #include "gpu/vouch.h"
+#include "matrix/conceal.h"
 #include "plan/fit.h"
 
 const field trial_fields[] = {FIELD(trial, cell, TEXT),
@@ -59,7 +61,7 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
     const char *ran = describe_run(a, s, &code, gpu);
     const process_spec command = stage_command(s, here, gpu);
     supervise_say(boss, text_format(a, "%s: %s", t->cell, ran));
-    supervise_say(boss, text_format(a, "gpu: %s", s->about.order.build.check_gpu));
+    supervise_say(boss, text_format(a, "gpu: %s", s->written.check_gpu));
     ended_check ended = {.stage = s,
                          .log = path_join(a, here->root, t->log),
                          .first_line = boss->lines + 1,
@@ -86,6 +88,17 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
     return r;
 }
 
+/* A foreign order has nothing of the recipe. */
+static text_list known_secrets(arena *a, const stage *s)
+{
+    text_list known = secrets_values(a, &s->order.build);
+    conceal_learn(a, &known, &s->written);
+    for (size_t i = 0; i < s->passed.count; i++) {
+        masker_learn(a, &known, strchr(s->passed.items[i], '=') + 1);
+    }
+    return known;
+}
+
 static result set_up_and_run(arena *a, int log, const trial *t, const venue *here,
                              const device *gpu, const char *folder)
 {
@@ -102,7 +115,7 @@ static result set_up_and_run(arena *a, int log, const trial *t, const venue *her
     }
     supervisor boss = {.log = log,
                        .workspace = folder,
-                       .secrets = secrets_values(a, &s.order.build),
+                       .secrets = known_secrets(a, &s),
                        .deadline = process_clock() + (double)s.order.build.timeout_s};
     return run_logged(&boss, &s, t, here, gpu);
 }

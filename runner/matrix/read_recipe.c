@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/masker.h"
 #include "matrix/rules.h"
 #include "matrix/script.h"
 #include "matrix/spelling.h"
@@ -117,7 +118,7 @@ static bool check_package(const reader *r, const node *n, const text_list *axes)
            mistake(r, n->at,
                    "\"%.80s\" is not a conda package; write one to an item, like libcublas-dev "
                    "or \"cmake>=3.28\"",
-                   n->text);
+                   masker_text(r->a, NULL, n->text));
 }
 
 static bool check_artifact(const reader *r, const node *n, const text_list *axes)

@@ -1,6 +1,10 @@
 #include "repro/kept.h"
 
+#include <stdlib.h>
+
 #include "base/file.h"
+#include "build/secrets.h"
+#include "matrix/conceal.h"
 #include "plan/plan.h"
 
 static const field pin_fields[] = {
@@ -14,6 +18,7 @@ static const field pin_fields[] = {
 static const field own_fields[] = {
     FIELD(kept_run, skip_submodules, TEXTS),
     FIELD(kept_run, sandboxed, FLAG),
+    FIELD(kept_run, file, TEXT),
     {0},
 };
 
@@ -24,7 +29,7 @@ static const char *kept_path(arena *a, const char *state, long run)
 
 kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed)
 {
-    return (kept_run){*pinned, m->build, m->pins, m->skip_submodules, sandboxed};
+    return (kept_run){*pinned, m->build, m->pins, m->skip_submodules, sandboxed, m->path};
 }
 
 bool kept_write(const kept_run *kept, const char *state, long run, error *err)
@@ -34,12 +39,11 @@ bool kept_write(const kept_run *kept, const char *state, long run, error *err)
     for (size_t i = 0; i < kept->pins.count; i++) {
         json_array_append_new(pins, document_from_record(&kept->pins.items[i], pin_fields));
     }
-    const json_t *whole =
-        document_own(a, json_pack("{so so so so sb}", "source",
-                                  document_from_record(&kept->source, source_fields), "build",
-                                  document_from_record(&kept->build, plan_build_fields), "pins",
-                                  pins, "skip_submodules", document_strings(&kept->skip_submodules),
-                                  "sandboxed", kept->sandboxed));
+    json_t *whole = document_own(a, document_from_record(kept, own_fields));
+    json_object_update_new(
+        whole,
+        json_pack("{so so so}", "source", document_from_record(&kept->source, source_fields),
+                  "build", document_from_record(&kept->build, plan_build_fields), "pins", pins));
     const char *path = kept_path(a, state, run);
     return folder_make(path_parent(a, path), err) && document_write(path, whole, err);
 }
@@ -61,4 +65,37 @@ bool kept_read(kept_run *out, arena *a, const char *state, long run)
     /* The state folder may have been moved. */
     out->source.mirrors = path_join(a, state, "mirrors");
     return out->source.url && out->source.kind && out->source.tree && out->source.subdir;
+}
+
+static text_list words_of(arena *a, const matrix_build *build)
+{
+    const json_t *keys = document_own(a, document_from_record(build, plan_build_fields));
+    return text_split(a, text_replace(a, document_dump(a, keys), "\\n", " "), " \"");
+}
+
+void kept_recall_secrets(const kept_run *kept)
+{
+    SCOPED_ARENA(a);
+    error gone;
+    size_t size = 0;
+    matrix now;
+    bool needed = kept->file && conceal_names(a, &kept->build).count > 0;
+    const char *text = needed ? file_read(a, &size, kept->file, &gone) : NULL;
+    if (!text || !matrix_parse(&now, a, kept->file, text, size, &gone)) {
+        return;
+    }
+    const json_t *values = conceal_build(a, &now.build);
+    /* After an edit, a name may stand for the password of another host. */
+    text_list before = words_of(a, &kept->build);
+    text_list after = words_of(a, &now.build);
+    for (size_t i = 0; i < before.count; i++) {
+        text_list names = {0};
+        conceal_names_in(a, &names, before.items[i]);
+        for (size_t j = 0; j < names.count && text_list_has(&after, before.items[i]); j++) {
+            const char *value = document_text(values, names.items[j]);
+            if (value) {
+                setenv(text_format(a, SECRETS_PREFIX "%s", names.items[j]), value, 0);
+            }
+        }
+    }
 }

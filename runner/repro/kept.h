@@ -9,10 +9,11 @@
 /* No more of the matrix file than this: its URL and its notify command may hold credentials. */
 typedef struct {
     source source;
-    matrix_build build; /* with ${matrix.AXIS} still in it */
+    matrix_build build; /* with ${matrix.AXIS} and ${secret.NAME} in it */
     matrix_pins pins;
     text_list skip_submodules;
     bool sandboxed;
+    const char *file; /* the matrix file, which has the credentials */
 } kept_run;
 
 kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed);
@@ -21,5 +22,9 @@ bool kept_write(const kept_run *kept, const char *state, long run, error *err);
 
 /* False for a run that has none: an imported one, or one of format 1. */
 bool kept_read(kept_run *out, arena *a, const char *state, long run);
+
+/* Makes the credentials of the recipe known to secrets_reveal, as far as the file still has them.
+ */
+void kept_recall_secrets(const kept_run *kept);
 
 #endif

@@ -5,10 +5,11 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/masker.h"
 #include "base/version.h"
 #include "build/nvcc_line.h"
+#include "matrix/conceal.h"
 #include "report/escape.h"
-#include "repro/hidden.h"
 #include "repro/repro.h"
 #include "repro/steps.h"
 
@@ -20,7 +21,7 @@ typedef struct {
     arena *a;
     const repro_case *c;
     build_order order;
-    hidden hidden;
+    text_list credentials; /* the variables that stand for them */
     buffer text;
 } writer;
 
@@ -74,7 +75,7 @@ static toolset tools_of(arena *a, const repro_case *c)
 
 static void add_comment(writer *w, const char *text)
 {
-    buffer_print(w->a, &w->text, "# %s\n", escape_line(w->a, hidden_mask(w->a, &w->hidden, text)));
+    buffer_print(w->a, &w->text, "# %s\n", escape_line(w->a, masker_text(w->a, NULL, text)));
 }
 
 static void add_heading(writer *w)
@@ -100,7 +101,7 @@ static void add_part(writer *w, const char *name)
 static text_list passed_names(const writer *w)
 {
     text_list passed = {0};
-    text_list_merge(w->a, &passed, &w->hidden.names);
+    text_list_merge(w->a, &passed, &w->credentials);
     text_list_merge(w->a, &passed, &w->order.build.secrets);
     text_list_merge(w->a, &passed, &w->order.build.pass_env);
     return passed;
@@ -122,8 +123,8 @@ static void add_set_up(writer *w)
     const source *from = &w->order.source;
     const toolset *tools = &w->order.tools;
     buffer_print(a, &w->text, "\n# The cell.\n\n");
-    for (size_t i = 0; i < w->hidden.names.count; i++) {
-        add_call(w, "need_variable", WORDS(w->hidden.names.items[i]));
+    for (size_t i = 0; i < w->credentials.count; i++) {
+        add_call(w, "need_variable", WORDS(w->credentials.items[i]));
     }
     add_call(w, "make_folder", WORDS(STEPS_VARIABLE("1:-")));
     if (text_equal(from->kind, "commit")) {
@@ -200,12 +201,27 @@ static bool add_build(writer *w, const char *folder, error *err)
     return true;
 }
 
+/* Puts a shell variable in the place of each. An earlier release kept its recipe unconcealed. */
+static text_list take_credentials(arena *a, matrix_build *build)
+{
+    build->check_gpu = NULL;
+    conceal_build(a, build);
+    text_list names = conceal_names(a, build);
+    json_t *variables = document_own(a, json_object());
+    for (size_t i = 0; i < names.count; i++) {
+        document_set_text(variables, names.items[i],
+                          text_format(a, STEPS_VARIABLE("%s"), names.items[i]));
+    }
+    *build = conceal_fill(a, *build, variables);
+    return names;
+}
+
 const char *repro_script(arena *a, const repro_case *c, error *err)
 {
     writer w = {.a = a, .c = c, .order = c->order};
     w.order.tools = tools_of(a, c);
     w.order.jobs = JOBS;
-    w.hidden = hidden_take(a, &w.order.build);
+    w.credentials = take_credentials(a, &w.order.build);
     const char *temporary = folder_temporary(a, err);
     const char *folder = temporary ? path_join(a, temporary, REPRO_WORKSPACE) : NULL;
     add_heading(&w);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/masked.h"
 
 enum {
     PIECE_BYTES = 256 * 1024,
@@ -15,7 +16,7 @@ enum {
 site_logs logs_open(arena *a, draft *d, const char *state)
 {
     return (site_logs){d, state, draft_recall(a, d, DRAFT_LOG_INDEX),
-                       document_own(a, json_object())};
+                       document_own(a, json_object()), masked_known(a, state)};
 }
 
 static const char *piece_path(arena *a, const char *name, size_t index)
@@ -106,7 +107,9 @@ void logs_add(site_logs *logs, const char *log, long long *room)
     const char *name = draft_slug(a, text_replace(a, text_slice(a, below, stem), "/", "-"));
     const char *stamp = text_format(a, "%lld %lld.%ld", (long long)info.st_size,
                                     (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
-    FILE *from = keep(logs, log, name, stamp) ? NULL : fopen(path, "re");
+    error unread;
+    path = keep(logs, log, name, stamp) ? NULL : masked_log(a, &logs->secrets, path, &unread);
+    FILE *from = path ? fopen(path, "re") : NULL;
     if (from) {
         /* Browsers show .txt, and download .log. */
         draft_copy(logs->d, text_format(a, "logs/%s.txt", name), path);

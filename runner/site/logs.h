@@ -9,6 +9,7 @@ typedef struct {
     const char *state;
     const json_t *old; /* the index of the present site */
     json_t *index;     /* by the path in the state folder: name, size, stamp, starts */
+    text_list secrets;
 } site_logs;
 
 site_logs logs_open(arena *a, draft *d, const char *state);

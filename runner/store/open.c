@@ -169,6 +169,7 @@ static bool open_for_reader(store *s, const text_list *scripts, const char *stat
 store *store_open(arena *a, const char *state, bool create, error *err)
 {
     store *s = arena_alloc(a, 1, sizeof *s);
+    s->a = a;
     s->path = path_join(a, state, "results.db");
     if (!create && !path_exists(s->path)) {
         error_describe(err, STATUS_NO_ANSWER,

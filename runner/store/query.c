@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "store/masked.h"
 
 static const char *remedy(int code)
 {
@@ -131,6 +132,21 @@ static json_t *column_value(sqlite3_stmt *statement, int index)
     return parsed ? parsed : document_string(text);
 }
 
+static json_t *public_value(store *s, sqlite3_stmt *statement, int index)
+{
+    static const char *const quoting[] = {"evidence", "advice", "notes", NULL};
+    json_t *value = column_value(statement, index);
+    if (!text_among(sqlite3_column_name(statement, index), quoting)) {
+        return value;
+    }
+    if (!s->secrets) {
+        text_list *known = arena_alloc(s->a, 1, sizeof *known);
+        *known = masked_known(s->a, path_parent(s->a, s->path));
+        s->secrets = known;
+    }
+    return masked_value(s->secrets, value);
+}
+
 /* A column's latest text, and its value, which a row owns. */
 typedef struct {
     buffer text;
@@ -138,7 +154,7 @@ typedef struct {
 } latest;
 
 /* Neighbouring cells mostly have the same tools and the same outcome. */
-static json_t *shared_value(arena *a, latest *above, sqlite3_stmt *statement, int index)
+static json_t *shared_value(arena *a, store *s, latest *above, sqlite3_stmt *statement, int index)
 {
     const char *text = sqlite3_column_type(statement, index) == SQLITE_TEXT
                            ? (const char *)sqlite3_column_text(statement, index)
@@ -151,16 +167,16 @@ static json_t *shared_value(arena *a, latest *above, sqlite3_stmt *statement, in
     }
     above->text.size = 0;
     buffer_add(a, &above->text, text, strlen(text));
-    above->value = column_value(statement, index);
+    above->value = public_value(s, statement, index);
     return above->value;
 }
 
-static json_t *read_row(arena *a, latest *above, sqlite3_stmt *statement)
+static json_t *read_row(arena *a, store *s, latest *above, sqlite3_stmt *statement)
 {
     json_t *row = json_object();
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         json_object_set_new(row, sqlite3_column_name(statement, i),
-                            shared_value(a, &above[i], statement, i));
+                            shared_value(a, s, &above[i], statement, i));
     }
     return row;
 }
@@ -182,7 +198,7 @@ json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *er
     latest *above = arena_alloc(scratch, (size_t)sqlite3_column_count(statement), sizeof *above);
     while ((code == SQLITE_OK || code == SQLITE_ROW) &&
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        json_array_append_new(rows, read_row(scratch, above, statement));
+        json_array_append_new(rows, read_row(scratch, s, above, statement));
     }
     bool done = code == SQLITE_DONE ? query_undisturbed(s, err) : statement_failed(s, err);
     sqlite3_finalize(statement);

@@ -14,6 +14,8 @@ struct store {
     error failure; /* the last one while writing */
     bool unlocked; /* it is read without locks, which is right only while the file stays as it is */
     struct timespec changed; /* when that was last written */
+    arena *a;
+    const text_list *secrets; /* of masked_known, once a text has needed them */
 };
 
 /* Replaces the connection. */

@@ -7,6 +7,7 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "base/masker.h"
 #include "base/process.h"
 #include "base/version.h"
 
@@ -165,7 +166,7 @@ bool conda_create(const char *prefix, const conda_order *order, error *err)
         fprintf(stderr, "installed %s from conda-forge\n", packages);
         return true;
     }
-    fputs(output, stderr);
+    fputs(masker_text(a, NULL, output), stderr);
     if (strstr(output, strerror(ENOSPC))) {
         errno = ENOSPC;
         return error_system(err, "cannot install %s", packages);

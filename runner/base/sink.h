@@ -1,6 +1,6 @@
 /* Where a stream of bytes goes next. */
-#ifndef CUSWEEP_BUILD_SINK_H
-#define CUSWEEP_BUILD_SINK_H
+#ifndef CUSWEEP_BASE_SINK_H
+#define CUSWEEP_BASE_SINK_H
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "build/sink.h"
+#include "base/sink.h"
 
 void sink_put(const sink *to, const char *data, size_t size)
 {
