@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(cusweep VERSION 0.1.0 LANGUAGES C)
+project(cusweep VERSION 0.2.0 LANGUAGES C)
 
 option(CUSWEEP_WERROR "Treat warnings as errors" OFF)
 option(CUSWEEP_SANITIZE "Build with ASan and UBSan" OFF)

@@ -16,6 +16,15 @@ static long long number_in(arena *a, const char *folder, const char *name, size_
     return position < words.count ? strtoll(words.items[position], NULL, 10) : 0;
 }
 
+long machine_number(const char *path, const char *label)
+{
+    SCOPED_ARENA(a);
+    error absent;
+    const char *text = file_read(a, NULL, path, &absent);
+    const char *at = text ? strstr(text, label) : NULL;
+    return at ? strtol(at + strlen(label), NULL, 10) : 0;
+}
+
 static void lower(long *value, long long limit)
 {
     if (limit > 0 && limit < *value) {

@@ -16,4 +16,7 @@ machine machine_limit(machine whole, const char *root);
 /* How often those cgroups have refused to make a process or a thread. */
 long long machine_refused_processes(const char *root);
 
+/* The number after the first `label` in a file of the kernel's; 0 where either is absent. */
+long machine_number(const char *path, const char *label);
+
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/observed.h"
 #include "build/sandbox.h"
 #include "toolchain/reading.h"
 
@@ -26,7 +27,7 @@ typedef struct {
 
 struct accesses {
     record *shared;
-    const char *inside, *checkout;
+    const char *outside, *inside, *checkout;
     bool sandboxed;
     /* The rest is each keeper's own. */
     bool set_up; /* bubblewrap has begun, and what it looks at is not the build's */
@@ -45,18 +46,21 @@ static void unmap(void *shared)
     munmap(shared, RECORD_BYTES);
 }
 
-accesses *accesses_new(arena *a, const char *inside, bool sandboxed)
+accesses *accesses_new(const workspace *w)
 {
+    arena *a = w->a;
+    bool sandboxed = w->order->sandbox;
     record *shared = mmap(NULL, RECORD_BYTES, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (shared == MAP_FAILED) {
         return NULL;
     }
     arena_defer(a, unmap, shared);
-    const char *real = sandboxed ? NULL : path_real(a, inside);
-    inside = real ? real : inside;
+    const char *real = sandboxed ? NULL : path_real(a, w->inside);
+    const char *inside = real ? real : w->inside;
     accesses *seen = arena_alloc(a, 1, sizeof *seen);
     *seen = (accesses){.shared = shared,
+                       .outside = w->outside,
                        .inside = inside,
                        .checkout = path_join(a, inside, WORK_SOURCE),
                        .sandboxed = sandboxed,
@@ -244,6 +248,7 @@ bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, co
     if (!path) {
         return true;
     }
+    observed_open(seen->outside, seen->inside, process, path);
     path = follow(a, seen, process, path);
     if (use == USE_RUN) {
         return note_run(seen, process, path);
@@ -261,4 +266,9 @@ bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, co
         seen->shared->asked_git |= !path_is_folder(as_seen_by(a, process, path));
     }
     return true;
+}
+
+void accesses_note_signal(const accesses *seen, int number)
+{
+    observed_signal(seen->outside, number);
 }

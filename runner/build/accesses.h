@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "base/text.h"
+#include "build/workspace.h"
 
 typedef enum {
     USE_LOOK = 'l',
@@ -17,12 +17,15 @@ typedef enum {
 
 typedef struct accesses accesses;
 
-/* `inside` is the build's folder as the build sees it. NULL when there is no memory for it. */
-accesses *accesses_new(arena *a, const char *inside, bool sandboxed);
+/* NULL when there is no memory for it. */
+accesses *accesses_new(const workspace *w);
 
 /* For the keeper, while `process` waits in a call. `folder` is its descriptor, or AT_FDCWD. False
  * when it is about to run a program that would gain privileges. */
 bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, const char *path);
+
+/* For the keeper: a process of the build is about to get a signal. */
+void accesses_note_signal(const accesses *seen, int number);
 
 /* For the build's process, of a path that it has used in a step's stead. */
 void accesses_add(accesses *seen, access_use use, const char *path);

@@ -11,6 +11,7 @@ typedef struct {
     const char *folder;
     json_t *stamps;
     const json_t *before;
+    bool with_prepared;
     artifact_list found;
 } search;
 
@@ -83,9 +84,12 @@ static bool consider_file(void *context, const char *relative, const struct stat
     artifact file = {.patterns = patterns_naming(w, path, s->folder)};
     bool made = S_ISREG(info->st_mode) && !calls_is_configure_test(path) &&
                 !text_equal(document_text(s->before, path), stamp_of(a, info));
+    file.prepared = s->with_prepared && !made && S_ISREG(info->st_mode) &&
+                    fnmatch("*.@(a|so|so.*)", relative, FNM_EXTMATCH) == 0;
     /* A pattern may name a link, such as libfoo.so, as long as it stays in the workspace. */
-    const char *real =
-        made || file.patterns.count > 0 ? path_real(a, path_join(a, w->outside, path)) : NULL;
+    const char *real = made || file.prepared || file.patterns.count > 0
+                           ? path_real(a, path_join(a, w->outside, path))
+                           : NULL;
     if (real && path_below(real, w->outside)) {
         file.path = text_copy(w->a, path);
         file.content = binary_read(w->a, real);
@@ -96,10 +100,19 @@ static bool consider_file(void *context, const char *relative, const struct stat
     return false;
 }
 
+static bool prepare_compiled(const workspace *w)
+{
+    SCOPED_ARENA(a);
+    call_list calls =
+        w->order->build.prepare ? calls_read(a, workspace_outside(w, WORK_CALLS)) : (call_list){0};
+    return calls_find(&calls, CALL_UNIT, "prepare");
+}
+
 artifact_list artifacts_find(const workspace *w, const json_t *before, const char *products)
 {
     search s = {.w = w, .folder = products, .before = before};
     bool named = w->order->build.artifacts.count > 0;
+    s.with_prepared = !named && prepare_compiled(w);
     folder_walk(workspace_outside(w, products), consider_file, &s);
     if (named && !text_equal(products, WORK_SOURCE)) {
         s.folder = WORK_SOURCE;
@@ -109,12 +122,12 @@ artifact_list artifacts_find(const workspace *w, const json_t *before, const cha
     bool linked = false;
     for (size_t i = 0; i < s.found.count; i++) {
         binary_kind kind = s.found.items[i].content.kind;
-        linked |= binary_is_linked(kind) || kind == BINARY_ARCHIVE;
+        linked |= !s.found.items[i].prepared && (binary_is_linked(kind) || kind == BINARY_ARCHIVE);
     }
     for (size_t i = 0; i < s.found.count; i++) {
         artifact *file = &s.found.items[i];
-        file->counts =
-            named ? file->patterns.count > 0 : !linked || file->content.kind != BINARY_OBJECT;
+        file->counts = named ? file->patterns.count > 0
+                             : !file->prepared && (!linked || file->content.kind != BINARY_OBJECT);
     }
     return s.found;
 }

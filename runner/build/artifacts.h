@@ -9,6 +9,7 @@ typedef struct {
     const char *path; /* relative to the workspace */
     binary content;
     bool counts;        /* it is a product, in which device code can prove a cell */
+    bool prepared;      /* it is a library that was there after `build.prepare` */
     text_list patterns; /* those of `build.artifacts` that name it */
 } artifact;
 
@@ -21,7 +22,7 @@ typedef struct {
 json_t *artifacts_survey(const workspace *w);
 
 /* The binaries that `build.artifacts` names, and those below `products` that are not as surveyed.
- */
+ * Where `build.prepare` compiled device code, the surveyed libraries come too. */
 artifact_list artifacts_find(const workspace *w, const json_t *before, const char *products);
 
 /* The surveyed objects that hold device code. */

@@ -14,6 +14,7 @@
 #include "build/inputs.h"
 #include "build/keep.h"
 #include "build/outside.h"
+#include "build/place.h"
 #include "build/recipe.h"
 #include "build/record.h"
 #include "build/sandbox.h"
@@ -336,9 +337,7 @@ static bool attempt(builder *b)
 
 static bool attempt_watched(builder *b)
 {
-    const build_order *order = b->w.order;
-    b->boss.accesses =
-        order->tools.cuda.image ? NULL : accesses_new(b->a, b->w.inside, order->sandbox);
+    b->boss.accesses = b->w.tools.cuda.image ? NULL : accesses_new(&b->w);
     bool built = attempt(b);
     if (watch_was_aborted(b)) {
         supervise_say(&b->boss,
@@ -356,6 +355,11 @@ static bool attempt_watched(builder *b)
 outcome build_run(arena *a, const build_order *order, const char *folder)
 {
     double started = process_clock();
+    error err;
+    folder = place_for_build(a, order, folder, &err);
+    if (!folder) {
+        return (outcome){.result = result_from_error(a, &err, CAUSE_WORKER_LOST)};
+    }
     builder b = {.a = a,
                  .w = workspace_at(a, order, folder),
                  .boss = {.log = STDERR_FILENO,
@@ -376,8 +380,7 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     secrets_mask_result(r, a, &b.boss.secrets);
     cache_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
                 workspace_outside(&b.w, WORK_CACHE_LOG));
-    error ignored;
-    folder_remove(folder, &ignored);
+    folder_remove(folder, &err);
     measure(&b, started);
     return b.out;
 }

@@ -152,7 +152,7 @@ static text_list preprocessing(const shim *s, const compile *c, const char *outp
 
 /* NULL where the preprocessor fails, which is for the compile itself to report, and where the
  * cache would get a secret. */
-static const char *preprocessed_digest(const shim *s, const compile *c)
+static const char *preprocessed_digest(shim *s, const compile *c)
 {
     arena *a = s->a;
     const char *made = scratch_file(s, ".i");
@@ -163,6 +163,9 @@ static const char *preprocessed_digest(const shim *s, const compile *c)
     const char *said = NULL;
     bool fit = process_capture(&said, a, &spec) == 0 && !secrets_in_compile(&c->words, made);
     const char *digest = fit ? digest_file(a, made) : NULL;
+    if (digest && !c->is_nvcc) {
+        shim_note_preprocessed(s, c->source, made);
+    }
     unlink(made);
     return digest;
 }

@@ -27,16 +27,21 @@ static const field image_fields[] = {
     {0},
 };
 
-bool calls_append(const char *path, const call *made, error *err)
+const char *calls_line(arena *a, const call *made)
 {
-    SCOPED_ARENA(a);
     json_t *object = document_own(a, document_from_record(made, call_fields));
     json_t *images = json_array();
     for (size_t i = 0; i < made->images.count; i++) {
         json_array_append_new(images, document_from_record(&made->images.items[i], image_fields));
     }
     json_object_set_new(object, "images", images);
-    return calls_append_lines(path, text_format(a, "%s\n", document_dump(a, object)), err);
+    return text_format(a, "%s\n", document_dump(a, object));
+}
+
+bool calls_append(const char *path, const call *made, error *err)
+{
+    SCOPED_ARENA(a);
+    return calls_append_lines(path, calls_line(a, made), err);
 }
 
 bool calls_append_lines(const char *path, const char *lines, error *err)

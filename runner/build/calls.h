@@ -9,6 +9,11 @@
 #define CALL_UNIT "unit"               /* the cell's nvcc and gcc made `images` from `source` */
 #define CALL_MODULE "module"           /* the same, with -ptx, -cubin or -fatbin */
 #define CALL_DEVICE_LINK "device-link" /* the cell's nvcc linked `images` */
+#define CALL_COMPILED "compiled" /* nvcc compiled the CUDA `source`; `detail` is a SPOKE_ word */
+#define CALL_MADE "made"         /* a compiler made the file `source`; `detail` is a SPOKE_ word */
+#define CALL_INCLUDED "included" /* a CUDA source included the .cu file `source` */
+#define CALL_SOUGHT_GPU "sought-gpu"   /* the program `source` ran, and looked for the driver */
+#define CALL_NATIVE "native"           /* `source` was to be built for the machine's GPU */
 #define CALL_STRANGER "stranger"       /* `source` met the other toolchain's part in `detail` */
 #define CALL_OTHER_GCC "other-gcc"     /* `detail` compiled host code, and marked it `source` */
 #define CALL_OWN_TARGETS "own-targets" /* the project named the targets in `detail` */
@@ -19,6 +24,11 @@
 #define CALL_KILLED "killed"       /* SIGKILL ended the compiler in `detail` */
 #define CALL_NO_MEMORY "no-memory" /* `detail` is a compiler's word that it lacked memory */
 #define CALL_NO_ROOM "no-room"     /* the same for disk space */
+#define CALL_NO_TIME "no-time"     /* the same for CPU time */
+#define CALL_LACKING "lacking" /* a compiler failed for want of the toolkit's part in `detail` */
+
+#define SPOKE_ALOUD "aloud"
+#define SPOKE_QUIETLY "quietly" /* the build took the call's output, or threw it away */
 
 #define FAILED_CUDA "cuda" /* nvcc, on a CUDA source */
 #define FAILED_NVCC "nvcc" /* nvcc, on another input */
@@ -37,6 +47,8 @@ typedef struct {
     call *items;
     size_t count;
 } call_list;
+
+const char *calls_line(arena *a, const call *made);
 
 /* Safe from many processes at once. */
 bool calls_append(const char *path, const call *made, error *err);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 
 typedef struct {
     pid_t id, parent;
@@ -97,6 +98,20 @@ long descendants_memory_kb(void)
         pages += found.items[i].pages;
     }
     return pages * (sysconf(_SC_PAGESIZE) / 1024);
+}
+
+/* A process's figures take in those of the children that it has waited for. */
+long descendants_written_kb(long block_kb)
+{
+    SCOPED_ARENA(a);
+    process_list found = descendants(a);
+    long written = 0;
+    for (size_t i = 0; i <= found.count; i++) {
+        const char *path = text_format(a, "/proc/%d/io", i == 0 ? getpid() : found.items[i - 1].id);
+        written +=
+            machine_number(path, "wchar:") / 1024 + machine_number(path, "syscw:") * block_kb;
+    }
+    return written;
 }
 
 void descendants_end(void)

@@ -5,6 +5,10 @@
 /* The sum of their resident memory. */
 long descendants_memory_kb(void);
 
+/* No less than what they, those that have ended, and this process have written, in blocks of this
+ * size. Pipes count too. */
+long descendants_written_kb(long block_kb);
+
 /* Kills and reaps them until none is left. This process must be a subreaper. */
 void descendants_end(void);
 

@@ -19,6 +19,32 @@ bool detection_applies(const shim *s, const text_list *inputs)
            calls_is_configure_test(path_absolute(s->a, NULL, "."));
 }
 
+/* A file that a remembered call names may have changed since, and would not be seen to be read. */
+static bool names_a_file(const shim *s, const char *word)
+{
+    static const char by_name[] = "@(-l!(ineinfo|to)|*,-l*|*-include*|-imacros*|-fuse-ld=*|\\@*)";
+    text_list parts = text_split(s->a, word + (fnmatch("-[BIL]*", word, 0) == 0 ? 2 : 0), "=,\"");
+    for (size_t i = 0; i < parts.count; i++) {
+        if (*parts.items[i] == '/' && !path_below(parts.items[i], s->setup.root)) {
+            return true;
+        }
+    }
+    return fnmatch(by_name, word, FNM_EXTMATCH) == 0;
+}
+
+static bool is_self_contained(const shim *s, const char *input)
+{
+    for (size_t i = 0; i < s->words.count; i++) {
+        const char *word = s->words.items[i];
+        bool ours = text_equal(word, "-include") && i + 1 < s->words.count &&
+                    path_below(s->words.items[i + 1], s->setup.root);
+        if (!ours && !text_equal(word, input) && names_a_file(s, word)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Each try has a random name, which is no part of what it means. */
 static const char *memo_path(const shim *s, const char *program, const text_list *words,
                              const char *input)
@@ -49,7 +75,7 @@ int detection_run(shim *s, const char *program, const text_list *words, const te
     output = output ? output : "a.out";
     const char *made = memo_path(s, program, words, inputs->items[0]);
     const char *said = text_format(a, "%s.txt", made);
-    const char *text = memo_read(a, NULL, said);
+    const char *text = is_self_contained(s, inputs->items[0]) ? memo_read(a, NULL, said) : NULL;
     int code = 0;
     if (!text || !recall_program(a, made, output)) {
         shim_take_slot(s);

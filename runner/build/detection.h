@@ -1,6 +1,6 @@
 /* CMake identifies each compiler by building two fixed programs, in every new build folder. The
  * shim remembers what these calls printed and made. CMake itself runs as ever, and any flag of the
- * project's makes it another call. */
+ * project's makes it another call. One whose flags name a file or a library is made each time. */
 #ifndef CUSWEEP_BUILD_DETECTION_H
 #define CUSWEEP_BUILD_DETECTION_H
 

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/version.h"
-#include "build/workspace.h"
-#include "matrix/target.h"
+#include "build/cmake.h"
+#include "build/shim.h"
 #include "toolchain/torch.h"
 
 static const char *const inherited[] = {"USER", "LOGNAME", "TZ", NULL};
@@ -27,6 +27,7 @@ static const char *const steering[][2] = {
     {"GIT_CEILING_DIRECTORIES", ""},
     {"CC", WORK_KIT "/bin/gcc"},
     {"CXX", WORK_KIT "/bin/g++"},
+    {"COMPILER_PATH", SHIM_ASSEMBLER},
     {"CUDAHOSTCXX", WORK_KIT "/bin/g++"},
     {"NVCC", WORK_KIT "/bin/nvcc"},
     {"CUDACXX", WORK_KIT "/bin/nvcc"},
@@ -66,23 +67,6 @@ static void set_search(arena *a, text_list *env, const char *name, text_list fol
         }
     }
     set(a, env, name, text_list_join(a, &folders, ":"));
-}
-
-const char *workspace_cmake_targets(const workspace *w)
-{
-    target all = target_parse(w->a, w->order->target);
-    text_list names = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const target_part *part = &all.items[i];
-        if (part->suffix == 'f') {
-            /* CMake before 4 rejects these. With OFF it names no target, and the shim does. */
-            return "OFF";
-        }
-        text_list_add_once(w->a, &names,
-                           text_format(w->a, "%d%.1s-%s", part->number, &part->suffix,
-                                       part->ptx ? "virtual" : "real"));
-    }
-    return text_list_join(w->a, &names, ";");
 }
 
 static void add_search_paths(const workspace *w, text_list *env, bool loading)
@@ -193,6 +177,9 @@ text_list workspace_environment(const workspace *w, bool loading)
     /* As root, tar restores owners, which takes a capability that the sandbox drops. */
     set(a, &env, "TAR_OPTIONS", geteuid() == 0 ? "--no-same-owner" : NULL);
     set(a, &env, "CUDAARCHS", workspace_cmake_targets(w));
+    /* The one way to reach every CMake that a build starts. */
+    set(a, &env, "CMAKE_TOOLCHAIN_FILE",
+        cmake_needs_family_script(w) ? workspace_inside(w, CMAKE_FAMILY_SCRIPT) : NULL);
     set(a, &env, "CMAKE_BUILD_PARALLEL_LEVEL", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_JOBS", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_GCC", w->tools.gcc.version);

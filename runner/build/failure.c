@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "build/lacking.h"
 #include "build/sandbox.h"
 #include "build/supervise.h"
 #include "diagnose/diagnose.h"
@@ -43,6 +44,46 @@ static void excuse_missing_library(arena *a, const toolset *tools, result *r)
         r->cause = CAUSE_TOOLCHAIN_UNAVAILABLE;
         r->advice = text_format(a, "This installation of CUDA lacks %s. Add %s to build.packages.",
                                 library->header, library->package);
+    }
+}
+
+/* A part that a configure test missed does not outweigh an error in the source. The shim hears the
+ * compilers; of other programs there is only the log. Only a container sees an image's files. */
+static void excuse_missing_part(arena *a, const evidence *e, result *r)
+{
+    const toolset *tools = &e->order->tools;
+    const char *part = tools->cuda.image ? NULL : lacking_part(a, tools, r->evidence);
+    const call *heard = calls_find(&e->calls, CALL_LACKING, NULL);
+    cause_family family = cause_family_of(r->cause);
+    if (!part && heard &&
+        (family == FAMILY_NEITHER || r->cause == CAUSE_TOOLKIT_NOT_FOUND ||
+         (tools->cuda.image && (family == FAMILY_SETUP || family == FAMILY_LINK)))) {
+        part = heard->detail;
+    }
+    if (part) {
+        long line = r->line;
+        *r = proof_blame_toolkit(a, part);
+        r->line = line;
+    }
+}
+
+static void excuse_mount(arena *a, const failed_step *failed, result *r)
+{
+    const char *path = lacking_right_to_run(a, failed->log, failed->first_line);
+    if (path) {
+        *r = result_from_cause(CAUSE_PATH_BLOCKED,
+                               text_format(a, "%s cannot run: its disk is mounted noexec", path),
+                               "Move it to another disk, or mount this one with exec.");
+    }
+}
+
+/* A toolchain file of the project's has kept out the script that cmake.h tells of. */
+static void excuse_old_cmake(const evidence *e, result *r)
+{
+    if (strchr(e->order->target, 'f') && r->cause == CAUSE_ARCH_UNSUPPORTED &&
+        strstr(r->evidence, "CMAKE_CUDA_ARCHITECTURES:")) {
+        *r = result_from_cause(CAUSE_TOOL_MISSING, "this CMake is too old to know an f target",
+                               "Add a newer cmake to build.packages.");
     }
 }
 
@@ -91,6 +132,13 @@ result failure_judge(arena *a, const evidence *e, const failed_step *failed)
     if (r.cause == CAUSE_MISSING_HEADER || r.cause == CAUSE_LIBRARY_NOT_FOUND ||
         r.cause == CAUSE_TOOLKIT_NOT_FOUND || r.cause == CAUSE_LINK_ERROR) {
         excuse_missing_library(a, &e->order->tools, &r);
+    }
+    if (r.verdict == VERDICT_FAIL) {
+        excuse_missing_part(a, e, &r);
+        excuse_old_cmake(e, &r);
+    }
+    if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {
+        excuse_mount(a, failed, &r);
     }
     return r;
 }

@@ -38,25 +38,23 @@ static const char *take_value(const text_list *words, size_t *i, const char *opt
     return word + strlen(option);
 }
 
-/* Whether word `*i` names a folder to search, which is then noted. */
-static bool take_folder(gcc_line *line, arena *a, const text_list *words, size_t *i)
+/* Whether word `*i` names a library or a folder of them, which is then noted. */
+static bool take_library(gcc_line *line, arena *a, const text_list *words, size_t *i)
 {
     const struct {
         const char *option;
-        text_list *folders;
+        text_list *values;
     } options[] = {
-        {"-I", &line->includes},
-        {"--include-directory=", &line->includes},
-        {"-isystem", &line->system_includes},
-        {"-idirafter", &line->late_includes},
         {"-L", &line->libraries},
         {"--library-directory=", &line->libraries},
         {"--library-path=", &line->libraries},
+        {"-l", &line->linked},
+        {"--library=", &line->linked},
     };
     for (size_t k = 0; k < COUNT_OF(options); k++) {
-        const char *folder = take_value(words, i, options[k].option);
-        if (folder) {
-            text_list_add(a, options[k].folders, folder);
+        const char *value = take_value(words, i, options[k].option);
+        if (value) {
+            text_list_add(a, options[k].values, value);
             return true;
         }
     }
@@ -65,47 +63,69 @@ static bool take_folder(gcc_line *line, arena *a, const text_list *words, size_t
 
 static bool is_source(const char *input)
 {
-    return fnmatch("*.@(c|cc|cp|cpp|cxx|c++|C|CPP)", input, FNM_EXTMATCH) == 0;
+    return fnmatch("*.@(c|cc|cp|cpp|cxx|c++|C|CPP|h|hh|hpp)", input, FNM_EXTMATCH) == 0;
+}
+
+/* Notes the option or input at word `*i`, and moves on to its last word. */
+static void take_word(gcc_line *line, text_list *for_linker, arena *a, const text_list *words,
+                      size_t *i)
+{
+    static const char *const valued[] = {
+        "-D",  "-U",  "-I",  "-include",       "-imacros",    "-isystem", "-iquote", "-idirafter",
+        "-MF", "-MT", "-MQ", "-Xpreprocessor", "-Xassembler", "--param",  NULL};
+    const char *word = words->items[*i];
+    const char *value = NULL;
+    if (take_library(line, a, words, i)) {
+        return;
+    }
+    if (text_starts(word, "-Wl,")) {
+        text_list parts = text_split(a, strchr(word, ','), ",");
+        text_list_extend(a, for_linker, &parts);
+    } else if ((value = take_value(words, i, "-Xlinker"))) {
+        text_list_add(a, for_linker, value);
+    } else if ((value = take_value(words, i, "-o"))) {
+        line->output = value;
+    } else if ((value = take_value(words, i, "-x"))) {
+        line->reads_source |= text_starts(value, "c");
+    } else if (text_among(word, valued)) {
+        *i += *i + 1 < words->count;
+    } else if (!text_starts(word, "-")) {
+        text_list_add(a, &line->inputs, word);
+        line->reads_source |= is_source(word);
+    }
+}
+
+static bool names_an_output(const char *word)
+{
+    return text_starts(word, "-o") || text_starts(word, "-M") || text_starts(word, "-Wp,-M") ||
+           text_starts(word, "-save-temps") || text_equal(word, "-c") || text_equal(word, "-S");
 }
 
 gcc_line gcc_line_parse(arena *a, const text_list *given)
 {
     static const char *const no_link[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", NULL};
-    static const char *const valued[] = {"-D", "-U", "-include", "-MF", "-MT", "-MQ", NULL};
     text_list words = {0};
     size_t files_read = 0;
     expand_into(&words, a, given, &files_read);
     gcc_line line = {.links = true};
-    text_list passed_on = {0}; /* to the preprocessor or the linker */
+    text_list for_linker = {0};
+    bool lists = false;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        const char *value = NULL;
-        if (take_folder(&line, a, &words, &i)) {
-            continue;
-        }
-        if (text_starts(word, "-Wp,") || text_starts(word, "-Wl,")) {
-            text_list parts = text_split(a, strchr(word, ','), ",");
-            text_list_extend(a, &passed_on, &parts);
-        } else if ((value = take_value(&words, &i, "-Xpreprocessor")) ||
-                   (value = take_value(&words, &i, "-Xlinker"))) {
-            text_list_add(a, &passed_on, value);
-        } else if ((value = take_value(&words, &i, "-o"))) {
-            line.output = value;
-        } else if ((value = take_value(&words, &i, "-x"))) {
-            line.reads_source |= text_starts(value, "c");
-        } else if (text_among(word, valued)) {
-            i++;
-        } else if (!text_starts(word, "-")) {
-            text_list_add(a, &line.inputs, word);
-            line.reads_source |= is_source(word);
+        size_t first = i;
+        take_word(&line, &for_linker, a, &words, &i);
+        if (!names_an_output(word)) {
+            text_list_extend(a, &line.reading, &(text_list){words.items + first, i + 1 - first});
         }
         line.links &= !text_among(word, no_link);
         line.compiles |= text_equal(word, "-c");
+        line.preprocesses |= text_equal(word, "-E");
+        lists |= text_equal(word, "-M") || text_equal(word, "-MM");
     }
-    for (size_t i = 0; i < passed_on.count; i++) {
-        take_folder(&line, a, &passed_on, &i);
+    for (size_t i = 0; i < for_linker.count; i++) {
+        take_library(&line, a, &for_linker, &i);
     }
-    line.reads_source |= !line.links;
+    line.reads_source = (line.reads_source || !line.links) && !lists && line.inputs.count > 0;
     line.links &= line.inputs.count > 0;
     return line;
 }

@@ -6,10 +6,13 @@
 
 typedef struct {
     text_list inputs;
-    text_list includes, system_includes, late_includes, libraries; /* the folders that it names */
+    text_list libraries; /* the folders of -L */
+    text_list linked;    /* the names of -l */
+    text_list reading;   /* its words, without those that say what to write and where */
     const char *output;
     bool links, compiles;
-    bool reads_source; /* whatever it makes of it */
+    bool preprocesses; /* -E */
+    bool reads_source; /* to make more of it than a list of dependencies */
 } gcc_line;
 
 gcc_line gcc_line_parse(arena *a, const text_list *given);

@@ -3,12 +3,15 @@
 #include "build/kit.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
 #include "base/version.h"
+#include "build/cmake.h"
 #include "build/contained.h"
 #include "build/sandbox.h"
 #include "build/shim.h"
@@ -45,18 +48,46 @@ static void add_link_to_real(maker *m, const char *folder, const char *name, con
     }
 }
 
-static void add_links_to_all(maker *m, const char *folder, const char *real)
+/* A link is not followed, since it may lead in a circle. */
+static text_list folders_named(arena *a, const text_list *parents, const char *name)
+{
+    text_list found = {0};
+    for (size_t i = 0; parents->count > 1 && i < parents->count; i++) {
+        const char *path = path_join(a, parents->items[i], name);
+        struct stat info;
+        text_list_add_all(a, &found, lstat(path, &info) == 0 && S_ISDIR(info.st_mode) ? path : NULL,
+                          NULL);
+    }
+    return found;
+}
+
+/* Shows what is in the `real` folders as one. Where two have a folder of one name, those are merged
+ * too; of two files, the first stands. */
+static void add_merged(maker *m, const char *folder, const text_list *real)
 {
     /* These belong to the cell's gcc. */
-    static const char *const skipped[] = {"libstdc++", "libgcc_s",    "libgomp",
-                                          "libatomic", "libquadmath", "libitm"};
-    text_list names = folder_list(m->w->a, real);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!text_list_has(&(text_list){(const char **)skipped, COUNT_OF(skipped)},
-                           text_slice(m->w->a, names.items[i], strcspn(names.items[i], ".")))) {
-            add_link_to_real(m, folder, names.items[i], path_join(m->w->a, real, names.items[i]));
+    static const char *const skipped[] = {"libstdc++",   "libgcc_s", "libgomp", "libatomic",
+                                          "libquadmath", "libitm",   NULL};
+    arena *a = m->w->a;
+    for (size_t i = 0; i < real->count; i++) {
+        text_list names = folder_list(a, real->items[i]);
+        for (size_t j = 0; j < names.count; j++) {
+            const char *name = names.items[j];
+            text_list folders = folders_named(a, real, name);
+            if (folders.count > 1 &&
+                text_equal(folders.items[0], path_join(a, real->items[i], name))) {
+                add_merged(m, path_join(a, folder, name), &folders);
+            } else if (folders.count < 2 &&
+                       !text_among(text_slice(a, name, strcspn(name, ".")), skipped)) {
+                add_link_to_real(m, folder, name, path_join(a, real->items[i], name));
+            }
         }
     }
+}
+
+static void add_links_to_all(maker *m, const char *folder, const char *real)
+{
+    add_merged(m, folder, &(text_list){&real, 1});
 }
 
 static bool put_file(const char *path, const char *data, size_t size, mode_t mode, error *err)
@@ -104,6 +135,7 @@ static void add_compilers(maker *m)
     for (size_t i = 0; i < COUNT_OF(shims); i++) {
         add_shim(m, shims[i][0], shims[i][1]);
     }
+    add_link(m, SHIM_ASSEMBLER, "as", "../" WORK_KIT "/bin/as");
     const char *major = version_cut(a, gcc->version, toolchain_gcc_precision(gcc->version));
     add_link(m, WORK_KIT "/bin", text_format(a, "gcc-%s", major), "gcc");
     add_link(m, WORK_KIT "/bin", text_format(a, "g++-%s", major), "g++");
@@ -128,8 +160,26 @@ static void add_folder(maker *m, const char *name, const char *real, const char 
         add_link_to_real(m, WORK_KIT, name, real);
         return;
     }
-    add_links_to_all(m, path_join(m->w->a, WORK_KIT, name), real);
-    add_links_to_all(m, path_join(m->w->a, WORK_KIT, name), more);
+    text_list both = {0};
+    text_list_add_all(m->w->a, &both, real, more, NULL);
+    add_merged(m, path_join(m->w->a, WORK_KIT, name), &both);
+}
+
+/* The driver's libraries, by the name to link and by the name to load. A toolkit also has stubs of
+ * its own libraries, which must not stand in for those. */
+static void add_driver_stubs(maker *m, const char *libraries)
+{
+    arena *a = m->w->a;
+    const char *stubs = libraries ? path_join(a, libraries, "stubs") : NULL;
+    text_list names = stubs ? folder_list(a, stubs) : (text_list){0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (fnmatch("lib@(cuda|nvcuvid|nvidia-*).so", name, FNM_EXTMATCH) == 0) {
+            add_link_to_real(m, WORK_STUBS, name, path_join(a, stubs, name));
+            add_link_to_real(m, WORK_STUBS, text_format(a, "%s.1", name),
+                             path_join(a, stubs, name));
+        }
+    }
 }
 
 static void add_toolkit(maker *m)
@@ -152,7 +202,9 @@ static void add_toolkit(maker *m)
         add_link(m, path_join(a, WORK_KIT, platform), "include", "../../include");
         add_link(m, path_join(a, WORK_KIT, platform), "lib", "../../lib64");
     }
-    add_link_to_real(m, WORK_STUBS, "libcuda.so.1", path_join(a, cuda->lib, "stubs/libcuda.so"));
+    add_driver_stubs(m, cuda->lib);
+    add_driver_stubs(m, packages->lib);
+    add_driver_stubs(m, packages->kind ? path_join(a, packages->root, "lib") : NULL);
 }
 
 static void add_all(maker *m)
@@ -176,8 +228,22 @@ static void add_all(maker *m)
     }
 }
 
+/* The search for a program passes over one that cannot run, and would find the machine's. */
+static bool can_run_programs(const char *folder, error *err)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) != 0 || !(disk.f_flag & ST_NOEXEC) ||
+           error_set(err, STATUS_NO_ANSWER,
+                     "no program can run in %s, which is mounted noexec; choose another disk with "
+                     "--state",
+                     folder);
+}
+
 bool workspace_make_kit(const workspace *w, error *err)
 {
+    if (!can_run_programs(w->outside, err) || !cmake_write_helpers(w, err)) {
+        return false;
+    }
     /* Only a container sees an image's files; see contained_furnish. */
     if (w->tools.cuda.image) {
         return true;

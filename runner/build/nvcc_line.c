@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "build/nvcc_words.h"
 #include "matrix/target.h"
 #include "toolchain/probe.h"
 
@@ -16,6 +17,7 @@ static const char *const target_options[] = {
 static const char *const ccbin_options[] = {"-ccbin", "--compiler-bindir", NULL};
 static const char *const output_options[] = {"-o", "--output-file", NULL};
 static const char *const file_options[] = {"-optf", "--options-file", NULL};
+static const char *const lto_flags[] = {"-dlto", "--dlink-time-opt", "-lto", "--lto", NULL};
 
 /* Their value may be the next word, and may look like an option or an input. */
 static const char *const other_valued_options[] = {"-Xcompiler",
@@ -74,6 +76,22 @@ static const char *const other_valued_options[] = {"-Xcompiler",
                                                    "--default-stream",
                                                    "--optimize",
                                                    "--machine",
+                                                   "-ldir",
+                                                   "--libdevice-directory",
+                                                   "-arbin",
+                                                   "--archiver-binary",
+                                                   "-time",
+                                                   "--time",
+                                                   "-split-compile",
+                                                   "--split-compile",
+                                                   "-ftz",
+                                                   "--ftz",
+                                                   "-fmad",
+                                                   "--fmad",
+                                                   "-prec-div",
+                                                   "--prec-div",
+                                                   "-prec-sqrt",
+                                                   "--prec-sqrt",
                                                    NULL};
 
 static const struct {
@@ -118,6 +136,12 @@ static void add_option(nvcc_line *line, arena *a, const char *name, const char *
                   text_format(a, "%s=%s", name, value));
 }
 
+/* ccache takes -G for gcc's option, which has a value, and -lto for a library. */
+static const char *plain_spelling(const char *word)
+{
+    return text_equal(word, "-G") ? "--device-debug" : text_among(word, lto_flags) ? "-dlto" : word;
+}
+
 static void note_flag(nvcc_line *line, const char *word)
 {
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
@@ -127,7 +151,7 @@ static void note_flag(nvcc_line *line, const char *word)
             line->one_target |= modes[i].one_target;
         }
     }
-    line->lto |= text_equal(word, "-dlto") || text_equal(word, "--dlink-time-opt");
+    line->lto |= text_among(word, lto_flags);
     line->allows_any_gcc |= text_ends(word, "-allow-unsupported-compiler");
 }
 
@@ -136,7 +160,7 @@ static void parse_into(nvcc_line *line, arena *a, const text_list *words, int de
 /* False when one cannot be read, which is for nvcc to report. */
 static bool expand_files(nvcc_line *line, arena *a, const char *names, int depth)
 {
-    text_list paths = text_split(a, names, ",");
+    text_list paths = nvcc_words_of_list(a, names);
     text_list words = {0};
     for (size_t i = 0; i < paths.count; i++) {
         error ignored;
@@ -145,7 +169,7 @@ static bool expand_files(nvcc_line *line, arena *a, const char *names, int depth
         if (!text) {
             return false;
         }
-        text_list more = text_words(a, text);
+        text_list more = nvcc_words_of_file(a, text);
         text_list_extend(a, &words, &more);
     }
     parse_into(line, a, &words, depth + 1);
@@ -162,7 +186,6 @@ static bool takes_value(const char *name)
 static void parse_into(nvcc_line *line, arena *a, const text_list *words, int depth)
 {
     for (size_t i = 0; i < words->count; i++) {
-
         const char *word = words->items[i];
         const char *name = text_slice(a, word, strcspn(word, "="));
         const char *value = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
@@ -181,8 +204,7 @@ static void parse_into(nvcc_line *line, arena *a, const text_list *words, int de
         } else if (value && takes_value(name)) {
             add_option(line, a, name, value);
         } else {
-            /* ccache takes -G for gcc's option, which has a value. */
-            text_list_add(a, &line->others, text_equal(word, "-G") ? "--device-debug" : word);
+            text_list_add(a, &line->others, plain_spelling(word));
         }
         if (word[0] != '-' || !word[1]) {
             text_list_add(a, &line->inputs, word);
@@ -203,6 +225,7 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words)
         "-dlink",  "--device-link", "-odir",       "--output-directory",
         "-dryrun", "--dryrun",      "-optf",       "--options-file",
         NULL};
+    line.native = line.targets.count == 1 && text_ends(line.targets.items[0], "=native");
     line.makes_object = (text_list_has(&line.others, "-c") || text_list_has(&line.others, "-dc")) &&
                         !line.one_target && !line.module;
     for (size_t i = 0; i < line.others.count; i++) {

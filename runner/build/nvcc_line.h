@@ -15,6 +15,7 @@ typedef struct {
     const char *module; /* with -ptx, -cubin or -fatbin: the ending of the file that it makes */
     bool one_target;    /* its mode takes no more than one */
     bool lto;           /* -dlto */
+    bool native;        /* its one target is the GPU of the machine */
     bool compile_only;
     bool makes_object; /* -c or -dc, and nothing beside the object */
     bool allows_any_gcc;

@@ -3,6 +3,10 @@
 #include "build/proof_gaps.h"
 #include "matrix/target.h"
 
+enum {
+    MOST_NAMED = 3 /* of the sources that were left out */
+};
+
 static result no_device_code(const tracer *t)
 {
     arena *a = t->a;
@@ -12,7 +16,13 @@ static result no_device_code(const tracer *t)
         "the project's switch for CUDA under build.args or build.env (such as -DUSE_CUDA=ON), or "
         "patch its test for a GPU in build.prepare. Build products that are committed can also "
         "make it skip the work.";
-    if (t->compiled) {
+    if (t->probe) {
+        what = t->probe;
+        remedy =
+            "A build sees no GPU. Turn on the project's switch for CUDA under build.args or "
+            "build.env, or patch its test in build.prepare. If that file is a product, name it "
+            "under build.artifacts.";
+    } else if (t->compiled) {
         what = text_format(a, "%s was compiled, but its device code is in no artifact",
                            proof_shown_path(t->compiled));
         remedy = "See that the code is linked into what the project ships, or name the files that "
@@ -41,8 +51,7 @@ static result wrong_target(const tracer *t, const traced *code, const char *want
     const char *flags = NULL;
     for (size_t i = 0; i < t->e->calls.count; i++) {
         const call *c = &t->e->calls.items[i];
-        if (proof_call_counts(c, CALL_OWN_TARGETS) &&
-            (!flags || text_equal(c->source, code->path))) {
+        if (proof_call_is(c, CALL_OWN_TARGETS) && (!flags || text_equal(c->source, code->path))) {
             flags = c->detail;
         }
     }
@@ -81,12 +90,33 @@ static bool may_lack(const traced *code, const char *wanted)
     return specialised;
 }
 
+/* The shim built it for the cell, but the project would not have. */
+static bool is_for_the_machine(const tracer *t, const traced *code)
+{
+    for (size_t i = 0; i < t->e->calls.count; i++) {
+        const call *c = &t->e->calls.items[i];
+        if (proof_call_is(c, CALL_NATIVE) && text_equal(c->source, code->path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static result check_part(const tracer *t, const char *wanted, result so_far)
 {
     arena *a = t->a;
     bool proven = false;
     for (size_t i = 0; i < t->sources.count; i++) {
         const traced *code = &t->sources.items[i];
+        if (is_for_the_machine(t, code)) {
+            return result_from_cause(
+                CAUSE_WRONG_TARGET,
+                text_format(a, "%s is built for whichever GPU the machine has (native), not for %s",
+                            proof_shown_path(code->path), wanted),
+                "Hand the project the cell's target through its own setting, with "
+                "${matrix.gencode} in "
+                "build.args or build.env, or set build.force-targets: true to replace its flags.");
+        }
         if (text_list_has(&code->targets, wanted)) {
             proven |= code->direct;
             text_list_merge(a, &so_far.artifacts, &code->holders);
@@ -118,7 +148,20 @@ static const char *unmet_pattern(const tracer *t)
     return NULL;
 }
 
-result proof_check(arena *a, const evidence *e, const char *target_id)
+static const char *left_out_note(arena *a, const cuda_sources *all)
+{
+    const text_list *left = &all->left_out;
+    text_list shown = {0};
+    for (size_t i = 0; i < left->count && i < MOST_NAMED; i++) {
+        text_list_add(a, &shown, proof_shown_path(left->items[i]));
+    }
+    size_t more = left->count - shown.count;
+    return text_format(a, "compiled %zu of %zu .cu files; not %s%s", all->count - left->count,
+                       all->count, text_list_join(a, &shown, ", "),
+                       more > 0 ? text_format(a, " and %zu more", more) : "");
+}
+
+static result judge(arena *a, const evidence *e, const char *target_id)
 {
     const char *stranger = proof_find_stranger(a, e);
     if (stranger) {
@@ -157,5 +200,16 @@ result proof_check(arena *a, const evidence *e, const char *target_id)
     for (size_t i = 0; i < parts.count && r.verdict == VERDICT_PASS; i++) {
         r = check_part(&t, target_part_id(a, parts.items[i]), r);
     }
+    if (r.verdict == VERDICT_PASS && t.all.left_out.count > 0) {
+        text_list_add(a, &r.notes, left_out_note(a, &t.all));
+    }
     return r;
+}
+
+result proof_check(arena *a, const evidence *e, const char *target_id)
+{
+    result r = judge(a, e, target_id);
+    /* A build may leave its CUDA code out when a test of the toolkit fails. */
+    const call *lack = calls_find(&e->calls, CALL_LACKING, NULL);
+    return lack && r.cause == CAUSE_NO_DEVICE_CODE ? proof_blame_toolkit(a, lack->detail) : r;
 }

@@ -6,7 +6,7 @@
 #include "build/artifacts.h"
 #include "build/calls.h"
 
-/* The step whose calls count. */
+/* The step whose calls can prove a cell. What earlier ones compile can only stand in the way. */
 #define STEP_BUILD "build"
 
 typedef struct {
@@ -25,10 +25,16 @@ result proof_check(arena *a, const evidence *e, const char *target_id);
 /* What shows that a part of another toolchain took part in the build, or NULL. */
 const char *proof_find_stranger(arena *a, const evidence *e);
 
+/* `error`, for a toolkit that lacks a part which the build needs. */
+result proof_blame_toolkit(arena *a, const char *part);
+
 /* A path in the workspace as the project knows it. */
 const char *proof_shown_path(const char *path);
 
 /* Whether a call is the project's, and not a configure test. */
+bool proof_call_is(const call *c, const char *kind);
+
+/* The same, and in the step whose calls can prove a cell. */
 bool proof_call_counts(const call *c, const char *kind);
 
 #endif

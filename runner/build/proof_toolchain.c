@@ -9,10 +9,15 @@ const char *proof_shown_path(const char *path)
     return below ? below : path;
 }
 
+bool proof_call_is(const call *c, const char *kind)
+{
+    return text_equal(c->kind, kind) && !calls_is_configure_test(c->source) &&
+           !calls_is_configure_test(c->folder);
+}
+
 bool proof_call_counts(const call *c, const char *kind)
 {
-    return text_equal(c->kind, kind) && text_equal(c->step, STEP_BUILD) &&
-           !calls_is_configure_test(c->source) && !calls_is_configure_test(c->folder);
+    return proof_call_is(c, kind) && text_equal(c->step, STEP_BUILD);
 }
 
 /* A linked file names every compiler that had a hand in it, those of the C library and the CUDA
@@ -21,7 +26,7 @@ static const char *witness_of(arena *a, const evidence *e, const char *mark)
 {
     for (size_t i = 0; i < e->calls.count; i++) {
         const call *c = &e->calls.items[i];
-        if (proof_call_counts(c, CALL_OTHER_GCC) && text_equal(c->source, mark)) {
+        if (proof_call_is(c, CALL_OTHER_GCC) && text_equal(c->source, mark)) {
             return text_format(a, "%s (%s)", c->detail, mark);
         }
     }
@@ -53,11 +58,22 @@ static const char *other_host_compiler(arena *a, const evidence *e)
     return NULL;
 }
 
+result proof_blame_toolkit(arena *a, const char *part)
+{
+    return result_from_cause(
+        CAUSE_TOOLCHAIN_UNAVAILABLE,
+        text_format(a, "this installation of CUDA lacks %s, which the build needs", part),
+        "Complete the toolkit, add the conda package that has this file to build.packages, or name "
+        "a whole toolkit under toolchains.cuda.");
+}
+
 const char *proof_find_stranger(arena *a, const evidence *e)
 {
     for (size_t i = 0; i < e->calls.count; i++) {
         const call *c = &e->calls.items[i];
-        if (proof_call_counts(c, CALL_STRANGER)) {
+        /* A configure script may try every toolkit, on a file that it then removes. */
+        if (proof_call_counts(c, CALL_STRANGER) ||
+            (proof_call_is(c, CALL_STRANGER) && json_object_get(e->before, c->source))) {
             return text_format(a, "%s was built with %s",
                                *c->source ? proof_shown_path(c->source) : "a CUDA source",
                                c->detail);

@@ -4,6 +4,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "build/cmake.h"
 
 typedef struct {
     const char *name;
@@ -38,6 +39,12 @@ static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
                       text_format(a, "-DCMAKE_CUDA_ARCHITECTURES=%s", workspace_cmake_targets(w)),
                       text_format(a, "-DCUDA_TOOLKIT_ROOT_DIR=%s", workspace_inside(w, WORK_KIT)),
                       NULL);
+    /* For a project that has a toolchain file of its own. */
+    if (cmake_needs_family_script(w)) {
+        text_list_add(a, &out->configure,
+                      text_format(a, "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s",
+                                  workspace_inside(w, CMAKE_FAMILY_SCRIPT)));
+    }
     text_list_extend(a, &out->configure, &w->order->build.args);
     text_list_add_all(a, &out->build, "cmake", "--build", tree, NULL);
     out->tests_apart = true;
@@ -133,7 +140,7 @@ bool recipe_plan(recipe_steps *out, const workspace *w, error *err)
     *out = (recipe_steps){.products = WORK_SOURCE};
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         if (text_equal(recipes[i].name, name)) {
-            return recipes[i].plan(out, w, err);
+            return cmake_write_helpers(w, err) && recipes[i].plan(out, w, err);
         }
     }
     return error_set(err, STATUS_USAGE,

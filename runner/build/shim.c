@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/lacking.h"
 #include "build/overhear.h"
 #include "build/slots.h"
 #include "build/trouble.h"
@@ -78,6 +79,22 @@ void shim_record(shim *s, call made)
     }
 }
 
+/* A build's output and errors go to one pipe, unless it takes one of them for itself. */
+static bool speaks_aloud(void)
+{
+    struct stat output;
+    struct stat errors;
+    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+           S_ISFIFO(errors.st_mode) && output.st_ino == errors.st_ino;
+}
+
+void shim_record_made(shim *s, const char *kind, const char *path)
+{
+    shim_record(s, (call){.kind = kind,
+                          .source = path,
+                          .detail = speaks_aloud() ? SPOKE_ALOUD : SPOKE_QUIETLY});
+}
+
 void shim_record_unlinked(shim *s, const char *input, bool is_cuda)
 {
     binary object = text_ends(input, ".o") ? binary_read(s->a, input) : (binary){0};
@@ -141,24 +158,35 @@ int shim_run(shim *s, const char *program, const text_list *words)
     return shim_note_end(s, program, overhear_run(&s->said, s->a, &argv));
 }
 
-void shim_leave_path(const shim *s)
+static void leave(const shim *s, const char *variable, const char *search, const char *ours)
 {
-    const char *search = getenv("PATH");
-    const char *ours = shim_path(s, WORK_KIT "/bin");
-    text_list folders = text_split(s->a, search ? search : "/usr/bin:/bin", ":");
+    text_list folders = text_split(s->a, search, ":");
     text_list kept = {0};
     for (size_t i = 0; i < folders.count; i++) {
-        if (!text_equal(path_real(s->a, folders.items[i]), ours)) {
+        if (!text_equal(path_real(s->a, folders.items[i]), shim_path(s, ours))) {
             text_list_add(s->a, &kept, folders.items[i]);
         }
     }
-    setenv("PATH", text_list_join(s->a, &kept, ":"), 1);
+    /* To gcc, an empty list is the current folder. */
+    if (kept.count > 0) {
+        setenv(variable, text_list_join(s->a, &kept, ":"), 1);
+    } else {
+        unsetenv(variable);
+    }
+}
+
+void shim_leave_path(const shim *s)
+{
+    const char *programs = getenv("PATH");
+    const char *stages = getenv("COMPILER_PATH");
+    leave(s, "PATH", programs ? programs : "/usr/bin:/bin", WORK_KIT "/bin");
+    leave(s, "COMPILER_PATH", stages ? stages : "", SHIM_ASSEMBLER);
 }
 
 static void note_shortage(shim *s)
 {
-    call shortage;
-    if (s->said && overhear_shortage(&shortage, s->a, s->said)) {
+    call shortage = {.kind = CALL_LACKING, .detail = lacking_part(s->a, &s->setup.tools, s->said)};
+    if ((s->said && overhear_shortage(&shortage, s->a, s->said)) || shortage.detail) {
         /* What goes to another file may be cached, and this is true of this build alone. */
         unsetenv(SHIM_CALLS_VARIABLE);
         shim_record(s, shortage);

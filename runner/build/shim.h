@@ -4,10 +4,14 @@
 #define CUSWEEP_BUILD_SHIM_H
 
 #include "build/calls.h"
+#include "build/gcc_line.h"
 #include "toolchain/toolchain.h"
 
 #define SHIM_COMMAND "__shim"
 #define SHIM_SPECS "gcc.specs" /* in the workspace */
+
+/* In the workspace: COMPILER_PATH, by which any gcc takes the shim for its assembler. */
+#define SHIM_ASSEMBLER "assembler"
 
 /* Names the file in which a call's inner calls are to be recorded, instead of the build's. */
 #define SHIM_CALLS_VARIABLE "CUSWEEP_CALLS"
@@ -32,9 +36,10 @@ int shim_main(const text_list *arguments);
 typedef struct {
     arena *a;
     shim_setup setup;
-    text_list words;  /* the compiler's arguments */
-    const char *said; /* the last errors of the program that it ran last, or NULL */
-    bool unrecorded;  /* a call could not be recorded, so this one must not succeed */
+    text_list words;    /* the compiler's arguments */
+    const char *said;   /* the last errors of the program that it ran last, or NULL */
+    bool unrecorded;    /* a call could not be recorded, so this one must not succeed */
+    bool headers_noted; /* shim_note_preprocessed has seen what this call reads */
 } shim;
 
 int shim_nvcc(shim *s);
@@ -58,6 +63,12 @@ void shim_record_again(shim *s, const char *lines);
 /* `made.source` is a path as the compiler was given it. */
 void shim_record(shim *s, call made);
 
+/* Records the file that a call which succeeded has made. */
+void shim_record_made(shim *s, const char *kind, const char *path);
+
+/* Records what matters among the files that the preprocessor read for its output `made`. */
+void shim_note_preprocessed(shim *s, const char *input, const char *made);
+
 /* Records an input of a failed link, if it is a CUDA source or an object with device code. */
 void shim_record_unlinked(shim *s, const char *input, bool is_cuda);
 
@@ -66,7 +77,8 @@ const char *shim_output(const shim *s, const char *output, const char *input, co
 
 const char *shim_path(const shim *s, const char *relative);
 
-/* Takes the shim's folder out of PATH, so that what is started next finds the real tools. */
+/* Takes the shim's folders out of PATH and COMPILER_PATH, so that what is started next finds the
+ * real tools. */
 void shim_leave_path(const shim *s);
 
 #endif

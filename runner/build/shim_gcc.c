@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "build/cache.h"
 #include "build/detection.h"
-#include "build/gcc_line.h"
+#include "build/headers.h"
 #include "build/other_toolkit.h"
 #include "build/shim.h"
 #include "build/workspace.h"
@@ -35,25 +36,74 @@ static const char *source_behind(arena *a, const char *generated)
     return named ? named : generated;
 }
 
-static void record_strangers(shim *s, const gcc_line *line, const char *nvcc)
+static void record_stranger(shim *s, const char *subject, const char *what, const char *place)
+{
+    /* Before anything else, nvcc tries the host compiler on a file of its own. */
+    if (place && subject && !text_starts(path_name(subject), "tmpxft_")) {
+        shim_record(s, (call){.kind = CALL_STRANGER,
+                              .source = subject,
+                              .detail = text_format(s->a, "%s%s", what, place)});
+    }
+}
+
+static void record_strangers(shim *s, const char *driver, const gcc_line *line, const char *nvcc)
 {
     arena *a = s->a;
-    const toolchain *cuda = &s->setup.tools.cuda;
-    const char *part = NULL;
-    const char *detail = NULL;
-    if (nvcc && !text_equal(nvcc, path_real(a, path_join(a, cuda->bin, "nvcc")))) {
-        detail = nvcc;
-    } else if ((part = other_toolkit_headers(a, cuda, line))) {
-        detail = text_format(a, "the CUDA headers in %s", part);
-    } else if ((part = other_toolkit_runtime(a, cuda, line))) {
-        detail = text_format(a, "the CUDA runtime in %s", part);
-    }
     const char *input = line->inputs.count > 0 ? line->inputs.items[0] : NULL;
     const char *subject = line->links && line->output ? line->output : input;
-    /* Before anything else, nvcc tries the host compiler on a file of its own. */
-    if (detail && subject && !text_starts(path_name(subject), "tmpxft_")) {
-        shim_record(s, (call){.kind = CALL_STRANGER, .source = subject, .detail = detail});
+    if (nvcc && !text_equal(nvcc, path_real(a, path_join(a, s->setup.tools.cuda.bin, "nvcc")))) {
+        record_stranger(s, subject, "", nvcc);
+    } else if (line->links) {
+        record_stranger(s, subject, "the CUDA runtime in ", other_toolkit_runtime(s, driver, line));
     }
+}
+
+void shim_note_preprocessed(shim *s, const char *input, const char *made)
+{
+    text_list headers = headers_of_preprocessed(s->a, made);
+    record_stranger(s, input, "the CUDA headers in ", other_toolkit_headers(s, &headers));
+    for (size_t i = 0; calling_nvcc(s->a) && i < headers.count; i++) {
+        if (text_ends(headers.items[i], ".cu") && !text_equal(headers.items[i], input)) {
+            shim_record(s, (call){.kind = CALL_INCLUDED, .source = headers.items[i]});
+        }
+    }
+    s->headers_noted = true;
+}
+
+static bool reads_a_pipe(const gcc_line *line)
+{
+    const char *input = line->inputs.count > 0 ? line->inputs.items[0] : "-";
+    return text_equal(input, "-") || text_list_has(&line->reading, "-") ||
+           text_starts(input, "/dev/");
+}
+
+/* What nvcc generates has been through the preprocessor already. */
+static bool is_generated(const char *input)
+{
+    return fnmatch("*@(.cudafe1.cpp|.ii|link.stub|tmpxft_*)", input, FNM_EXTMATCH) == 0;
+}
+
+/* Flags cannot tell which headers a source takes: it may name them itself, and gcc has folders of
+ * its own. So where the call leaves no preprocessed text, gcc is asked. */
+static int note_headers(shim *s, const char *driver, const gcc_line *line, const text_list *words)
+{
+    const char *input = line->inputs.items[0];
+    struct stat info;
+    if (s->headers_noted || is_generated(input) || stat(input, &info) != 0 ||
+        S_ISFIFO(info.st_mode) ||
+        calls_is_configure_test(path_absolute(s->a, NULL, line->output ? line->output : input))) {
+        return 0;
+    }
+    if (line->preprocesses && line->output && text_ends(line->output, ".ii")) {
+        shim_note_preprocessed(s, input, line->output);
+        return 0;
+    }
+    text_list headers;
+    if (!headers_of_call(&headers, s->a, driver, words)) {
+        return shim_note_end(s, driver, -1);
+    }
+    record_stranger(s, input, "the CUDA headers in ", other_toolkit_headers(s, &headers));
+    return 0;
 }
 
 static void record_unit(shim *s, const gcc_line *line)
@@ -94,6 +144,12 @@ static text_list steer(const shim *s, const gcc_line *line)
         text_list_add_all(a, &words, "-L", folder, "-L", shim_path(s, WORK_KIT "/lib64"),
                           "-Xlinker", text_format(a, "-rpath=%s", folder), NULL);
     }
+    /* Last, where a machine with a GPU has the driver's libraries. */
+    if (line->links) {
+        const char *stubs = shim_path(s, WORK_STUBS);
+        text_list_add_all(a, &words, "-L", stubs, "-Xlinker",
+                          text_format(a, "-rpath-link=%s", stubs), NULL);
+    }
     return words;
 }
 
@@ -101,8 +157,7 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                            const text_list *words)
 {
     /* A compiler that reads a pipe must not hold the slot that its writer waits for. */
-    if (line->inputs.count == 0 || text_list_has(words, "-") ||
-        text_starts(line->inputs.items[0], "/dev/")) {
+    if (reads_a_pipe(line)) {
         return shim_run(s, driver, words);
     }
     if (detection_applies(s, &line->inputs)) {
@@ -125,8 +180,8 @@ static int drive(shim *s, const char *driver)
 {
     gcc_line line = gcc_line_parse(s->a, &s->words);
     const char *nvcc = calling_nvcc(s->a);
-    record_strangers(s, &line, nvcc);
     shim_leave_path(s);
+    record_strangers(s, driver, &line, nvcc);
     text_list words = steer(s, &line);
     int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
     if (nvcc && code == 0) {
@@ -134,6 +189,16 @@ static int drive(shim *s, const char *driver)
     }
     if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
         record_unit(s, &line);
+    }
+    if (line.reads_source && !reads_a_pipe(&line)) {
+        int asked = note_headers(s, driver, &line, &words);
+        code = code == 0 ? asked : code;
+    }
+    if (!nvcc && code == 0 && line.inputs.count > 0 && (line.links || line.compiles)) {
+        shim_record_made(s, CALL_MADE,
+                         line.links && !line.output
+                             ? "a.out"
+                             : shim_output(s, line.output, line.inputs.items[0], ".o"));
     }
     for (size_t i = 0; !nvcc && code != 0 && line.links && i < line.inputs.count; i++) {
         shim_record_unlinked(s, line.inputs.items[i], false);
@@ -151,13 +216,22 @@ int shim_gxx(shim *s)
     return drive(s, s->setup.tools.gcc.program);
 }
 
-/* A distribution's gcc finds its assembler on PATH. The cell's own gcc is run without the shim on
- * PATH, so one that arrives here was called past the shim. */
+/* The one that this gcc would have taken: it may have its own, or compile for another processor. */
+static const char *assembler_of(arena *a, const char *driver)
+{
+    process_spec spec = {.quiet_errors = true};
+    text_list_add_all(a, &spec.argv, driver, "-print-prog-name=as", NULL);
+    const char *said = NULL;
+    return driver && process_capture(&said, a, &spec) == 0 ? text_trim(a, said) : "as";
+}
+
+/* Every gcc looks for its assembler on COMPILER_PATH first, and a distribution's on PATH too. The
+ * cell's own is run without the shim on either, so one that arrives here was called past it. */
 int shim_as(shim *s)
 {
     shim_leave_path(s);
-    int code = shim_run(s, "as", &s->words);
     const char *driver = getenv("COLLECT_GCC");
+    int code = shim_run(s, assembler_of(s->a, driver), &s->words);
     gcc_line line = gcc_line_parse(s->a, &s->words);
     if (code != 0 || !driver || !line.output) {
         return code;

@@ -6,8 +6,10 @@
 #include "base/file.h"
 #include "base/version.h"
 #include "build/cache.h"
+#include "build/cmake.h"
 #include "build/detection.h"
 #include "build/nvcc_line.h"
+#include "build/nvcc_words.h"
 #include "build/shim.h"
 #include "build/workspace.h"
 #include "toolchain/probe.h"
@@ -34,7 +36,7 @@ static bool is_before(const shim *s, const char *version)
 static void add_variable(arena *a, text_list *words, const char *name)
 {
     const char *value = getenv(name);
-    text_list more = text_words(a, value ? value : "");
+    text_list more = nvcc_words_of_variable(a, value ? value : "");
     text_list_extend(a, words, &more);
 }
 
@@ -113,6 +115,13 @@ static text_list choose_targets(shim *s, const nvcc_line *line)
          (strstr(line->inputs.items[0], "CompilerABI") && names_only_our_targets(s, line)))) {
         return (text_list){0};
     }
+    /* For nvcc's default instead, the code might fail where it builds on the cell's GPU. */
+    if (line->native && !s->setup.force_targets) {
+        for (size_t i = 0; i < line->inputs.count; i++) {
+            shim_record(s, (call){.kind = CALL_NATIVE, .source = line->inputs.items[i]});
+        }
+        return nvcc_line_target_flags(s->a, line, s->setup.target);
+    }
     if (named && !(s->setup.force_targets && names_only_our_targets(s, line))) {
         shim_record(s, (call){.kind = s->setup.force_targets ? CALL_DROPPED : CALL_OWN_TARGETS,
                               .source = line->inputs.items[0],
@@ -147,6 +156,24 @@ static void record_modules(shim *s, const nvcc_line *line, const text_list *targ
         }
         shim_record(
             s, (call){.kind = CALL_MODULE, .source = line->inputs.items[i], .images = made.images});
+    }
+}
+
+static void record_success(shim *s, const nvcc_line *line)
+{
+    /* With one target and no module, it has only preprocessed, or made code that is not read. */
+    bool compiled = line->module || !line->one_target;
+    for (size_t i = 0; compiled && i < line->inputs.count; i++) {
+        if (nvcc_line_is_cuda(line, line->inputs.items[i])) {
+            shim_record_made(s, CALL_COMPILED, line->inputs.items[i]);
+        }
+    }
+    if (compiled && line->inputs.count > 0) {
+        const char *ending = line->module ? line->module : ".o";
+        shim_record_made(s, CALL_MADE,
+                         !line->compile_only && !line->output
+                             ? "a.out"
+                             : shim_output(s, line->output, line->inputs.items[0], ending));
     }
 }
 
@@ -230,6 +257,27 @@ static void explain_silence(shim *s, int code, const steering *way)
     }
 }
 
+static bool compiles_gpu_test(const nvcc_line *line)
+{
+    return line->inputs.count == 1 && text_equal(path_name(line->inputs.items[0]), CMAKE_GPU_TEST);
+}
+
+/* The words that the call needs beside the project's. */
+static text_list additions(const shim *s, const nvcc_line *line)
+{
+    text_list words = {0};
+    if (compiles_gpu_test(line)) {
+        text_list_add_all(s->a, &words, "-include", shim_path(s, CMAKE_NATIVE_HEADER), NULL);
+    }
+    /* The device linker does not pass through the shim as gcc, which names these for the host's. */
+    if (s->setup.tools.packages.kind && !line->compile_only && line->inputs.count > 0) {
+        text_list_add(s->a, &words,
+                      text_format(s->a, "-Xnvlink=-L%s,-L%s", shim_path(s, WORK_PACKAGES),
+                                  shim_path(s, WORK_KIT "/lib64")));
+    }
+    return words;
+}
+
 int shim_nvcc(shim *s)
 {
     if (getenv(INSIDE)) {
@@ -237,6 +285,10 @@ int shim_nvcc(shim *s)
     }
     setenv(INSIDE, "1", 1);
     nvcc_line line = whole_line(s);
+    text_list more = additions(s, &line);
+    text_list_extend(s->a, &line.others, &more);
+    text_list_extend(s->a, &more, &s->words);
+    s->words = more;
     if (line.allows_any_gcc) {
         shim_record(s, (call){.kind = CALL_ANY_GCC});
     }
@@ -247,8 +299,6 @@ int shim_nvcc(shim *s)
     if (code == 0 && line.module) {
         record_modules(s, &line, &way.targets);
     }
-    if (code != 0) {
-        record_failure(s, &line);
-    }
+    (code == 0 ? record_success : record_failure)(s, &line);
     return code;
 }

@@ -2,18 +2,27 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 #include "base/file.h"
 #include "base/machine.h"
+#include "build/descendants.h"
 
 enum {
     FULL_KB = 64,
     FULL_FILES = 4,
     /* What one compiler can take and give back between two samples. */
     COMPILER_KB = 32 * 1024,
-    COMPILER_FILES = 100
+    COMPILER_FILES = 100,
+    BLOCK_KB = 4,
+    /* Several times what a busy build takes. */
+    KB_PER_MS = 16 * 1024,
+    FILES_PER_MS = 200,
+    TASKS_PER_MS = 16,
+    SHORTEST_PAUSE_MS = 4,
+    USUAL_STACK = 8 << 20
 };
 
 static long least(long so_far, double now)
@@ -23,27 +32,61 @@ static long least(long so_far, double now)
 
 static long kills_for_memory(void)
 {
-    SCOPED_ARENA(a);
-    error absent;
-    const char *counts = file_read(a, NULL, "/proc/vmstat", &absent);
-    const char *count = counts ? text_after(a, counts, "\noom_kill ", "\n") : NULL;
-    return count ? strtol(count, NULL, 10) : 0;
+    return machine_number("/proc/vmstat", "\noom_kill ");
+}
+
+/* Between two samples, the disk lost no more room than was written. Nothing counts the files that
+ * are made, so the next interval is taken to make as many as the last. */
+static void sample_disk(strain *s, const struct statvfs *disk)
+{
+    long free_kb = least(LONG_MAX, (double)disk->f_bavail * (double)disk->f_frsize / 1024);
+    long written = descendants_written_kb(BLOCK_KB);
+    /* The sum misses a process that ends while it is taken. */
+    written = written > s->written_kb ? written : s->written_kb;
+    s->free_kb = least(s->free_kb, (double)free_kb);
+    s->free_kb = least(s->free_kb, (double)(s->last_kb - (written - s->written_kb)));
+    s->free_kb = s->free_kb < 0 ? 0 : s->free_kb;
+    s->last_kb = free_kb;
+    s->written_kb = written;
+    if (disk->f_files > 0) {
+        long files = least(LONG_MAX, (double)disk->f_favail);
+        long made = s->last_files != LONG_MAX && s->last_files > files ? s->last_files - files : 0;
+        s->free_files = least(s->free_files, (double)(files > made ? files - made : 0));
+        s->last_files = files;
+    }
 }
 
 void strain_sample(strain *s, const char *workspace)
 {
     long kills = kills_for_memory();
     if (!s->sampled) {
-        *s = (strain){true,     LONG_MAX, LONG_MAX, kills, kills, machine_refused_processes("/"),
-                      workspace};
+        *s = (strain){.sampled = true,
+                      .free_kb = LONG_MAX,
+                      .free_files = LONG_MAX,
+                      .last_kb = LONG_MAX,
+                      .last_files = LONG_MAX,
+                      .tasks = task_limit_start(),
+                      .kills_before = kills,
+                      .refused_before = machine_refused_processes("/"),
+                      .workspace = workspace};
     }
     s->kills = kills;
+    task_limit_sample(&s->tasks);
     /* A file system that does not count blocks or files says that it has none. */
     struct statvfs disk;
     if (workspace && statvfs(workspace, &disk) == 0 && disk.f_blocks > 0) {
-        s->free_kb = least(s->free_kb, (double)disk.f_bavail * (double)disk.f_frsize / 1024);
-        s->free_files = disk.f_files ? least(s->free_files, (double)disk.f_favail) : s->free_files;
+        sample_disk(s, &disk);
     }
+}
+
+int strain_pause_ms(const strain *s, int usual_ms)
+{
+    long pause = least(usual_ms, (double)s->last_kb / KB_PER_MS);
+    pause = least(pause, (double)s->last_files / FILES_PER_MS);
+    if (s->tasks.limit > 0) {
+        pause = least(pause, (double)(s->tasks.limit - s->tasks.counted) / TASKS_PER_MS);
+    }
+    return pause > SHORTEST_PAUSE_MS ? (int)pause : SHORTEST_PAUSE_MS;
 }
 
 static const char *disk_shortage(arena *a, const strain *s, const call_list *calls)
@@ -55,7 +98,7 @@ static const char *disk_shortage(arena *a, const strain *s, const call_list *cal
     bool compiler_failed = calls_find(calls, CALL_FAILED, NULL);
     long needed_kb = compiler_failed ? COMPILER_KB : FULL_KB;
     if (s->free_kb < needed_kb) {
-        return text_format(a, "the disk of the build was down to %ld KiB of free space",
+        return text_format(a, "the disk of the build may have been down to %ld KiB of free space",
                            s->free_kb);
     }
     if (s->workspace && file_try_room(s->workspace, needed_kb * 1024) == EDQUOT) {
@@ -82,15 +125,43 @@ static const char *memory_shortage(arena *a, const strain *s, const call_list *c
                : NULL;
 }
 
-static const char *refusal(const strain *s, const call_list *calls)
+static const char *refusal(arena *a, const strain *s, const call_list *calls)
 {
     const call *said = calls_find(calls, CALL_NO_MEMORY, NULL);
     if (said) {
         return said->detail;
     }
+    if (s->tasks.reached) {
+        return text_format(
+            a, "the build came within reach of the user's limit of %ld processes, ulimit -u",
+            s->tasks.limit);
+    }
     return machine_refused_processes("/") > s->refused_before
                ? "a cgroup's limit on processes, pids.max, was reached during the build"
                : NULL;
+}
+
+static bool is_limited(int resource, rlim_t below)
+{
+    struct rlimit set;
+    return getrlimit(resource, &set) == 0 && set.rlim_cur < below;
+}
+
+/* A program that meets these limits crashes, or cannot be loaded. */
+static const char *crash_under_limit(arena *a, const char *said)
+{
+    static const char *const words[] = {"Segmentation fault", "signal 11", "failed to map segment",
+                                        "Error 139", "exited with 139"};
+    const char *limit = is_limited(RLIMIT_STACK, USUAL_STACK)    ? "-s"
+                        : is_limited(RLIMIT_AS, RLIM_INFINITY)   ? "-v"
+                        : is_limited(RLIMIT_DATA, RLIM_INFINITY) ? "-d"
+                                                                 : NULL;
+    for (size_t i = 0; limit && said && i < COUNT_OF(words); i++) {
+        if (strstr(said, words[i])) {
+            return text_format(a, "under a limit of ulimit %s: %s", limit, said);
+        }
+    }
+    return NULL;
 }
 
 void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
@@ -104,7 +175,9 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
     const char *stage = r->stage;
     const char *disk = disk_shortage(a, s, calls);
     const char *memory = memory_shortage(a, s, calls, r->cause);
-    const char *refused = refusal(s, calls);
+    const char *refused = refusal(a, s, calls);
+    refused = refused ? refused : crash_under_limit(a, r->evidence);
+    const call *late = calls_find(calls, CALL_NO_TIME, NULL);
     if (disk) {
         *r = result_from_cause(CAUSE_DISK_FULL, disk,
                                "A build that fails on a full disk says nothing about the project. "
@@ -117,6 +190,8 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
         *r = result_from_cause(CAUSE_OUT_OF_MEMORY, refused,
                                "The build could not get memory or a process. Run fewer compilers "
                                "at once with -j, or raise the limits of the user or container.");
+    } else if (late) {
+        *r = result_from_cause(CAUSE_TIMEOUT, late->detail, "Raise the limit of the user or job.");
     }
     r->stage = stage;
 }

@@ -82,11 +82,10 @@ static int take_signal(int signals, pid_t child)
     return STILL_RUNNING;
 }
 
-static void sample(supervisor *s)
+static void sample_memory(supervisor *s)
 {
     long held = descendants_memory_kb();
     s->peak_kb = held > s->peak_kb ? held : s->peak_kb;
-    strain_sample(&s->strain, s->workspace);
 }
 
 /* The command has ended when its own process has, even if a daemon still holds the pipe. */
@@ -96,12 +95,14 @@ static int watch(supervisor *s, const running *r)
                                {.fd = r->signals, .events = POLLIN},
                                {.fd = desk_descriptor(r->desk), .events = POLLIN}};
     double sampled = process_clock();
+    double strained = sampled;
     bool queued = false;
     int code = STILL_RUNNING;
     while (code == STILL_RUNNING) {
         bool starved = desk_starved(r->desk);
         double before = process_clock();
-        poll(sources, COUNT_OF(sources), queued ? SLOTS_RETRY_MS : SAMPLE_MS);
+        poll(sources, COUNT_OF(sources),
+             strain_pause_ms(&s->strain, queued ? SLOTS_RETRY_MS : SAMPLE_MS));
         if (sources[0].revents && copy_output(r) == 0) {
             sources[0].fd = -1;
         }
@@ -113,8 +114,12 @@ static int watch(supervisor *s, const running *r)
         }
         double now = process_clock();
         s->starved_s += starved ? now - before : 0;
+        if (now - strained >= strain_pause_ms(&s->strain, SAMPLE_MS) / 1000.0) {
+            strain_sample(&s->strain, s->workspace);
+            strained = now;
+        }
         if (code == STILL_RUNNING && now - sampled >= SAMPLE_MS / 1000.0) {
-            sample(s);
+            sample_memory(s);
             sampled = now;
             code = now > s->deadline + s->starved_s ? SUPERVISE_TIMED_OUT : code;
         }

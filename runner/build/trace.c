@@ -15,8 +15,9 @@ bool trace_has_code(const call *unit)
 /* A source that appears during the build may be a script's test of the compiler. */
 static bool is_own(const evidence *e, const call *unit)
 {
-    return json_object_get(e->before, unit->source) || e->tests_apart ||
-           e->order->build.artifacts.count > 0;
+    return text_equal(unit->step, STEP_BUILD) &&
+           (json_object_get(e->before, unit->source) || e->tests_apart ||
+            e->order->build.artifacts.count > 0);
 }
 
 const char *trace_number(const char *target_id)
@@ -104,8 +105,19 @@ static bool holds_own_code(const tracer *t, const artifact *file)
     return false;
 }
 
-/* A source that may be a configure test proves nothing, but where it was shipped it needs the
- * target too. Returns whether the unit was found. */
+static bool is_probe(tracer *t, const artifact *file, const call *unit)
+{
+    const char *reason = proof_probe_reason(t->e, file, unit, t->all.left_out.count > 0);
+    if (reason) {
+        t->probe = text_format(t->a, "only %s has device code, and it is a test: %s",
+                               proof_shown_path(file->path), reason);
+    }
+    return reason;
+}
+
+/* A source that may be a configure test proves nothing, and nor does one that was compiled before
+ * the build step. But where it was shipped it needs the target too. Returns whether the unit was
+ * found. */
 static bool trace_unit(tracer *t, const call *unit, bool own, bool into_linked)
 {
     bool found = false;
@@ -114,14 +126,17 @@ static bool trace_unit(tracer *t, const call *unit, bool own, bool into_linked)
         binary_kind kind = file->content.kind;
         bool shipped = kind == BINARY_ARCHIVE || kind == BINARY_LIBRARY ||
                        (kind == BINARY_PROGRAM && holds_own_code(t, file));
-        bool looked_at = file->counts && binary_is_linked(kind) == into_linked && (own || shipped);
+        bool looked_at = (file->counts || (file->prepared && !own)) &&
+                         binary_is_linked(kind) == into_linked && (own || shipped);
         sighting seen = looked_at ? look_for(t, file, unit) : (sighting){0};
         if (seen.present) {
             traced *code = entry_for(t, unit, kind);
             text_list_merge(t->a, &code->patterns, &file->patterns);
             text_list_merge(t->a, &code->targets, &seen.targets);
             text_list_add_once(t->a, &code->holders, proof_shown_path(file->path));
-            code->direct |= own && seen.direct;
+            bool proves = own && !is_probe(t, file, unit);
+            code->direct |= proves && seen.direct;
+            t->reached |= proves;
             found = true;
         }
     }
@@ -132,11 +147,13 @@ static void trace_units(tracer *t, bool own)
 {
     for (size_t i = 0; i < t->e->calls.count; i++) {
         const call *c = &t->e->calls.items[i];
-        if (!(proof_call_counts(c, CALL_UNIT) || proof_call_counts(c, CALL_MODULE)) ||
-            !trace_has_code(c) || is_own(t->e, c) != own) {
+        if (!(proof_call_is(c, CALL_UNIT) || proof_call_is(c, CALL_MODULE)) || !trace_has_code(c) ||
+            is_own(t->e, c) != own) {
             continue;
         }
-        *(own ? &t->compiled : &t->generated) = c->source;
+        if (text_equal(c->step, STEP_BUILD)) {
+            *(own ? &t->compiled : &t->generated) = c->source;
+        }
         /* Relocatable code that was linked is judged by what the device link made of it. */
         if (!trace_unit(t, c, own, true) || !c->images.items[0].relocatable) {
             trace_unit(t, c, own, false);
@@ -156,8 +173,8 @@ tracer trace_device_code(arena *a, const evidence *e)
             t.unreadable = c->images.items[j].unreadable ? c->source : t.unreadable;
         }
     }
+    t.all = proof_cuda_sources(a, e);
     trace_units(&t, true);
-    t.reached = t.sources.count > 0;
     trace_units(&t, false);
     return t;
 }

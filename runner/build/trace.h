@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_BUILD_TRACE_H
 #define CUSWEEP_BUILD_TRACE_H
 
-#include "build/proof.h"
+#include "build/proof_probes.h"
 
 /* One source in the artifacts of one kind. Several libraries may each have another target, for the
  * project to choose from; but a test program cannot make up for a library. */
@@ -25,6 +25,8 @@ typedef struct {
     } sources;
     const char *compiled;  /* one of the project's sources that has device code */
     const char *generated; /* one that has, but that may be a configure test */
+    const char *probe;     /* what is said of an artifact that is only a test */
+    cuda_sources all;
     const char *unreadable;
     bool reached; /* the project's own code is in some artifact */
 } tracer;

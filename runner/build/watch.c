@@ -201,6 +201,9 @@ bool watch_resume(accesses *seen, pid_t process, int wait_status)
     if (event == PTRACE_EVENT_SECCOMP && !note_call(seen, process)) {
         return false;
     }
+    if (event == 0) {
+        accesses_note_signal(seen, number);
+    }
     /* One that was told to stop stays so until it is told to continue. */
     bool suspended = event == PTRACE_EVENT_STOP && number != SIGTRAP;
     ptrace(suspended ? PTRACE_LISTEN : PTRACE_CONT, process, NULL, (long)(event ? 0 : number));

@@ -48,9 +48,10 @@ static text_list listed_targets(arena *a, const char *nvcc)
 
 static void list_files(text_list *files, arena *a, const toolchain *cuda)
 {
-    static const char *const in_bin[] = {"nvcc",     "nvcc.profile",     "ptxas",
-                                         "cudafe++", "nvlink",           "fatbinary",
-                                         "crt",      "../nvvm/bin/cicc", "../nvvm/libdevice"};
+    static const char *const in_bin[] = {"nvcc",         "nvcc.profile",     "ptxas",
+                                         "cudafe++",     "nvlink",           "fatbinary",
+                                         "crt",          "../nvvm/bin/cicc", "../nvvm/libdevice",
+                                         "../nvvm/lib64"};
     text_list_add_all(a, files, cuda->program, cuda->include,
                       path_join(a, cuda->lib, "libcudart_static.a"),
                       path_join(a, cuda->lib, "libcudadevrt.a"), NULL);

@@ -129,7 +129,7 @@ class Bench:
 
 
 def profile(bench, source, count):
-    """Where one grouped compile spends its time, and whether each gcc hands ptxas the same PTX."""
+    """Where a compile for several targets spends its time, and whether each gcc hands ptxas the same PTX."""
     flags = [f"-gencode=arch=compute_{target},code=sm_{target}" for target in TARGETS[:count]]
     phases, ptx = collections.Counter(), []
     for gcc in bench.workload["gcc"]:

@@ -35,7 +35,6 @@ test("a cell has its facts, history and command, and its own URL", async ({ page
   await page.goForward();
   await page.locator(".strip").getByRole("link", { name: /^Run 1,.*: pass$/ }).click();
   await expect(page.locator(".cell-head .chip")).toHaveText("pass");
-  await expect(fact(page, "Basis")).toContainText("grouped: sm_70");
 });
 
 test("a long log comes piece by piece", async ({ page }) => {

@@ -129,6 +129,10 @@ class Project:
                 path.chmod(0o755)
         return self
 
+    def touch(self):
+        """A change that no compile reads: the next run builds again, from the compiler cache."""
+        return self.write({"NEWS": f"{time.monotonic_ns()}\n"})
+
     def git(self, *words, cwd=None):
         settings = ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "protocol.file.allow=always"]
         return subprocess.check_output(["git", *settings, *words], cwd=cwd or self.source, text=True,

@@ -87,7 +87,7 @@ def test_an_old_cmake_builds_and_the_compiler_cache_serves(project, engine):
     assert outcome(project.run(env=engine.env).cell) == PASS
     if not shutil.which("ccache"):
         pytest.skip("needs ccache")
-    run = project.run("--rebuild", env=engine.env)
+    run = project.touch().run(env=engine.env)
     (build,) = run.document["builds"]
     assert outcome(run.cell) == PASS and build["cache_hits"] == 2 and build["cpu_s"] > 0.5
 

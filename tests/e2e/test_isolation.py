@@ -198,9 +198,12 @@ def test_a_build_cannot_write_its_outcome_or_another_matrixs_cache(project):
     write_cases(project, {"plant": f"if test -e ../cache/planted; then exit 1; fi\ntouch ../cache/planted\n{forge}"}, name="first")
     project.git("update-ref", "refs/pull/7/head", project.commit())
     assert outcome(project.run().cell) == RAN
-    assert outcome(project.run("--rebuild").cell) == ("fail", "unknown"), "one matrix has one cache"
-    assert outcome(project.run("--rebuild", "--ref", "refs/pull/7/head").cell) == RAN
-    assert outcome(write_cases(project, {"plant": "true"}, name="second").run("--rebuild").cell) == RAN
+    project.touch().commit()
+    assert outcome(project.run().cell) == ("fail", "unknown"), "one matrix has one cache"
+    project.git("update-ref", "refs/pull/7/head", project.touch().commit())
+    assert outcome(project.run("--ref", "refs/pull/7/head").cell) == RAN
+    project.touch().commit()
+    assert outcome(write_cases(project, {"plant": "true"}, name="second").run().cell) == RAN
 
 
 @pytest.mark.heavy

@@ -167,7 +167,7 @@ def test_a_damaged_compiler_cache_heals(project):
     assert sorted(part.name for part in cache.iterdir()) == ["ccache", "detection", "records"]
 
     def rebuilt():
-        run = project.run("--rebuild")
+        run = project.touch().run()
         assert outcome(run.cell) == PASS
         return run.document["effort"]["cache_hits"]
 

@@ -4,8 +4,8 @@ import re
 import subprocess
 
 import pytest
-from misbehaving import outcomes, sweep_cases
-from sweeping import KERNEL, MAIN, PASS, PLAIN_BUILD, SOURCES, need_conda, need_sandbox, outcome, toolchain
+from misbehaving import by_case, outcomes, sweep_cases, write_cases
+from sweeping import BINARY, KERNEL, MAIN, PASS, PLAIN_BUILD, SOURCES, Run, need_conda, need_sandbox, outcome, toolchain
 
 NO_CODE = ("unproven", "no-device-code")
 WRONG_TARGET = ("unproven", "wrong-target")
@@ -46,6 +46,49 @@ def test_a_scripts_own_test_of_nvcc_proves_nothing(project):
     run = project.sweep("echo '__global__ void t() {} int main() {}' >t.cu && nvcc t.cu -o t && g++ cpu.cpp -o app",
                         files=CPU_ONLY)
     assert outcome(run.cell) == NO_CODE
+
+
+PROBE = {"has_gpu.cu": "__global__ void ping() {}\nint main() { int n = 0; cudaGetDeviceCount(&n); return !n; }\n"}
+HOST_LIBRARY = "g++ -shared -fPIC cpu.cpp -o libcpu.so"
+
+
+def test_a_committed_test_of_nvcc_that_is_left_behind_proves_nothing(project):
+    project.write({**SOURCES, **PROBE, **CPU_ONLY, "Makefile": (
+        "GPU := $(shell nvcc has_gpu.cu -o has_gpu && test -e /dev/no-gpu && echo yes)\n"
+        f"all: $(if $(GPU),kernel.o)\n\t{HOST_LIBRARY}\n")})
+    cell = project.matrix().run().cell
+    assert outcome(cell) == NO_CODE and "has_gpu" in cell["evidence"]
+
+
+@pytest.mark.heavy
+def test_what_tells_a_test_of_the_gpu_from_a_product(project):
+    tests = {"then_host": f"if nvcc has_gpu.cu -o has_gpu && ./has_gpu; then {PLAIN_BUILD}; else {HOST_LIBRARY}; fi",
+             "then_nothing": f"nvcc has_gpu.cu\nif ./a.out; then {PLAIN_BUILD}; fi"}
+    products = {"example": f"{HOST_LIBRARY}\n{PLAIN_BUILD}",
+                "tried": f"{PLAIN_BUILD}\n./app\n{HOST_LIBRARY}",
+                "logged": f"({PLAIN_BUILD}; {HOST_LIBRARY}) >log 2>&1",
+                "beside": f"nvcc has_gpu.cu\n./a.out || {PLAIN_BUILD}"}
+    cells = sweep_cases(project.write({**PROBE, **CPU_ONLY}), {**tests, **products})
+    assert outcomes(cells) == {**dict.fromkeys(tests, NO_CODE), **dict.fromkeys(products, PASS)}
+
+
+def test_a_pass_says_how_many_sources_it_left_out(project):
+    project.write({"all.cu": '#include "kernel.cu"\n', **{f"old/{name}.cu": "" for name in "abcd"}})
+    (cell,) = sweep_cases(project, {"some": "nvcc -cubin all.cu"}).values()
+    assert (outcome(cell), cell["notes"]) == (
+        PASS, ["compiled 2 of 6 .cu files; not old/a.cu, old/b.cu, old/c.cu and 1 more"])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("prepare, command, expected", [
+    ("nvcc -arch=sm_60 -c second.cu", f"{PLAIN_BUILD} second.o", WRONG_TARGET),
+    ("nvcc -arch=sm_60 -shared -Xcompiler -fPIC second.cu -o libsecond.so", PLAIN_BUILD, WRONG_TARGET),
+    ("{cuda13} -arch=sm_80 -c second.cu", "nvcc -c kernel.cu && ar r liball.a *.o", WRONG_TOOLCHAIN),
+    ("nvcc -lib second.cu -o libsecond.a", f"{PLAIN_BUILD} libsecond.a", PASS),
+])
+def test_what_prepare_compiles_must_fit_the_cell_too(project, prepare, command, expected):
+    run = project.sweep(command, files=SECOND, build={"prepare": prepare.format(cuda13=toolchain("cuda-13.0"))})
+    assert outcome(run.cell) == expected
 
 
 @pytest.mark.parametrize("build", [
@@ -169,6 +212,8 @@ def test_a_fixed_gencode_and_the_remedy_for_it(project):
     "echo -arch=sm_60 >flags && nvcc --options-file flags -c kernel.cu",
     "NVCC_APPEND_FLAGS=-arch=sm_60 nvcc -c kernel.cu",
     "nvcc -arch=native -c kernel.cu",
+    """echo "-DOWNER=it's -arch=sm_60" >flags && nvcc --options-file '"flags"' -c kernel.cu""",
+    """NVCC_APPEND_FLAGS="-DOWNER=it's -arch=sm_60" nvcc -c kernel.cu""",
 ])
 def test_targets_that_arrive_by_other_ways(project, command):
     assert outcome(project.sweep(command).cell) == WRONG_TARGET
@@ -212,6 +257,7 @@ def test_cubin_ptx_and_suffixes_are_told_apart(project):
     (PLAIN_BUILD, ["9.0+PTX", "compute_80", ["7.5", "8.6"], "sm_90a"]),
     ("nvcc -dc kernel.cu && nvcc kernel.o main.cpp -o app && strip app", ["sm_80", "9.0+PTX"]),
     ("nvcc -dlto -dc kernel.cu && nvcc -dlto kernel.o main.cpp -o app", ["sm_80"]),
+    ("nvcc -lto -dc kernel.cu && nvcc --lto kernel.o main.cpp -o app", ["sm_80"]),
     ("nvcc -Xfatbin -compress-all -Xcompiler -fPIC -shared kernel.cu -o libk.so", ["sm_80"]),
     ("nvcc -c kernel.cu && ar rT libthin.a kernel.o", ["sm_80"]),
     ("nvcc -cubin kernel.cu", ["sm_80", "sm_90a"]),
@@ -265,6 +311,11 @@ def test_another_gcc_that_leaves_no_object_behind(project):
     assert outcome(run.cell) == WRONG_TOOLCHAIN
 
 
+def test_a_gcc_with_its_own_assembler_that_leaves_no_object_behind(project):
+    run = project.sweep(f"nvcc -cubin kernel.cu && {toolchain('gcc-9')} cpu.cpp -o app", files=CPU_ONLY)
+    assert outcome(run.cell) == WRONG_TOOLCHAIN
+
+
 def test_the_cells_own_gcc_by_its_absolute_path_is_no_stranger(project):
     run = project.sweep(f"nvcc -ccbin {toolchain('gcc-9')} -c kernel.cu", axes={"gcc": ["9"]})
     assert outcome(run.cell) == PASS
@@ -290,14 +341,37 @@ def test_the_headers_of_another_toolkit(project):
         "passed": f"g++ -Wp,-DX,-I,{other} -c theirs.cpp",
         "cpath": f"CPATH={other} g++ -isystem {ours} -c theirs.cpp",
         "cplus": f"CPLUS_INCLUDE_PATH={other} g++ -c theirs.cpp",
+        "quoted": f"sed 's/[<>]/\"/g' theirs.cpp >quoted.cpp; g++ -MMD -iquote {other} -I{ours} -c quoted.cpp",
+        "full": f"echo '#include \"{other}/cuda.h\"' >full.cu; nvcc -cubin full.cu",
     }
-    behind = {"behind": f"CPATH={other} g++ -isystem {other} -I{ours} -c ours.cpp && g++ -I{other} ours.o -o helper"}
+    behind = {"behind": f"CPATH={other} g++ -isystem {other} -I{ours} -c ours.cpp && g++ -I{other} main.cpp -c"}
     project.write({f"{name}.cpp": f'#include <cuda_runtime.h>\nstatic_assert(CUDART_VERSION == {version}, "");\nint main() {{}}\n'
                    for name, version in [("theirs", 12090), ("ours", 12040)]})
     scripts = {name: f"{command}\nnvcc -fatbin kernel.cu" for name, command in {**theirs, **behind}.items()}
     cells = sweep_cases(project, scripts)
     assert outcomes(cells) == {**dict.fromkeys(theirs, WRONG_TOOLCHAIN), "behind": PASS}
     assert all(other in cells[name]["evidence"] for name in theirs)
+
+
+def test_a_toolkit_that_shares_a_folder_which_gcc_searches_unasked(project):
+    need_sandbox()
+    folder = project.folder / "include"
+    folder.mkdir()
+    for name, text in {"cuda_runtime_api.h": "#define CUDART_VERSION 11080\n", "cublas_v2.h": "", "other.h": ""}.items():
+        (folder / name).write_text(text)
+    write_cases(project, {name: f"echo '#include <{name}.h>' >>kernel.cu; nvcc -cubin kernel.cu"
+                          for name in ["cublas_v2", "other"]})
+    done = subprocess.run(["bwrap", "--dev-bind", "/", "/", "--bind", folder, "/usr/local/include", BINARY, "run",
+                           "matrix.json", "--format", "json", "--no-sandbox"], cwd=project.folder, capture_output=True,
+                          text=True, check=False)
+    assert outcomes(by_case(Run(done))) == {"cublas_v2": WRONG_TOOLCHAIN, "other": PASS}
+
+
+def test_a_folder_with_only_the_shared_runtime_of_another_toolkit(project):
+    theirs = f"mkdir lib; cp -L {folder_with('libcudart_static.a', 'cuda-12.9')}/libcudart.so lib"
+    link = "g++ cpu.cpp -Llib -L$CUDA_HOME/lib64 -lcudart\nnvcc -cubin kernel.cu"
+    cells = sweep_cases(project.write(CPU_ONLY), {"alone": f"{theirs}\n{link}", "torch": f"{theirs}; touch lib/libc10.so\n{link}"})
+    assert outcomes(cells) == {"alone": WRONG_TOOLCHAIN, "torch": PASS}
 
 
 def test_the_runtime_of_another_toolkit(project):

@@ -35,6 +35,60 @@ def test_cmake_with_a_family_target_and_a_used_build_tree(project):
     assert (project.source / "build" / "CMakeCache.txt").exists()
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("build", [{}, {"args": ["-DCMAKE_TOOLCHAIN_FILE=own.cmake"]},
+                                   {"command": "cmake -B build && cmake --build build"}])
+def test_cmake_is_told_a_family_target(project, build):
+    project.write({**SOURCES, "own.cmake": "", "CMakeLists.txt": HEAD + """
+        project(x NONE)
+        include(CheckLanguage)
+        check_language(CUDA)
+        enable_language(CUDA)
+        if(NOT CMAKE_CUDA_ARCHITECTURES STREQUAL 100f-real)
+          message(FATAL_ERROR "told ${CMAKE_CUDA_ARCHITECTURES}")
+        endif()
+        add_library(k kernel.cu)"""})
+    assert outcome(project.matrix({"cuda": ["12.9"], "gencode": ["sm_100f"]}, build=build).run().cell) == PASS
+
+
+@pytest.mark.parametrize("targets, build, expected", [
+    ("native", {"force-targets": True}, PASS),
+    *(pytest.param(*case, marks=pytest.mark.heavy) for case in [
+        ("native", {}, ("unproven", "wrong-target")),
+        ("native", {"force-targets": True, "command": "cmake -B build && cmake --build build"}, PASS),
+        ("all", {"force-targets": True}, PASS),
+        ("all-major", {"force-targets": True}, PASS)])])
+def test_cmakes_words_for_targets(project, targets, build, expected):
+    """The kernel does not build for nvcc's default target."""
+    project.write({"sum.cu": "__global__ void sum(int *x) { *x = __reduce_add_sync(~0u, *x); }\n",
+                   "CMakeLists.txt": HEAD + f"""
+        project(x CUDA)
+        add_library(k sum.cu)
+        set_property(TARGET k PROPERTY CUDA_ARCHITECTURES {targets})"""})
+    assert outcome(project.matrix(build=build).run().cell) == expected
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("command", [
+    "nvcc kernel.cu main.cpp -lnvidia-ml -lcuda -o app",
+    "g++ -shared -fPIC -Dmain=start main.cpp -lnvidia-ml -o libm1.so && echo 'int start(); int main() { start(); }' >m.cpp"
+    " && nvcc kernel.cu m.cpp -L. -lm1 -Xlinker -rpath=. -o app",
+    "nvcc -c kernel.cu && g++ main.cpp kernel.o -L$CUDA_HOME/lib64 -L$CUDA_HOME/lib64/stubs -lcudart -lnvidia-ml -o app",
+    "cmake -B . && cmake --build .",
+])
+def test_the_stub_of_a_package_links_and_loads(project, command):
+    need_conda()
+    files = {"main.cpp": "#include <nvml.h>\nvoid *volatile used = (void *)nvmlShutdown;\nint main() { return 0; }\n",
+             "CMakeLists.txt": HEAD + """
+        project(x CXX CUDA)
+        find_package(CUDAToolkit REQUIRED)
+        add_executable(app kernel.cu main.cpp)
+        target_link_libraries(app CUDA::nvml CUDA::cuda_driver)"""}
+    run = project.sweep(command, files=files, axes={"cuda": ["12.9"]}, build={"packages": ["cuda-nvml-dev"]},
+                        check={"load": "./app"})
+    assert (outcome(run.cell), run.cell["stage"]) == (PASS, "load")
+
+
 def test_cmake_with_the_older_findcuda(project):
     project.write({**CHECKED, "CMakeLists.txt": HEAD + """
         project(x C CXX)
@@ -124,6 +178,12 @@ def test_paths_with_spaces(tmp_path):
     project = Project(tmp_path / "my project")
     project.write({**SOURCES, "CMakeLists.txt": HEAD + "project(x CUDA)\nadd_library(k kernel.cu)\n"}).matrix(GCC_9)
     assert outcome(project.run().cell) == PASS
+
+
+def test_odd_characters_in_the_states_path_without_the_sandbox(tmp_path):
+    project = Project(tmp_path / "it's a $tate, (1):#2")
+    project.write({**SOURCES, "Makefile": "all:\n\t$(NVCC) -I$(CURDIR) -c kernel.cu\n\t$(CXX) -c main.cpp\n"})
+    assert outcome(project.matrix().run("--no-sandbox").cell) == PASS
 
 
 def test_the_sandbox_keeps_a_build_from_writing_outside_and_from_the_network(project):

@@ -6,7 +6,6 @@ import shutil
 import pytest
 from sweeping import KERNEL, PASS, PLAIN_BUILD, SOURCES, need_sandbox, outcome, toolchain
 
-TWO_TARGETS = {"gencode": ["sm_80", "sm_90"]}
 CMAKE = "cmake_minimum_required(VERSION 3.18)\nproject(x CXX CUDA)\nadd_executable(app kernel.cu second.cu main.cpp)\n"
 
 
@@ -56,7 +55,7 @@ def test_a_header_that_the_recipe_names_outside_the_source_is_an_input(project):
 @pytest.mark.parametrize("flags", ["-G", "-Werror all-warnings -Xptxas -O1 -Xcompiler -Wall,-O2", "-dc -lineinfo -MMD -MF deps"])
 def test_flags_that_ccache_could_misread(project, flags):
     need_cache()
-    runs = [project.sweep(f"nvcc {flags} -c kernel.cu"), project.run("--rebuild")]
+    runs = [project.sweep(f"nvcc {flags} -c kernel.cu"), project.touch().run()]
     assert [(outcome(run.cell), run.document["effort"]["cache_hits"]) for run in runs] == [(PASS, 0), (PASS, 1)]
 
 
@@ -79,7 +78,7 @@ def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project
                    f'exec {toolchain("cuda-12.4")} "$@"\n')
     spy.chmod(0o755)
     project.write({**SOURCES, "second.cu": "__global__ void second() {}\n", "CMakeLists.txt": CMAKE})
-    project.matrix(TWO_TARGETS, toolchains={"cuda": {"12.4": str(spy)}},
+    project.matrix(toolchains={"cuda": {"12.4": str(spy)}},
                    check={"load": "grep -rhoa 'ran for [0-9-]*' build/CMakeFiles/CMake*.* | sort -u"})
     runs = [project.run()]
     runs.append(project.write({"second.cu": "__global__ void changed() {}\n"}).run())
@@ -90,12 +89,22 @@ def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project
     assert cold and cold == warm
 
 
+def test_cmakes_detection_is_not_remembered_where_it_reads_a_file_of_the_users(project):
+    need_cache()
+    header = project.folder / "forced.h"
+    header.write_text("")
+    detect = f"mkdir -p CMakeFiles/3.25.1 && cd CMakeFiles/3.25.1 && echo 'int main() {{}}' >CMakeCXXCompilerId.cpp && g++ -include {header} CMakeCXXCompilerId.cpp"
+    assert project.sweep(detect).cell["verdict"] == "unproven"
+    header.write_text("#error changed\n")
+    assert project.run().cell["verdict"] == "fail"
+
+
 def test_a_cache_that_lost_its_records_compiles_again(project):
     need_cache()
     project.sweep("nvcc -c kernel.cu")
     (records,) = project.state.glob("cache/*/records")
     shutil.rmtree(records)
-    assert outcome(project.run("--rebuild").cell) == PASS
+    assert outcome(project.touch().run().cell) == PASS
 
 
 def test_a_cached_object_still_shows_another_toolkits_headers(project):
@@ -103,7 +112,7 @@ def test_a_cached_object_still_shows_another_toolkits_headers(project):
     root = os.path.dirname(os.path.dirname(toolchain("cuda-12.6")))
     (include,) = {os.path.realpath(folder) for folder, _, names in os.walk(root) if "cuda_runtime.h" in names}
     project.sweep(f"nvcc -I{include} -c kernel.cu")
-    again = project.run("--rebuild")
+    again = project.touch().run()
     assert (outcome(again.cell), again.document["effort"]["cache_hits"]) == (("unproven", "wrong-toolchain"), 1)
 
 
@@ -111,7 +120,7 @@ def slow_gcc(project, seconds):
     """A g++ that notes in the file `events` when each compile of a slow*.cpp begins and ends."""
     events = project.folder / "events"
     wrapper = project.folder / "slow-g++"
-    wrapper.write_text(f'#!/bin/sh\ncase "$*" in *slow*.cpp*) echo 1 >>{events}; sleep {seconds}; echo -1 >>{events} ;; esac\n'
+    wrapper.write_text(f'#!/bin/sh\ncase "$*" in *" -M "*) ;; *slow*.cpp*) echo 1 >>{events}; sleep {seconds}; echo -1 >>{events} ;; esac\n'
                        f'exec {toolchain("gcc-12")} "$@"\n')
     wrapper.chmod(0o755)
     return events, {"gcc": {"12": str(wrapper)}}

@@ -70,7 +70,7 @@ static void read_pack(arena *a, const char *path)
     fuzz_require(top, "a folder can be made");
     top = path_real(a, top);
     workspace w = workspace_at(a, &about.order, path_join(a, top, "w"));
-    pack_unpack(from, &about, &w, false, &err);
+    pack_unpack(&(text_list){0}, from, &about, &w, false, &err);
     folder_walk(top, check_entry, &w);
 }
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "build/gcc_line.h"
 #include "build/nvcc_line.h"
+#include "build/nvcc_words.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -19,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                  "there is room for the options file");
     text_list words = text_words(a, text_slice(a, text, (size_t)(options - text)));
     gcc_line_parse(a, &words);
+    nvcc_words_of_variable(a, options);
     nvcc_line line = nvcc_line_parse(a, &words);
     fuzz_require(nvcc_line_target_flags(a, &line, "sm_75+sm_86").count > 0,
                  "every mode gets a target");

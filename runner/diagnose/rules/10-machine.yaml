@@ -20,6 +20,11 @@
     insufficient disk space
     invalid file or disk full
     File size limit exceeded
+    Wrote only \d+ of \d+ bytes
+    Cannot write: File too large
+    Errno 27\] File too large
+    write error \(disk full\?\)
+    (?-i)died due to signal 25\b
     No queda espacio en el dispositivo
     Spazio esaurito sul device
     Não há espaço disponível no dispositivo
@@ -34,6 +39,7 @@
   example:
     - 'tile.cpp:90:1: fatal error: error writing to /tmp/ccA1b2C3.s: No space left on device'
     - 'OSError: [Errno 122] Disk quota exceeded'
+    - 'tar: data/table.bin: Wrote only 3584 of 10240 bytes'
     - 'LINK : fatal error LNK1180: insufficient disk space to complete link'
 
 - name: temporary-file-unwritten
@@ -167,6 +173,13 @@
     : Too many open files
     sh: \d+: Cannot fork
     run-compiler: \d+: Cannot fork
+    Errno 11\] Resource temporarily unavailable
+    can't start new thread
+    thread_create(?: failed)?: Resource temporarily unavailable
+    create (?:a )?thread: Resource temporarily unavailable
+    thread creation failed: Resource temporarily unavailable
+    cannot open shared object file: Error 24
+    Errno 24\] Too many open files
   advice: >-
     The machine would not start another process or open another file. Run fewer jobs at once, or
     raise the limits of the user or container.
@@ -209,6 +222,8 @@
     exceeded the maximum time limit for jobs
     Build timed out \(after
     subprocess\.TimeoutExpired:
+    CPU time limit exceeded
+    (?-i)died due to signal 24\b
   advice: >-
     The job reached its time limit. Raise the limit, build fewer targets, or keep a compiler cache
     between jobs.

@@ -51,6 +51,8 @@ static void a_mode_gets_the_flags_that_it_can_take(UNUSED_STATE)
         {"-E a.cu", "sm_75+sm_86", "-arch=sm_75"},
         {"-cubin a.cu", "compute_80", "-arch=sm_80"},
         {"-dlto -dc a.cu", "sm_90a", "-arch=sm_90a"},
+        {"-lto a.cu", "sm_80", "-arch=sm_80"},
+        {"--lto -dc a.cu", "sm_80", "-arch=sm_80"},
         {"-dlto a.o", "sm_80", "-gencode=arch=compute_80,code=sm_80"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
