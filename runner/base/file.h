@@ -17,6 +17,9 @@ char *path_absolute(arena *a, const char *base, const char *path);
 /* With every link resolved; NULL when it does not exist. */
 char *path_real(arena *a, const char *path);
 
+/* What a symbolic link holds; NULL for anything else. */
+char *path_link(arena *a, const char *path);
+
 /* The rest of `path` below `folder`, "" for the folder itself, or NULL when it lies elsewhere. */
 const char *path_below(const char *path, const char *folder);
 

@@ -55,6 +55,13 @@ char *path_real(arena *a, const char *path)
     return text_copy(a, realpath(path, resolved));
 }
 
+char *path_link(arena *a, const char *path)
+{
+    char text[PATH_MAX];
+    ssize_t size = readlink(path, text, sizeof text);
+    return size > 0 ? text_slice(a, text, (size_t)size) : NULL;
+}
+
 const char *path_below(const char *path, const char *folder)
 {
     if (!text_starts(path, folder)) {

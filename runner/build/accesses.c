@@ -1,7 +1,6 @@
 #include "build/accesses.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/xattr.h>
@@ -125,13 +124,6 @@ void accesses_visit(const accesses *seen, access_visitor *visit, void *context)
     }
 }
 
-static const char *read_link(arena *a, const char *path)
-{
-    char text[PATH_MAX];
-    ssize_t size = readlink(path, text, sizeof text);
-    return size > 0 ? text_slice(a, text, (size_t)size) : NULL;
-}
-
 static const char *as_seen_by(arena *a, pid_t process, const char *path)
 {
     return text_format(a, "/proc/%d/root%s", process, path);
@@ -156,7 +148,7 @@ static const char *one_step_on(arena *a, accesses *seen, pid_t process, const ch
     for (size_t end = from;; end += 1 + strcspn(path + end + 1, "/")) {
         const char *head = text_slice(a, path, end);
         const char *link =
-            text_ends(head, "/..") ? NULL : read_link(a, as_seen_by(a, process, head));
+            text_ends(head, "/..") ? NULL : path_link(a, as_seen_by(a, process, head));
         /* The sandbox may show parts of the machine's /tmp in the build's. */
         if (link && !text_equal(head, SANDBOX_FIXED_TOOLKIT)) {
             accesses_add(seen, USE_LOOK, head);
@@ -195,7 +187,7 @@ static const char *whole_path(arena *a, pid_t process, int folder, const char *p
         return path;
     }
     const char *base =
-        read_link(a, folder == AT_FDCWD ? text_format(a, "/proc/%d/cwd", process)
+        path_link(a, folder == AT_FDCWD ? text_format(a, "/proc/%d/cwd", process)
                                         : text_format(a, "/proc/%d/fd/%d", process, folder));
     return base && *base == '/' ? path_join(a, base, path) : NULL;
 }
@@ -260,10 +252,11 @@ bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, co
                      : path_is_folder(path) ? USE_LOOK
                                             : USE_READ,
                      path);
-    } else if (use == USE_READ && path_below(path, seen->checkout) &&
-               strstr(path + strlen(seen->checkout), "/.git/")) {
+    } else if (use == USE_READ && path_below(path, seen->checkout)) {
         /* A search of the whole checkout lists its folders. */
-        seen->shared->asked_git |= !path_is_folder(as_seen_by(a, process, path));
+        seen->shared->asked_git |= strstr(path + strlen(seen->checkout), "/.git/") &&
+                                   !path_is_folder(as_seen_by(a, process, path));
+        observed_read(seen->outside, path_below(path, seen->inside));
     }
     return true;
 }

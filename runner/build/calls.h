@@ -13,6 +13,7 @@
 #define CALL_MADE "made"         /* a compiler made the file `source`; `detail` is a SPOKE_ word */
 #define CALL_INCLUDED "included" /* a CUDA source included the .cu file `source` */
 #define CALL_SOUGHT_GPU "sought-gpu"   /* the program `source` ran, and looked for the driver */
+#define CALL_POINTER "pointer"         /* the build read `source`, whose content Git LFS has */
 #define CALL_NATIVE "native"           /* `source` was to be built for the machine's GPU */
 #define CALL_STRANGER "stranger"       /* `source` met the other toolchain's part in `detail` */
 #define CALL_OTHER_GCC "other-gcc"     /* `detail` compiled host code, and marked it `source` */

@@ -114,6 +114,22 @@ long descendants_written_kb(long block_kb)
     return written;
 }
 
+bool descendants_hold(const char *path)
+{
+    SCOPED_ARENA(a);
+    process_list found = descendants(a);
+    for (size_t i = 0; i < found.count; i++) {
+        const char *folder = text_format(a, "/proc/%d/fd", found.items[i].id);
+        text_list descriptors = folder_list(a, folder);
+        for (size_t j = 0; j < descriptors.count; j++) {
+            if (text_equal(path_link(a, path_join(a, folder, descriptors.items[j])), path)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void descendants_end(void)
 {
     for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0 || errno == EINTR;) {

@@ -87,6 +87,19 @@ static void excuse_old_cmake(const evidence *e, result *r)
     }
 }
 
+/* A compiler that fails has not read the pointer: a source that is one stops the run. */
+static void excuse_pointer(arena *a, const evidence *e, result *r)
+{
+    const call *read = calls_find(&e->calls, CALL_POINTER, NULL);
+    if (read && !calls_find(&e->calls, CALL_FAILED, NULL)) {
+        *r = result_from_cause(
+            CAUSE_NETWORK_BLOCKED,
+            text_format(a, "the build read %s, of which Git LFS has left only a pointer",
+                        proof_shown_path(read->source)),
+            "Run `git lfs pull` in a local clone, and name that as the source.");
+    }
+}
+
 static const char *killed_compiler(const evidence *e, const failed_step *failed)
 {
     const call *killed = calls_find(&e->calls, CALL_KILLED, failed->step);
@@ -136,6 +149,7 @@ result failure_judge(arena *a, const evidence *e, const failed_step *failed)
     if (r.verdict == VERDICT_FAIL) {
         excuse_missing_part(a, e, &r);
         excuse_old_cmake(e, &r);
+        excuse_pointer(a, e, &r);
     }
     if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {
         excuse_mount(a, failed, &r);

@@ -55,12 +55,15 @@ const char *inputs_common(arena *a, const source *pinned, const matrix_build *bu
 }
 
 const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_name,
-                                const source *pinned)
+                                const source *pinned, bool other_ref)
 {
     /* Anyone may open a pull request, and so put a script there. */
     bool proposed = pinned->ref && fnmatch("?(refs/)@(pull|pull-requests|merge-requests|changes)/*",
                                            pinned->ref, FNM_EXTMATCH) == 0;
-    const char *owner = text_format(a, "%s\n%s\n%d", matrix_name, pinned->url, proposed);
+    const char *owner = text_format(a, "%s\n%s\n%d", matrix_name, pinned->url,
+                                    proposed    ? 1
+                                    : other_ref ? 2
+                                                : 0);
     return text_format(a, "%s/cache/%.16s", state, digest_text(a, owner));
 }
 

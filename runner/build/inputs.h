@@ -10,9 +10,10 @@ const char *inputs_common(arena *a, const source *pinned, const matrix_build *bu
                           bool sandboxed);
 
 /* The folder of a sweep's compiler cache. A build can put anything there, so only builds of one
- * matrix and source share one, and those of pull requests have another. */
+ * matrix and source share one. Pull requests have another, and refs that are not the file's own a
+ * third. */
 const char *inputs_cache_folder(arena *a, const char *state, const char *matrix_name,
-                                const source *pinned);
+                                const source *pinned, bool other_ref);
 
 /* The part of the compiler cache's key that is the same for all of a build's compiles.  */
 const char *inputs_cache_key(const workspace *w);

@@ -1,7 +1,6 @@
 #include "build/observed.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -10,6 +9,7 @@
 #include "base/file.h"
 #include "build/calls.h"
 #include "build/workspace.h"
+#include "source/lfs_pointer.h"
 
 /* The build still runs, so the file may be anything. The holder of its lock may wait for us. */
 static void record(arena *a, const char *outside, const call *made)
@@ -30,11 +30,18 @@ void observed_open(const char *outside, const char *inside, pid_t process, const
         return;
     }
     SCOPED_ARENA(a);
-    char program[PATH_MAX] = "";
-    bool known = readlink(text_format(a, "/proc/%d/exe", process), program, sizeof program - 1) > 0;
-    const char *own = known ? path_below(program, inside) : NULL;
+    const char *program = path_link(a, text_format(a, "/proc/%d/exe", process));
+    const char *own = program ? path_below(program, inside) : NULL;
     if (own) {
         record(a, outside, &(call){.kind = CALL_SOUGHT_GPU, .source = own});
+    }
+}
+
+void observed_read(const char *outside, const char *path)
+{
+    SCOPED_ARENA(a);
+    if (lfs_file_is_pointer(path_join(a, outside, path))) {
+        record(a, outside, &(call){.kind = CALL_POINTER, .source = path});
     }
 }
 

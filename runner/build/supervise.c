@@ -18,6 +18,7 @@
 
 enum {
     SAMPLE_MS = 250,
+    AWAITING_MS = 10,
     STILL_RUNNING = -100
 };
 
@@ -101,8 +102,9 @@ static int watch(supervisor *s, const running *r)
     while (code == STILL_RUNNING) {
         bool starved = desk_starved(r->desk);
         double before = process_clock();
-        poll(sources, COUNT_OF(sources),
-             strain_pause_ms(&s->strain, queued ? SLOTS_RETRY_MS : SAMPLE_MS));
+        int pause_ms = s->awaited ? AWAITING_MS : queued ? SLOTS_RETRY_MS : SAMPLE_MS;
+        poll(sources, COUNT_OF(sources), strain_pause_ms(&s->strain, pause_ms));
+        s->awaited = s->awaited && descendants_hold(s->awaited) ? NULL : s->awaited;
         if (sources[0].revents && copy_output(r) == 0) {
             sources[0].fd = -1;
         }

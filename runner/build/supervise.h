@@ -13,8 +13,9 @@ typedef struct {
     text_list secrets; /* to mask in the log, from secrets_values */
     double deadline;   /* by process_clock */
     const char *workspace;
-    accesses *accesses; /* gets the paths that its commands use; or NULL */
-    slots slots;        /* while the build is starved of them, the deadline moves on; {0}: none */
+    accesses *accesses;  /* gets the paths that its commands use; or NULL */
+    slots slots;         /* while the build is starved of them, the deadline moves on; {0}: none */
+    const char *awaited; /* a file; it becomes NULL once a process is seen to have that open */
 
     long lines;      /* written to the log so far */
     bool line_open;  /* the last line has no newline yet */

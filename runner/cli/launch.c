@@ -99,6 +99,7 @@ bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error 
     }
     s->run = start.number;
     s->open = start.open;
+    s->other_ref = option_text(asked, OPTION_REF) && branch_of(s, asked);
     const kept_run kept = kept_of(s->source, s->matrix, s->sandbox);
     if (!kept_write(&kept, s->state, s->run, err) || !launch_gpu_prepare(s, err)) {
         return false;

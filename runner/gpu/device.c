@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,8 +14,6 @@
 #include "base/file.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
-#define DRIVER_DEVICE "/dev/nvidiactl"
-
 enum {
     PATIENCE_S = 120,
     UUID_SIZE = 16,
@@ -34,10 +31,6 @@ typedef struct {
     int (*uuid)(uint8_t *out, int handle);
     int (*own_uuid)(uint8_t *out, int handle); /* differs for a MIG instance; old drivers lack it */
 } driver;
-
-struct device_watch {
-    int descriptor;
-};
 
 static const field device_fields[] = {FIELD(device, name, TEXT),
                                       FIELD(device, uuid, TEXT),
@@ -160,27 +153,4 @@ bool device_take(arena *a, const device *gpu, error *err)
     }
     return (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0) ||
            error_system(err, "cannot lock %s", path);
-}
-
-device_watch *device_watch_begin(arena *a)
-{
-    device_watch *watch = arena_alloc(a, 1, sizeof *watch);
-    watch->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (watch->descriptor < 0) {
-        return NULL;
-    }
-    arena_defer(a, close_descriptor, &watch->descriptor);
-    inotify_add_watch(watch->descriptor, DRIVER_DEVICE, IN_OPEN);
-    /* Not every kernel reports this of a device, so it is tried once. */
-    int trial = open(DRIVER_DEVICE, O_RDONLY | O_CLOEXEC);
-    if (trial >= 0) {
-        close(trial);
-    }
-    return device_was_idle(watch) ? NULL : watch;
-}
-
-bool device_was_idle(const device_watch *watch)
-{
-    char events[4096];
-    return watch && read(watch->descriptor, events, sizeof events) < 0 && errno == EAGAIN;
 }

@@ -24,12 +24,7 @@ device_list device_find(arena *a);
  * machine. One that is taken fails with EWOULDBLOCK as the error's system code. */
 bool device_take(arena *a, const device *gpu, error *err);
 
-typedef struct device_watch device_watch;
-
-/* Begins to watch for programs that open the driver. */
-device_watch *device_watch_begin(arena *a);
-
-/* True only when it is certain that none has, since then. */
-bool device_was_idle(const device_watch *watch);
+/* Every program that uses a GPU has it open until it ends. WSL has none. */
+#define DRIVER_DEVICE "/dev/nvidiactl"
 
 #endif

@@ -67,7 +67,7 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
                          .first_line = boss->lines + 1,
                          .old_driver =
                              vouch_old_driver(a, &code, s->about.order.tools.cuda.version, gpu)};
-    const device_watch *watch = device_watch_begin(a);
+    boss->awaited = path_exists(DRIVER_DEVICE) ? DRIVER_DEVICE : NULL;
     ended.code = supervise_run(boss, &command);
     if (ended.code == SUPERVISE_STOPPED) {
         error ignored;
@@ -81,7 +81,7 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
         return result_from_error(a, &err, CAUSE_WORKER_LOST);
     }
     result r = judge_check(a, &ended);
-    if (r.verdict == VERDICT_PASS && device_was_idle(watch)) {
+    if (r.verdict == VERDICT_PASS && boss->awaited) {
         return not_run(a, "the command exited with 0, but never used the GPU");
     }
     text_list_add(a, &r.notes, ran);

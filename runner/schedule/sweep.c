@@ -67,7 +67,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .slots = {layout_work(a, s->state, "slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},
         .cache = s->sandbox && !s->isolate && !s->rebuild
-                     ? inputs_cache_folder(a, s->state, s->matrix->name, s->source)
+                     ? inputs_cache_folder(a, s->state, s->matrix->name, s->source, s->other_ref)
                      : NULL};
     return build_order_to_json(&order);
 }

@@ -26,6 +26,7 @@ typedef struct {
     const char *sandbox; /* as in build_order */
     size_t slots;
     long memory_kb;
+    bool other_ref;    /* than the matrix file's own */
     bool isolate;      /* no reuse and no cache */
     bool rebuild;      /* likewise, but its verdicts do not overrule others */
     bool retry_failed; /* only passes are reused */

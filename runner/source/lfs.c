@@ -7,16 +7,8 @@
 #include "source/local.h"
 
 enum {
-    LARGEST_POINTER = 1024,
     DIGEST_DIGITS = 64
 };
-
-bool lfs_is_pointer(const char *content, size_t size)
-{
-    static const char start[] = "version https://git-lfs.github.com/spec/";
-    return size >= strlen(start) && size <= LARGEST_POINTER &&
-           memcmp(content, start, strlen(start)) == 0;
-}
 
 /* The whole file that a pointer names, in a clone's store; or NULL. */
 static const char *stored_file(arena *a, const char *store, const git_blob *blob)

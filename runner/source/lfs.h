@@ -4,8 +4,6 @@
 
 #include "source/mirror.h"
 
-bool lfs_is_pointer(const char *content, size_t size);
-
 /* Makes `tree` one that has the content which `clone` has pulled, and leaves in `pointers` the
  * paths that it has not. */
 bool lfs_fill(git_oid *tree, text_list *pointers, const mirror *m, git_repository *clone,

@@ -5,6 +5,7 @@
 
 #include "base/document.h"
 #include "source/lfs.h"
+#include "source/lfs_pointer.h"
 
 typedef struct {
     survey *out;

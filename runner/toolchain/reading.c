@@ -1,9 +1,7 @@
 #include "toolchain/reading.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -47,9 +45,8 @@ static const char *listing(arena *a, const char *folder)
 
 static const char *link_text(arena *a, const char *path)
 {
-    char text[PATH_MAX];
-    ssize_t size = readlink(path, text, sizeof text);
-    return text_slice(a, text, size > 0 ? (size_t)size : 0);
+    const char *text = path_link(a, path);
+    return text ? text : "";
 }
 
 static const char *path_stamp(arena *a, const char *path, bool opened)

@@ -24,7 +24,7 @@ int cuDeviceGetUuid(char *out, int index) { memcpy(out, SERIAL, 15); out[15] = i
 """
 
 # On a machine with a real GPU, a check that never opens the driver does not count.
-USE_GPU = "! test -e /dev/nvidiactl || : </dev/nvidiactl; "
+USE_GPU = "! test -e /dev/nvidiactl || sleep 0.3 </dev/nvidiactl; "
 
 
 @pytest.fixture(scope="session")

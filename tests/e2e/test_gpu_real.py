@@ -53,6 +53,10 @@ def test_a_missing_kernel_fails_and_an_idle_check_does_not_count(project, machin
     project.matrix({**axes, "gencode": [f"sm_{number}"], "run": ["old", "nothing"]}, check={"gpu": "./${matrix.run}"},
                    build={"command": "nvcc main.cu -o app; nvcc -gencode arch=compute_75,code=sm_75 main.cu -o old; cp /bin/true nothing",
                           "artifacts": ["app"]})
-    old, idle = project.run().cells.values()
+    with subprocess.Popen(["sh", "-c", "while sleep 0.01 </dev/nvidiactl; do :; done"]) as neighbour:
+        try:
+            old, idle = project.run().cells.values()
+        finally:
+            neighbour.kill()
     assert outcome(old) == ("fail", "no-kernel-image")
     assert (outcome(idle), idle["stage"]) == (PASS, "build") and "never used the GPU" in idle["notes"][1]

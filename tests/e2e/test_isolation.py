@@ -202,7 +202,9 @@ def test_a_build_cannot_write_its_outcome_or_another_matrixs_cache(project):
     assert outcome(project.run().cell) == ("fail", "unknown"), "one matrix has one cache"
     project.git("update-ref", "refs/pull/7/head", project.touch().commit())
     assert outcome(project.run("--ref", "refs/pull/7/head").cell) == RAN
+    project.git("branch", "topic", project.touch().commit())
     project.touch().commit()
+    assert outcome(project.run("--ref", "topic").cell) == RAN
     assert outcome(write_cases(project, {"plant": "true"}, name="second").run().cell) == RAN
 
 

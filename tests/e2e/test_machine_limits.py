@@ -56,6 +56,12 @@ def test_a_part_of_the_toolkit_that_only_some_builds_need(project):
     assert "libnvvm.so" in cells["hidden"]["evidence"]
 
 
+def test_a_file_that_git_lfs_has_not_fetched(project):
+    project.write({"data.tar": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 10240\n"})
+    cells = sweep_cases(project, {"needed": "tar xf data.tar", "copied": f"cp data.tar copy\n{BROKEN}", "unread": "false"})
+    assert outcomes(cells) == {"needed": ("error", "network-blocked"), "copied": SOURCE_ERROR, "unread": ("fail", "unknown")}
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("part", ["nvvm/libdevice/libdevice.10.bc", "bin/nvlink", "targets/x86_64-linux/lib/libcudadevrt.a"])
 def test_a_toolkit_without_a_part_is_never_an_incompatibility(project, part):
