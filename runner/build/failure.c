@@ -3,11 +3,16 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "build/lacking.h"
 #include "build/sandbox.h"
 #include "build/supervise.h"
 #include "diagnose/diagnose.h"
 #include "toolchain/libraries.h"
+
+enum {
+    LAST_WORDS_BYTES = 1024
+};
 
 static result from_log(arena *a, const evidence *e, const failed_step *failed)
 {
@@ -47,12 +52,21 @@ static void excuse_missing_library(arena *a, const toolset *tools, result *r)
     }
 }
 
+static const char *last_words(arena *a, const char *log)
+{
+    error unread;
+    size_t size = 0;
+    const char *text = file_read(a, &size, log, &unread);
+    return text && size > LAST_WORDS_BYTES ? text + size - LAST_WORDS_BYTES : text;
+}
+
 /* A part that a configure test missed does not outweigh an error in the source. The shim hears the
  * compilers; of other programs there is only the log. Only a container sees an image's files. */
-static void excuse_missing_part(arena *a, const evidence *e, result *r)
+static void excuse_missing_part(arena *a, const evidence *e, const failed_step *failed, result *r)
 {
     const toolset *tools = &e->order->tools;
-    const char *part = tools->cuda.image ? NULL : lacking_part(a, tools, r->evidence);
+    const char *said = r->cause == CAUSE_UNKNOWN ? last_words(a, failed->log) : r->evidence;
+    const char *part = tools->cuda.image ? NULL : lacking_part(a, tools, said);
     const call *heard = calls_find(&e->calls, CALL_LACKING, NULL);
     cause_family family = cause_family_of(r->cause);
     if (!part && heard &&
@@ -147,7 +161,7 @@ result failure_judge(arena *a, const evidence *e, const failed_step *failed)
         excuse_missing_library(a, &e->order->tools, &r);
     }
     if (r.verdict == VERDICT_FAIL) {
-        excuse_missing_part(a, e, &r);
+        excuse_missing_part(a, e, failed, &r);
         excuse_old_cmake(e, &r);
         excuse_pointer(a, e, &r);
     }

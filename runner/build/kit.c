@@ -182,6 +182,29 @@ static void add_driver_stubs(maker *m, const char *libraries)
     }
 }
 
+/* nvcc takes a step that its toolkit lacks from PATH. Debian keeps them there; another release's
+ * must not stand in. */
+static void add_absent_steps(maker *m)
+{
+    static const char *const steps[] = {"ptxas", "nvlink", "fatbinary"};
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->order->tools.cuda;
+    const char *release = text_format(a, "release %s,", version_cut(a, cuda->version, 2));
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (path_exists(path_join(a, cuda->bin, steps[i]))) {
+            continue;
+        }
+        process_spec ask = {.timeout_s = 60};
+        text_list_add_all(a, &ask.argv, steps[i], "--version", NULL);
+        const char *said = NULL;
+        if (process_capture(&said, a, &ask) == 0 && !strstr(said, release)) {
+            add_file(m, WORK_KIT "/bin", steps[i],
+                     text_format(a, "#!/bin/sh\necho '%s: not found' >&2\nexit 127\n", steps[i]),
+                     0755);
+        }
+    }
+}
+
 static void add_toolkit(maker *m)
 {
     arena *a = m->w->a;
@@ -194,6 +217,7 @@ static void add_toolkit(maker *m)
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         add_link_to_real(m, WORK_KIT, parts[i], path_join(a, cuda->root, parts[i]));
     }
+    add_absent_steps(m);
     add_folder(m, "include", cuda->include, packages->include);
     add_folder(m, "lib64", cuda->lib, packages->lib);
     add_link(m, WORK_KIT, "lib", "lib64");

@@ -27,6 +27,7 @@ static const struct part {
     {IN_ROOT, "nvvm/lib64/libnvvm.so", "8", "linker library load error"},
     {IN_ROOT, "nvvm/libdevice/libdevice.10.bc", "9", "libdevice"},
     {IN_ROOT, "nvvm/include/nvvm.h", "8", NULL},
+    {IN_BIN, "ptxas", "8", NULL},
     {IN_BIN, "nvlink", "8", NULL},
     {IN_BIN, "fatbinary", "8", NULL},
     {IN_BIN, "bin2c", "8", NULL},

@@ -39,7 +39,9 @@ static bool check_unused(arena *a, const char *state, error *err)
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
-        if (path_exists(path_join(a, state, needed[i]))) {
+        const char *path = path_join(a, state, needed[i]);
+        /* An empty one may be a scratch disk that was mounted there. */
+        if (path_is_folder(path) ? folder_list(a, path).count > 0 : path_exists(path)) {
             return error_set(err, STATUS_USAGE,
                              "%s has its own %s; give --state a new or empty folder", state,
                              needed[i]);

@@ -63,9 +63,12 @@ static const char *path_stamp(arena *a, const char *path, bool opened)
         return brief(a, text_format(a, "%s %o %s", link, info.st_mode & S_IFMT,
                                     opened && S_ISDIR(info.st_mode) ? listing(a, path) : ""));
     }
-    return brief(a, text_format(a, "%s %lld %lld.%ld %lld.%ld", link, (long long)info.st_size,
-                                (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec,
-                                (long long)info.st_ctim.tv_sec, info.st_ctim.tv_nsec));
+    const char *written = text_format(a, "%s %lld %lld.%ld %llu", link, (long long)info.st_size,
+                                      (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec,
+                                      (unsigned long long)info.st_ino);
+    const char *touched =
+        text_format(a, "%lld.%ld", (long long)info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
+    return text_format(a, "%s%.8s", brief(a, written), brief(a, touched));
 }
 
 const char *reading_stamp(arena *a, reading_kind kind, const char *name)
@@ -110,11 +113,12 @@ static const char *joined(arena *a, const char *stamp, const char *content)
 void reading_add(json_t *reading, reading_kind kind, const char *name, const char *stamp)
 {
     SCOPED_ARENA(a);
-    stamp = stamp ? stamp : reading_stamp(a, kind, name);
+    const char *now = reading_stamp(a, kind, name);
     const char *content = content_of(a, kind, name);
-    bool steady = text_equal(stamp, reading_stamp(a, kind, name));
+    /* A file's last digits also change when it gets another hard link, as from an installer. */
+    bool steady = strncmp(stamp ? stamp : now, reading_stamp(a, kind, name), DIGITS) == 0;
     if (json_object_set_new(reading, text_format(a, "%c%s", kind, name),
-                            json_string(steady ? joined(a, stamp, content) : UNSTEADY)) != 0) {
+                            json_string(steady ? joined(a, now, content) : UNSTEADY)) != 0) {
         reading_add(reading, READING_GAP, "a path is not UTF-8", NULL);
     }
 }

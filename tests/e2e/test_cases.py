@@ -18,7 +18,7 @@ def copy_of(name, folder):
 
 @pytest.mark.parametrize("name, target, expected", [
     ("source-by-target", "sm_80", ("fail", "link-error")),
-    ("arch-list", "sm_75", ("fail", "source-error")),
+    ("arch-list", "sm_75", ("fail", "arch-feature-missing")),
     ("probe-left", "sm_80", ("unproven", "no-device-code")),
     ("options-file", "sm_80", ("unproven", "wrong-target")),
     ("family-target", "sm_100f", ("fail", "source-error")),

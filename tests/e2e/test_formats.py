@@ -127,7 +127,7 @@ def test_the_terminal_gets_no_control_byte(swept):
 
 def test_run_prints_the_same_and_a_name_picks_a_matrix(swept):
     other = json.loads((swept.folder / "matrix.json").read_text())
-    other["build"]["command"] = "echo 'a.c:1:1: error: the other one'; exit 1"
+    other["build"]["command"] = "echo 'a.c:1:1: error: the other one' ${matrix.stage}; exit 1"
     (swept.folder / "other.json").write_text(json.dumps(other))
     done = swept.call("run", "other.json", "--only", BAD, "--format", "csv")
     assert (done.returncode, done.stdout) == (1, swept.call("results", "--format", "csv").stdout)

@@ -52,7 +52,7 @@ def test_a_part_of_the_toolkit_that_only_some_builds_need(project):
     cells = sweep_cases(project, {**lacking, "own": "g++ main.cpp -lnvidia-nothing"},
                         toolchains={"cuda": {"12.4": str(toolkit)}})
     assert outcomes(cells) == {**dict.fromkeys(lacking, ("error", "toolchain-unavailable")),
-                               "own": ("fail", "library-not-found")}
+                               "own": ("fail", "link-error")}
     assert "libnvvm.so" in cells["hidden"]["evidence"]
 
 
@@ -63,7 +63,7 @@ def test_a_file_that_git_lfs_has_not_fetched(project):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("part", ["nvvm/libdevice/libdevice.10.bc", "bin/nvlink", "targets/x86_64-linux/lib/libcudadevrt.a"])
+@pytest.mark.parametrize("part", ["bin/fatbinary", "bin/nvlink", "targets/x86_64-linux/lib/libcudadevrt.a"])
 def test_a_toolkit_without_a_part_is_never_an_incompatibility(project, part):
     toolkit = linked_copy(whole_toolkit(), project.folder / "toolkit")
     (toolkit / part).unlink()

@@ -101,21 +101,18 @@ def test_diff_names_the_toolchain_that_moved_and_keeps_matrices_apart(project):
         assert done.returncode == 2 and message in done.stderr
 
 
-def test_different_verdicts_on_the_same_inputs_are_flaky(project, tmp_path):
+def test_different_verdicts_on_the_same_inputs_are_flaky(project):
     nights = Nights(project)
-    switch = tmp_path / "switch"
-    # The script, not the matrix file, names it: so it is no input that cusweep knows of.
-    nights.change(files={"build.sh": f"#!/bin/sh -e\ntest -e {switch}\nnvcc -c kernel.cu\n"})
-    assert project.run("--no-sandbox").cell["verdict"] == "fail"
-    switch.touch()
-    assert project.run("--no-sandbox").cell["reused_from"] == 1
-    again = project.run("--no-sandbox", "--retry-failed").cell
+    # The number of jobs is no input.
+    nights.change(files={"build.sh": "#!/bin/sh -e\ntest $CUSWEEP_JOBS = 1\nnvcc -c kernel.cu\n"})
+    assert project.run("-j2").cell["verdict"] == "fail"
+    assert project.run("-j1").cell["reused_from"] == 1
+    again = project.run("-j1", "--retry-failed").cell
     assert (again["verdict"], again["flaky"]) == ("pass", True)
     assert nights.diff() == {"fixed": [HIGH], "flaky": [HIGH]}
-    assert project.run("--no-sandbox", "--retry-failed").cell["reused_from"] == 3
+    assert project.run("--retry-failed").cell["reused_from"] == 3
     assert not project.results("--run", "1").cell["flaky"]
-    switch.unlink()
-    assert project.run("--no-sandbox", "--rebuild").cell["verdict"] == "fail"
+    assert project.run("-j2", "--rebuild").cell["verdict"] == "fail"
 
 
 def test_a_notification_that_fails_is_repeated(project):

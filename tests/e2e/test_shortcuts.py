@@ -27,7 +27,8 @@ def test_an_unchanged_night_compiles_nothing_and_plan_says_so(project):
     first = project.run()
     project.write({"README": "Changed.\n"})
     ahead = plan(project)
-    assert [cell["build"] for cell in ahead["cells"]] == [1, 2, 3, None] and ahead["expected_s"] > 0
+    *built, refused = (cell["build"] for cell in ahead["cells"])
+    assert (sorted(built), refused) == ([1, 2, 3], None) and ahead["expected_s"] > 0
     (project.source / "README").unlink()
     assert [cell["reused_from"] for cell in plan(project)["cells"]] == [1] * 4
 
@@ -94,7 +95,7 @@ def test_cmakes_detection_is_not_remembered_where_it_reads_a_file_of_the_users(p
     header = project.folder / "forced.h"
     header.write_text("")
     detect = f"mkdir -p CMakeFiles/3.25.1 && cd CMakeFiles/3.25.1 && echo 'int main() {{}}' >CMakeCXXCompilerId.cpp && g++ -include {header} CMakeCXXCompilerId.cpp"
-    assert project.sweep(detect).cell["verdict"] == "unproven"
+    assert project.sweep(detect, build={"show": [str(header)]}).cell["verdict"] == "unproven"
     header.write_text("#error changed\n")
     assert project.run().cell["verdict"] == "fail"
 

@@ -90,6 +90,23 @@ def test_whatever_a_build_reads_outside_its_checkout_is_an_input(project, mode):
     assert not any(cell["flaky"] for cell in changed.cells.values())
 
 
+def test_a_file_that_changes_during_the_build_is_not_trusted_but_may_be_linked_to(project):
+    for name in ["linked", "changed"]:
+        put(project.folder / name, "one\n")
+    script = 'cat "$CPATH/$1"; mkdir "$CPATH/waits-$1"; until test -e "$CPATH/waits-$1/go"; do sleep 0.05; done'
+    write_cases(project, {"linked": script, "changed": script})
+    env = {**os.environ, "CPATH": str(project.folder)}
+    process = project.start("run", "matrix.json", "--no-sandbox", "-j2", env=env)
+    wait_until(lambda: len(list(project.folder.glob("waits-*"))) == 2, "both have read their file")
+    os.link(project.folder / "linked", project.folder / "another-name")
+    put(project.folder / "changed", "two\n")
+    for folder in project.folder.glob("waits-*"):
+        (folder / "go").touch()
+    process.communicate()
+    ruling = gate(project, env=env)
+    assert ruling["linked"][0] == "unproven" and ruling["changed"][1].endswith("changed changed during the build")
+
+
 def test_gate_follows_the_programs_of_another_path_and_the_search_paths(project):
     put(project.folder / "bin" / "cat", "#!/bin/sh\n")
     write_cases(project, {"cat": "cat build.sh", "nothing": ":"}).run()
