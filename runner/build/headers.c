@@ -1,6 +1,8 @@
 #include "build/headers.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/document.h"
@@ -9,18 +11,24 @@
 
 text_list headers_of_preprocessed(arena *a, const char *path)
 {
-    static const char marker[] = "\n# 1 \"";
+    static const char marker[] = "# 1 \"";
     SCOPED_ARENA(scratch);
     json_t *seen = document_own(scratch, json_object());
-    error absent;
-    const char *text = file_read(scratch, NULL, path, &absent);
     text_list headers = {0};
-    for (const char *at = text; at && (at = strstr(at, marker)); at++) {
-        const char *name = text_after(scratch, at, marker, "\"\n");
-        if (!json_object_get(seen, name)) {
+    FILE *file = fopen(path, "re");
+    char *line = NULL;
+    size_t room = 0;
+    while (file && getline(&line, &room, file) > 0) {
+        const char *name =
+            text_starts(line, marker) ? text_after(scratch, line, marker, "\"\n") : NULL;
+        if (name && !json_object_get(seen, name)) {
             json_object_set_new_nocheck(seen, name, json_true());
             text_list_add(a, &headers, text_copy(a, name));
         }
+    }
+    free(line);
+    if (file) {
+        fclose(file);
     }
     return headers;
 }

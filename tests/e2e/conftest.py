@@ -4,7 +4,11 @@ import pytest
 
 pytest.register_assert_rewrite("sweeping")
 
-from sweeping import Project, lack_of_sandbox, without_sandbox  # noqa: E402
+from sweeping import SEED, Project, lack_of_sandbox, without_sandbox  # noqa: E402
+
+
+def pytest_report_header():
+    return f"CUSWEEP_SEED={SEED}"
 
 
 @pytest.fixture(scope="session", autouse=True)

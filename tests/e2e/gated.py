@@ -1,5 +1,7 @@
 """Sweeps on Slurm whose builds tell when they start, and then wait to be let through."""
+import pathlib
 import subprocess
+import tempfile
 
 from sweeping import SOURCES, Run, wait_until
 
@@ -12,7 +14,9 @@ QUICK = {"poll": "1s", "cores": 1}
 class Gate:
     def __init__(self, project, env, modes="a", then="nvcc -c kernel.cu", axes=None, files=None, **slurm):
         self.project, self.env = project, env
-        self.ledger, self.key = project.folder / "ledger", project.folder / "open"
+        # Anywhere but below /dev, the key would be an input of the builds, and opening would make them stale.
+        self.keys = tempfile.TemporaryDirectory(dir="/dev/shm")
+        self.ledger, self.key = project.folder / "ledger", pathlib.Path(self.keys.name) / "open"
         self.ledger.touch()
         script = (f'#!/bin/sh\necho "$1 $PWD" >>"{self.ledger}"\n'
                   f'until [ -e "{self.key}" ] || [ -e "{self.key}-$1" ]; do sleep 0.2; done\n{then}\n')

@@ -13,11 +13,10 @@ import tempfile
 import time
 
 import pytest
-from sweeping import BINARY, ROOT
+from sweeping import BINARY, ROOT, SEED
 
 TOOLS = ROOT / "build-test" / "tests"
 LONG = os.environ.get("CUSWEEP_LONG") == "1"
-SEED = os.environ.get("CUSWEEP_SEED", "1")
 CANNOT_WATCH = 125
 
 ERRORS = {"write": [errno.ENOSPC, errno.EIO], "remove": [errno.EIO], "read": [errno.EIO],

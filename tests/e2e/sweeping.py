@@ -12,6 +12,8 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("CUSWEEP", str(ROOT / "build-test" / "cusweep"))
+# New each day, and the same for all of a suite's processes; conftest.py prints it.
+SEED = int(os.environ.setdefault("CUSWEEP_SEED", time.strftime("%Y%m%d")))
 RESULTS_SCHEMA = json.loads((ROOT / "schemas" / "results.schema.json").read_text())
 
 KERNEL = "__global__ void fill(float *x) { x[threadIdx.x] = 1; }\nvoid launch(float *x) { fill<<<1, 1>>>(x); }\n"

@@ -93,7 +93,17 @@ def test_each_page_is_overwritten_and_the_file_is_cut_at_each(start, size):
         assert_refused(project, [chance.choice(WRITERS), chance.choice(READERS)], "left as it is")
         return "refused"
 
-    for_each([Fault(None, page, how, []) for page in range(pages) for how in ["zeros", "noise", "cut"]], size, trial)
+    # The page that ends a long value has no structure that SQLite could check; see the next test.
+    whole = path.read_bytes()
+    checked = [page for page in range(pages) if any(whole[page * PAGE:page * PAGE + 4])]
+    for_each([Fault(None, page, how, []) for page in checked for how in ["zeros", "noise", "cut"]], size, trial)
+
+
+def test_a_verdict_is_not_reused_where_the_record_of_what_it_read_is_damaged(project):
+    with sqlite3.connect(project.state / "results.db") as database:
+        database.execute("UPDATE readings SET parts = substr(parts, 1, 200) || zeroblob(200)")
+    database.close()
+    assert project.run().cell["reused_from"] is None
 
 
 def test_moving_it_aside_starts_afresh(project):

@@ -182,7 +182,9 @@ def test_one_check_on_a_gpu_at_a_time_and_a_signal_ends_it(project, built, gpus)
 @pytest.mark.heavy
 def test_a_sweep_that_is_stopped_in_its_checks_resumes(project, gpus):
     began, go = project.folder / "began", project.folder / "go"
-    prepare(project, ["sm_90"], CHECK + f"touch {began}; until test -e {go}; do sleep 0.05; done")
+    # A path that the matrix file names is an input, and the run would not be resumed once that has changed.
+    project.write({"wait.sh": f"touch {began}; until test -e {go}; do sleep 0.05; done"})
+    prepare(project, ["sm_90"], CHECK + "sh wait.sh")
     process = project.start("run", "matrix.json", "--no-sandbox", "--isolate", env=gpus(90))
     wait_until(began.exists, "the check runs")
     process.terminate()

@@ -5,13 +5,11 @@ The seed is new each day, and is printed; CUSWEEP_SEED repeats one.
 """
 import os
 import random
-import time
 
 import pytest
-from sweeping import ALLOW_GCC_15, KERNEL, MAIN, Project, Run, toolchain
+from sweeping import ALLOW_GCC_15, KERNEL, MAIN, SEED, Project, Run, toolchain
 
 # Both halves must shuffle alike, in whichever process they run.
-SEED = int(os.environ.get("CUSWEEP_SEED", time.strftime("%Y%m%d")))
 TARGETS = ["sm_70", "sm_80", "sm_90"]
 GUARD = "#if defined(BROKEN) || __has_include(<new.h>)\n#error broken on request\n#endif\n"
 BASE = {
@@ -117,7 +115,6 @@ class Series:
 @pytest.mark.parametrize("half", [0, 1])
 def test_normal_runs_agree_with_isolate(tmp_path, half):
     names = list(CHANGES)
-    print(f"CUSWEEP_SEED={SEED}")
     random.Random(SEED).shuffle(names)
     series = Series(tmp_path)
     for name in names[half::2]:

@@ -197,7 +197,7 @@ def test_check_gpu_is_a_job_on_the_node_with_the_gpu_and_outlasts_a_cancel(clust
     cancel(cluster, cluster.tasks(project.state)[-1])
     run = finish(process)
     assert [(outcome(cell), cell["stage"]) for cell in run.cells.values()] == [(PASS, "build"), (PASS, "gpu")]
-    assert [(row["node"], row["gres"][-5:]) for row in cluster.tasks(project.state)[1:]] == [("n2", "gpu:1")] * 2
+    assert [(row["node"], row["gres"][-5:]) for row in cluster.tasks(project.state)[2:]] == [("n2", "gpu:1")] * 2
     assert not leftovers(project)
 
 
