@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_BASE_CREDENTIAL_NAME_H
 #define CUSWEEP_BASE_CREDENTIAL_NAME_H
 
-#include "base/text.h"
+#include <stdbool.h>
 
 typedef enum {
     NAME_HARMLESS,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/credential_name.h"
+#include "base/text.h"
 
 #define BLANKS " \t\r\n"
 #define QUOTES "'\""

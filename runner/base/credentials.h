@@ -3,7 +3,9 @@
 #ifndef CUSWEEP_BASE_CREDENTIALS_H
 #define CUSWEEP_BASE_CREDENTIALS_H
 
-#include "base/text.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 /* Offsets into the text, in this order. */
 typedef struct {

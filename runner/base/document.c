@@ -49,10 +49,10 @@ bool document_write(const char *path, const json_t *value, error *err)
     return file_write(path, text, strlen(text), err);
 }
 
-void document_print(const json_t *value)
+void document_print(FILE *to, const json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    putchar('\n');
+    json_dumpf(value, to, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    fputc('\n', to);
 }
 
 /* The length of the character at `text`, or 0 when it is not UTF-8. Jansson is the judge. */
@@ -129,72 +129,4 @@ double document_number(const json_t *object, const char *key)
 bool document_flag(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
-}
-
-size_t document_position(json_t *positions, const char *key)
-{
-    if (!json_object_get(positions, key)) {
-        json_object_set_new_nocheck(positions, key,
-                                    json_integer((json_int_t)json_object_size(positions)));
-    }
-    return (size_t)json_integer_value(json_object_get(positions, key));
-}
-
-static json_t *field_value(const field *f, const void *member)
-{
-    switch (f->type) {
-    case FIELD_TEXT:
-        return document_string(*(const char *const *)member);
-    case FIELD_TEXTS:
-        return document_strings(member);
-    case FIELD_FLAG:
-        return json_boolean(*(const bool *)member);
-    case FIELD_LONG:
-        return json_integer(*(const long *)member);
-    case FIELD_DOUBLE:
-        return json_real(*(const double *)member);
-    }
-    return json_null();
-}
-
-json_t *document_from_record(const void *record, const field *fields)
-{
-    json_t *object = json_object();
-    for (const field *f = fields; f->key; f++) {
-        json_object_set_new(object, f->key, field_value(f, (const char *)record + f->offset));
-    }
-    return object;
-}
-
-static text_list copied_texts(arena *a, const json_t *object, const char *key)
-{
-    text_list list = document_texts(a, object, key);
-    for (size_t i = 0; i < list.count; i++) {
-        list.items[i] = text_copy(a, list.items[i]);
-    }
-    return list;
-}
-
-void document_to_record(void *record, arena *a, const json_t *object, const field *fields)
-{
-    for (const field *f = fields; f->key; f++) {
-        void *member = (char *)record + f->offset;
-        switch (f->type) {
-        case FIELD_TEXT:
-            *(const char **)member = text_copy(a, document_text(object, f->key));
-            break;
-        case FIELD_TEXTS:
-            *(text_list *)member = copied_texts(a, object, f->key);
-            break;
-        case FIELD_FLAG:
-            *(bool *)member = document_flag(object, f->key);
-            break;
-        case FIELD_LONG:
-            *(long *)member = (long)document_number(object, f->key);
-            break;
-        case FIELD_DOUBLE:
-            *(double *)member = document_number(object, f->key);
-            break;
-        }
-    }
 }

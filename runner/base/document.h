@@ -16,7 +16,7 @@ json_t *document_read(arena *a, const char *path, error *err);
 
 char *document_dump(arena *a, const json_t *value); /* on one line */
 bool document_write(const char *path, const json_t *value, error *err);
-void document_print(const json_t *value); /* indented, to standard output */
+void document_print(FILE *to, const json_t *value); /* indented */
 
 /* New references. NULL becomes null, and a byte that is not UTF-8 becomes '?'. */
 json_t *document_string(const char *text);
@@ -29,32 +29,5 @@ const char *document_text(const json_t *object, const char *key);
 text_list document_texts(arena *a, const json_t *object, const char *key);
 double document_number(const json_t *object, const char *key);
 bool document_flag(const json_t *object, const char *key);
-
-/* Numbers the distinct keys that it is given from 0, in `positions`, an object that starts empty.
- */
-size_t document_position(json_t *positions, const char *key);
-
-/* A table of fields carries a plain struct to JSON and back. It ends with a row of {0}. */
-typedef struct {
-    const char *key;
-    enum {
-        FIELD_TEXT,   /* const char * */
-        FIELD_TEXTS,  /* text_list */
-        FIELD_FLAG,   /* bool */
-        FIELD_LONG,   /* long */
-        FIELD_DOUBLE, /* double */
-    } type;
-    size_t offset;
-} field;
-
-#define FIELD(record, member, kind)                                                                \
-    {                                                                                              \
-        .key = #member, .type = FIELD_##kind, .offset = offsetof(record, member)                   \
-    }
-
-json_t *document_from_record(const void *record, const field *fields); /* a new reference */
-
-/* The strings are copied into the arena. */
-void document_to_record(void *record, arena *a, const json_t *object, const field *fields);
 
 #endif

@@ -3,6 +3,7 @@
 #define CUSWEEP_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef enum {
     STATUS_OK = 0,

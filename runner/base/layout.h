@@ -3,7 +3,9 @@
 #ifndef CUSWEEP_BASE_LAYOUT_H
 #define CUSWEEP_BASE_LAYOUT_H
 
-#include "base/text.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 /* Parts of patterns for layout_matches. */
 #define LAYOUT_NUMBER "+([0-9])"

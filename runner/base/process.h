@@ -4,7 +4,6 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
 #include "base/text.h"
 
 typedef struct process_spec {

@@ -219,6 +219,11 @@ const char *text_suggest(const char *typed, const char *const *choices)
     return best;
 }
 
+char *text_amount(arena *a, size_t count, const char *noun)
+{
+    return text_format(a, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 char *text_duration(arena *a, double seconds)
 {
     long whole = (long)(seconds + 0.5);

@@ -3,6 +3,7 @@
 #define CUSWEEP_BASE_TEXT_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/arena.h"
 
@@ -48,6 +49,9 @@ const char *text_suggest(const char *typed, const char *const *choices);
 
 /* "4.2s", "3m 07s", "2h 05m". */
 char *text_duration(arena *a, double seconds);
+
+/* "1 cell", "2 cells". */
+char *text_amount(arena *a, size_t count, const char *noun);
 
 /* A list keeps the pointers that it is given; it does not copy the strings. */
 void text_list_add(arena *a, text_list *list, const char *text);

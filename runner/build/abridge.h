@@ -4,7 +4,6 @@
 #ifndef CUSWEEP_BUILD_ABRIDGE_H
 #define CUSWEEP_BUILD_ABRIDGE_H
 
-#include "base/arena.h"
 #include "base/sink.h"
 
 /* In bytes. Together they make the 16 MiB of docs/builds.md. */

@@ -6,6 +6,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/observed.h"
 #include "build/sandbox.h"

@@ -4,7 +4,10 @@
 #ifndef CUSWEEP_BUILD_ARCHIVE_H
 #define CUSWEEP_BUILD_ARCHIVE_H
 
-#include "base/document.h"
+#include <jansson.h>
+
+#include "base/arena.h"
+#include "base/error.h"
 
 /* Past these an archive is neither written nor read. docs/shards.md lists them. */
 enum {

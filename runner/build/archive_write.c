@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/archive.h"
 

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/calls.h"
 

@@ -4,7 +4,6 @@
 #define CUSWEEP_BUILD_BLOCKED_H
 
 #include "build/workspace.h"
-#include "plan/result.h"
 
 /* Makes the result of a failed step `error` where such a path stopped it, and gives it a note where
  * one may have. The step's output starts at `first_line` of the log. */

@@ -19,7 +19,6 @@
 #include "build/record.h"
 #include "build/sandbox.h"
 #include "build/secrets.h"
-#include "build/supervise.h"
 #include "build/trouble.h"
 #include "build/view.h"
 #include "toolchain/intact.h"
@@ -228,7 +227,7 @@ static void check_load(builder *b, const recipe_steps *steps)
     result *r = &b->out.result;
     if (r->verdict == VERDICT_PASS && words.count > 0) {
         *r = run_step(b, STEP_LOAD, words) ? *r : b->failure;
-        r->stage = "load";
+        r->stage = STAGE_LOAD;
     }
 }
 
@@ -289,7 +288,7 @@ static void introduce(builder *b)
 static void conclude(builder *b)
 {
     result *r = &b->out.result;
-    r->stage = r->stage ? r->stage : "build";
+    r->stage = r->stage ? r->stage : STAGE_BUILD;
     add_notes(b, r);
     const char *why =
         r->verdict == VERDICT_PASS

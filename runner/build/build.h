@@ -3,9 +3,8 @@
 #define CUSWEEP_BUILD_BUILD_H
 
 #include "build/slots.h"
-#include "plan/result.h"
-#include "source/source.h"
-#include "toolchain/toolchain.h"
+#include "matrix/matrix.h"
+#include "model/run.h"
 
 /* All that the process needs to know. */
 typedef struct {
@@ -24,8 +23,7 @@ typedef struct {
         *cache; /* the folder of the compiler cache, or NULL. It needs the sandbox's paths. */
 } build_order;
 
-json_t *build_order_to_json(const build_order *order); /* a new reference */
-void build_order_from_json(build_order *out, arena *a, const json_t *object);
+extern const field build_order_fields[];
 
 /* Builds below `folder`, which it empties again, and writes the log to standard error. Whatever
  * goes wrong is in the outcome. SIGTERM ends the process, after all that it started. */

@@ -8,6 +8,7 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "base/record.h"
 
 static const field call_fields[] = {
     FIELD(call, kind, TEXT),
@@ -29,10 +30,10 @@ static const field image_fields[] = {
 
 const char *calls_line(arena *a, const call *made)
 {
-    json_t *object = document_own(a, document_from_record(made, call_fields));
+    json_t *object = document_own(a, record_to_json(made, call_fields));
     json_t *images = json_array();
     for (size_t i = 0; i < made->images.count; i++) {
-        json_array_append_new(images, document_from_record(&made->images.items[i], image_fields));
+        json_array_append_new(images, record_to_json(&made->images.items[i], image_fields));
     }
     json_object_set_new(object, "images", images);
     return text_format(a, "%s\n", document_dump(a, object));
@@ -58,11 +59,11 @@ bool calls_append_lines(const char *path, const char *lines, error *err)
 static call call_from_json(arena *a, const json_t *object)
 {
     call made = {0};
-    document_to_record(&made, a, object, call_fields);
+    record_from_json(&made, a, object, call_fields);
     const json_t *images = json_object_get(object, "images");
     for (size_t i = 0; i < json_array_size(images); i++) {
         image one = {0};
-        document_to_record(&one, a, json_array_get(images, i), image_fields);
+        record_from_json(&one, a, json_array_get(images, i), image_fields);
         if (one.target && one.digest) {
             LIST_ADD(a, &made.images, one);
         }

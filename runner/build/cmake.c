@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "matrix/target.h"
+#include "model/target.h"
 
 /* CMake passes any name on to nvcc, and checks the list only while it identifies the compiler. Its
  * script for that sets one of these two variables before the check, and the other at its end.

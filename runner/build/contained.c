@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/kit.h"
 #include "build/sandbox.h"
@@ -53,8 +54,8 @@ bool contained_furnish(result *failure, const workspace *w)
     container_spec spec = {.home = &w->tools.cuda};
     carried_mount(a, &spec.mounts, w->outside, w->inside, true);
     const json_t *question =
-        document_own(a, json_pack("{so sb}", "tools", toolset_to_json(&w->tools), CCACHE,
-                                  bring_ccache(&(text_list){0}, w)));
+        document_own(a, json_pack("{so sb}", "tools", record_to_json(&w->tools, toolset_fields),
+                                  CCACHE, bring_ccache(&(text_list){0}, w)));
     error err;
     if (make_mount_places(w, &err) && container_ask(a, spec, INSIDE_KIT, question, &err)) {
         return true;
@@ -66,7 +67,7 @@ bool contained_furnish(result *failure, const workspace *w)
 const json_t *contained_make_kit(arena *a, const json_t *question, error *err)
 {
     build_order order = {0};
-    toolset_from_json(&order.tools, a, json_object_get(question, "tools"));
+    record_from_json(&order.tools, a, json_object_get(question, "tools"), toolset_fields);
     const workspace w = {.a = a,
                          .order = &order,
                          .outside = SANDBOX_ROOT,

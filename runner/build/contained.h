@@ -5,7 +5,6 @@
 
 #include "build/shim.h"
 #include "build/supervise.h"
-#include "build/workspace.h"
 
 #define INSIDE_KIT "kit"
 

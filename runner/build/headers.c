@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/document.h"
-#include "base/file.h"
 #include "base/process.h"
+#include "build/gcc_line.h"
 
 text_list headers_of_preprocessed(arena *a, const char *path)
 {

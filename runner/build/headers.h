@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_BUILD_HEADERS_H
 #define CUSWEEP_BUILD_HEADERS_H
 
-#include "build/gcc_line.h"
+#include "base/text.h"
 
 /* By the line markers in its output. */
 text_list headers_of_preprocessed(arena *a, const char *path);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/digest.h"
-#include "base/file.h"
 #include "build/named.h"
 #include "build/secrets.h"
 #include "matrix/conceal.h"

@@ -12,9 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/contained.h"
 #include "build/descendants.h"
+#include "toolchain/container.h"
 #include "toolchain/image.h"
 
 enum {
@@ -85,7 +87,7 @@ static bool run_command(container_report *report, const process_spec *command)
 static bool take_command(process_spec *out, arena *a, const json_t *description)
 {
     *out = (process_spec){0};
-    document_to_record(out, a, description, container_command_fields);
+    record_from_json(out, a, description, container_command_fields);
     clearenv();
     for (size_t i = 0; i < out->env.count; i++) {
         putenv((char *)out->env.items[i]);
@@ -115,8 +117,7 @@ static int lead(arena *a)
                                .missing = !path_find_program(a, command.argv.items[0], NULL)};
     bool ran = report.missing || run_command(&report, &command);
     if (ran) {
-        const json_t *said =
-            document_own(a, document_from_record(&report, container_report_fields));
+        const json_t *said = document_own(a, record_to_json(&report, container_report_fields));
         fprintf(stderr, CONTAINER_REPORT "%s\n", document_dump(a, said));
     } else {
         fprintf(stderr, "cannot start %s: %s\n", command.argv.items[0], strerror(errno));

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_BUILD_INSIDE_H
 #define CUSWEEP_BUILD_INSIDE_H
 
-#include "toolchain/container.h"
+#include "base/text.h"
 
 /* The arguments are a task's name, and its question. */
 int inside_main(const text_list *arguments);

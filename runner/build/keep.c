@@ -49,12 +49,13 @@ void keep_for_gpu(result *r, const workspace *w, const evidence *seen)
     text_list withheld = {0};
     error err;
     if (!folder_make(path_parent(a, path), &err) || !pack_write(&withheld, path, w, &about, &err)) {
-        const char *stage = r->stage;
+        stage reached = r->stage;
         *r = result_from_error(a, &err, CAUSE_WORKER_LOST);
-        r->stage = stage;
+        r->stage = reached;
         return;
     }
-    text_list_add(a, &r->notes, KEEP_NOTE);
+    r->unchecked = true;
+    text_list_add(a, &r->notes, UNCHECKED_NOTE);
     if (withheld.count > 0) {
         text_list_add(a, &r->notes,
                       text_format(a, "%s%s was not kept for check.gpu: it holds a secret",

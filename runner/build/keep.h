@@ -4,9 +4,6 @@
 
 #include "build/proof.h"
 
-/* The note of a pass that awaits its GPU check. */
-#define KEEP_NOTE "built, not run"
-
 /* Does nothing unless the order has a GPU check and the cell passes. It may add notes, and makes
  * the result `error` when nothing can be kept. */
 void keep_for_gpu(result *r, const workspace *w, const evidence *seen);

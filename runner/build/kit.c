@@ -9,13 +9,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/version.h"
 #include "build/cmake.h"
 #include "build/contained.h"
 #include "build/sandbox.h"
-#include "build/shim.h"
-#include "build/workspace.h"
 
 typedef struct {
     const workspace *w;

@@ -3,7 +3,7 @@
 #ifndef CUSWEEP_BUILD_LACKING_H
 #define CUSWEEP_BUILD_LACKING_H
 
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 /* The file that a whole toolkit has and this one lacks, if `said` is a complaint about it; or NULL.
  */

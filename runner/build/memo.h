@@ -3,7 +3,9 @@
 #ifndef CUSWEEP_BUILD_MEMO_H
 #define CUSWEEP_BUILD_MEMO_H
 
-#include "base/text.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 /* Makes its folder too. Losing one costs only time. */
 bool memo_write(const char *path, const char *data, size_t size);

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "build/nvcc_words.h"
-#include "matrix/target.h"
+#include "model/target.h"
 #include "toolchain/probe.h"
 
 enum {

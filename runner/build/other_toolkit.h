@@ -3,6 +3,7 @@
 #ifndef CUSWEEP_BUILD_OTHER_TOOLKIT_H
 #define CUSWEEP_BUILD_OTHER_TOOLKIT_H
 
+#include "build/gcc_line.h"
 #include "build/shim.h"
 
 /* `headers` are those that the preprocessor read. */

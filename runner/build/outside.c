@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
+#include "base/masker.h"
 #include "base/process.h"
 #include "build/named.h"
 #include "build/secrets.h"

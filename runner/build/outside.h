@@ -3,7 +3,6 @@
 #define CUSWEEP_BUILD_OUTSIDE_H
 
 #include "build/accesses.h"
-#include "build/workspace.h"
 
 /* Sets `reading` and `asked_git`, once the last step has ended. `seen` is NULL for a build that was
  * not watched. */

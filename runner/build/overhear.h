@@ -3,7 +3,6 @@
 #ifndef CUSWEEP_BUILD_OVERHEAR_H
 #define CUSWEEP_BUILD_OVERHEAR_H
 
-#include "base/text.h"
 #include "build/calls.h"
 
 /* Runs a program with this process's variables, input and output. `*said` is the end of its

@@ -16,7 +16,7 @@ typedef struct {
     text_list libraries; /* the toolchain's shared libraries that the products need */
 } manifest;
 
-extern const field manifest_fields[]; /* all but the order */
+extern const field manifest_fields[];
 
 /* Where the pack of a cell that this run built is, relative to the state folder. */
 const char *pack_path(arena *a, long run, const char *cell_id);

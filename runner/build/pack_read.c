@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/pack.h"
 #include "build/stand_ins.h"
@@ -22,9 +23,13 @@ typedef struct {
 } unpacker;
 
 const field manifest_fields[] = {
-    FIELD(manifest, root, TEXT),       FIELD(manifest, machine, TEXT),
-    FIELD(manifest, fatbins, TEXTS),   FIELD(manifest, folders, TEXTS),
-    FIELD(manifest, libraries, TEXTS), {0},
+    FIELD(manifest, root, TEXT),
+    FIELD(manifest, machine, TEXT),
+    FIELD(manifest, fatbins, TEXTS),
+    FIELD(manifest, folders, TEXTS),
+    FIELD(manifest, libraries, TEXTS),
+    FIELD_STRUCT(manifest, order, RECORD, build_order_fields),
+    {0},
 };
 
 static bool is_sound(const manifest *about)
@@ -52,8 +57,8 @@ archive *pack_open(manifest *out, arena *a, const char *path, error *err)
     if (!first) {
         return NULL;
     }
-    document_to_record(out, a, first, manifest_fields);
-    build_order_from_json(&out->order, a, json_object_get(first, "order"));
+    record_from_json(out, a, first, manifest_fields);
+
     return is_sound(out) || archive_damaged(from, "its manifest is incomplete", err) ? from : NULL;
 }
 

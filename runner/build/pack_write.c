@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
+#include "base/masker.h"
 #include "build/pack.h"
 #include "build/secrets.h"
 #include "build/stand_ins.h"
@@ -128,8 +130,8 @@ bool pack_write(text_list *withheld, const char *path, const workspace *w, const
                 .concealing = conceal_names(a, &about->order.build).count > 0,
                 .err = err,
                 .withheld = withheld};
-    json_t *first = document_own(a, document_from_record(about, manifest_fields));
-    json_object_set_new(first, "order", build_order_to_json(&about->order));
+    json_t *first = document_own(a, record_to_json(about, manifest_fields));
+
     archive_add(a, &p.draft, first);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         /* The build could have put a link to any folder in its place. */

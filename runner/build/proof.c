@@ -1,7 +1,7 @@
 #include "build/proof.h"
 
 #include "build/proof_gaps.h"
-#include "matrix/target.h"
+#include "model/target.h"
 
 enum {
     MOST_NAMED = 3 /* of the sources that were left out */

@@ -77,18 +77,18 @@ static const char *ignored_link_failure(const tracer *t)
     return lost;
 }
 
-static result went_on(const tracer *t, const char *path, const char *stage)
+static result went_on(const tracer *t, const char *path, const char *when)
 {
     if (calls_find(&t->e->calls, CALL_KILLED, STEP_BUILD)) {
         return result_from_cause(
             CAUSE_OUT_OF_MEMORY,
-            text_format(t->a, "the %s of %s was ended by SIGKILL", stage, proof_shown_path(path)),
+            text_format(t->a, "the %s of %s was ended by SIGKILL", when, proof_shown_path(path)),
             "The kernel does that when memory runs out. Run fewer compilers at once with -j.");
     }
     return result_from_cause(
         CAUSE_NO_DEVICE_CODE,
         text_format(t->a, "%s did not %s, but the build went on and exited with 0",
-                    proof_shown_path(path), stage),
+                    proof_shown_path(path), when),
         "The log has the compiler's error. If that source is optional, or a test of the "
         "compiler, name the products under build.artifacts.");
 }

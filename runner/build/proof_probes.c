@@ -1,5 +1,6 @@
 #include "build/proof_probes.h"
 
+#include "base/document.h"
 #include "base/file.h"
 
 cuda_sources proof_cuda_sources(arena *a, const evidence *e)

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/document.h"
+#include "base/masker.h"
 #include "matrix/conceal.h"
 
 /* Tells the shim what must not get into the compiler cache. */
@@ -133,9 +135,8 @@ void secrets_mask_result(result *r, arena *a, const text_list *values)
             lists[i]->items[j] = masker_text(a, values, lists[i]->items[j]);
         }
     }
-    for (size_t i = 0; i < json_array_size(r->files); i++) {
-        json_t *file = json_array_get(r->files, i);
-        document_set_text(file, "path", masker_text(a, values, document_text(file, "path")));
+    EACH(file, &r->files) {
+        file->path = masker_text(a, values, file->path);
     }
 }
 

@@ -4,8 +4,7 @@
 #ifndef CUSWEEP_BUILD_SECRETS_H
 #define CUSWEEP_BUILD_SECRETS_H
 
-#include "base/masker.h"
-#include "plan/result.h"
+#include "matrix/matrix.h"
 
 /* The variable with the value of ${secret.NAME} is this and NAME. */
 #define SECRETS_PREFIX "CUSWEEP_SECRET_"

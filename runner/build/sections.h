@@ -3,6 +3,7 @@
 #define CUSWEEP_BUILD_SECTIONS_H
 
 #include <gelf.h>
+#include <stddef.h>
 
 /* `strings` is the index of the section that holds its names. */
 typedef void section_visitor(void *context, Elf *elf, Elf_Data *data, size_t strings);

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
+#include "build/cache.h"
 #include "build/lacking.h"
 #include "build/overhear.h"
-#include "build/slots.h"
 #include "build/trouble.h"
 #include "build/workspace.h"
 
@@ -29,8 +30,8 @@ static const field setup_fields[] = {
 bool shim_setup_write(const char *path, const shim_setup *setup, error *err)
 {
     SCOPED_ARENA(a);
-    json_t *object = document_own(a, document_from_record(setup, setup_fields));
-    json_object_set_new(object, "tools", toolset_to_json(&setup->tools));
+    json_t *object = document_own(a, record_to_json(setup, setup_fields));
+    json_object_set_new(object, "tools", record_to_json(&setup->tools, toolset_fields));
     return document_write(path, object, err);
 }
 
@@ -206,8 +207,8 @@ int shim_main(const text_list *arguments)
     for (size_t i = 0; setup && i < COUNT_OF(roles); i++) {
         if (text_equal(roles[i].name, arguments->items[1])) {
             shim s = {.a = a, .words = {arguments->items + 2, arguments->count - 2}};
-            document_to_record(&s.setup, a, setup, setup_fields);
-            toolset_from_json(&s.setup.tools, a, json_object_get(setup, "tools"));
+            record_from_json(&s.setup, a, setup, setup_fields);
+            record_from_json(&s.setup.tools, a, json_object_get(setup, "tools"), toolset_fields);
             int code = roles[i].play(&s);
             if (code != 0) {
                 note_shortage(&s);

@@ -4,8 +4,7 @@
 #define CUSWEEP_BUILD_SHIM_H
 
 #include "build/calls.h"
-#include "build/gcc_line.h"
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 #define SHIM_COMMAND "__shim"
 #define SHIM_SPECS "gcc.specs" /* in the workspace */

@@ -11,7 +11,6 @@
 #include "build/detection.h"
 #include "build/headers.h"
 #include "build/other_toolkit.h"
-#include "build/shim.h"
 #include "build/workspace.h"
 
 /* nvcc tells its children where it lives. NULL when no nvcc started this call. */

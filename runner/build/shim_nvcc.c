@@ -10,8 +10,6 @@
 #include "build/detection.h"
 #include "build/nvcc_line.h"
 #include "build/nvcc_words.h"
-#include "build/shim.h"
-#include "build/workspace.h"
 #include "toolchain/probe.h"
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */

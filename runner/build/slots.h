@@ -6,7 +6,9 @@
 #ifndef CUSWEEP_BUILD_SLOTS_H
 #define CUSWEEP_BUILD_SLOTS_H
 
-#include "base/text.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 typedef struct {
     const char *folder;

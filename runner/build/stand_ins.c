@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/masker.h"
 #include "build/secrets.h"
 #include "matrix/conceal.h"
 

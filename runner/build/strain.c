@@ -125,7 +125,7 @@ static const char *memory_shortage(arena *a, const strain *s, const call_list *c
                : NULL;
 }
 
-static const char *refusal(arena *a, const strain *s, const call_list *calls)
+static const char *refused_words(arena *a, const strain *s, const call_list *calls)
 {
     const call *said = calls_find(calls, CALL_NO_MEMORY, NULL);
     if (said) {
@@ -172,10 +172,10 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
     if (!s->sampled || !in_doubt) {
         return;
     }
-    const char *stage = r->stage;
+    stage reached = r->stage;
     const char *disk = disk_shortage(a, s, calls);
     const char *memory = memory_shortage(a, s, calls, r->cause);
-    const char *refused = refusal(a, s, calls);
+    const char *refused = refused_words(a, s, calls);
     refused = refused ? refused : crash_under_limit(a, r->evidence);
     const call *late = calls_find(calls, CALL_NO_TIME, NULL);
     if (disk) {
@@ -193,5 +193,5 @@ void strain_excuse(result *r, arena *a, const strain *s, const call_list *calls)
     } else if (late) {
         *r = result_from_cause(CAUSE_TIMEOUT, late->detail, "Raise the limit of the user or job.");
     }
-    r->stage = stage;
+    r->stage = reached;
 }

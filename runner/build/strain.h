@@ -5,7 +5,7 @@
 
 #include "build/calls.h"
 #include "build/task_limit.h"
-#include "plan/result.h"
+#include "model/result.h"
 
 /* Starts as {0}. */
 typedef struct {

@@ -5,7 +5,6 @@
 
 #include "base/process.h"
 #include "build/accesses.h"
-#include "build/slots.h"
 #include "build/strain.h"
 
 typedef struct {

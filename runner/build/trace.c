@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/document.h"
+
 bool trace_has_code(const call *unit)
 {
     for (size_t i = 0; i < unit->images.count; i++) {

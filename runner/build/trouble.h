@@ -4,7 +4,7 @@
 #ifndef CUSWEEP_BUILD_TROUBLE_H
 #define CUSWEEP_BUILD_TROUBLE_H
 
-#include "plan/result.h"
+#include "model/result.h"
 
 typedef struct trouble trouble;
 

@@ -1,4 +1,6 @@
 /* What is hidden, and what the matrix file has shown again. */
+#include "build/view.h"
+
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "base/version.h"
 #include "build/contained.h"
 #include "build/sandbox.h"
-#include "build/shim.h"
+#include "source/source.h"
 
 enum {
     LARGEST_TEXT = 16 << 20,

@@ -1,6 +1,7 @@
 #include "bundle/batch.h"
 
 #include "base/digest.h"
+#include "bundle/bundle.h"
 
 /* What `latest`, or a version that is not exact, stood for. */
 static const struct {
@@ -18,16 +19,16 @@ typedef struct {
     struct {
         size_t *items;
         size_t count;
-    } held;           /* the positions of the file's own cells */
-    json_t *versions; /* of this file alone */
+    } held;             /* the positions of the file's own cells */
+    text_map *versions; /* of this file alone */
 } surveyor;
 
-static const char *choice_key(arena *a, const json_t *row, size_t choice)
+static const char *choice_key(arena *a, const run_cell *c, size_t choice)
 {
     buffer key = {0};
     buffer_print(a, &key, "%s for", choices[choice].tool);
     for (const char *const *axis = choices[choice].axes; *axis; axis++) {
-        const char *value = document_text(json_object_get(row, "axes"), *axis);
+        const char *value = pairs_get(&c->axes, *axis);
         if (value) {
             buffer_print(a, &key, " %s=%s", *axis, value);
         }
@@ -35,103 +36,87 @@ static const char *choice_key(arena *a, const json_t *row, size_t choice)
     return key.data;
 }
 
-static void note_versions(json_t *versions, const json_t *row, const char *where)
+static void note_versions(text_map *versions, const run_cell *c, const char *where)
 {
     SCOPED_ARENA(a);
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        const char *version = document_text(json_object_get(row, "resolved"), choices[i].tool);
-        const char *key = choice_key(a, row, i);
-        if (version && !json_object_get(versions, key)) {
-            json_object_set_new(versions, key,
-                                json_pack("{so so}", "version",
-                                          document_string(text_format(a, "%.40s", version)),
-                                          "where", document_string(where)));
+        const char *version = pairs_get(&c->resolved, choices[i].tool);
+        const char *key = choice_key(a, c, i);
+        if (version && !map_has(versions, key)) {
+            pair *noted = arena_alloc(versions->a, 1, sizeof *noted);
+            *noted = (pair){where, text_format(versions->a, "%.40s", version)};
+            map_set(versions, key, noted);
         }
     }
 }
 
-static bool same_versions(json_t *ours, const json_t *theirs, error *err)
+static bool same_versions(const text_map *ours, const text_map *theirs, error *err)
 {
-    for (void *at = json_object_iter(ours); at; at = json_object_iter_next(ours, at)) {
-        const json_t *one = json_object_iter_value(at);
-        const json_t *other = json_object_get(theirs, json_object_iter_key(at));
-        if (other && !text_equal(document_text(one, "version"), document_text(other, "version"))) {
+    EACH(key, &ours->keys) {
+        const pair *one = map_get(ours, *key);
+        const pair *other = map_get(theirs, *key);
+        if (other && !text_equal(one->value, other->value)) {
             return error_set(err, STATUS_USAGE,
                              "%s and %s resolved different versions: %s is %s and %s; give all "
                              "machines the same toolchains",
-                             document_text(one, "where"), document_text(other, "where"),
-                             json_object_iter_key(at), document_text(one, "version"),
-                             document_text(other, "version"));
+                             one->name, other->name, *key, one->value, other->value);
         }
     }
     return true;
 }
 
-static const char *revision(arena *a, const json_t *header)
+static const char *revision(arena *a, const source *from)
 {
-    const json_t *from = json_object_get(header, "source");
-    bool committed = text_equal(document_text(from, "kind"), "commit");
-    return text_format(a, "%s %.12s", committed ? "commit" : "content",
-                       document_text(from, committed ? "commit" : "tree"));
-}
-
-static bool same_member(const json_t *ours, const json_t *theirs, const char *key)
-{
-    const json_t *one = json_object_get(ours, key);
-    const json_t *other = json_object_get(theirs, key);
-    return one == other || json_equal(one, other);
+    return from->kind == SOURCE_COMMIT ? text_format(a, "commit %.12s", from->commit)
+                                       : text_format(a, "content %.12s", from->tree);
 }
 
 /* The URL is not compared: a checkout may lie anywhere. */
-static bool same_run(const batch_file *file, const json_t *header, const char *other, error *err)
+static bool same_run(const batch_file *file, const run_record *theirs, const char *other,
+                     error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *ours = json_object_get(file->header, "source");
-    const json_t *theirs = json_object_get(header, "source");
-    if (!same_member(ours, theirs, "commit") || !same_member(ours, theirs, "tree") ||
-        !same_member(ours, theirs, "kind")) {
+    const run_record *ours = file->header;
+    if (!text_equal(ours->source.commit, theirs->source.commit) ||
+        !text_equal(ours->source.tree, theirs->source.tree) ||
+        ours->source.kind != theirs->source.kind) {
         return error_set(
             err, STATUS_USAGE,
             "%s and %s are of different commits: %s and %s; sweep all parts with the same --ref",
-            file->path, other, revision(a, file->header), revision(a, header));
+            file->path, other, revision(a, &ours->source), revision(a, &theirs->source));
     }
-    if (!same_member(file->header, header, "shards")) {
+    if (ours->shards != theirs->shards) {
         return error_set(err, STATUS_USAGE,
-                         "%s and %s are split differently: into %.0f and %.0f parts; give all the "
+                         "%s and %s are split differently: into %ld and %ld parts; give all the "
                          "same N in --shard K/N",
-                         file->path, other, document_number(file->header, "shards"),
-                         document_number(header, "shards"));
+                         file->path, other, ours->shards, theirs->shards);
     }
-    static const char *const keys[] = {"name", "outline", "axes", "cells", "isolated"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!same_member(file->header, header, keys[i])) {
-            return error_set(err, STATUS_USAGE,
+    bool same =
+        text_equal(ours->name, theirs->name) && text_equal(ours->outline, theirs->outline) &&
+        text_equal(text_list_join(a, &ours->axes, " "), text_list_join(a, &theirs->axes, " ")) &&
+        ours->cell_count == theirs->cell_count && ours->isolated == theirs->isolated;
+    return same || error_set(err, STATUS_USAGE,
                              "%s and %s are of different matrices; sweep all parts with the same "
                              "matrix file, --only and --isolate",
                              file->path, other);
-        }
-    }
-    return true;
 }
 
-static bool survey_cell(void *context, json_t *row, error *err)
+static bool survey_cell(void *context, run_cell *c, error *err)
 {
     (void)err;
     surveyor *s = context;
-    if (document_flag(row, "selected") && !document_flag(row, "elsewhere")) {
-        LIST_ADD(s->a, &s->held, (size_t)document_number(row, "position"));
-        note_versions(s->versions, row, s->path);
+    if (c->selected && !c->elsewhere) {
+        LIST_ADD(s->a, &s->held, (size_t)c->position);
+        note_versions(s->versions, c, s->path);
     }
     return true;
 }
 
 static bool share_an_origin(const batch_file *one, const batch_file *other)
 {
-    const json_t *ours = json_object_get(one->header, "parts");
-    const json_t *theirs = json_object_get(other->header, "parts");
-    for (size_t i = 0; i < json_array_size(ours); i++) {
-        for (size_t j = 0; j < json_array_size(theirs); j++) {
-            if (same_member(json_array_get(ours, i), json_array_get(theirs, j), "origin")) {
+    EACH(ours, &one->header->parts) {
+        EACH(theirs, &other->header->parts) {
+            if (text_equal(ours->origin, theirs->origin)) {
                 return true;
             }
         }
@@ -162,8 +147,7 @@ static bool claim_cells(const surveyor *s, error *err)
 static bool survey_file(batch *b, arena *a, const char *path, error *err)
 {
     SCOPED_ARENA(scratch);
-    surveyor s = {
-        .a = scratch, .b = b, .path = path, .versions = document_own(scratch, json_object())};
+    surveyor s = {.a = scratch, .b = b, .path = path, .versions = map_new(a)};
     batch_file file = {.path = path,
                        .header = bundle_read(
                            a, path, &(bundle_visitor){.on_cell = survey_cell, .context = &s}, err)};
@@ -174,17 +158,21 @@ static bool survey_file(batch *b, arena *a, const char *path, error *err)
     }
     file.digest = digest_file(a, path);
     if (!b->holders) {
-        b->cells = (size_t)document_number(file.header, "cells");
+        b->cells = (size_t)file.header->cell_count;
         b->holders = arena_alloc(a, b->cells, sizeof *b->holders);
     }
     LIST_ADD(a, b, file);
-    json_object_update_missing(b->versions, s.versions);
+    EACH(key, &s.versions->keys) {
+        if (!map_has(b->versions, *key)) {
+            map_set(b->versions, *key, map_get(s.versions, *key));
+        }
+    }
     return (file.digest || error_system(err, "cannot read %s", path)) && claim_cells(&s, err);
 }
 
 bool batch_survey(batch *out, arena *a, const text_list *paths, error *err)
 {
-    *out = (batch){.versions = document_own(a, json_object())};
+    *out = (batch){.versions = map_new(a)};
     for (size_t i = 0; i < paths->count; i++) {
         if (!survey_file(out, a, paths->items[i], err)) {
             return false;
@@ -195,12 +183,11 @@ bool batch_survey(batch *out, arena *a, const text_list *paths, error *err)
 
 text_list batch_missing(arena *a, const batch *b)
 {
-    size_t shards = (size_t)document_number(b->items[0].header, "shards");
+    size_t shards = (size_t)b->items[0].header->shards;
     bool *held = arena_alloc(a, shards + 1, sizeof *held);
-    for (size_t i = 0; i < b->count; i++) {
-        const json_t *parts = json_object_get(b->items[i].header, "parts");
-        for (size_t j = 0; j < json_array_size(parts); j++) {
-            held[(size_t)document_number(json_array_get(parts, j), "shard")] = true;
+    EACH(file, b) {
+        EACH(part, &file->header->parts) {
+            held[part->shard] = true;
         }
     }
     text_list missing = {0};
@@ -212,16 +199,14 @@ text_list batch_missing(arena *a, const batch *b)
     return missing;
 }
 
-bool batch_fits(const batch *b, const json_t *header, const json_t *decided, error *err)
+bool batch_fits(const batch *b, const run_record *header, const run_cells *decided, error *err)
 {
     SCOPED_ARENA(a);
-    const char *run = text_format(a, "run %.0f", document_number(header, "run"));
-    json_t *versions = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(decided); i++) {
-        const json_t *row = json_array_get(decided, i);
-        size_t position = (size_t)document_number(row, "position");
-        if (position < b->cells && !b->holders[position]) {
-            note_versions(versions, row, run);
+    const char *run = text_format(a, "run %ld", header->number);
+    text_map *versions = map_new(a);
+    EACH(c, decided) {
+        if ((size_t)c->position < b->cells && !b->holders[c->position]) {
+            note_versions(versions, c, run);
         }
     }
     return same_run(&b->items[0], header, run, err) && same_versions(b->versions, versions, err);

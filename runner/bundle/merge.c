@@ -1,37 +1,21 @@
 /* Which run each bundle goes to. */
 #include "bundle/merge.h"
 
-#include "base/file.h"
 #include "bundle/take.h"
 #include "store/commits.h"
 #include "store/parts.h"
 #include "store/project.h"
 
-/* Where the state has met a bundle's sweeps before. */
-typedef struct {
-    long home;     /* the run of this machine that it is, or 0 */
-    long merged;   /* the latest imported run that has it, or 0 */
-    bool replaced; /* a later sweep of its shard has taken its place there */
-} acquaintance;
-
-static bool look_up(acquaintance *out, store *s, const batch_file *file, error *err)
+static bool look_up(origin_runs *out, store *s, const batch_file *file, error *err)
 {
-    SCOPED_ARENA(a);
-    const json_t *parts = json_object_get(file->header, "parts");
-    for (size_t i = 0; i < json_array_size(parts); i++) {
-        const json_t *rows =
-            store_runs_with(a, s, document_text(json_array_get(parts, i), "origin"), err);
-        if (!rows) {
+    EACH(part, &file->header->parts) {
+        origin_runs known = {0};
+        if (!store_find_origin(&known, s, part->origin, err)) {
             return false;
         }
-        for (size_t j = 0; j < json_array_size(rows); j++) {
-            const json_t *row = json_array_get(rows, j);
-            long run = (long)document_number(row, "run");
-            out->home =
-                !document_flag(row, "imported") && json_array_size(parts) == 1 ? run : out->home;
-            out->merged = document_flag(row, "imported") && run > out->merged ? run : out->merged;
-            out->replaced |= document_flag(row, "replaced");
-        }
+        out->home = file->header->parts.count == 1 ? known.home : 0;
+        out->merged = known.merged > out->merged ? known.merged : out->merged;
+        out->replaced |= known.replaced;
     }
     return true;
 }
@@ -40,9 +24,10 @@ static bool look_up(acquaintance *out, store *s, const batch_file *file, error *
 static bool fits(store *s, const batch *b, long run, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *header = store_part_header(a, s, run, err);
-    const json_t *decided = header ? store_resolved(a, s, run, err) : NULL;
-    return decided && batch_fits(b, header, decided, err);
+    run_cells decided = {0};
+    const run_record *header = store_part_header(a, s, run, err);
+    return header && store_resolved(&decided, a, s, run, err) &&
+           batch_fits(b, header, &decided, err);
 }
 
 /* Leaves `*run` at 0 where the batch is to begin one. */
@@ -50,31 +35,31 @@ static bool find_incomplete(long *run, const merge_target *to, const batch *b, c
                             error *err)
 {
     SCOPED_ARENA(a);
-    if (batch_missing(a, b).count == 0) {
-        return true;
+    run_list incomplete = {0};
+    long latest = 0;
+    if (batch_missing(a, b).count > 0 &&
+        !store_incomplete_runs(&incomplete, &latest, a, to->store, name, err)) {
+        return false;
     }
-    const json_t *rows = store_incomplete_runs(a, to->store, name, err);
-    error refusal = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
+    error misfit = {0};
+    EACH(other, &incomplete) {
         error why;
-        if (fits(to->store, b, (long)document_number(row, "run"), &why)) {
-            *run = (long)document_number(row, "run");
+        if (fits(to->store, b, other->number, &why)) {
+            *run = other->number;
             return true;
         }
         if (why.status != STATUS_USAGE) {
             *err = why;
             return false;
         }
-        refusal = document_number(row, "latest") > 0 && !to->allow_new ? why : refusal;
+        misfit = other->number == latest && !to->allow_new ? why : misfit;
     }
-    return rows &&
-           (!*refusal.text ||
-            error_set(err, STATUS_USAGE,
-                      "%s. That run still lacks parts; --allow-new begins another", refusal.text));
+    return !*misfit.text ||
+           error_set(err, STATUS_USAGE,
+                     "%s. That run still lacks parts; --allow-new begins another", misfit.text);
 }
 
-static bool take_parts(taker *t, const batch *b, const acquaintance *known, error *err)
+static bool take_parts(taker *t, const batch *b, const origin_runs *known, error *err)
 {
     for (size_t i = 0; i < b->count; i++) {
         bool replacing = false;
@@ -89,8 +74,8 @@ static bool take_parts(taker *t, const batch *b, const acquaintance *known, erro
 
 static bool merge(taker *t, const merge_target *to, const batch *b, error *err)
 {
-    acquaintance *known = arena_alloc(t->a, b->count, sizeof *known);
-    bool only_home = document_number(b->items[0].header, "shards") == 1;
+    origin_runs *known = arena_alloc(t->a, b->count, sizeof *known);
+    bool only_home = b->items[0].header->shards == 1;
     long merged = 0;
     for (size_t i = 0; i < b->count; i++) {
         if (!look_up(&known[i], to->store, &b->items[i], err)) {

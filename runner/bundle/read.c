@@ -1,6 +1,8 @@
 #include <fcntl.h>
 
+#include "base/document.h"
 #include "base/file.h"
+#include "build/archive.h"
 #include "bundle/bundle.h"
 #include "bundle/record.h"
 #include "matrix/matrix.h"
@@ -15,35 +17,55 @@ static bool is_sound(const archive *from, const char *what, const char *wrong, e
 static json_t *next_clean(arena *a, archive *from, error *err)
 {
     json_t *record = archive_next(a, from, err);
-    record_clean(record);
+    bundle_clean(record);
     return record;
+}
+
+static run_cell cell_from(arena *a, const json_t *row)
+{
+    run_cell c = {0};
+    record_from_json(&c, a, row, run_cell_fields);
+    /* Nothing that another machine has decided is reused here. */
+    c.inputs = c.reading = NULL;
+    c.reused_from = 0;
+    c.result.unchecked = text_list_has(&c.result.notes, UNCHECKED_NOTE);
+    if (json_is_object(json_object_get(row, "build"))) {
+        run_build *build = arena_alloc(a, 1, sizeof *build);
+        record_from_json(build, a, json_object_get(row, "build"), run_build_fields);
+        c.build = build;
+    }
+    return c;
 }
 
 static bool read_cells(archive *from, const json_t *header, const bundle_visitor *visitor,
                        error *err)
 {
     SCOPED_ARENA(a);
-    json_t *ids = document_own(a, json_object());
-    bool fine = true;
-    for (size_t i = 0; fine && i < (size_t)document_number(header, "cells"); i++) {
+    text_map *ids = map_new(a);
+    for (long i = 0; i < (long)document_number(header, "cells"); i++) {
         SCOPED_ARENA(scratch);
-        json_t *row = next_clean(scratch, from, err);
-        fine = row && is_sound(from, "a cell", record_check_cell(row, header), err) &&
-               is_sound(from, "a cell",
-                        (size_t)document_number(row, "position") != i           ? "position"
-                        : document_position(ids, document_text(row, "id")) != i ? "id"
-                                                                                : NULL,
-                        err) &&
-               (!visitor->on_cell || visitor->on_cell(visitor->context, row, err));
+        const json_t *row = next_clean(scratch, from, err);
+        if (!row || !is_sound(from, "a cell", bundle_check_cell(row, header), err)) {
+            return false;
+        }
+        run_cell c = cell_from(visitor->a ? visitor->a : scratch, row);
+        if (!is_sound(from, "a cell",
+                      c.position != i       ? "position"
+                      : !map_add(ids, c.id) ? "id"
+                                            : NULL,
+                      err) ||
+            (visitor->on_cell && !visitor->on_cell(visitor->context, &c, err))) {
+            return false;
+        }
     }
-    return fine;
+    return true;
 }
 
 static bool read_file(archive *from, const bundle_visitor *visitor, error *err)
 {
     SCOPED_ARENA(a);
     const json_t *file = next_clean(a, from, err);
-    if (!file || !is_sound(from, "the record of a file", record_check_file(file), err)) {
+    if (!file || !is_sound(from, "the record of a file", bundle_check_file(file), err)) {
         return false;
     }
     const char *path =
@@ -52,12 +74,12 @@ static bool read_file(archive *from, const bundle_visitor *visitor, error *err)
                      archive_extract(from, AT_FDCWD, path, 0666, err));
 }
 
-json_t *bundle_read(arena *a, const char *path, const bundle_visitor *visitor, error *err)
+run_record *bundle_read(arena *a, const char *path, const bundle_visitor *visitor, error *err)
 {
     SCOPED_ARENA(scratch);
     archive *from = archive_open(scratch, path, "bundle", err);
-    json_t *header = from ? next_clean(a, from, err) : NULL;
-    bool fine = header && is_sound(from, "its header", record_check_header(header), err) &&
+    json_t *header = from ? next_clean(scratch, from, err) : NULL;
+    bool fine = header && is_sound(from, "its header", bundle_check_header(header), err) &&
                 (document_number(header, "cells") <= MATRIX_MAX_CELLS ||
                  error_set(err, STATUS_USAGE, "%s has more than the %d cells that are allowed",
                            path, MATRIX_MAX_CELLS)) &&
@@ -65,28 +87,44 @@ json_t *bundle_read(arena *a, const char *path, const bundle_visitor *visitor, e
     while (fine && archive_left(from).records > 0) {
         fine = read_file(from, visitor, err);
     }
-    return fine && archive_end(from, err) ? header : NULL;
+    if (!fine || !archive_end(from, err)) {
+        return NULL;
+    }
+    run_record *run = arena_alloc(a, 1, sizeof *run);
+    record_from_json(run, a, header, run_fields);
+    return run;
 }
 
-static bool hold_cell(void *context, json_t *row, error *err)
+typedef struct {
+    arena *a;
+    const char *root;
+    run_cells cells;
+} unpacking;
+
+static bool hold_cell(void *context, run_cell *c, error *err)
 {
     (void)err;
-    json_array_append(((bundle_content *)context)->cells, row);
+    unpacking *u = context;
+    LIST_ADD(u->a, &u->cells, *c);
     return true;
 }
 
 static const char *below_root(void *context, arena *a, const char *name)
 {
-    return path_join(a, ((bundle_content *)context)->root, name);
+    return path_join(a, ((unpacking *)context)->root, name);
 }
 
 bool bundle_unpack(bundle_content *out, arena *a, const char *path, const char *root, error *err)
 {
-    *out = (bundle_content){.root = root, .cells = document_own(a, json_array()), .carried = true};
+    unpacking u = {.a = a, .root = root};
+    *out = (bundle_content){.root = root, .carried = true};
     /* The first reading writes nothing, and holds no cell, of a file that is going to be refused.
      */
-    out->header = bundle_read(a, path, &(bundle_visitor){0}, err)
-                      ? bundle_read(a, path, &(bundle_visitor){hold_cell, below_root, out}, err)
-                      : NULL;
-    return out->header;
+    out->run = bundle_read(a, path, &(bundle_visitor){0}, err)
+                   ? bundle_read(a, path, &(bundle_visitor){hold_cell, below_root, &u, a}, err)
+                   : NULL;
+    if (out->run) {
+        out->run->cells = u.cells;
+    }
+    return out->run;
 }

@@ -4,9 +4,11 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "build/archive.h"
-#include "matrix/target.h"
-#include "plan/result.h"
+#include "matrix/matrix.h"
+#include "model/run.h"
+#include "model/target.h"
 
 /* Any sum of a bundle's numbers still fits an integer. */
 #define LARGEST_NUMBER 1e12
@@ -72,7 +74,7 @@ static bool is_count(const json_t *value)
 
 static bool is_shard(const json_t *value)
 {
-    return json_integer_value(value) >= 1 && json_integer_value(value) <= RECORD_MAX_SHARDS;
+    return json_integer_value(value) >= 1 && json_integer_value(value) <= RUN_MAX_SHARDS;
 }
 
 static bool is_made_of(const json_t *value, const char *characters)
@@ -167,7 +169,7 @@ static bool is_parts(const json_t *value)
     return json_array_size(value) > 0 && is_list_of(value, is_part);
 }
 
-const char *record_check_header(const json_t *header)
+const char *bundle_check_header(const json_t *header)
 {
     static const member members[] = {
         {"name", is_text, false},       {"outline", is_digest, false}, {"source", is_source, false},
@@ -241,21 +243,21 @@ static const char *check_verdict(const json_t *row)
     static const member explained[] = {
         {"evidence", is_text, false}, {"advice", is_text, false}, {0}};
     static const member proven[] = {{"basis", is_text, false}, {"stage", is_text, false}, {0}};
-    verdict v = verdict_parse(document_text(row, "verdict"));
-    cause why = CAUSE_NONE;
-    bool caused = cause_parse(&why, document_text(row, "cause")) && why != CAUSE_NONE;
-    if (!text_equal(verdict_name(v), document_text(row, "verdict"))) {
+    SCOPED_ARENA(a);
+    result r;
+    record_from_json(&r, a, row, result_fields);
+    if (!text_equal(verdict_name(r.verdict), document_text(row, "verdict"))) {
         return "verdict";
     }
-    if (v == VERDICT_PASS || v == VERDICT_PENDING) {
+    if (r.verdict == VERDICT_PASS || r.verdict == VERDICT_PENDING) {
         return document_text(row, "cause") ? "cause"
-               : v == VERDICT_PASS         ? check_members(row, proven)
+               : r.verdict == VERDICT_PASS ? check_members(row, proven)
                                            : NULL;
     }
-    return caused ? check_members(row, explained) : "cause";
+    return r.cause ? check_members(row, explained) : "cause";
 }
 
-const char *record_check_cell(const json_t *row, const json_t *header)
+const char *bundle_check_cell(const json_t *row, const json_t *header)
 {
     static const member members[] = {{"position", is_count, false},
                                      {"id", is_word, false},
@@ -295,19 +297,19 @@ const char *record_check_cell(const json_t *row, const json_t *header)
                                                                              : check_verdict(row);
 }
 
-const char *record_check_file(const json_t *file)
+const char *bundle_check_file(const json_t *file)
 {
     static const member members[] = {{"path", is_carried, false}, {"size", is_count, false}, {0}};
     return check_members(file, members);
 }
 
-void record_clean(json_t *record)
+void bundle_clean(json_t *record)
 {
     for (size_t i = 0; i < json_array_size(record); i++) {
-        record_clean(json_array_get(record, i));
+        bundle_clean(json_array_get(record, i));
     }
     for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at)) {
-        record_clean(json_object_iter_value(at));
+        bundle_clean(json_object_iter_value(at));
     }
     /* Jansson's own copy, whose length stays as it is. */
     for (char *at = (char *)json_string_value(record); at && *at; at++) {
@@ -315,22 +317,4 @@ void record_clean(json_t *record)
             *at = '?';
         }
     }
-}
-
-bool record_was_checked(const json_t *row)
-{
-    return text_equal(document_text(row, "stage"), "gpu");
-}
-
-bool record_awaits_check(const json_t *row)
-{
-    return verdict_parse(document_text(row, "verdict")) ==
-           (record_was_checked(row) ? VERDICT_ERROR : VERDICT_PASS);
-}
-
-int record_rank(const json_t *row)
-{
-    verdict v = verdict_parse(document_text(row, "verdict"));
-    int rank = v == VERDICT_PENDING ? 0 : v == VERDICT_ERROR ? 1 : v == VERDICT_PASS ? 2 : 3;
-    return rank > 0 && record_was_checked(row) ? rank + 3 : rank;
 }

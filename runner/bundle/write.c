@@ -1,37 +1,34 @@
-#include "base/file.h"
-
-#include "build/pack.h"
-#include "bundle/bundle.h"
-#include "bundle/record.h"
-#include "store/masked.h"
 #include <stdio.h>
 #include <string.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "build/pack.h"
+#include "bundle/bundle.h"
+#include "store/masked.h"
 
 typedef struct {
     arena *a;
     const bundle_content *content;
     archive_draft draft;
-    json_t *added;
+    text_map *added;
     text_list secrets;
 } bundler;
 
-size_t bundle_find_packs(json_t *cells, const char *state)
+size_t bundle_find_packs(run_cells *cells, arena *a, const char *state)
 {
-    SCOPED_ARENA(a);
-    json_t *by_file = document_own(a, json_object());
+    SCOPED_ARENA(scratch);
+    text_map *by_file = map_new(scratch);
     size_t found = 0;
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        SCOPED_ARENA(scratch);
-        json_t *row = json_array_get(cells, i);
-        const char *pack =
-            pack_path(scratch, (long)document_number(row, "kept"), document_text(row, "id"));
+    EACH(c, cells) {
+        const char *pack = cell_awaits_check(c)
+                               ? pack_path(a, c->reused_from ? c->reused_from : c->run, c->id)
+                               : NULL;
         struct stat info;
-        if (record_awaits_check(row) && stat(path_join(scratch, state, pack), &info) == 0) {
+        if (pack && stat(path_join(scratch, state, pack), &info) == 0) {
             const char *file = text_format(scratch, "%llu", (unsigned long long)info.st_ino);
-            if (!json_object_get(by_file, file)) {
-                document_set_text(by_file, file, pack);
-            }
-            json_object_set(row, "pack", json_object_get(by_file, file));
+            c->pack = map_has(by_file, file) ? map_get(by_file, file) : pack;
+            map_set(by_file, file, c->pack);
             found++;
         }
     }
@@ -42,13 +39,13 @@ size_t bundle_find_packs(json_t *cells, const char *state)
 static bool add_file(bundler *b, const char *name, const char *from)
 {
     struct stat info;
-    const char *real = name && !json_object_get(b->added, name)
+    const char *real = name && !map_has(b->added, name)
                            ? path_real(b->a, from ? from : path_join(b->a, b->content->root, name))
                            : NULL;
     if (!real || stat(real, &info) != 0 || !S_ISREG(info.st_mode)) {
         return false;
     }
-    json_object_set_new(b->added, name, json_true());
+    map_add(b->added, name);
     archive_add_file(b->a, &b->draft, json_pack("{so}", "path", document_string(name)), real,
                      info.st_size);
     return true;
@@ -58,8 +55,7 @@ static bool add_log(bundler *b, const char *name, error *err)
 {
     const char *path = name ? path_join(b->a, b->content->root, name) : NULL;
     struct stat info;
-    if (!path || json_object_get(b->added, name) || stat(path, &info) != 0 ||
-        !S_ISREG(info.st_mode)) {
+    if (!path || map_has(b->added, name) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) {
         return true;
     }
     const char *masked = masked_log(b->a, &b->secrets, path, err);
@@ -105,34 +101,41 @@ bool bundle_may_replace(const char *path, error *err)
                      path);
 }
 
+json_t *bundle_cell_json(const run_cell *c)
+{
+    json_t *row = record_pick(
+        c, run_cell_fields,
+        "position id axes need selected elsewhere verdict cause basis stage resolved fingerprints "
+        "recipe proof git evidence advice log line also notes artifacts files decided_at");
+    json_t *build = c->build ? record_to_json(c->build, run_build_fields) : NULL;
+    json_object_del(build, "run");
+    json_object_update_new(row, json_pack("{so? so*}", "build", build, "pack",
+                                          c->pack ? document_string(c->pack) : NULL));
+    return row;
+}
+
 bool bundle_write(const bundle_content *content, const char *path, error *err)
 {
     SCOPED_ARENA(a);
     if (!bundle_may_replace(path, err)) {
         return false;
     }
-    bundler b = {.a = a,
-                 .content = content,
-                 .added = document_own(a, json_object()),
-                 .secrets = masked_known(a, content->root)};
-    json_t *header = document_own(a, json_deep_copy(content->header));
-    json_object_del(header, "run");
-    archive_add(a, &b.draft, header);
-    for (size_t i = 0; i < json_array_size(content->cells); i++) {
-        json_t *row = json_array_get(content->cells, i);
-        json_object_del(row, "kept");
-        if (!content->artifacts) {
-            json_object_del(row, "pack");
-        }
-        archive_add(a, &b.draft, row);
+    bundler b = {
+        .a = a, .content = content, .added = map_new(a), .secrets = masked_known(a, content->root)};
+    archive_add(a, &b.draft,
+                document_own(a, record_pick(content->run, run_fields,
+                                            "name project branch outline source axes isolated "
+                                            "version started_at wall_s shards cells parts")));
+    EACH(c, &content->run->cells) {
+        SCOPED_ARENA(scratch);
+        c->pack = content->artifacts ? c->pack : NULL;
+        archive_add(a, &b.draft, document_own(scratch, bundle_cell_json(c)));
     }
-    for (size_t i = 0; i < json_array_size(content->cells); i++) {
-        const json_t *row = json_array_get(content->cells, i);
-        if (!add_log(&b, document_text(row, "log"), err) ||
-            !add_log(&b, document_text(json_object_get(row, "build"), "log"), err)) {
+    EACH(c, &content->run->cells) {
+        if (!add_log(&b, c->log, err) || (c->build && !add_log(&b, c->build->log, err))) {
             return false;
         }
-        add_pack(&b, document_text(row, "pack"));
+        add_pack(&b, c->pack);
     }
     return archive_write(&b.draft, path, "bundle", err);
 }

@@ -1,8 +1,9 @@
-#include "base/file.h"
+#include "base/document.h"
 #include "cli/hunt.h"
-#include "cli/show.h"
+#include "cli/launch.h"
 #include "cli/state.h"
 #include "report/escape.h"
+#include "site/site.h"
 #include "store/commits.h"
 
 static const cell *find_cell(arena *a, const loaded *file, const char *id, error *err)
@@ -33,15 +34,33 @@ static bool pin_ends(source *good, source *bad, const invocation *asked, const m
            hunt_pin(good, asked, &early, option_text(asked, OPTION_GOOD), err);
 }
 
+static json_t *steps_json(const quarry *found)
+{
+    json_t *steps = json_array();
+    EACH(step, &found->steps) {
+        const run_cell unbuilt = {.result.verdict = VERDICT_ERROR};
+        json_t *object = json_pack("{ss}", "commit", step->commit);
+        json_object_update_new(object,
+                               record_pick(step->cell ? step->cell : &unbuilt, run_cell_fields,
+                                           "verdict cause run reused_from"));
+        if (!step->cell) {
+            json_object_set_new(object, "run", json_null());
+        }
+        json_array_append_new(steps, object);
+    }
+    return steps;
+}
+
 static void print_answer(const invocation *asked, const cell *c, const quarry *found)
 {
     arena *a = asked->a;
     const source *guilty = &found->guilty;
     if (option_wants_json(asked)) {
         document_print(
-            document_own(a, json_pack("{ss? so ss so sO}", "commit", guilty->commit, "subject",
-                                      document_string(guilty->subject), "cell", c->id, "suspects",
-                                      document_strings(&found->suspects), "steps", found->steps)));
+            stdout, document_own(a, json_pack("{ss? so ss so so}", "commit", guilty->commit,
+                                              "subject", document_string(guilty->subject), "cell",
+                                              c->id, "suspects", document_strings(&found->suspects),
+                                              "steps", steps_json(found))));
     } else if (guilty->commit) {
         printf("%s is the first commit that breaks %s\n    %s\n", guilty->commit, c->id,
                escape_line(a, guilty->subject));
@@ -59,7 +78,7 @@ static bool keep_answer(const sweep *s, const cell *c, const source *bad, const 
     if (!store_note_culprit(s->store, s->matrix->name, c->id, bad->commit, guilty, err)) {
         return false;
     }
-    return !store_latest_run(s->store, NULL, &none) || show_site(s->store, NULL, s->state, err);
+    return !store_latest_run(s->store, NULL, &none) || site_renew(s->store, NULL, s->state, err);
 }
 
 static status bisect(const invocation *asked, error *err)

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
 #include "build/pack.h"
@@ -10,35 +11,33 @@
 #include "gpu/round.h"
 
 /* Says what is about to run, and returns the cells that it is for. */
-static json_t *announce(arena *a, const bundle_content *content)
+static cell_refs announce(arena *a, const bundle_content *content)
 {
-    json_t *awaiting = document_own(a, json_array());
-    json_t *told = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(content->cells); i++) {
+    cell_refs awaiting = {0};
+    text_map *told = map_new(a);
+    EACH(c, &content->run->cells) {
         SCOPED_ARENA(scratch);
-        json_t *row = json_array_get(content->cells, i);
-        const char *pack = document_text(row, "pack");
-        if (!pack || !record_awaits_check(row)) {
-            json_object_del(row, "pack");
+        c->pack = cell_awaits_check(c) ? c->pack : NULL;
+        if (!c->pack) {
             continue;
         }
-        json_array_append(awaiting, row);
+        LIST_ADD(a, &awaiting, c);
         manifest about;
         error told_by_the_check;
-        if (pack_open(&about, scratch, path_join(scratch, content->root, pack),
+        if (pack_open(&about, scratch, path_join(scratch, content->root, c->pack),
                       &told_by_the_check) &&
-            !json_object_get(told, about.order.build.check_gpu)) {
-            json_t *script = document_string(
-                masker_text(scratch, NULL, text_trim(scratch, about.order.build.check_gpu)));
-            record_clean(script);
+            map_add(told, about.order.build.check_gpu)) {
+            json_t *script = document_own(
+                scratch, document_string(masker_text(
+                             scratch, NULL, text_trim(scratch, about.order.build.check_gpu))));
+            bundle_clean(script);
             fprintf(stderr, "running the bundle's command: %s\n", json_string_value(script));
-            json_object_set_new(told, about.order.build.check_gpu, script);
         }
     }
     return awaiting;
 }
 
-static bool say(void *context, const json_t *changed, error *err)
+static bool say(void *context, const cell_refs *changed, error *err)
 {
     (void)context;
     (void)err;
@@ -46,20 +45,21 @@ static bool say(void *context, const json_t *changed, error *err)
     return true;
 }
 
-static status conclude(const invocation *asked, const json_t *rows)
+static status conclude(const invocation *asked, const cell_refs *cells)
 {
     size_t counts[VERDICT_COUNT] = {0}; /* of those that were run */
     size_t required[VERDICT_COUNT] = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        verdict v = record_was_checked(row) ? verdict_parse(document_text(row, "verdict"))
-                                            : VERDICT_PENDING;
+    json_t *rows = document_own(asked->a, json_array());
+    EACH(c, cells) {
+        verdict v = (*c)->result.stage == STAGE_GPU ? (*c)->result.verdict : VERDICT_PENDING;
         counts[v]++;
-        required[v] += !text_equal(document_text(row, "need"), "none");
+        required[v] += (*c)->need != NEED_NONE;
+        json_t *row = bundle_cell_json(*c);
         json_object_set_new(row, "reused_from", json_null());
+        json_array_append_new(rows, row);
     }
     if (option_wants_json(asked)) {
-        document_print(document_own(asked->a, json_pack("{sO}", "cells", rows)));
+        document_print(stdout, document_own(asked->a, json_pack("{sO}", "cells", rows)));
     } else {
         printf("%zu pass, %zu fail, %zu error, %zu not run\n", counts[VERDICT_PASS],
                counts[VERDICT_FAIL], counts[VERDICT_ERROR], counts[VERDICT_PENDING]);
@@ -74,10 +74,8 @@ static bool save(bundle_content *content, const invocation *asked, error *err)
 {
     const char *out = option_text(asked, OPTION_OUT);
     content->artifacts = !out || option_text(asked, OPTION_ARTIFACTS);
-    for (size_t i = 0; i < json_array_size(content->cells); i++) {
-        if (!record_awaits_check(json_array_get(content->cells, i))) {
-            json_object_del(json_array_get(content->cells, i), "pack");
-        }
+    EACH(c, &content->run->cells) {
+        c->pack = cell_awaits_check(c) ? c->pack : NULL;
     }
     out = out ? out : asked->operands.items[0];
     if (!bundle_write(content, out, err)) {
@@ -106,8 +104,8 @@ static status check_bundle(const invocation *asked, error *err)
     if (!s.state || !bundle_unpack(&content, a, path, s.state, err) || !can_save(asked, err)) {
         return err->status;
     }
-    const json_t *awaiting = announce(a, &content);
-    if (json_array_size(awaiting) == 0) {
+    const cell_refs awaiting = announce(a, &content);
+    if (awaiting.count == 0) {
         error_describe(
             err, STATUS_NO_ANSWER,
             "%s has no build that awaits check.gpu; `cusweep export --artifacts` includes them",
@@ -118,8 +116,9 @@ static status check_bundle(const invocation *asked, error *err)
         return err->status;
     }
     bool whole = gpu_round_run(
-        &(gpu_round){.s = &s, .cells = content.cells, .foreign = true, .keep = say}, err);
-    return save(&content, asked, err) && whole ? conclude(asked, awaiting) : err->status;
+        &(gpu_round){.s = &s, .a = a, .cells = &content.run->cells, .foreign = true, .keep = say},
+        err);
+    return save(&content, asked, err) && whole ? conclude(asked, &awaiting) : err->status;
 }
 
 const command check_command = {

@@ -2,9 +2,9 @@
 #ifndef CUSWEEP_CLI_CHECKED_H
 #define CUSWEEP_CLI_CHECKED_H
 
-#include "base/document.h"
+#include "model/run.h"
 
-/* A line for each of these records that was run, and one for all that were not. */
-void checked_say(const json_t *rows);
+/* A line for each of these cells that was run, and one for all that were not. */
+void checked_say(const cell_refs *cells);
 
 #endif

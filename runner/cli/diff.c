@@ -1,8 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/show.h"
-#include "report/changes.h"
+#include "base/document.h"
+#include "cli/cli.h"
+#include "report/report.h"
 #include "store/commits.h"
 
 enum {
@@ -17,7 +18,7 @@ static long find_run(store *s, const invocation *asked, size_t operand, error *e
     return number > 0 ? number : store_run_at(s, option_text(asked, OPTION_NAME), word, err);
 }
 
-static json_t *read_compared(const invocation *asked, error *err)
+static run_record *read_compared(const invocation *asked, error *err)
 {
     size_t given = asked->operands.count;
     store *s = store_open(asked->a, option_state(asked), false, err);
@@ -29,24 +30,24 @@ static json_t *read_compared(const invocation *asked, error *err)
         since.run = find_run(s, asked, 0, err);
     }
     bool found = later > 0 && (given < 2 || since.run > 0);
-    return found ? show_read_since(asked->a, s, later, since, err) : NULL;
+    return found ? store_read_derived(asked->a, s, later, since, err) : NULL;
 }
 
 static status show_diff(const invocation *asked, error *err)
 {
-    const json_t *run = read_compared(asked, err);
+    const run_record *run = read_compared(asked, err);
     if (!run) {
         return err->status;
     }
-    const json_t *diff = changes_document(asked->a, run);
+
     if (option_wants_json(asked)) {
-        document_print(diff);
+        document_print(stdout, report_diff(asked->a, run));
     } else {
         fputs(
-            changes_text(asked->a, diff, text_equal(option_text(asked, OPTION_FORMAT), "markdown")),
+            changes_text(asked->a, run, text_equal(option_text(asked, OPTION_FORMAT), "markdown")),
             stdout);
     }
-    return json_array_size(json_object_get(diff, "regressed")) > 0 ? STATUS_FAILED : STATUS_OK;
+    return run->changes.cells[CHANGE_REGRESSED].count > 0 ? STATUS_FAILED : STATUS_OK;
 }
 
 const command diff_command = {

@@ -1,6 +1,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/machine.h"
 #include "build/sandbox.h"
@@ -121,7 +122,7 @@ static status doctor(const invocation *asked, error *err)
          text_format(e.a, "%ld cores, %.1f GB of memory available", usable.cores,
                      (double)usable.memory_kb / 1e6));
     if (option_wants_json(asked)) {
-        document_print(document);
+        document_print(stdout, document);
         return STATUS_OK;
     }
     for (size_t i = 0; i < json_array_size(e.checks); i++) {

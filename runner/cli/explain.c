@@ -3,6 +3,7 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
+#include "base/record.h"
 #include "cli/cli.h"
 #include "diagnose/diagnose.h"
 
@@ -23,8 +24,8 @@ static void print_json(arena *a, const diagnosis *found)
     json_t *object =
         document_own(a, json_pack("{ss so}", "cause", cause_id(found->cause), "line",
                                   found->line ? json_integer(found->line) : json_null()));
-    json_object_update_new(object, document_from_record(found, diagnosis_fields));
-    document_print(object);
+    json_object_update_new(object, record_to_json(found, diagnosis_fields));
+    document_print(stdout, object);
 }
 
 static void print_text(arena *a, const diagnosis *found)

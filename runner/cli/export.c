@@ -6,26 +6,14 @@
 #include "cli/cli.h"
 #include "store/parts.h"
 
-static bool read_run(bundle_content *out, const invocation *asked, error *err)
-{
-    arena *a = asked->a;
-    store *s = store_open(a, out->root, false, err);
-    out->header = s ? store_part_header(a, s, option_number(asked, OPTION_RUN, 0), err) : NULL;
-    out->cells =
-        out->header ? store_part_cells(a, s, (long)document_number(out->header, "run"), err) : NULL;
-    return out->cells;
-}
-
 /* Returns how many cells lost their pack. */
 static size_t withhold_revealing(const bundle_content *content)
 {
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(content->cells); i++) {
+    EACH(c, &content->run->cells) {
         SCOPED_ARENA(a);
-        json_t *row = json_array_get(content->cells, i);
-        const char *pack = document_text(row, "pack");
-        if (pack && pack_is_revealing(path_join(a, content->root, pack))) {
-            json_object_del(row, "pack");
+        if (c->pack && pack_is_revealing(path_join(a, content->root, c->pack))) {
+            c->pack = NULL;
             count++;
         }
     }
@@ -46,22 +34,25 @@ static status export_run(const invocation *asked, error *err)
         error_describe(err, STATUS_USAGE, "export needs --out FILE, such as --out part.bundle");
         return err->status;
     }
-    if (!read_run(&content, asked, err)) {
+    store *s = store_open(asked->a, content.root, false, err);
+    content.run = s ? store_part(asked->a, s, option_number(asked, OPTION_RUN, 0), err) : NULL;
+    if (!content.run) {
         return err->status;
     }
-    size_t packs = content.artifacts ? bundle_find_packs(content.cells, content.root) : 0;
+    size_t packs =
+        content.artifacts ? bundle_find_packs(&content.run->cells, asked->a, content.root) : 0;
     packs -= withhold_revealing(&content);
     if (!bundle_write(&content, path, err)) {
         return err->status;
     }
-    double run = document_number(content.header, "run");
+    long run = content.run->number;
     if (content.artifacts && packs == 0) {
         fprintf(stderr,
-                "cusweep: warning: run %.0f has no kept build that awaits check.gpu, so the bundle "
+                "cusweep: warning: run %ld has no kept build that awaits check.gpu, so the bundle "
                 "has no artifacts\n",
                 run);
     }
-    fprintf(stderr, "exported run %.0f of %s%s\n", run, document_text(content.header, "name"),
+    fprintf(stderr, "exported run %ld of %s%s\n", run, content.run->name,
             packs == 0 ? ""
                        : text_format(asked->a, ", with %zu %s to check", packs,
                                      packs == 1 ? "cell" : "cells"));

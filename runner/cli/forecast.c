@@ -5,7 +5,6 @@
 #include "build/inputs.h"
 #include "build/sandbox.h"
 #include "cli/tools_here.h"
-#include "store/store.h"
 #include "store/verdicts.h"
 #include "toolchain/probe.h"
 
@@ -35,7 +34,9 @@ static void walk(forecast *out, arena *a, plan *p)
     tools_here_provide(&out->missing, a, p);
     for (task *work; (work = plan_next(p, TASK_PROBE));) {
         SCOPED_ARENA(scratch);
-        plan_finish(p, work, probe_toolchain(scratch, work->tools, &work->targets, NULL));
+        plan_finish(p, work,
+                    &(task_answer){
+                        .refusals = probe_toolchain(scratch, work->tools, &work->targets, NULL)});
     }
     for (const task *work; (work = plan_next(p, TASK_BUILD));) {
         out->cells[work->cell].build = ++out->builds;
@@ -71,7 +72,7 @@ static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked,
     if (!s) {
         return false;
     }
-    setup->past = store_history(a, s, file->matrix.name, &file->grid).cells;
+    setup->past = store_recent(a, s, file->matrix.name, &file->grid).cells;
     error why;
     if (!load_source(&pinned, asked, &file->matrix, &why)) {
         fprintf(stderr, "cusweep: warning: what can be reused is not known: %s\n", why.text);

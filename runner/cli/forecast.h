@@ -3,7 +3,6 @@
 #define CUSWEEP_CLI_FORECAST_H
 
 #include "cli/load.h"
-#include "plan/plan.h"
 
 typedef struct {
     size_t build;     /* counted from 1; 0 when it needs none */

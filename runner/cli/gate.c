@@ -1,23 +1,33 @@
 #include "plan/gate.h"
-
+#include "base/document.h"
 #include "base/file.h"
 #include "cli/hunt.h"
+#include "cli/load.h"
 #include "cli/news.h"
 #include "cli/state.h"
 #include "cli/tools_here.h"
 #include "report/escape.h"
-#include "store/commits.h"
 #include "store/verdicts.h"
+
+typedef struct {
+    const char *id;
+    ruling ruling;
+    const char *command; /* that settles it; NULL where it does not block */
+} gate_entry;
 
 typedef struct {
     arena *a;
     const invocation *asked;
     loaded file;
     source pinned;
-    const json_t *evidence;
+    const text_map *evidence;
     standing *now;
-    const json_t *earlier; /* that of --against; NULL without it */
-    json_t *cells, *blocked;
+    const text_map *earlier; /* that of --against */
+    struct {
+        gate_entry *items;
+        size_t count;
+    } cells;
+    text_list blocked;
     status code;
 } gatekeeper;
 
@@ -36,8 +46,7 @@ static const char *run_line(const gatekeeper *g, const char *ref, const char *mo
 static const char *settling_line(const gatekeeper *g, const char *id, const ruling *r)
 {
     bool refuted = block_status(r->why) == STATUS_FAILED;
-    bool alone =
-        option_text(g->asked, OPTION_ISOLATE) || (refuted && document_flag(r->row, "isolated"));
+    bool alone = option_text(g->asked, OPTION_ISOLATE) || (refuted && r->row && r->row->isolated);
     const char *only = text_format(g->a, " --only %s", text_quote(g->a, id));
     if (r->why == BLOCK_EARLIER) {
         return run_line(g, option_text(g->asked, OPTION_AGAINST), only);
@@ -51,21 +60,25 @@ static const char *settling_line(const gatekeeper *g, const char *id, const ruli
 
 static void note(gatekeeper *g, const char *id, ruling r)
 {
-    json_t *entry = json_pack("{ss ss so sO?}", "id", id, "state", block_name(r.why), "text",
-                              document_string(r.text), "run", json_object_get(r.row, "run"));
-    document_set_text(entry, "command", r.why == BLOCK_NONE ? NULL : settling_line(g, id, &r));
-    json_array_append_new(g->cells, entry);
+    LIST_ADD(g->a, &g->cells,
+             (gate_entry){id, r, r.why == BLOCK_NONE ? NULL : settling_line(g, id, &r)});
     if (r.why != BLOCK_NONE) {
-        json_array_append_new(g->blocked, json_string(id));
+        text_list_add(g->a, &g->blocked, id);
         g->code = g->code == STATUS_FAILED ? g->code : block_status(r.why);
     }
+}
+
+static const stored_verdicts *rows_of(const text_map *evidence, const char *id)
+{
+    static const stored_verdicts none;
+    return map_has(evidence, id) ? map_get(evidence, id) : &none;
 }
 
 static void rule_cell(gatekeeper *g, const cell *c, const demand *wanted)
 {
     const char *against = option_text(g->asked, OPTION_AGAINST);
-    verdict before = gate_verdict(json_object_get(g->earlier, c->id), g->file.matrix.name);
-    ruling r = gate_rule(g->a, json_object_get(g->evidence, c->id), wanted);
+    verdict before = gate_verdict(rows_of(g->earlier, c->id), g->file.matrix.name);
+    ruling r = gate_rule(g->a, rows_of(g->evidence, c->id), wanted);
     if (c->need == NEED_NAMED || (c->need == NEED_DEFAULT && r.why != BLOCK_UNSUPPORTED)) {
         note(g, c->id, r);
     } else if (before == VERDICT_PASS) {
@@ -81,9 +94,9 @@ static void rule_cell(gatekeeper *g, const cell *c, const demand *wanted)
     }
 }
 
-static const char *change_since(void *now, const json_t *row)
+static const char *change_since(void *now, const run_cell *c)
 {
-    return standing_change(now, row);
+    return standing_change(now, c);
 }
 
 static void rule_cells(gatekeeper *g)
@@ -91,20 +104,21 @@ static void rule_cells(gatekeeper *g)
     arena *a = g->a;
     const matrix *m = &g->file.matrix;
     const grid *all = &g->file.grid;
-    const char *stage = option_text(g->asked, OPTION_STAGE);
+    const char *reached = option_text(g->asked, OPTION_STAGE);
     const toolset *tools = tools_here(a, m, all);
-    json_t *gone = document_own(a, json_copy((json_t *)g->earlier));
+    text_map *listed = map_new(a);
     for (size_t i = 0; i < all->count; i++) {
         const cell *c = &all->items[i];
         rule_cell(g, c,
                   &(demand){plan_recipe(a, m, all, c), &tools[i],
-                            m->build.check_gpu && (!stage || text_equal(stage, "gpu")),
+                            m->build.check_gpu && (!reached || text_equal(reached, "gpu")),
                             change_since, g->now});
-        json_object_del(gone, c->id);
+        map_add(listed, c->id);
     }
-    for (void *at = json_object_iter(gone); at; at = json_object_iter_next(gone, at)) {
-        if (gate_verdict(json_object_iter_value(at), m->name) == VERDICT_PASS) {
-            note(g, json_object_iter_key(at),
+    EACH(id, &g->earlier->keys) {
+        if (!map_has(listed, *id) &&
+            gate_verdict(rows_of(g->earlier, *id), m->name) == VERDICT_PASS) {
+            note(g, *id,
                  (ruling){BLOCK_GONE,
                           text_format(a, "%s passed it; put it back into the matrix",
                                       option_text(g->asked, OPTION_AGAINST)),
@@ -121,9 +135,8 @@ static bool read_earlier(gatekeeper *g, store *s, matrix unpinned, error *err)
         (s && !(g->earlier = store_evidence(g->a, s, &release, err)))) {
         return false;
     }
-    json_t *earlier = (json_t *)g->earlier;
-    for (void *at = json_object_iter(earlier); at; at = json_object_iter_next(earlier, at)) {
-        if (gate_verdict(json_object_iter_value(at), unpinned.name) != VERDICT_PENDING) {
+    EACH(id, &g->earlier->keys) {
+        if (gate_verdict(rows_of(g->earlier, *id), unpinned.name) != VERDICT_PENDING) {
             return true;
         }
     }
@@ -154,8 +167,8 @@ static bool read_evidence(gatekeeper *g, error *err)
 
 static const char *conclusion(const gatekeeper *g)
 {
-    size_t required = json_array_size(g->cells);
-    size_t blocked = json_array_size(g->blocked);
+    size_t required = g->cells.count;
+    size_t blocked = g->blocked.count;
     const char *noun = required == 1 ? "cell" : "cells";
     return required == 0 ? "No answer: no cell is required."
            : blocked > 0
@@ -164,29 +177,43 @@ static const char *conclusion(const gatekeeper *g)
                              required, required, noun);
 }
 
+static json_t *entries_json(const gatekeeper *g)
+{
+    json_t *list = json_array();
+    EACH(e, &g->cells) {
+        const ruling *r = &e->ruling;
+        json_array_append_new(list, json_pack("{ss ss so so? so}", "id", e->id, "state",
+                                              block_name(r->why), "text", document_string(r->text),
+                                              "run", r->row ? json_integer(r->row->cell.run) : NULL,
+                                              "command", document_string(e->command)));
+    }
+    return list;
+}
+
 static void print_ruling(const gatekeeper *g)
 {
     arena *a = g->a;
     const source *at = &g->pinned;
     if (option_wants_json(g->asked)) {
-        document_print(document_own(a, json_pack("{so so ss? ss sb si ss sO sO}", "name",
-                                                 document_string(g->file.matrix.name), "ref",
-                                                 document_string(at->ref), "commit", at->commit,
-                                                 "tree", at->tree, "passes", g->code == STATUS_OK,
-                                                 "status", (int)g->code, "text", conclusion(g),
-                                                 "blocked", g->blocked, "cells", g->cells)));
+        document_print(
+            stdout,
+            document_own(a, json_pack("{so so ss? ss sb si ss so so}", "name",
+                                      document_string(g->file.matrix.name), "ref",
+                                      document_string(at->ref), "commit", at->commit, "tree",
+                                      at->tree, "passes", g->code == STATUS_OK, "status",
+                                      (int)g->code, "text", conclusion(g), "blocked",
+                                      document_strings(&g->blocked), "cells", entries_json(g))));
         return;
     }
     puts(escape_line(a, text_format(a, "%s: %s at %.10s", g->file.matrix.name, at->ref,
                                     at->commit ? at->commit : at->tree)));
-    for (size_t i = 0; i < json_array_size(g->cells); i++) {
-        const json_t *entry = json_array_get(g->cells, i);
-        if (document_text(entry, "command")) {
-            printf("%s %s: %s\n    %s\n", document_text(entry, "state"), document_text(entry, "id"),
-                   document_text(entry, "text"), document_text(entry, "command"));
+    EACH(e, &g->cells) {
+        if (e->command) {
+            printf("%s %s: %s\n    %s\n", block_name(e->ruling.why), e->id, e->ruling.text,
+                   e->command);
         }
     }
-    if (json_array_size(g->blocked) > 1 && g->code == STATUS_NO_ANSWER) {
+    if (g->blocked.count > 1 && g->code == STATUS_NO_ANSWER) {
         printf("To sweep all cells at once: %s\n",
                run_line(g, NULL, option_text(g->asked, OPTION_ISOLATE) ? " --isolate" : ""));
     }
@@ -196,10 +223,7 @@ static void print_ruling(const gatekeeper *g)
 static status gate(const invocation *asked, error *err)
 {
     arena *a = asked->a;
-    gatekeeper g = {.a = a,
-                    .asked = asked,
-                    .cells = document_own(a, json_array()),
-                    .blocked = document_own(a, json_array())};
+    gatekeeper g = {.a = a, .asked = asked, .earlier = map_new(a)};
     if (!load_matrix(&g.file, asked, asked->operands.items[0], false, err)) {
         return err->status;
     }
@@ -212,7 +236,7 @@ static status gate(const invocation *asked, error *err)
         return err->status;
     }
     rule_cells(&g);
-    g.code = json_array_size(g.cells) == 0 ? STATUS_NO_ANSWER : g.code;
+    g.code = g.cells.count == 0 ? STATUS_NO_ANSWER : g.code;
     print_ruling(&g);
     return g.code;
 }

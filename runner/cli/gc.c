@@ -3,12 +3,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/document.h"
 #include "base/file.h"
-#include "cli/show.h"
 #include "cli/state.h"
 #include "prune/prune.h"
 #include "report/escape.h"
-#include "store/prune.h"
+#include "site/site.h"
 
 #define DAY (24 * 3600.0)
 #define KB 1024.0
@@ -79,25 +79,22 @@ static const char *size_text(arena *a, double bytes)
     return text_format(a, "%.1f%c", bytes / u->factor, *u->names);
 }
 
-static void print_runs(arena *a, const json_t *runs, const char *verb, const char *before_why)
+static void print_runs(arena *a, const aged_runs *runs, const char *verb, const char *before_why)
 {
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
-        printf("%s %srun %.0f of %s, from %.10s: %s%s\n", verb,
-               text_equal(document_text(run, "purpose"), "bisect") ? "bisect " : "",
-               document_number(run, "run"), escape_line(a, document_text(run, "name")),
-               document_text(run, "started_at"), before_why,
-               escape_line(a, document_text(run, "why")));
+    EACH(old, runs) {
+        printf("%s %srun %ld of %s, from %.10s: %s%s\n", verb,
+               old->run.purpose == RUN_BISECT ? "bisect " : "", old->run.number,
+               escape_line(a, old->run.name), old->run.started_at, before_why,
+               escape_line(a, old->kept));
     }
 }
 
 static void print_table(arena *a, const pruning *p, bool dry)
 {
-    print_runs(a, p->removed, dry ? "would remove" : "removed", "by ");
-    print_runs(a, p->kept, dry ? "would keep" : "kept", "");
-    size_t removed = json_array_size(p->removed);
-    printf("%s%-12s %8s %8s\n", removed + json_array_size(p->kept) ? "\n" : "", "", "before",
-           "after");
+    print_runs(a, &p->removed, dry ? "would remove" : "removed", "by ");
+    print_runs(a, &p->kept, dry ? "would keep" : "kept", "");
+    size_t removed = p->removed.count;
+    printf("%s%-12s %8s %8s\n", removed + p->kept.count ? "\n" : "", "", "before", "after");
     for (area which = 0; which < AREA_COUNT; which++) {
         if (p->before[which] > 0) {
             printf("%-12s %8s %8s\n", area_names[which], size_text(a, p->before[which]),
@@ -118,15 +115,27 @@ static json_t *sizes_json(const double *bytes)
     return object;
 }
 
+static json_t *runs_json(const aged_runs *runs)
+{
+    json_t *list = json_array();
+    EACH(old, runs) {
+        json_t *object = record_pick(&old->run, run_fields, "run name purpose started_at");
+        document_set_text(object, "why", old->kept);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
 static void print_outcome(const invocation *asked, const pruning *p, const prune_limits *limits)
 {
     arena *a = asked->a;
     bool fits = limits->bytes < 0 || prune_total(p->after) <= limits->bytes;
     if (option_wants_json(asked)) {
         document_print(
-            document_own(a, json_pack("{sb sO sO so so sb}", "dry_run", limits->dry, "removed",
-                                      p->removed, "kept", p->kept, "before", sizes_json(p->before),
-                                      "after", sizes_json(p->after), "fits", fits)));
+            stdout, document_own(a, json_pack("{sb so so so so sb}", "dry_run", limits->dry,
+                                              "removed", runs_json(&p->removed), "kept",
+                                              runs_json(&p->kept), "before", sizes_json(p->before),
+                                              "after", sizes_json(p->after), "fits", fits)));
     } else {
         print_table(a, p, limits->dry);
     }
@@ -146,7 +155,7 @@ static bool renew_site(store *s, const char *state, error *err)
     const char *site = path_join(a, state, area_names[AREA_SITE]);
     error none;
     return !path_is_folder(site) || !store_latest_run(s, NULL, &none) ||
-           show_site(s, NULL, state, err);
+           site_renew(s, NULL, state, err);
 }
 
 /* Files go first: on a full disk, the two other steps need the room. */

@@ -1,5 +1,6 @@
 #include "cli/hunt.h"
 
+#include "cli/launch.h"
 #include "plan/bisection.h"
 #include "source/history.h"
 #include "store/commits.h"
@@ -9,8 +10,8 @@ typedef struct {
     const invocation *asked;
     const sweep *prepared;
     grid alone; /* of the one cell */
-    source_history *commits;
-    const json_t *known; /* the commits that have a stored verdict */
+    commit_graph *commits;
+    text_map *known; /* the commits that have a stored verdict */
     quarry *out;
     bool failed; /* from then on, every commit is undecidable */
     error *err;
@@ -24,8 +25,8 @@ bool hunt_pin(source *out, const invocation *asked, matrix *m, const char *ref, 
     return load_source(out, &at, m, err);
 }
 
-/* The cell's row in a run at that commit. NULL where the commit has no such project. */
-static const json_t *sweep_at(hunter *h, const char *commit)
+/* The cell in a run at that commit. NULL where the commit has no such project. */
+static const run_cell *sweep_at(hunter *h, const char *commit)
 {
     matrix m = *h->prepared->matrix;
     source pinned;
@@ -40,37 +41,34 @@ static const json_t *sweep_at(hunter *h, const char *commit)
     s.matrix = &m;
     s.grid = &h->alone;
     s.source = &pinned;
-    const json_t *run = launch_sweep(&s, h->asked, RUN_BISECT, h->err)
-                            ? store_read_run(h->a, s.store, s.run, NULL, h->err)
-                            : NULL;
-    json_t *row = json_array_get(json_object_get(run, "cells"), 0);
+    const run_record *run = launch_sweep(&s, h->asked, RUN_BISECT, h->err)
+                                ? store_read_run(h->a, s.store, s.run, NULL, h->err)
+                                : NULL;
+    const run_cell *row = run ? run->cells.items : NULL;
     h->failed = !row;
     if (row) {
-        const char *cause_text = document_text(row, "cause");
-        double reused = document_number(row, "reused_from");
-        json_object_set(row, "run", json_object_get(run, "run"));
-        fprintf(stderr, "bisect: %.10s %s%s%s (%s %.0f)\n", commit, document_text(row, "verdict"),
-                cause_text ? " " : "", cause_text ? cause_text : "",
-                reused > 0 ? "stored, from run" : "run", reused > 0 ? reused : (double)s.run);
+        const char *cause_text = cause_name(row->result.cause);
+        long reused = row->reused_from;
+        fprintf(stderr, "bisect: %.10s %s%s%s (%s %ld)\n", commit,
+                verdict_name(row->result.verdict), cause_text ? " " : "",
+                cause_text ? cause_text : "", reused > 0 ? "stored, from run" : "run",
+                reused > 0 ? reused : s.run);
     }
     return row;
 }
 
 static verdict verdict_at(hunter *h, const char *commit)
 {
-    json_t *steps = h->out->steps;
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        if (text_equal(document_text(json_array_get(steps, i), "commit"), commit)) {
-            return verdict_parse(document_text(json_array_get(steps, i), "verdict"));
-        }
+    size_t at = 0;
+    while (at < h->out->steps.count && !text_equal(h->out->steps.items[at].commit, commit)) {
+        at++;
     }
-    const json_t *row = h->failed ? NULL : sweep_at(h, commit);
-    verdict v = row ? verdict_parse(document_text(row, "verdict")) : VERDICT_ERROR;
-    json_array_append_new(steps, json_pack("{ss ss sO? sO? sO?}", "commit", commit, "verdict",
-                                           verdict_name(v), "cause", json_object_get(row, "cause"),
-                                           "run", json_object_get(row, "run"), "reused_from",
-                                           json_object_get(row, "reused_from")));
-    return v;
+    if (at == h->out->steps.count) {
+        LIST_ADD(h->a, &h->out->steps,
+                 (bisect_step){commit, h->failed ? NULL : sweep_at(h, commit)});
+    }
+    const run_cell *c = h->out->steps.items[at].cell;
+    return c ? c->result.verdict : VERDICT_ERROR;
 }
 
 /* What is left of the line: a commit that passes, and then those that may be the first bad one. */
@@ -78,7 +76,7 @@ static text_list narrow(hunter *h, const text_list *line)
 {
     bisection b = bisection_begin(h->a, line->count);
     for (size_t i = 0; i < line->count; i++) {
-        b.states[i] = json_object_get(h->known, line->items[i]) ? COMMIT_KNOWN : COMMIT_UNTRIED;
+        b.states[i] = map_has(h->known, line->items[i]) ? COMMIT_KNOWN : COMMIT_UNTRIED;
     }
     for (size_t next; !h->failed && (next = bisection_next(&b));) {
         bisection_learn(&b, next, verdict_at(h, line->items[next]));
@@ -90,18 +88,17 @@ static text_list narrow(hunter *h, const text_list *line)
  * to blame: each of its branches passes, or has failed since before it began. */
 static text_list failing_branch(hunter *h, const char *good, const char *merge)
 {
-    text_list parents = history_parents(h->commits, merge);
+    text_list parents = commits_parents(h->commits, merge);
     for (size_t i = 0; i < parents.count; i++) {
         const char *tip = parents.items[i];
-        const char *base = text_equal(tip, good) ? NULL : history_base(h->commits, good, tip);
-        if (!base || verdict_at(h, tip) == VERDICT_PASS || bisection_is_bad(verdict_at(h, base))) {
+        const char *base = text_equal(tip, good) ? NULL : commits_base(h->commits, good, tip);
+        if (!base || verdict_at(h, tip) == VERDICT_PASS || verdict_is_bad(verdict_at(h, base))) {
             continue;
         }
         if (verdict_at(h, base) == VERDICT_PASS) {
             /* Where the tip cannot be decided, the merge stands in as the bad end. */
-            text_list line = history_line(h->commits, base, tip);
-            text_list_add_all(h->a, &line, bisection_is_bad(verdict_at(h, tip)) ? NULL : merge,
-                              NULL);
+            text_list line = commits_line(h->commits, base, tip);
+            text_list_add_all(h->a, &line, verdict_is_bad(verdict_at(h, tip)) ? NULL : merge, NULL);
             return line;
         }
         fprintf(stderr,
@@ -116,7 +113,7 @@ static const char *check_ends(hunter *h, const char *good, const char *base, con
 {
     const char *id = h->alone.items[0].id;
     verdict late = verdict_at(h, bad);
-    if (!bisection_is_bad(late)) {
+    if (!verdict_is_bad(late)) {
         return text_format(h->a,
                            late == VERDICT_PASS ? "%s passes at %.10s, so nothing broke it"
                                                 : "%s cannot be decided at %.10s",
@@ -134,7 +131,7 @@ static const char *check_ends(hunter *h, const char *good, const char *base, con
 
 static const char *search(hunter *h, const char *base, const char *bad)
 {
-    text_list line = history_line(h->commits, base, bad);
+    text_list line = commits_line(h->commits, base, bad);
     text_list left = {0};
     while (line.count > 0) {
         const char *merge = left.count > 0 ? left.items[1] : NULL;
@@ -158,20 +155,24 @@ bool hunt_culprit(quarry *out, const invocation *asked, const sweep *prepared, c
     arena *a = asked->a;
     cell only = *c;
     only.selected = true;
-    *out = (quarry){.steps = document_own(a, json_array())};
+    *out = (quarry){0};
     hunter h = {.a = a,
                 .asked = asked,
                 .prepared = prepared,
                 .alone = {.axes = prepared->grid->axes, .items = &only, .count = 1},
-                .commits = history_open(a, bad, err),
-                .known = store_commits_of(a, prepared->store, c->id),
+                .commits = commits_open(a, bad, err),
+                .known = map_new(a),
                 .out = out,
                 .err = err};
     if (!h.commits) {
         return false;
     }
-    const char *base = history_base(h.commits, good->commit, bad->commit);
-    if (!base || history_line(h.commits, base, bad->commit).count < 2) {
+    const text_list decided = store_commits_of(a, prepared->store, c->id);
+    EACH(commit, &decided) {
+        map_add(h.known, *commit);
+    }
+    const char *base = commits_base(h.commits, good->commit, bad->commit);
+    if (!base || commits_line(h.commits, base, bad->commit).count < 2) {
         return error_set(err, STATUS_USAGE, "%.10s does not come before %.10s; %s", good->commit,
                          bad->commit,
                          base ? "--good names the earlier commit, and --ref the later"

@@ -2,13 +2,23 @@
 #ifndef CUSWEEP_CLI_HUNT_H
 #define CUSWEEP_CLI_HUNT_H
 
-#include "cli/launch.h"
+#include "cli/cli.h"
+#include "schedule/sweep.h"
+
+/* A commit that was tried, with the cell of its run; that is NULL where it could not be built. */
+typedef struct {
+    const char *commit;
+    const run_cell *cell;
+} bisect_step;
 
 typedef struct {
     source guilty;       /* its commit is NULL without an answer */
     const char *why_not; /* then this says why */
     text_list suspects; /* and, where commits could not be decided, one of these is the first bad */
-    json_t *steps;      /* each commit that was tried, with its verdict */
+    struct {
+        bisect_step *items;
+        size_t count;
+    } steps;
 } quarry;
 
 /* `prepared` comes from launch_prepare; `good` and `bad` are commits. False when it could not go

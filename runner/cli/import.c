@@ -1,7 +1,7 @@
-#include "base/file.h"
 #include "bundle/merge.h"
-#include "cli/show.h"
 #include "cli/state.h"
+#include "report/report.h"
+#include "site/site.h"
 
 static bool merge_files(merge_result *out, merge_target *to, const invocation *asked, error *err)
 {
@@ -31,10 +31,10 @@ static void tell(arena *a, const merge_result *merged)
 static bool print_run(store *s, const merge_result *merged, const invocation *asked, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *results = show_read(a, s, merged->run, err);
+    const run_record *results = store_read_derived(a, s, merged->run, (baseline){0}, err);
     if (results) {
         tell(a, merged);
-        show_run(asked, results);
+        report_print(stdout, results, option_text(asked, OPTION_FORMAT));
         fflush(stdout);
     }
     return results;
@@ -47,7 +47,7 @@ static status import_files(const invocation *asked, error *err)
     if (!merge_files(&merged, &to, asked, err) || !print_run(to.store, &merged, asked, err)) {
         return err->status;
     }
-    if (!show_site(to.store, NULL, to.state, err)) {
+    if (!site_renew(to.store, NULL, to.state, err)) {
         return STATUS_NO_ANSWER;
     }
     fprintf(stderr, "page: %s/site/index.html\n", to.state);
@@ -68,6 +68,6 @@ const command import_command = {
     .fewest = 1,
     .most = SIZE_MAX,
     .options = TAKES(FORMAT) | TAKES(WAIT) | TAKES(ALLOW_NEW),
-    .formats = show_formats,
+    .formats = report_formats,
     .run = import_files,
 };

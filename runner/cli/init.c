@@ -1,11 +1,15 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/version.h"
-#include "cli/show.h"
+#include "cli/cli.h"
 #include "cli/survey.h"
+#include "report/report.h"
+#include "source/source.h"
 #include "toolchain/conda.h"
+#include "toolchain/toolchain.h"
 
 static const char *scalar(arena *a, const char *text)
 {
@@ -111,7 +115,7 @@ static bool describe_project(const char **text, const invocation *asked, const c
                                     .token = asked->token,
                                     .mirrors = path_join(a, scratch, "mirrors"),
                                     .state = option_state(asked),
-                                    .progress = show_is_live(stderr)};
+                                    .progress = terminal_is_live(stderr)};
     source pinned;
     const char *checkout = path_join(a, scratch, "src");
     if (!source_resolve(&pinned, a, &request, err) || !source_checkout(&pinned, checkout, err)) {

@@ -34,7 +34,7 @@ static const char *branch_of(const sweep *s, const invocation *asked)
 {
     static const char *const prefixes[] = {"refs/", "heads/", "tags/", "remotes/", "origin/"};
     const char *ref = s->source->ref;
-    if (text_equal(s->source->kind, "worktree")) {
+    if ((s->source->kind == SOURCE_WORKTREE)) {
         return "working tree";
     }
     if (!option_text(asked, OPTION_REF) || !s->source->commit ||
@@ -54,20 +54,18 @@ typedef struct {
     const toolset *tools; /* of each cell; looked for only when there is a run to resume */
 } resumption;
 
-static bool verdict_stands(void *context, const json_t *row)
+static bool verdict_stands(void *context, const run_cell *c)
 {
     resumption *r = context;
     r->tools = r->tools ? r->tools : tools_here(r->a, r->s->matrix, r->s->grid);
-    const toolset *now = &r->tools[(size_t)document_number(row, "position")];
-    const toolchain *const all[] = {&now->gcc, &now->cuda, &now->torch, &now->packages};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        const char *then =
-            all[i]->kind ? document_text(json_object_get(row, "fingerprints"), all[i]->kind) : NULL;
-        if (then && !text_equal(then, all[i]->fingerprint)) {
+    const toolset *now = &r->tools[c->position];
+    for (const toolchain *tool = now->all; tool < now->all + COUNT_OF(now->all); tool++) {
+        const char *then = pairs_get(&c->fingerprints, tool->kind);
+        if (then && !text_equal(then, tool->fingerprint)) {
             return false;
         }
     }
-    return !standing_change(r->now, row);
+    return !standing_change(r->now, c);
 }
 
 /* Where an interrupted run would mix verdicts of two machines or two demands, a new one begins, and
@@ -106,7 +104,7 @@ bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error 
     }
     if (purpose == RUN_BISECT) {
         s->watcher = NULL;
-        return sweep_run(s, err) && launch_gpu(s, asked, err);
+        return sweep_run(s, err) && launch_gpu(s, err);
     }
     size_t open = 0;
     for (size_t i = 0; i < s->grid->count; i++) {
@@ -121,5 +119,5 @@ bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error 
     bool finished = sweep_run(s, err);
     progress_end(s->watcher);
     s->watcher = NULL;
-    return finished && launch_gpu(s, asked, err);
+    return finished && launch_gpu(s, err);
 }

@@ -27,6 +27,6 @@ bool launch_shard(const sweep *s, const invocation *asked, error *err);
 bool launch_gpu_prepare(const sweep *s, error *err);
 
 /* Runs `check.gpu` for the run's passing cells that a GPU fits. */
-bool launch_gpu(const sweep *s, const invocation *asked, error *err);
+bool launch_gpu(const sweep *s, error *err);
 
 #endif

@@ -6,7 +6,6 @@
 #include "cli/launch.h"
 #include "gpu/round.h"
 #include "store/checks.h"
-#include "store/parts.h"
 
 bool launch_gpu_prepare(const sweep *s, error *err)
 {
@@ -14,25 +13,23 @@ bool launch_gpu_prepare(const sweep *s, error *err)
     if (!s->matrix->build.check_gpu) {
         return true;
     }
-    const json_t *rows = store_unchecked_passes(a, s->store, s->source->tree, s->retry_failed, err);
-    bool fine = rows && store_begin(s->store, err);
-    for (size_t i = 0; fine && i < json_array_size(rows); i++) {
-        SCOPED_ARENA(scratch);
-        json_t *row = json_array_get(rows, i);
-        const char *pack =
-            pack_path(scratch, (long)document_number(row, "run"), document_text(row, "id"));
-        fine = path_exists(path_join(scratch, s->state, pack)) ||
-               store_never_reuse(s->store, row, err);
+    run_cells passes = {0};
+    bool fine =
+        store_unchecked_passes(&passes, a, s->store, s->source->tree, s->retry_failed, err) &&
+        store_begin(s->store, err);
+    EACH(c, &passes) {
+        fine = fine && (path_exists(path_join(a, s->state, pack_path(a, c->run, c->id))) ||
+                        store_never_reuse(s->store, c, err));
     }
     return store_end(s->store, fine, err);
 }
 
-static bool keep(void *context, const json_t *changed, error *err)
+static bool keep(void *context, const cell_refs *changed, error *err)
 {
     const sweep *s = context;
     bool fine = store_begin(s->store, err);
-    for (size_t i = 0; fine && i < json_array_size(changed); i++) {
-        fine = store_save_check(s->store, s->run, json_array_get(changed, i), err);
+    EACH(c, changed) {
+        fine = fine && store_save_check(s->store, *c, err);
     }
     if (!store_end(s->store, fine, err)) {
         return false;
@@ -41,22 +38,21 @@ static bool keep(void *context, const json_t *changed, error *err)
     return true;
 }
 
-static bool has_failed(const sweep *s, const json_t *cells)
+static bool has_failed(const run_cells *cells)
 {
-    for (size_t i = 0; i < json_array_size(cells) && i < s->grid->count; i++) {
-        if (verdict_breaks(verdict_parse(document_text(json_array_get(cells, i), "verdict")),
-                           s->grid->items[i].need)) {
-            return true;
-        }
+    bool failed = false;
+    EACH(c, cells) {
+        failed |= verdict_breaks(c->result.verdict, c->need);
     }
-    return false;
+    return failed;
 }
 
 /* The run is unfinished meanwhile, so that the same command resumes it. */
-static bool check_cells(const sweep *s, json_t *cells, error *err)
+static bool check_cells(const sweep *s, arena *a, run_cells *cells, error *err)
 {
     double began = process_clock();
     const gpu_round round = {.s = s,
+                             .a = a,
                              .cells = cells,
                              .timeout_s = s->matrix->build.timeout_s,
                              .keep = keep,
@@ -73,19 +69,18 @@ static bool check_cells(const sweep *s, json_t *cells, error *err)
     return false;
 }
 
-bool launch_gpu(const sweep *s, const invocation *asked, error *err)
+bool launch_gpu(const sweep *s, error *err)
 {
-    (void)asked;
     SCOPED_ARENA(a);
     if (!s->matrix->build.check_gpu) {
         return true;
     }
-    json_t *cells = store_reuse_checks(s->store, s->run, s->retry_failed, err)
-                        ? store_part_cells(a, s->store, s->run, err)
-                        : NULL;
-    if (!cells || bundle_find_packs(cells, s->state) == 0 ||
-        (s->fail_fast && has_failed(s, cells))) {
-        return cells;
+    run_record *run = store_reuse_checks(s->store, s->run, s->retry_failed, err)
+                          ? store_read_run(a, s->store, s->run, NULL, err)
+                          : NULL;
+    if (!run || bundle_find_packs(&run->cells, a, s->state) == 0 ||
+        (s->fail_fast && has_failed(&run->cells))) {
+        return run;
     }
-    return check_cells(s, cells, err);
+    return check_cells(s, a, &run->cells, err);
 }

@@ -4,7 +4,6 @@
 #include "build/sandbox.h"
 #include "build/secrets.h"
 #include "cli/launch.h"
-#include "toolchain/toolchain.h"
 
 /* What the matrix file hands to its builds from this machine. */
 static bool check_handed(arena *a, const matrix_build *build, error *err)

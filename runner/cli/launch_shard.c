@@ -1,4 +1,5 @@
 #include "base/digest.h"
+#include "base/document.h"
 #include "cli/launch.h"
 #include "cli/shard.h"
 #include "store/parts.h"
@@ -9,7 +10,7 @@ static const char *outline(arena *a, const sweep *s, bool sharded)
 {
     SCOPED_ARENA(scratch);
     const json_t *build =
-        document_own(scratch, document_from_record(&s->matrix->build, plan_build_fields));
+        document_own(scratch, record_to_json(&s->matrix->build, matrix_build_fields));
     buffer text = {0};
     buffer_print(scratch, &text, "%s\n%s\n", s->matrix->subdir, document_dump(scratch, build));
     for (const cell *c = s->grid->items; c < s->grid->items + s->grid->count; c++) {

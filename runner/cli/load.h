@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "matrix/matrix.h"
-#include "source/source.h"
+#include "model/run.h"
 
 typedef struct {
     matrix matrix;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "matrix/unread.h"
+#include "source/source.h"
 
 enum {
     LARGEST_SOURCE = 8 << 20

@@ -3,7 +3,7 @@
 #define CUSWEEP_CLI_LOAD_AXES_H
 
 #include "matrix/matrix.h"
-#include "source/source.h"
+#include "model/run.h"
 
 /* For a matrix whose recipe has been detected. It may check the source out at `scratch`, and
  * removes that again. */

@@ -5,7 +5,8 @@
 #include "build/recipe.h"
 #include "cli/load.h"
 #include "cli/load_axes.h"
-#include "cli/show.h"
+#include "report/report.h"
+#include "source/source.h"
 
 /* A bisect pins the source again for each of its steps. */
 static void warn_once(const text_list *warnings)
@@ -33,7 +34,7 @@ static bool pin_source(source *out, const invocation *asked, const matrix *m, er
                                     .skip_submodules = m->skip_submodules,
                                     .mirrors = path_join(asked->a, option_state(asked), "mirrors"),
                                     .state = option_state(asked),
-                                    .progress = show_is_live(stderr)};
+                                    .progress = terminal_is_live(stderr)};
     if (!source_resolve(out, asked->a, &request, err)) {
         return false;
     }

@@ -8,12 +8,12 @@ static status show_log(const invocation *asked, error *err)
 {
     arena *a = asked->a;
     const char *id = asked->operands.items[0];
-    const json_t *run = NULL;
-    const json_t *row = show_cell_asked(&run, asked, err);
-    const char *log = document_text(row, "log");
+    const run_record *run = NULL;
+    const run_cell *row = show_cell_asked(&run, asked, err);
+    const char *log = row ? row->log : NULL;
     if (row && !log) {
-        error_describe(err, STATUS_NO_ANSWER, "%s is pending in run %.0f, so it has no log", id,
-                       document_number(run, "run"));
+        error_describe(err, STATUS_NO_ANSWER, "%s is pending in run %ld, so it has no log", id,
+                       run->number);
     }
     const text_list secrets = masked_known(a, option_state(asked));
     const char *path =

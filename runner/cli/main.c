@@ -11,6 +11,7 @@
 #include "executor/worker.h"
 #include "gpu/job.h"
 #include "source/source.h"
+#include "toolchain/container.h"
 
 /* What cusweep, its build and its completion start, and no user does. */
 static const struct {

@@ -2,8 +2,7 @@
 
 #include "cli/hunt.h"
 #include "cli/notify.h"
-#include "cli/show.h"
-#include "report/changes.h"
+#include "history/history.h"
 #include "source/history.h"
 #include "store/changes.h"
 #include "store/commits.h"
@@ -14,65 +13,51 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
     if (!pinned->commit) {
         return true;
     }
-    const source_history *commits = history_open(a, pinned, err);
-    return commits && store_note_tags(s, name, history_tags(commits), err);
+    const commit_graph *commits = commits_open(a, pinned, err);
+    const pairs tags = commits ? commits_tags(commits) : (pairs){0};
+    return commits && store_note_tags(s, name, &tags, err);
 }
 
 /* A shard is a part of a run, and a working tree is nobody else's business. Nor is another branch,
  * once the file's own ref has been swept. */
-static bool is_public(const sweep *s, const invocation *asked, const json_t *run)
+static bool is_public(const sweep *s, const invocation *asked, const run_record *run)
 {
     error none;
     return !option_text(asked, OPTION_NO_NOTIFY) && !option_text(asked, OPTION_WORKTREE) &&
            !option_text(asked, OPTION_SHARD) &&
-           (!document_text(run, "branch") ||
-            store_front_run(s->store, s->matrix->name, &none) == s->run);
+           (!run->branch || store_front_run(s->store, s->matrix->name, &none) == s->run);
 }
 
 /* A public run's news is all that has not been told yet. */
-static bool compare_for_news(json_t *run, const sweep *s, const invocation *asked, error *err)
+static bool compare_for_news(run_record *run, arena *a, const sweep *s, const invocation *asked,
+                             error *err)
 {
-    if (!store_compare(run, s->store, (baseline){.announced = is_public(s, asked, run)}, err)) {
+    if (!store_compare(run, a, s->store, (baseline){.announced = is_public(s, asked, run)}, err)) {
         return false;
     }
-    report_changes(run);
+    history_compare(run, a);
     return true;
 }
 
 /* The commit at which the cell last passed, if it has regressed since and nobody knows why. */
-static const char *last_good(const json_t *diff, const char *id)
+static const char *last_good(const run_cell *c)
 {
-    const json_t *moved = json_object_get(json_object_get(diff, "cells"), id);
-    const json_t *old = json_object_get(moved, "old");
-    const json_t *now = json_object_get(moved, "new");
-    bool open = text_equal(document_text(old, "verdict"), "pass") &&
-                !text_equal(document_text(now, "verdict"), "error") &&
-                !json_is_object(json_object_get(now, "first_bad"));
-    return open ? document_text(old, "commit") : NULL;
-}
-
-static const cell *cell_named(const grid *g, const char *id)
-{
-    const cell *c = g->items;
-    while (!text_equal(c->id, id)) {
-        c++;
-    }
-    return c;
+    return c->change == CHANGE_REGRESSED && !c->first_bad.commit ? c->was.commit : NULL;
 }
 
 /* One search stands for all the cells of the finding that passed at the same commit. */
-static bool trace_finding(const sweep *s, const invocation *asked, const json_t *diff,
-                          const text_list *ids, error *err)
+static bool trace_finding(const sweep *s, const invocation *asked, const cell_refs *cells,
+                          error *err)
 {
     size_t first = 0;
-    while (first < ids->count && !last_good(diff, ids->items[first])) {
+    while (first < cells->count && !last_good(cells->items[first])) {
         first++;
     }
-    const char *passed = first < ids->count ? last_good(diff, ids->items[first]) : NULL;
+    const char *passed = first < cells->count ? last_good(cells->items[first]) : NULL;
     if (!passed || text_equal(passed, s->source->commit)) {
         return true;
     }
-    fprintf(stderr, "bisect: %s passed at %.10s\n", ids->items[first], passed);
+    fprintf(stderr, "bisect: %s passed at %.10s\n", cells->items[first]->id, passed);
     sweep steps = *s;
     steps.rebuild = steps.retry_failed = steps.fail_fast = false;
     matrix m = *s->matrix;
@@ -80,8 +65,8 @@ static bool trace_finding(const sweep *s, const invocation *asked, const json_t 
     quarry found = {0};
     error why = {0};
     bool ended = hunt_pin(&good, asked, &m, passed, &why) &&
-                 hunt_culprit(&found, asked, &steps, cell_named(s->grid, ids->items[first]), &good,
-                              s->source, &why);
+                 hunt_culprit(&found, asked, &steps, &s->grid->items[cells->items[first]->position],
+                              &good, s->source, &why);
     if (!ended && why.status >= STATUS_SIGNAL) {
         return error_set(err, why.status, "stopped while bisecting; run %ld is finished", s->run);
     }
@@ -90,9 +75,9 @@ static bool trace_finding(const sweep *s, const invocation *asked, const json_t 
         return true;
     }
     bool stored = store_begin(s->store, err);
-    for (size_t i = first; stored && i < ids->count; i++) {
-        stored = !text_equal(last_good(diff, ids->items[i]), passed) ||
-                 store_note_culprit(s->store, m.name, ids->items[i], s->source->commit,
+    for (size_t i = first; stored && i < cells->count; i++) {
+        stored = !text_equal(last_good(cells->items[i]), passed) ||
+                 store_note_culprit(s->store, m.name, cells->items[i]->id, s->source->commit,
                                     &found.guilty, err);
     }
     return store_end(s->store, stored, err);
@@ -105,34 +90,30 @@ bool news_trace(const sweep *s, const invocation *asked, error *err)
         !store_end_culprits(s->store, s->run, err)) {
         return false;
     }
-    if (!option_text(asked, OPTION_BISECT) || !text_equal(s->source->kind, "commit")) {
+    if (!option_text(asked, OPTION_BISECT) || s->source->kind != SOURCE_COMMIT) {
         return true;
     }
-    json_t *run = show_read(a, s->store, s->run, err);
-    const json_t *diff =
-        run && compare_for_news(run, s, asked, err) ? changes_document(a, run) : NULL;
-    const json_t *findings = json_object_get(diff, "findings");
-    bool fine = diff;
-    for (size_t i = 0; fine && i < json_array_size(findings); i++) {
-        text_list ids = document_texts(a, json_array_get(findings, i), "cells");
-        fine = trace_finding(s, asked, diff, &ids, err);
+    run_record *run = store_read_derived(a, s->store, s->run, (baseline){0}, err);
+    bool fine = run && compare_for_news(run, a, s, asked, err);
+    const finding_list news = fine ? history_news(a, run) : (finding_list){0};
+    EACH(f, &news) {
+        fine = fine && trace_finding(s, asked, &f->cells, err);
     }
     return fine;
 }
 
-bool news_tell(const sweep *s, const invocation *asked, json_t *results, const char *site,
-               error *err)
+bool news_tell(const sweep *s, const invocation *asked, run_record *results, arena *a,
+               const char *site, error *err)
 {
-    SCOPED_ARENA(a);
     if (!is_public(s, asked, results)) {
         return true;
     }
     if (s->matrix->notify.command) {
-        if (!compare_for_news(results, s, asked, err)) {
+        if (!compare_for_news(results, a, s, asked, err)) {
             return false;
         }
         error why;
-        if (!notify_tell(s->matrix, changes_document(a, results), site, &why)) {
+        if (!notify_tell(s->matrix, results, site, &why)) {
             fprintf(
                 stderr,
                 "cusweep: warning: notify failed: %s. The next run reports these changes again.\n",

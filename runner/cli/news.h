@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_CLI_NEWS_H
 #define CUSWEEP_CLI_NEWS_H
 
-#include "cli/launch.h"
+#include "cli/cli.h"
+#include "schedule/sweep.h"
 
 /* Notes which tags lead to commits that have runs. */
 bool news_note_tags(store *s, const char *name, const source *pinned, error *err);
@@ -12,8 +13,8 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
 bool news_trace(const sweep *s, const invocation *asked, error *err);
 
 /* Runs `notify`. One that fails is a warning, and the next run tells the same again. `results` is
- * from show_read; its changes become those that were told. */
-bool news_tell(const sweep *s, const invocation *asked, json_t *results, const char *site,
-               error *err);
+ * from store_read_derived, in `a`; its changes become those that were told. */
+bool news_tell(const sweep *s, const invocation *asked, run_record *results, arena *a,
+               const char *site, error *err);
 
 #endif

@@ -3,50 +3,50 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
 #include "base/process.h"
-#include "report/changes.h"
+#include "history/history.h"
+#include "report/report.h"
 
 /* The command writes to a file, and only this shell holds our pipe: a mailer that goes into the
  * background must not be waited for. */
 #define STARTER "sh -ec \"$1\" <\"$CUSWEEP_DIFF\" >\"$2\" 2>&1; exit $?"
 
 /* A first run is nothing new, unless it shows that something is wrong. */
-static bool is_news(const json_t *diff)
+static bool is_news(const run_record *run)
 {
-    return json_is_object(json_object_get(diff, "old")) ? changes_any(diff)
-                                                        : report_status(diff) != STATUS_OK;
+    return run->changes.old ? history_has_news(run) : run->summary.status != STATUS_OK;
 }
 
-static bool describe(process_spec *spec, arena *a, const char *folder, const json_t *diff,
+static bool describe(process_spec *spec, arena *a, const char *folder, const run_record *run,
                      error *err)
 {
     const char *json = path_join(a, folder, "diff.json");
-    const char *summary = path_join(a, folder, "summary.md");
+    const char *formatted = path_join(a, folder, "summary.md");
     const char *words = path_join(a, folder, "summary.txt");
-    const char *plain = changes_text(a, diff, false);
-    const char *markdown = changes_text(a, diff, true);
-    text_list_add_all(
-        a, &spec->env, text_format(a, "CUSWEEP_DIFF=%s", json),
-        text_format(a, "CUSWEEP_SUMMARY=%s", summary), text_format(a, "CUSWEEP_TEXT=%s", words),
-        text_format(a, "CUSWEEP_SUBJECT=%s", changes_subject(a, diff)),
-        text_format(a, "CUSWEEP_RUN=%.0f", document_number(json_object_get(diff, "new"), "run")),
-        NULL);
-    return document_write(json, diff, err) &&
-           file_write(summary, markdown, strlen(markdown), err) &&
+    const char *plain = changes_text(a, run, false);
+    const char *markdown = changes_text(a, run, true);
+    text_list_add_all(a, &spec->env, text_format(a, "CUSWEEP_DIFF=%s", json),
+                      text_format(a, "CUSWEEP_SUMMARY=%s", formatted),
+                      text_format(a, "CUSWEEP_TEXT=%s", words),
+                      text_format(a, "CUSWEEP_SUBJECT=%s", changes_subject(a, run)),
+                      text_format(a, "CUSWEEP_RUN=%ld", run->number), NULL);
+    return document_write(json, report_diff(a, run), err) &&
+           file_write(formatted, markdown, strlen(markdown), err) &&
            file_write(words, plain, strlen(plain), err);
 }
 
-bool notify_tell(const matrix *m, const json_t *diff, const char *site, error *err)
+bool notify_tell(const matrix *m, const run_record *run, const char *site, error *err)
 {
     SCOPED_ARENA(a);
-    if (!m->notify.command || !(m->notify.always || is_news(diff))) {
+    if (!m->notify.command || !(m->notify.always || is_news(run))) {
         return true;
     }
     const char *folder = folder_temporary(a, err);
     process_spec spec = {.folder = m->folder, .timeout_s = m->notify.timeout_s};
-    if (!folder || !describe(&spec, a, path_absolute(a, NULL, folder), diff, err)) {
+    if (!folder || !describe(&spec, a, path_absolute(a, NULL, folder), run, err)) {
         return false;
     }
     const char *said = path_absolute(a, NULL, path_join(a, folder, "output"));

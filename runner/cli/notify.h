@@ -2,10 +2,10 @@
 #ifndef CUSWEEP_CLI_NOTIFY_H
 #define CUSWEEP_CLI_NOTIFY_H
 
-#include "base/document.h"
 #include "matrix/matrix.h"
+#include "model/run.h"
 
-/* Runs it, if `diff` is worth telling. False when it failed. */
-bool notify_tell(const matrix *m, const json_t *diff, const char *site, error *err);
+/* Runs it, if what changed in the run is worth telling. False when it failed. */
+bool notify_tell(const matrix *m, const run_record *run, const char *site, error *err);
 
 #endif

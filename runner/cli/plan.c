@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "cli/forecast.h"
 #include "cli/shard.h"
 

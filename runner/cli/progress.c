@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/process.h"
-#include "cli/show.h"
+#include "report/report.h"
 
 /* A toolchain that takes longer than this is being installed, which is worth a line. */
 #define SLOW_TOOLCHAIN_S 2.0
@@ -29,7 +29,7 @@ typedef struct {
 
 void progress_say(const char *line)
 {
-    fprintf(stderr, "%s%s\n", show_is_live(stderr) ? "\r\033[K" : "", line);
+    fprintf(stderr, "%s%s\n", terminal_is_live(stderr) ? "\r\033[K" : "", line);
 }
 
 static const char *tool_name(arena *a, const task *work)
@@ -69,7 +69,7 @@ static void draw(const progress *p)
                      work->kind == TASK_PROVIDE ? text_format(a, "getting %s", tool_name(a, work))
                                                 : work->name);
     }
-    fprintf(stderr, "\r%.*s\033[K", (int)show_terminal(stderr).width - 1, line.data);
+    fprintf(stderr, "\r%.*s\033[K", (int)terminal_of(stderr).width - 1, line.data);
 }
 
 static void tick(void *context)
@@ -98,7 +98,7 @@ static void started(void *context, const task *work)
     p->items[p->count++] = (activity){work, process_clock(), false};
 }
 
-static void finished(void *context, const task *work, const json_t *answer)
+static void finished(void *context, const task *work, const task_answer *given)
 {
     SCOPED_ARENA(a);
     progress *p = context;
@@ -109,17 +109,17 @@ static void finished(void *context, const task *work, const json_t *answer)
     double took = process_clock() - p->items[at].since;
     memmove(&p->items[at], &p->items[at + 1], (--p->count - at) * sizeof *p->items);
     /* On a cluster, the rest was spent in the queue. */
-    double own_s = document_number(json_object_get(answer, "usage"), "wall_s");
+    double own_s = given->outcome.usage.wall_s;
     p->last_build_s = own_s > 0 ? own_s : took;
     if (work->kind == TASK_BUILD) {
         p->build_s += took;
     }
-    const json_t *found = json_object_get(answer, "toolchain");
-    if (found) {
-        progress_say(text_format(a, "%s: %s (%s)", tool_name(a, work),
-                                 document_text(found, "version"), document_text(found, "origin")));
+    const toolchain *found = &given->toolchain;
+    if (found->kind) {
+        progress_say(
+            text_format(a, "%s: %s (%s)", tool_name(a, work), found->version, found->origin));
     } else if (work->kind == TASK_PROVIDE) {
-        progress_say(document_text(json_object_get(answer, "failure"), "evidence"));
+        progress_say(given->failure.evidence);
     }
 }
 
@@ -135,7 +135,7 @@ static void decided(void *context, const decision *made)
                                         : "";
     p->built += r->stage && !made->reused_from;
     progress_say(text_format(a, "[%*zu/%s] %s %s%s%s%s", (int)strlen(total), ++p->decided, total,
-                             report_paint(a, p->screen, name, text_format(a, "%-11s", name)),
+                             report_paint(a, p->screen, r->verdict, text_format(a, "%-11s", name)),
                              p->grid->items[made->cell].id, r->cause == CAUSE_NONE ? "" : "  ",
                              r->cause == CAUSE_NONE ? "" : cause_id(r->cause), how));
 }
@@ -148,8 +148,8 @@ const sweep_watcher *progress_begin(arena *a, const grid *g, size_t total, size_
                     .total = total,
                     .slots = slots,
                     .began = process_clock(),
-                    .live = show_is_live(stderr),
-                    .screen = show_terminal(stderr)};
+                    .live = terminal_is_live(stderr),
+                    .screen = terminal_of(stderr)};
     p->watcher = (sweep_watcher){started, finished, decided, tick, p};
     return &p->watcher;
 }

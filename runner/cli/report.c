@@ -2,19 +2,6 @@
 #include "cli/show.h"
 #include "site/site.h"
 
-bool show_site(store *s, const json_t *fresh, const char *state, error *err)
-{
-    SCOPED_ARENA(a);
-    const json_t *front = fresh;
-    if (!fresh || document_text(fresh, "branch")) {
-        long run = store_front_run(s, NULL, err);
-        front = run ? show_read(a, s, run, err) : NULL;
-    }
-    return front && site_write(&(site_request){s, state, path_join(a, state, "site"), front, false,
-                                               show_read},
-                               err);
-}
-
 static status write_site(const invocation *asked, error *err)
 {
     arena *a = asked->a;
@@ -26,8 +13,8 @@ static status write_site(const invocation *asked, error *err)
     long number = !s                               ? 0
                   : option_text(asked, OPTION_RUN) ? show_run_asked(asked, s, err)
                                                    : store_front_run(s, name, err);
-    const json_t *run = number ? show_read(a, s, number, err) : NULL;
-    if (!run || !site_write(&(site_request){s, state, folder, run, name != NULL, show_read}, err)) {
+    const run_record *run = number ? store_read_derived(a, s, number, (baseline){0}, err) : NULL;
+    if (!run || !site_write(&(site_request){s, state, folder, run, name != NULL}, err)) {
         return err->status;
     }
     printf("%s/index.html\n", folder);

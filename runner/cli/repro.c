@@ -1,6 +1,6 @@
 #include "repro/repro.h"
-
 #include "base/file.h"
+#include "base/masker.h"
 #include "build/sandbox.h"
 #include "build/secrets.h"
 #include "cli/load.h"
@@ -19,7 +19,7 @@ static bool has_cell(const grid *g, const char *id)
 }
 
 /* The run's source, and the file's keys. */
-static bool from_matrix(kept_run *out, const invocation *asked, const json_t *origin, error *err)
+static bool from_matrix(kept_run *out, const invocation *asked, const source *origin, error *err)
 {
     arena *a = asked->a;
     const char *path = asked->operands.items[1];
@@ -32,15 +32,15 @@ static bool from_matrix(kept_run *out, const invocation *asked, const json_t *or
                          path, asked->operands.items[0]);
     }
     invocation pinning = *asked;
-    const char *kind = document_text(origin, "kind");
-    file.matrix.ref = text_equal(kind, "commit") ? document_text(origin, "commit") : NULL;
-    if (text_equal(kind, "worktree")) {
+
+    file.matrix.ref = origin->kind == SOURCE_COMMIT ? origin->commit : NULL;
+    if (origin->kind == SOURCE_WORKTREE) {
         text_list_add(a, &pinning.given[OPTION_WORKTREE], "");
     }
     if (!load_source(&out->source, &pinning, &file.matrix, err)) {
         return false;
     }
-    if (!text_equal(out->source.tree, document_text(origin, "tree"))) {
+    if (!text_equal(out->source.tree, origin->tree)) {
         fprintf(stderr,
                 "cusweep: warning: the files of %s are no longer those that the run built\n",
                 out->source.url);
@@ -49,21 +49,20 @@ static bool from_matrix(kept_run *out, const invocation *asked, const json_t *or
     return true;
 }
 
-static bool recall_run(kept_run *out, const invocation *asked, const json_t *run, error *err)
+static bool recall_run(kept_run *out, const invocation *asked, const run_record *run, error *err)
 {
-    const json_t *origin = json_object_get(run, "source");
-    long number = (long)document_number(run, "run");
+    const source *origin = &run->source;
+    long number = run->number;
     if (asked->operands.count > 1) {
         return from_matrix(out, asked, origin, err);
     }
     return (kept_read(out, asked->a, option_state(asked), number) &&
-            text_equal(out->source.tree, document_text(origin, "tree"))) ||
+            text_equal(out->source.tree, origin->tree)) ||
            error_set(
                err, STATUS_USAGE,
                "run %ld %s, so its recipe is not here; name its matrix file: cusweep repro %s "
                "MATRIX --run %ld",
-               number,
-               document_flag(run, "imported") ? "was imported" : "was made by an older cusweep",
+               number, run->imported ? "was imported" : "was made by an older cusweep",
                text_quote(asked->a, asked->operands.items[0]), number);
 }
 
@@ -96,13 +95,13 @@ static const char *choose_folder(const invocation *asked, error *err)
     return folder ? path_join(a, path_real(a, folder), REPRO_WORKSPACE) : NULL;
 }
 
-static void introduce(const invocation *asked, const json_t *run, const repro_case *c,
+static void introduce(const invocation *asked, const run_record *run, const repro_case *c,
                       const char *folder)
 {
     arena *a = asked->a;
-    const char *evidence = document_text(c->row, "evidence");
-    fprintf(stderr, "%s of run %.0f, %s: %s\n", c->order.cell, document_number(run, "run"),
-            escape_line(a, report_revision(a, run)), document_text(c->row, "verdict"));
+    const char *evidence = c->row->result.evidence;
+    fprintf(stderr, "%s of run %ld, %s: %s\n", c->order.cell, run->number,
+            escape_line(a, source_revision(a, &run->source)), verdict_name(c->row->result.verdict));
     if (evidence) {
         fprintf(stderr, "    %s\n", escape_line(a, evidence));
     }
@@ -116,8 +115,8 @@ static void introduce(const invocation *asked, const json_t *run, const repro_ca
             folder, option_text(asked, OPTION_OUT) ? "" : ", until you exit; --out DIR keeps one");
 }
 
-static status open_shell(const invocation *asked, const json_t *run, repro_case *c, bool sandboxed,
-                         error *err)
+static status open_shell(const invocation *asked, const run_record *run, repro_case *c,
+                         bool sandboxed, error *err)
 {
     arena *a = asked->a;
     text_list warnings = {0};
@@ -164,8 +163,8 @@ static status reproduce(const invocation *asked, error *err)
                        "--out is the shell's folder; to save the script, use `> repro.sh`");
         return err->status;
     }
-    const json_t *run = NULL;
-    const json_t *row = show_cell_asked(&run, asked, err);
+    const run_record *run = NULL;
+    const run_cell *row = show_cell_asked(&run, asked, err);
     kept_run kept;
     if (!row || !recall_run(&kept, asked, run, err)) {
         return err->status;

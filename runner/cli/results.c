@@ -1,12 +1,13 @@
 #include "cli/show.h"
+#include "report/report.h"
 
 static status show_results(const invocation *asked, error *err)
 {
-    const json_t *run = show_read_asked(asked, err);
+    const run_record *run = show_read_asked(asked, err);
     if (!run) {
         return err->status;
     }
-    show_run(asked, run);
+    report_print(stdout, run, option_text(asked, OPTION_FORMAT));
     return STATUS_OK;
 }
 
@@ -21,6 +22,6 @@ const command results_command = {
         "  cusweep results --format junit > cusweep.xml\n"
         "  cusweep results --run 12 --format json | jq '.cells[] | select(.verdict == \"fail\")'\n",
     .options = TAKES(RUN) | TAKES(NAME) | TAKES(FORMAT),
-    .formats = show_formats,
+    .formats = report_formats,
     .run = show_results,
 };

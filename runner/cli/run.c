@@ -1,27 +1,28 @@
 #include "base/file.h"
+#include "cli/launch.h"
 #include "cli/news.h"
-#include "cli/show.h"
 #include "cli/state.h"
+#include "report/report.h"
 #include "site/site.h"
 
 /* Prints the run, writes the site, and tells of the run even if the site could not be written. */
 static status conclude(const sweep *s, const invocation *asked, error *err)
 {
     SCOPED_ARENA(a);
-    json_t *results = show_read(a, s->store, s->run, err);
+    run_record *results = store_read_derived(a, s->store, s->run, (baseline){0}, err);
     if (!results) {
         return STATUS_NO_ANSWER;
     }
     fputc('\n', stderr);
-    show_run(asked, results);
+    report_print(stdout, results, option_text(asked, OPTION_FORMAT));
     fflush(stdout);
     const char *site = path_join(a, s->state, "site");
-    bool published = show_site(s->store, results, s->state, err);
+    bool published = site_renew(s->store, results, s->state, err);
     if (published) {
         fprintf(stderr, "page: %s/%s\n", site, site_page_of(a, results));
     }
-    bool told = news_tell(s, asked, results, site, err);
-    return published && told ? report_status(results) : STATUS_NO_ANSWER;
+    bool told = news_tell(s, asked, results, a, site, err);
+    return published && told ? results->summary.status : STATUS_NO_ANSWER;
 }
 
 static status run(const invocation *asked, error *err)
@@ -56,6 +57,6 @@ const command run_command = {
                TAKES(REBUILD) | TAKES(FAIL_FAST) | TAKES(NO_SANDBOX) | TAKES(FORMAT) |
                TAKES(RETRY_FAILED) | TAKES(BISECT) | TAKES(NO_NOTIFY) | TAKES(WAIT) | TAKES(SHARD) |
                TAKES(EXECUTOR) | TAKES(REQUIRE_SANDBOX),
-    .formats = show_formats,
+    .formats = report_formats,
     .run = run,
 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bundle/record.h"
+#include "model/run.h"
 
 typedef struct {
     size_t first; /* its number in the grid's order */
@@ -16,11 +16,11 @@ bool shard_asked(shard *out, const invocation *asked, error *err)
     *out = (shard){.number = strtol(text ? text : "1/1", &end, 10)};
     out->count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
     return (!*end && out->number >= 1 && out->number <= out->count &&
-            out->count <= RECORD_MAX_SHARDS) ||
+            out->count <= RUN_MAX_SHARDS) ||
            error_set(
                err, STATUS_USAGE,
                "--shard takes K/N, such as 2/3, with K from 1 to N and N up to %d; not \"%s\"",
-               RECORD_MAX_SHARDS, text);
+               RUN_MAX_SHARDS, text);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -31,20 +31,20 @@ static int largest_first(const void *left, const void *right)
                                       : (one->first > other->first) - (one->first < other->first);
 }
 
-static size_t group_number(json_t *numbers, const grid *g, const cell *c)
+static size_t group_number(text_map *numbers, const grid *g, const cell *c)
 {
     SCOPED_ARENA(a);
     buffer key = {0};
     for (size_t axis = 0; axis < g->axes.count; axis++) {
         buffer_print(a, &key, "%s ", axis == AXIS_GENCODE ? "" : c->values[axis]);
     }
-    return document_position(numbers, buffer_text(&key));
+    return map_position(numbers, buffer_text(&key));
 }
 
 size_t *shard_groups(size_t *count, arena *a, const grid *g)
 {
     SCOPED_ARENA(scratch);
-    json_t *numbers = document_own(scratch, json_object());
+    text_map *numbers = map_new(scratch);
     size_t *of_cell = arena_alloc(a, g->count, sizeof *of_cell);
     group *groups = arena_alloc(scratch, g->count, sizeof *groups);
     for (size_t i = 0; i < g->count; i++) {
@@ -53,7 +53,7 @@ size_t *shard_groups(size_t *count, arena *a, const grid *g)
             groups[at] = (group){at, groups[at].cells + 1};
         }
     }
-    *count = json_object_size(numbers);
+    *count = numbers->keys.count;
     qsort(groups, *count, sizeof *groups, largest_first);
     size_t *ranks = arena_alloc(scratch, *count + 1, sizeof *ranks);
     for (size_t rank = 0; rank < *count; rank++) {

@@ -1,10 +1,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "cli/load.h"
 #include "plan/plan.h"
 #include "toolchain/shelf.h"
+#include "toolchain/toolchain.h"
 
 static void add_rows(json_t *rows, const toolchain_list *list, bool installed)
 {
@@ -30,7 +32,7 @@ static status list(const invocation *asked, error *err)
         add_rows(rows, &found[i], i + 1 == COUNT_OF(found));
     }
     if (option_wants_json(asked)) {
-        document_print(document);
+        document_print(stdout, document);
         return STATUS_OK;
     }
     printf("%-9s %-12s %-28s %s\n", "KIND", "VERSION", "INSTALLED AS", "PATH");
@@ -64,7 +66,7 @@ static text_list names_given(const invocation *asked)
 }
 
 /* Returns the answer that a plan expects, and sets `*failed` where it is a failure. */
-static json_t *provide(arena *a, const toolchain_request *request, bool *failed)
+static task_answer provide(arena *a, const toolchain_request *request, bool *failed)
 {
     toolchain found;
     error err;
@@ -72,12 +74,12 @@ static json_t *provide(arena *a, const toolchain_request *request, bool *failed)
         fprintf(stderr, "cusweep: %s\n", err.text);
         *failed = true;
         result why = result_from_error(a, &err, CAUSE_TOOLCHAIN_UNAVAILABLE);
-        return document_own(a, plan_failure(&why));
+        return (task_answer){.failure = why};
     }
     printf("%s %s (%s): %s\n", found.kind, found.version, found.image ? found.image : found.origin,
            found.program ? found.program : found.root);
     fflush(stdout);
-    return document_own(a, plan_provided(&found));
+    return (task_answer){.toolchain = found};
 }
 
 static void ignore(void *context, const decision *made)
@@ -96,7 +98,8 @@ static bool install_for_matrix(const invocation *asked, const char *path, bool *
     plan *p =
         plan_new(a, &(plan_setup){.matrix = &file.matrix, .grid = &file.grid, .decide = ignore});
     for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
-        plan_finish(p, work, provide(a, &work->request, failed));
+        const task_answer given = provide(a, &work->request, failed);
+        plan_finish(p, work, &given);
     }
     return true;
 }

@@ -1,6 +1,8 @@
 #include "cli/tools_here.h"
 
-static json_t *find_toolchain(text_list *missing, arena *a, const task *work)
+#include "toolchain/toolchain.h"
+
+static toolchain find_toolchain(text_list *missing, arena *a, const task *work)
 {
     toolchain_request request = work->request;
     request.no_install = true;
@@ -16,21 +18,20 @@ static json_t *find_toolchain(text_list *missing, arena *a, const task *work)
                            request.version ? text_format(a, "%s %s", request.kind, request.version)
                                            : "conda packages");
     }
-    return document_own(a, plan_provided(&found));
+    return found;
 }
 
 void tools_here_provide(text_list *missing, arena *a, plan *p)
 {
     for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
-        plan_finish(p, work, find_toolchain(missing, a, work));
+        plan_finish(p, work, &(task_answer){.toolchain = find_toolchain(missing, a, work)});
     }
 }
 
 static toolset without_stand_ins(toolset tools)
 {
-    toolchain *const all[] = {&tools.gcc, &tools.cuda, &tools.torch, &tools.packages};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        all[i]->fingerprint = text_equal(all[i]->version, "0.0") ? NULL : all[i]->fingerprint;
+    for (toolchain *tool = tools.all; tool < tools.all + COUNT_OF(tools.all); tool++) {
+        tool->fingerprint = text_equal(tool->version, "0.0") ? NULL : tool->fingerprint;
     }
     return tools;
 }
@@ -42,7 +43,7 @@ const toolset *tools_here(arena *a, const matrix *m, const grid *g)
     plan *p = plan_new(a, &(plan_setup){.matrix = m, .grid = g});
     tools_here_provide(&(text_list){0}, a, p);
     for (task *work; (work = plan_next(p, TASK_PROBE));) {
-        plan_finish(p, work, document_own(a, json_object()));
+        plan_finish(p, work, &(task_answer){0});
     }
     toolset *of_cell = arena_alloc(a, g->count, sizeof *of_cell);
     for (const task *work; (work = plan_next(p, TASK_BUILD));) {

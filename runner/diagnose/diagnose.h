@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "diagnose/cause.h"
+#include "model/cause.h"
 
 /* What a sweep knows and a pasted log may not say. {0} knows nothing. */
 typedef struct {

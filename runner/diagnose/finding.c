@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     LEAD_LONGEST = 140 /* leaves more than half of the evidence to the message */

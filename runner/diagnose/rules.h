@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "diagnose/cause.h"
 #include "diagnose/pattern.h"
+#include "model/cause.h"
 
 typedef enum {
     ROLE_FAULT,

@@ -1,6 +1,7 @@
 #include "executor/capture.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <unistd.h>
 
 struct capture {

@@ -32,7 +32,7 @@ struct job {
     const char *key; /* an earlier scheduler's job with the same one is the same work; or NULL */
 
     /* Called once, from the loop. A job that left no answer gets a failure as its answer. */
-    void (*done)(job *finished, const json_t *answer);
+    void (*done)(job *finished, const json_t *reply);
     void *handle; /* the executor's */
 };
 

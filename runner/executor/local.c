@@ -1,10 +1,13 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "executor/executor.h"
 #include "executor/worker.h"
 
 /* It outlives its job when the start fails, so it has an arena of its own. */
@@ -25,7 +28,7 @@ static json_t *lost(const child *c)
     error err = {.system_code = c->code == ENOSPC ? ENOSPC : 0};
     snprintf(err.text, sizeof err.text, "its process %s and left no outcome", how);
     result why = result_from_error(a, &err, CAUSE_WORKER_LOST);
-    return document_own(a, plan_failure(&why));
+    return answer_to_json(a, &(task_answer){.failure = why});
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -34,10 +37,10 @@ static void on_closed(uv_handle_t *handle)
     job *work = c->work;
     if (work) {
         error ignored;
-        json_t *answer =
+        json_t *reply =
             document_read(work->a, path_join(work->a, work->folder, WORKER_ANSWER), &ignored);
         folder_remove(work->folder, &ignored);
-        work->done(work, answer ? answer : lost(c));
+        work->done(work, reply ? reply : lost(c));
     }
     arena_free(c->a);
 }

@@ -3,7 +3,6 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
-#include "plan/plan.h"
 #include "toolchain/probe.h"
 
 static const char *node_name(arena *a)
@@ -16,7 +15,7 @@ static const char *node_name(arena *a)
 json_t *node_failure(arena *a, cause why, const char *what, const char *advice)
 {
     result r = result_from_cause(why, text_format(a, "on node %s, %s", node_name(a), what), advice);
-    return document_own(a, plan_failure(&r));
+    return answer_to_json(a, &(task_answer){.failure = r});
 }
 
 /* What keeps an empty kernel from building here, if that is no refusal. */
@@ -29,13 +28,11 @@ static const char *probe_here(arena *a, const build_order *order, const char *sc
     tools.gcc.fingerprint =
         text_format(a, "%s %s %s", tools.gcc.fingerprint, node_name(a), boot ? boot : "");
 
-    const json_t *answer =
+    const refusal_list refused =
         probe_toolchain(a, &tools, &(text_list){(const char *[]){order->target}, 1}, scratch);
-    const json_t *found = json_object_get(json_object_get(answer, "targets"), order->target);
-    found = found ? found : json_object_get(answer, "gcc");
-    return text_equal(document_text(found, "cause"), cause_id(CAUSE_TOOLCHAIN_UNAVAILABLE))
-               ? document_text(found, "evidence")
-               : NULL;
+    const refusal *found = refusal_for(&refused, order->target);
+    found = found ? found : refusal_for(&refused, NULL);
+    return found && found->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ? found->evidence : NULL;
 }
 
 json_t *node_doubt(arena *a, const build_order *order, const result *r, const char *scratch)

@@ -1,9 +1,13 @@
 /* The executor's life: taking jobs, taking over an earlier scheduler's tasks, and cleaning up. */
+#include "executor/slurm.h"
+
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
 #include "executor/slurm_internal.h"
@@ -60,10 +64,10 @@ void ticket_drop(slurm *s, ticket *t)
 }
 
 /* Its files go only once the verdicts are stored, so that a crash in between repeats no build. */
-void ticket_answer(slurm *s, ticket *t, const json_t *answer)
+void ticket_answer(slurm *s, ticket *t, const json_t *reply)
 {
     ticket_unlink(s, t);
-    t->work->done(t->work, answer);
+    t->work->done(t->work, reply);
     ticket_withdraw(s, t);
     arena_free(t->a);
 }
@@ -75,7 +79,7 @@ void ticket_fail(slurm *s, ticket *t, const result *why)
         const char *line = text_format(t->a, "cusweep: %s\n", why->evidence);
         file_write(t->work->log, line, strlen(line), &ignored);
     }
-    ticket_answer(s, t, document_own(t->a, plan_failure(why)));
+    ticket_answer(s, t, answer_to_json(t->a, &(task_answer){.failure = *why}));
 }
 
 static void remove_spool(const slurm *s)
@@ -150,7 +154,7 @@ static void release_jobs(slurm *s)
             ticket_withdraw(s, t);
         }
         result why = result_from_cause(CAUSE_WORKER_LOST, "it was cancelled", "Run again.");
-        work->done(work, document_own(work->a, plan_failure(&why)));
+        work->done(work, answer_to_json(work->a, &(task_answer){.failure = why}));
         t = s->tickets;
     }
 }

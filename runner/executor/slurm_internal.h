@@ -62,7 +62,7 @@ bool slurm_command_ended(slurm *s);
 void ticket_withdraw(const slurm *s, ticket *t);
 
 /* Hands the job its answer, and the ticket is gone. Others may have been added. */
-void ticket_answer(slurm *s, ticket *t, const json_t *answer);
+void ticket_answer(slurm *s, ticket *t, const json_t *reply);
 void ticket_fail(slurm *s, ticket *t, const result *why);
 void ticket_drop(slurm *s, ticket *t);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "executor/slurm_internal.h"
 
@@ -16,10 +17,10 @@ static const json_t *read_outcome(const slurm *s, arena *a, const ticket *t)
 }
 
 /* No signal can turn a failure into a proof. */
-static bool passes(arena *a, const ticket *t, const json_t *found)
+static bool passes(arena *a, const json_t *found)
 {
-    outcome made = outcome_from_json(a, t->order.command ? NULL : json_object_get(found, "answer"));
-    return made.result.verdict == VERDICT_PASS;
+    return answer_from_json(a, json_object_get(found, "answer")).outcome.result.verdict ==
+           VERDICT_PASS;
 }
 
 /* Gives the job the log of the task's last start, and what Slurm had to say. */
@@ -68,22 +69,19 @@ void slurm_collect(slurm *s)
         }
         const json_t *found = read_outcome(s, a, t);
         t->peeked = found;
-        if (found && passes(a, t, found)) {
+        if (found && passes(a, found)) {
             accept_pass(s, t, found);
         }
     }
 }
 
 /* The trouble of the node's, if any, that an outcome tells of. */
-static result setback_in(const ticket *t, const json_t *answer)
+static result setback_in(const ticket *t, const json_t *reply)
 {
-    arena *a = t->a;
-    if (json_object_get(answer, "failure")) {
-        return result_from_json(a, json_object_get(answer, "failure"));
-    }
-    outcome made = outcome_from_json(a, t->order.command ? NULL : answer);
-    cause why = made.result.cause;
-    return why == CAUSE_OUT_OF_MEMORY || why == CAUSE_WORKER_LOST ? made.result : (result){0};
+    const task_answer made = answer_from_json(t->a, reply);
+    cause why = made.outcome.result.cause;
+    return why == CAUSE_OUT_OF_MEMORY || why == CAUSE_WORKER_LOST ? made.outcome.result
+                                                                  : made.failure;
 }
 
 static result setback_of(const ticket *t, slurm_fate fate, const slurm_row *row, const char *said)
@@ -151,7 +149,7 @@ void slurm_judge(slurm *s, ticket *t, const slurm_row *row)
 {
     SCOPED_ARENA(a);
     const json_t *found = read_outcome(s, a, t);
-    if (found && passes(a, t, found)) {
+    if (found && passes(a, found)) {
         accept_pass(s, t, found);
         return;
     }
@@ -169,7 +167,8 @@ void slurm_judge(slurm *s, ticket *t, const slurm_row *row)
     if (t->setback.evidence && prepare_retry(s, t, fate, next_attempt)) {
         keep_log(s, t);
         retry(s, t, next_attempt);
-    } else if (trusted && !json_object_get(json_object_get(found, "answer"), "failure")) {
+    } else if (trusted &&
+               !answer_from_json(t->a, json_object_get(found, "answer")).failure.verdict) {
         accept_outcome(s, t, found);
     } else {
         keep_log(s, t);

@@ -1,6 +1,7 @@
 /* Asks Slurm what has become of the tasks. */
 #include <string.h>
 
+#include "base/document.h"
 #include "executor/slurm_internal.h"
 
 static bool is_watched(const ticket *t)

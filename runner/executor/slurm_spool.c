@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
 
 static const field order_fields[] = {
@@ -60,7 +61,7 @@ const char *spool_new_array(arena *a, const char *spool, error *err)
 bool spool_write_order(const char *spool, const slurm_order *order, const job *work, error *err)
 {
     SCOPED_ARENA(a);
-    json_t *document = document_own(a, document_from_record(order, order_fields));
+    json_t *document = document_own(a, record_to_json(order, order_fields));
     json_object_set(document, "description", work->description);
     return folder_make(path_parent(a, order->log), err) &&
            document_write(task_file(a, spool, order, "json"), document, err);
@@ -69,7 +70,7 @@ bool spool_write_order(const char *spool, const slurm_order *order, const job *w
 const json_t *spool_read_order(slurm_order *order, arena *a, const char *spool, error *err)
 {
     const json_t *document = document_read(a, task_file(a, spool, order, "json"), err);
-    document_to_record(order, a, document, order_fields);
+    record_from_json(order, a, document, order_fields);
     if (document && !order->log) {
         error_describe(err, STATUS_NO_ANSWER, "%s is no order", task_file(a, spool, order, "json"));
         return NULL;

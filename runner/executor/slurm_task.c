@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/sandbox.h"
 #include "executor/node.h"
@@ -17,7 +18,7 @@ typedef struct {
     executor local;
     uv_signal_t terminate;
     bool stopped;
-    const json_t *answer;
+    const json_t *reply;
     slurm_order order;
     long restart;
 } node_task;
@@ -74,13 +75,13 @@ static void fit_build(const node_task *t, const char *scratch)
     const slurm_limits *limits = &t->order.limits;
     long weight = slots_weight(limits->cores, limits->memory_mb * 1024,
                                limits->memory_mb ? t->order.largest_kb : 0);
-    build_order build;
-    build_order_from_json(&build, a, t->job.description);
+    build_order build = {0};
+    record_from_json(&build, a, t->job.description, build_order_fields);
     build.log = t->job.log;
     build.jobs = t->order.alone ? 1 : limits->cores;
     build.slots = (slots){path_join(a, scratch, "slots"), limits->cores,
                           t->order.alone ? limits->cores : weight};
-    json_object_update_new(t->job.description, build_order_to_json(&build));
+    json_object_update_new(t->job.description, record_to_json(&build, build_order_fields));
     json_object_set_new(t->job.description, NODE_FLAG, json_true());
 }
 
@@ -92,10 +93,10 @@ static void on_terminate(uv_signal_t *handle, int number)
     t->local.stop(t->local.context, &t->job, false);
 }
 
-static void on_done(job *finished, const json_t *answer)
+static void on_done(job *finished, const json_t *reply)
 {
     node_task *t = (node_task *)finished;
-    t->answer = answer;
+    t->reply = reply;
     uv_close((uv_handle_t *)&t->terminate, NULL);
 }
 
@@ -110,7 +111,7 @@ static const json_t *run_job(node_task *t)
         t->terminate.data = t;
         uv_signal_start(&t->terminate, on_terminate, SIGTERM);
         uv_run(loop, UV_RUN_DEFAULT);
-        return t->answer;
+        return t->reply;
     }
     result why = result_from_error(a, &err, CAUSE_WORKER_LOST);
     return node_failure(a, why.cause, why.evidence, why.advice);
@@ -176,12 +177,12 @@ int slurm_task_main(const char *array_folder)
                       .description = json_object_get(document, "description"),
                       .log = spool_log_path(a, &t.order, t.restart),
                       .done = on_done};
-        const json_t *answer = answer_order(&t);
+        const json_t *reply = answer_order(&t);
         if (t.stopped) {
             return STATUS_SIGNAL + SIGTERM;
         }
         close_log(&t);
-        json_t *whole = json_pack("{sO sI}", "answer", answer, "restart", (json_int_t)t.restart);
+        json_t *whole = json_pack("{sO sI}", "answer", reply, "restart", (json_int_t)t.restart);
         if (document_write(published, document_own(a, whole), &err)) {
             return STATUS_OK;
         }

@@ -6,42 +6,45 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/secrets.h"
 #include "executor/node.h"
 #include "executor/slurm.h"
 #include "toolchain/probe.h"
+#include "toolchain/toolchain.h"
 
 static json_t *provide(arena *a, const json_t *description, const char *folder)
 {
     (void)folder;
     toolchain_request request = {0};
-    document_to_record(&request, a, description, toolchain_request_fields);
+    record_from_json(&request, a, description, toolchain_request_fields);
     toolchain found;
     error err;
     if (toolchain_provide(&found, a, &request, &err)) {
-        return document_own(a, plan_provided(&found));
+        return answer_to_json(a, &(task_answer){.toolchain = found});
     }
     fprintf(stderr, "cusweep: %s\n", err.text);
     result failure = result_from_error(a, &err, CAUSE_TOOLCHAIN_UNAVAILABLE);
     if (failure.cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
         failure.advice = toolchain_remedy(a, &request);
     }
-    return document_own(a, plan_failure(&failure));
+    return answer_to_json(a, &(task_answer){.failure = failure});
 }
 
 static json_t *probe(arena *a, const json_t *description, const char *folder)
 {
     toolset tools;
-    toolset_from_json(&tools, a, json_object_get(description, "tools"));
+    record_from_json(&tools, a, json_object_get(description, "tools"), toolset_fields);
     text_list targets = document_texts(a, description, "targets");
-    return probe_toolchain(a, &tools, &targets, folder);
+    return answer_to_json(a,
+                          &(task_answer){.refusals = probe_toolchain(a, &tools, &targets, folder)});
 }
 
 static json_t *build(arena *a, const json_t *description, const char *folder)
 {
-    build_order order;
-    build_order_from_json(&order, a, description);
+    build_order order = {0};
+    record_from_json(&order, a, description, build_order_fields);
     text_list missing = {0};
     order.concealed = order.build;
     order.build = secrets_reveal(a, &order.concealed, &missing);
@@ -51,13 +54,13 @@ static json_t *build(arena *a, const json_t *description, const char *folder)
             text_format(a, "the job did not get the variable " SECRETS_PREFIX "%s",
                         missing.items[0]),
             "A job needs the environment of its sweep. Let Slurm export it.");
-        return document_own(a, plan_failure(&why));
+        return answer_to_json(a, &(task_answer){.failure = why});
     }
     outcome made = build_run(a, &order, path_join(a, folder, "w"));
     json_t *unfit = json_is_true(json_object_get(description, NODE_FLAG))
                         ? node_doubt(a, &order, &made.result, folder)
                         : NULL;
-    return unfit ? unfit : document_own(a, outcome_to_json(&made));
+    return unfit ? unfit : answer_to_json(a, &(task_answer){.outcome = made});
 }
 
 int worker_serve(const text_list *arguments, worker_job *work)

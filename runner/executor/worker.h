@@ -2,7 +2,9 @@
 #ifndef CUSWEEP_EXECUTOR_WORKER_H
 #define CUSWEEP_EXECUTOR_WORKER_H
 
-#include "executor/executor.h"
+#include <jansson.h>
+
+#include "base/text.h"
 
 #define WORKER_COMMAND "__job"
 #define WORKER_JOB "job.json"

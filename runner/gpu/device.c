@@ -8,10 +8,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/document.h"
+#include "base/record.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 enum {
@@ -100,7 +102,7 @@ static json_t *ask_driver(arena *a)
     for (int i = 0; code == 0 && i < count; i++) {
         device gpu;
         if (describe(&gpu, a, &cu, i)) {
-            json_array_append_new(found, document_from_record(&gpu, device_fields));
+            json_array_append_new(found, record_to_json(&gpu, device_fields));
         }
     }
     return json_pack("{so ss}", "gpus", found, "trouble",
@@ -127,7 +129,7 @@ device_list device_find(arena *a)
     const json_t *gpus = json_object_get(answer, "gpus");
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         device gpu;
-        document_to_record(&gpu, a, json_array_get(gpus, i), device_fields);
+        record_from_json(&gpu, a, json_array_get(gpus, i), device_fields);
         LIST_ADD(a, &found, gpu);
     }
     return found;

@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_GPU_DEVICE_H
 #define CUSWEEP_GPU_DEVICE_H
 
-#include "base/document.h"
+#include "base/arena.h"
+#include "base/error.h"
 
 typedef struct {
     const char *name;

@@ -8,8 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/document.h"
 #include "executor/worker.h"
+#include "gpu/trial.h"
 
 enum {
     WAIT_FOR_GPU_US = 100000
@@ -28,7 +29,7 @@ static const field venue_fields[] = {
 
 json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers)
 {
-    json_t *description = document_from_record(here, venue_fields);
+    json_t *description = record_to_json(here, venue_fields);
     json_object_set_new(description, "trials", trials);
     document_set_text(description, "answers", answers);
     return description;
@@ -39,15 +40,13 @@ static const char *result_path(arena *a, const char *answers, size_t index)
     return text_format(a, "%s/%zu", answers, index);
 }
 
-json_t *gpu_job_result(arena *a, const char *answers, size_t index)
+result gpu_job_result(arena *a, const char *answers, size_t index)
 {
     error absent;
-    return document_read(a, result_path(a, answers, index), &absent);
-}
-
-bool gpu_job_passed(const json_t *made)
-{
-    return verdict_parse(document_text(made, "verdict")) == VERDICT_PASS;
+    result r;
+    record_from_json(&r, a, document_read(a, result_path(a, answers, index), &absent),
+                     result_fields);
+    return r;
 }
 
 /* Waits for the GPU, unless another one takes the trial meanwhile. */
@@ -67,7 +66,7 @@ static bool attempt(const agenda *todo, size_t index, const device *gpu, error *
                                          text_format(a, "%s/%zu", todo->folder, index))
                              : result_from_error(a, err, CAUSE_WORKER_LOST);
             return document_write(result_path(a, todo->answers, index),
-                                  document_own(a, result_to_json(&r)), err);
+                                  document_own(a, record_to_json(&r, result_fields)), err);
         }
     }
     return true;
@@ -138,7 +137,7 @@ static json_t *unanswered(const agenda *todo, size_t index, const device_list *g
     }
     result r = {0};
     text_list_add(a, &r.notes, gpus->count > 0 ? text_list_join(a, &reasons, "; ") : gpus->trouble);
-    return result_to_json(&r);
+    return record_to_json(&r, result_fields);
 }
 
 static json_t *work(arena *a, const json_t *description, const char *folder)
@@ -147,7 +146,7 @@ static json_t *work(arena *a, const json_t *description, const char *folder)
     agenda todo = {.answers = document_text(description, "answers"),
                    .folder = folder,
                    .count = json_array_size(trials)};
-    document_to_record(&todo.here, a, description, venue_fields);
+    record_from_json(&todo.here, a, description, venue_fields);
     todo.items = arena_alloc(a, todo.count, sizeof *todo.items);
     size_t size = todo.count * sizeof *todo.claimed;
     todo.claimed = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -155,9 +154,9 @@ static json_t *work(arena *a, const json_t *description, const char *folder)
         return document_own(a, json_object());
     }
     for (size_t i = 0; i < todo.count; i++) {
-        document_to_record(&todo.items[i], a, json_array_get(trials, i), trial_fields);
+        record_from_json(&todo.items[i], a, json_array_get(trials, i), trial_fields);
         /* Whatever ended an earlier start of this job may have made a check fail. */
-        todo.claimed[i] = gpu_job_passed(gpu_job_result(a, todo.answers, i));
+        todo.claimed[i] = gpu_job_result(a, todo.answers, i).verdict == VERDICT_PASS;
         if (!todo.claimed[i]) {
             unlink(result_path(a, todo.answers, i));
         }
@@ -167,7 +166,8 @@ static json_t *work(arena *a, const json_t *description, const char *folder)
     munmap(todo.claimed, size);
     json_t *results = json_array();
     for (size_t i = 0; i < todo.count; i++) {
-        json_t *written = gpu_job_result(a, todo.answers, i);
+        error absent;
+        json_t *written = document_read(a, result_path(a, todo.answers, i), &absent);
         json_array_append_new(results,
                               written ? json_incref(written) : unanswered(&todo, i, &gpus));
     }

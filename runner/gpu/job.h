@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_GPU_JOB_H
 #define CUSWEEP_GPU_JOB_H
 
-#include "gpu/trial.h"
+#include "gpu/stage.h"
 
 #define GPU_JOB_COMMAND "__check"
 
@@ -11,9 +11,8 @@
  * null]}. Takes the reference to `trials`, and returns a new one. */
 json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers);
 
-/* NULL while there is none. */
-json_t *gpu_job_result(arena *a, const char *answers, size_t index);
-bool gpu_job_passed(const json_t *made); /* of such a result */
+/* `pending`, without notes, while there is none. */
+result gpu_job_result(arena *a, const char *answers, size_t index);
 
 int gpu_job_main(const text_list *arguments);
 

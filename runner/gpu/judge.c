@@ -30,7 +30,7 @@ static const struct {
 
 static result from_log(arena *a, const ended_check *ended)
 {
-    const toolset *tools = &ended->stage->order.tools;
+    const toolset *tools = &ended->staging->order.tools;
     const diagnose_hints hints = {.failed = true,
                                   .first_line = ended->first_line,
                                   .gcc = tools->gcc.version,
@@ -72,7 +72,7 @@ static result judge_failure(arena *a, const ended_check *ended)
         return result_from_cause(CAUSE_OUT_OF_MEMORY, "the check was ended by SIGKILL",
                                  "The kernel does that when memory runs out. Give the check more.");
     }
-    if (family == FAMILY_LINK && ended->stage->borrowed) {
+    if (family == FAMILY_LINK && ended->staging->borrowed) {
         return recast(r, CAUSE_TOOLCHAIN_UNAVAILABLE,
                       "This host's libraries do not fit the build. Check it on a host that is more "
                       "like the one that built it.");
@@ -95,12 +95,12 @@ result judge_check(arena *a, const ended_check *ended)
         r = result_from_cause(
             CAUSE_TIMEOUT,
             text_format(a, "the check was still running after %s",
-                        text_duration(a, (double)ended->stage->order.build.timeout_s)),
+                        text_duration(a, (double)ended->staging->order.build.timeout_s)),
             "Raise build.timeout, or see in the log where it stopped.");
     } else if (ended->code != 0) {
         r = judge_failure(a, ended);
     }
-    const text_list *missing = &ended->stage->missing;
+    const text_list *missing = &ended->staging->missing;
     if (r.verdict == VERDICT_FAIL && r.cause != CAUSE_NO_KERNEL_IMAGE && missing->count > 0) {
         r = recast(r, CAUSE_TOOL_MISSING,
                    text_format(a,

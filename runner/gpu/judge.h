@@ -5,7 +5,7 @@
 #include "gpu/stage.h"
 
 typedef struct {
-    const stage *stage;
+    const staging *staging;
     int code; /* from supervise_run */
     const char *log;
     long first_line;        /* of the command's output */

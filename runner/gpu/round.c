@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
-#include "build/keep.h"
 #include "gpu/job.h"
+#include "gpu/trial.h"
 #include "schedule/errand.h"
 
-#define NOTE_PREFIX "check.gpu: "
 #define LOOK_EVERY_S 1.0
 
 enum {
@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    json_t *row;
+    run_cell *cell;
     const char *log;
     text_list reasons; /* why it was not run */
     result lost;       /* of a job that might have run it */
@@ -39,62 +39,27 @@ typedef struct {
     error *err;
 } rounder;
 
-/* Replaces what earlier checks noted. */
-static void set_notes(json_t *row, bool ran, const text_list *said)
+static void keep(rounder *r, const cell_refs *changed)
 {
-    SCOPED_ARENA(a);
-    text_list old = document_texts(a, row, "notes");
-    text_list notes = {0};
-    for (size_t i = 0; i < old.count; i++) {
-        if (!text_starts(old.items[i], KEEP_NOTE) && !text_starts(old.items[i], NOTE_PREFIX)) {
-            text_list_add(a, &notes, old.items[i]);
-        }
-    }
-    text_list_add_all(a, &notes, ran ? NULL : KEEP_NOTE, NULL);
-    for (size_t i = 0; i < said->count; i++) {
-        text_list_add(a, &notes, text_format(a, NOTE_PREFIX "%s", said->items[i]));
-    }
-    json_object_set_new(row, "notes", document_strings(&notes));
+    r->kept =
+        r->kept && (changed->count == 0 || r->round->keep(r->round->context, changed, r->err));
 }
 
-static void apply(json_t *row, const result *r, const char *log)
+static void take_result(rounder *r, candidate *c, const result *made)
 {
-    static const char *const keys[] = {"verdict", "cause", "evidence", "advice", "line"};
-    json_t *made = result_to_json(r);
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        json_object_set(row, keys[i], json_object_get(made, keys[i]));
-    }
-    json_decref(made);
-    document_set_text(row, "stage", "gpu");
-    if (log) {
-        document_set_text(row, "log", log);
-    }
-    set_notes(row, true, &r->notes);
-}
-
-static void keep(rounder *r, json_t *changed)
-{
-    r->kept = r->kept &&
-              (json_array_size(changed) == 0 || r->round->keep(r->round->context, changed, r->err));
-    json_decref(changed);
-}
-
-static void take_result(rounder *r, candidate *c, const json_t *answer)
-{
-    if (c->done || !json_is_object(answer)) {
-        return;
-    }
-    SCOPED_ARENA(a);
-    result made = result_from_json(a, answer);
-    c->done = made.verdict != VERDICT_PENDING;
     if (c->done) {
-        apply(c->row, &made, c->log);
-        keep(r, json_pack("[O]", c->row));
         return;
     }
-    for (size_t i = 0; i < made.notes.count; i++) {
-        if (!text_list_has(&c->reasons, made.notes.items[i])) {
-            text_list_add(r->a, &c->reasons, text_copy(r->a, made.notes.items[i]));
+    c->done = made->verdict != VERDICT_PENDING;
+    if (c->done) {
+        cell_note_check(c->cell, r->round->a, made);
+        c->cell->log = text_copy(r->round->a, c->log);
+        keep(r, &(cell_refs){&c->cell, 1});
+        return;
+    }
+    EACH(note, &made->notes) {
+        if (!text_list_has(&c->reasons, *note)) {
+            text_list_add(r->a, &c->reasons, text_copy(r->a, *note));
         }
     }
 }
@@ -110,9 +75,9 @@ static void look(rounder *r)
         }
         /* A check that a cluster has killed looks like one that failed, so there the rest waits for
          * the job's answer. */
-        const json_t *made = gpu_job_result(a, r->answers, index);
-        if (r->round->s->executor.gpus == 0 || gpu_job_passed(made)) {
-            take_result(r, r->sent.items[index], made);
+        const result made = gpu_job_result(a, r->answers, index);
+        if (r->round->s->executor.gpus == 0 || made.verdict == VERDICT_PASS) {
+            take_result(r, r->sent.items[index], &made);
         }
     }
     r->looked = process_clock();
@@ -133,29 +98,29 @@ static json_t *describe(rounder *r, const candidate_list *all)
     r->sent = (candidate_list){0};
     for (size_t i = 0; i < all->count; i++) {
         candidate *c = all->items[i];
-        const trial t = {document_text(c->row, "id"),
-                         document_text(json_object_get(c->row, "axes"), "gencode"),
-                         document_text(c->row, "pack"), c->log};
+        const trial t = {c->cell->id, pairs_get(&c->cell->axes, "gencode"), c->cell->pack, c->log};
         if (!c->done) {
             LIST_ADD(r->a, &r->sent, c);
-            json_array_append_new(trials, document_from_record(&t, trial_fields));
+            json_array_append_new(trials, record_to_json(&t, trial_fields));
         }
     }
     return document_own(r->a, gpu_job_describe(&(venue){s->state, s->sandbox, r->round->foreign},
                                                trials, r->answers));
 }
 
-static void take_answer(rounder *r, const json_t *answer)
+static void take_answer(rounder *r, const json_t *reply)
 {
-    const json_t *failure = json_object_get(answer, "failure");
+    const result failure = answer_from_json(r->a, reply).failure;
     for (size_t i = 0; i < r->sent.count; i++) {
-        const json_t *made = json_array_get(json_object_get(answer, "results"), i);
-        take_result(r, r->sent.items[i], made);
-        if (!json_is_object(made) && !r->sent.items[i]->done) {
+        const json_t *given = json_array_get(json_object_get(reply, "results"), i);
+        result made;
+        record_from_json(&made, r->a, given, result_fields);
+        take_result(r, r->sent.items[i], &made);
+        if (!json_is_object(given) && !r->sent.items[i]->done) {
             r->sent.items[i]->lost =
-                failure ? result_from_json(r->a, failure)
-                        : result_from_cause(CAUSE_WORKER_LOST, "the check left no outcome",
-                                            "Run again.");
+                failure.verdict ? failure
+                                : result_from_cause(CAUSE_WORKER_LOST, "the check left no outcome",
+                                                    "Run again.");
         }
     }
 }
@@ -179,7 +144,7 @@ static bool send_job(rounder *r, const candidate_list *all, size_t gpu)
                                errands_run(&work, 1, r->a, &s, &why));
     look(r);
     if (ended) {
-        take_answer(r, work.answer);
+        take_answer(r, work.reply);
     } else if (r->kept) {
         *r->err = why;
     }
@@ -190,18 +155,18 @@ static bool send_job(rounder *r, const candidate_list *all, size_t gpu)
 
 static void settle_the_rest(rounder *r, const candidate_list *all)
 {
-    json_t *changed = json_array();
+    cell_refs changed = {0};
     for (size_t i = 0; i < all->count; i++) {
-        const candidate *c = all->items[i];
+        candidate *c = all->items[i];
         if (!c->done && c->lost.verdict == VERDICT_ERROR) {
-            apply(c->row, &c->lost, NULL);
-            keep(r, json_pack("[O]", c->row));
-        } else if (!c->done && !text_equal(document_text(c->row, "stage"), "gpu")) {
-            set_notes(c->row, false, &c->reasons);
-            json_array_append(changed, c->row);
+            cell_note_check(c->cell, r->round->a, &c->lost);
+            keep(r, &(cell_refs){&c->cell, 1});
+        } else if (!c->done && c->cell->result.stage != STAGE_GPU) {
+            cell_note_check(c->cell, r->round->a, &(result){.notes = c->reasons});
+            LIST_ADD(r->a, &changed, c->cell);
         }
     }
-    keep(r, changed);
+    keep(r, &changed);
 }
 
 bool gpu_round_run(const gpu_round *round, error *err)
@@ -209,13 +174,11 @@ bool gpu_round_run(const gpu_round *round, error *err)
     SCOPED_ARENA(a);
     rounder r = {.a = a, .round = round, .kept = true, .err = err};
     candidate_list all = {0};
-    for (size_t i = 0; i < json_array_size(round->cells); i++) {
-        json_t *row = json_array_get(round->cells, i);
-        if (document_text(row, "pack")) {
+    EACH(row, round->cells) {
+        if (row->pack) {
             candidate *c = arena_alloc(a, 1, sizeof *c);
-            *c = (candidate){.row = row,
-                             .log = text_format(a, "logs/%ld/%s.gpu.log", round->s->run,
-                                                document_text(row, "id"))};
+            *c = (candidate){.cell = row,
+                             .log = text_format(a, "logs/%ld/%s.gpu.log", round->s->run, row->id)};
             LIST_ADD(a, &all, c);
         }
     }

@@ -5,14 +5,15 @@
 #include "schedule/sweep.h"
 
 typedef struct {
-    const sweep *s; /* its state, run, sandbox and executor are used */
-    json_t *cells;  /* records as in a bundle; those with a "pack" are checked, and changed */
-    bool foreign;   /* as in a venue */
-    long timeout_s; /* of one check */
+    const sweep *s;   /* its state, run, sandbox and executor are used */
+    arena *a;         /* that of the cells */
+    run_cells *cells; /* those with a pack are checked, and changed */
+    bool foreign;     /* as in a venue */
+    long timeout_s;   /* of one check */
 
-    /* Called once for each record whose check has ended. Then it is called for those that no GPU
+    /* Called once for each cell whose check has ended. Then it is called for those that no GPU
      * here could check, all together. After a failure it is not called again. */
-    bool (*keep)(void *context, const json_t *changed, error *err);
+    bool (*keep)(void *context, const cell_refs *changed, error *err);
     void *context;
 } gpu_round;
 

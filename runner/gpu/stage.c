@@ -10,6 +10,7 @@
 #include "build/sandbox.h"
 #include "build/secrets.h"
 #include "toolchain/identify.h"
+#include "toolchain/toolchain.h"
 
 enum {
     LONGEST_TIMEOUT_S = 30 * 24 * 3600
@@ -67,7 +68,7 @@ static toolchain absent(const toolchain *built)
 }
 
 /* A bundle must not choose among this host's variables, so each is given to it under a prefix. */
-static void take_passed(stage *s, arena *a)
+static void take_passed(staging *s, arena *a)
 {
     text_list names = {0};
     text_list_merge(a, &names, &s->written.secrets);
@@ -82,7 +83,7 @@ static void take_passed(stage *s, arena *a)
     }
 }
 
-const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder)
+const char *stage_plan(staging *s, arena *a, const venue *here, const char *folder)
 {
     const build_order *built = &s->about.order;
     struct utsname host = {0};
@@ -126,7 +127,7 @@ const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder
     return lack;
 }
 
-static bool bring_libraries(const stage *s, const venue *here, error *err)
+static bool bring_libraries(const staging *s, const venue *here, error *err)
 {
     arena *a = s->w.a;
     const char *folder = workspace_outside(&s->w, WORK_PACKAGES);
@@ -142,7 +143,7 @@ static bool bring_libraries(const stage *s, const venue *here, error *err)
     return fine;
 }
 
-bool stage_fill(stage *s, archive *pack, const venue *here, error *err)
+bool stage_fill(staging *s, archive *pack, const venue *here, error *err)
 {
     const workspace *w = &s->w;
     /* The stand-in for the driver's library must not hide the real one. */
@@ -155,7 +156,7 @@ bool stage_fill(stage *s, archive *pack, const venue *here, error *err)
 }
 
 /* Search paths that were linked into the products lead nowhere once the workspace has moved. */
-static const char *library_search(const stage *s, const text_list *env)
+static const char *library_search(const staging *s, const text_list *env)
 {
     static const char name[] = "LD_LIBRARY_PATH=";
     arena *a = s->w.a;
@@ -191,7 +192,7 @@ static text_list sandbox_with_gpu(const workspace *w)
     return words;
 }
 
-process_spec stage_command(const stage *s, const venue *here, const device *gpu)
+process_spec stage_command(const staging *s, const venue *here, const device *gpu)
 {
     const workspace *w = &s->w;
     arena *a = w->a;

@@ -21,14 +21,14 @@ typedef struct {
     text_list passed;     /* NAME=VALUE, for the `secrets` and `pass-env` of a foreign build */
     workspace w;
     bool borrowed; /* the cell's toolchain is not here, so the host's programs stand in */
-} stage;
+} staging;
 
 /* Finds the tools for `s->about`. Returns what this host lacks, or NULL. */
-const char *stage_plan(stage *s, arena *a, const venue *here, const char *folder);
+const char *stage_plan(staging *s, arena *a, const venue *here, const char *folder);
 
-bool stage_fill(stage *s, archive *pack, const venue *here, error *err);
+bool stage_fill(staging *s, archive *pack, const venue *here, error *err);
 
 /* The check's command, which sees this GPU alone. */
-process_spec stage_command(const stage *s, const venue *here, const device *gpu);
+process_spec stage_command(const staging *s, const venue *here, const device *gpu);
 
 #endif

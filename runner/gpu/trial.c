@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masker.h"
 #include "build/secrets.h"
 #include "build/supervise.h"
 #include "gpu/judge.h"
 #include "gpu/vouch.h"
 #include "matrix/conceal.h"
-#include "plan/fit.h"
+#include "model/target.h"
 
 const field trial_fields[] = {FIELD(trial, cell, TEXT),
                               FIELD(trial, target, TEXT),
@@ -25,7 +26,7 @@ const char *trial_refusal(arena *a, const trial *t, const venue *here, const dev
     SCOPED_ARENA(scratch);
     manifest about = {0};
     error told_by_the_run;
-    bool fits = fit_parts(scratch, t->target, (int)gpu->capability).count > 0;
+    bool fits = target_runnable_parts(scratch, t->target, (int)gpu->capability).count > 0;
     if (fits &&
         !pack_open(&about, scratch, path_join(scratch, here->root, t->pack), &told_by_the_run)) {
         return NULL;
@@ -40,7 +41,7 @@ static result not_run(arena *a, const char *why)
     return r;
 }
 
-static const char *describe_run(arena *a, const stage *s, const vouching *code, const device *gpu)
+static const char *describe_run(arena *a, const staging *s, const vouching *code, const device *gpu)
 {
     const toolchain *torch = &s->order.tools.torch;
     return text_format(
@@ -50,7 +51,7 @@ static const char *describe_run(arena *a, const stage *s, const vouching *code, 
                                    : "");
 }
 
-static result run_logged(supervisor *boss, const stage *s, const trial *t, const venue *here,
+static result run_logged(supervisor *boss, const staging *s, const trial *t, const venue *here,
                          const device *gpu)
 {
     arena *a = s->w.a;
@@ -62,7 +63,7 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
     const process_spec command = stage_command(s, here, gpu);
     supervise_say(boss, text_format(a, "%s: %s", t->cell, ran));
     supervise_say(boss, text_format(a, "gpu: %s", s->written.check_gpu));
-    ended_check ended = {.stage = s,
+    ended_check ended = {.staging = s,
                          .log = path_join(a, here->root, t->log),
                          .first_line = boss->lines + 1,
                          .old_driver =
@@ -89,7 +90,7 @@ static result run_logged(supervisor *boss, const stage *s, const trial *t, const
 }
 
 /* A foreign order has nothing of the recipe. */
-static text_list known_secrets(arena *a, const stage *s)
+static text_list known_secrets(arena *a, const staging *s)
 {
     text_list known = secrets_values(a, &s->order.build);
     conceal_learn(a, &known, &s->written);
@@ -103,7 +104,7 @@ static result set_up_and_run(arena *a, int log, const trial *t, const venue *her
                              const device *gpu, const char *folder)
 {
     error err;
-    stage s = {0};
+    staging s = {0};
     archive *pack = pack_open(&s.about, a, path_join(a, here->root, t->pack), &err);
     s.about.order.target = t->target;
     const char *lack = pack ? stage_plan(&s, a, here, folder) : NULL;

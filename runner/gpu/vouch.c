@@ -1,12 +1,12 @@
 #include "gpu/vouch.h"
 
 #include "base/version.h"
-#include "plan/fit.h"
+#include "model/target.h"
 
 vouching vouch_for(arena *a, const char *target_id, const text_list *fatbins, const device *gpu)
 {
     vouching v = {0};
-    text_list own = fit_parts(a, target_id, (int)gpu->capability);
+    text_list own = target_runnable_parts(a, target_id, (int)gpu->capability);
     for (size_t i = 0; i < fatbins->count; i++) {
         text_list parts = text_split(a, fatbins->items[i], "+");
         bool has_own = false;
@@ -14,7 +14,8 @@ vouching vouch_for(arena *a, const char *target_id, const text_list *fatbins, co
             has_own |= text_list_has(&parts, own.items[j]);
         }
         /* A source that the project builds for other GPUs alone is the same in every cell. */
-        text_list chosen = has_own ? fit_choice(a, &parts, (int)gpu->capability) : (text_list){0};
+        text_list chosen =
+            has_own ? target_driver_choice(a, &parts, (int)gpu->capability) : (text_list){0};
         for (size_t j = 0; j < chosen.count; j++) {
             if (!text_list_has(&own, chosen.items[j])) {
                 return (vouching){

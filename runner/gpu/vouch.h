@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_GPU_VOUCH_H
 #define CUSWEEP_GPU_VOUCH_H
 
+#include "base/text.h"
 #include "gpu/device.h"
 
 typedef struct {

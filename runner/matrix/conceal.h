@@ -4,7 +4,6 @@
 #ifndef CUSWEEP_MATRIX_CONCEAL_H
 #define CUSWEEP_MATRIX_CONCEAL_H
 
-#include "base/document.h"
 #include "matrix/matrix.h"
 
 #define CONCEAL_OPENING "${secret."

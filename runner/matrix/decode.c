@@ -1,7 +1,5 @@
 #include "matrix/decode.h"
 
-/* The C library's, also where GNU libiconv's header comes first. */
-#define LIBICONV_PLUG
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>

@@ -92,3 +92,14 @@ const char *matrix_digest(arena *a, const matrix *m)
     add_rules(scratch, &meaning, m->rules);
     return digest_text(a, buffer_text(&meaning));
 }
+
+const field matrix_build_fields[] = {
+    FIELD(matrix_build, recipe, TEXT),     FIELD(matrix_build, prepare, TEXT),
+    FIELD(matrix_build, command, TEXT),    FIELD(matrix_build, args, TEXTS),
+    FIELD(matrix_build, env, TEXTS),       FIELD(matrix_build, packages, TEXTS),
+    FIELD(matrix_build, artifacts, TEXTS), FIELD(matrix_build, force_targets, FLAG),
+    FIELD(matrix_build, network, FLAG),    FIELD(matrix_build, timeout_s, LONG),
+    FIELD(matrix_build, check_load, TEXT), FIELD(matrix_build, check_gpu, TEXT),
+    FIELD(matrix_build, pass_env, TEXTS),  FIELD(matrix_build, secrets, TEXTS),
+    FIELD(matrix_build, show, TEXTS),      {0},
+};

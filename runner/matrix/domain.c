@@ -1,5 +1,7 @@
 #include "matrix/domain.h"
 
+#include "base/document.h"
+
 enum {
     SHOWN_VALUES = 12
 };

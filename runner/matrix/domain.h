@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_MATRIX_DOMAIN_H
 #define CUSWEEP_MATRIX_DOMAIN_H
 
-#include "base/document.h"
 #include "matrix/rules.h"
 #include "matrix/spelling.h"
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "matrix/domain.h"
+#include "model/run.h"
 
 typedef struct {
     grid *g;

@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "matrix/decode.h"
+#include "matrix/matrix.h"
 #include "matrix/node.h"
 #include "matrix/spelling.h"
 

@@ -1,16 +1,17 @@
 /* Whether a cell matches a selector, asking the offer only when the written values cannot tell. */
 #include <stdint.h>
 
+#include "base/document.h"
 #include "base/version.h"
 #include "matrix/domain.h"
-#include "matrix/target.h"
+#include "model/target.h"
 
 /* Ordered so that "and" is the lesser of two and "or" the greater. */
 typedef enum {
     NO,
     UNSURE,
     YES
-} answer;
+} tristate;
 
 enum {
     ANY_RELATION = BELOW | EQUAL | ABOVE,
@@ -20,8 +21,8 @@ enum {
 /* A grid repeats few values many times, so a term's answers are kept by the value's address. */
 typedef struct {
     const char *value;
-    answer written; /* from the value as written */
-    answer exact;   /* with the offer's help; valid once `asked` */
+    tristate written; /* from the value as written */
+    tristate exact;   /* with the offer's help; valid once `asked` */
     bool asked;
 } memo;
 
@@ -64,8 +65,8 @@ static bool compares_order(const condition *c)
     return c->accepts != EQUAL && c->accepts != (BELOW | ABOVE);
 }
 
-static answer condition_holds(const axis_domain *axis, const condition *c, const char *value,
-                              const char *exact)
+static tristate condition_holds(const axis_domain *axis, const condition *c, const char *value,
+                                const char *exact)
 {
     relation possible = BELOW | ABOVE;
     if (axis->kind == KIND_VERSION && text_equal(c->bound, "latest")) {
@@ -87,7 +88,7 @@ static answer condition_holds(const axis_domain *axis, const condition *c, const
 }
 
 /* A fat binary is in a range when one of its parts is. */
-static answer target_holds(const axis_domain *axis, const choice *c, const char *value)
+static tristate target_holds(const axis_domain *axis, const choice *c, const char *value)
 {
     SCOPED_ARENA(scratch);
     target parts = target_parse(scratch, value);
@@ -109,28 +110,28 @@ static answer target_holds(const axis_domain *axis, const choice *c, const char 
     return NO;
 }
 
-static answer choice_holds(const axis_domain *axis, const choice *c, const char *value,
-                           const char *exact)
+static tristate choice_holds(const axis_domain *axis, const choice *c, const char *value,
+                             const char *exact)
 {
     if (axis->kind == KIND_TARGET) {
         return target_holds(axis, c, value);
     }
-    answer result = YES;
+    tristate all = YES;
     for (size_t i = 0; i < c->count; i++) {
-        answer one = condition_holds(axis, &c->items[i], value, exact);
-        result = one < result ? one : result;
+        tristate one = condition_holds(axis, &c->items[i], value, exact);
+        all = one < all ? one : all;
     }
-    return result;
+    return all;
 }
 
-static answer term_holds(const grid *g, const term *t, const char *value, const char *exact)
+static tristate term_holds(const grid *g, const term *t, const char *value, const char *exact)
 {
-    answer result = NO;
-    for (size_t i = 0; i < t->count && result != YES; i++) {
-        answer one = choice_holds(&g->domain->axes[t->axis], &t->items[i], value, exact);
-        result = one > result ? one : result;
+    tristate all = NO;
+    for (size_t i = 0; i < t->count && all != YES; i++) {
+        tristate one = choice_holds(&g->domain->axes[t->axis], &t->items[i], value, exact);
+        all = one > all ? one : all;
     }
-    return result;
+    return all;
 }
 
 static const char *exact_version(grid *g, size_t index, const char *value,
@@ -162,21 +163,21 @@ static memo *recall(memo *memos, const grid *g, const term *t, const cell *c)
     return m;
 }
 
-static answer as_written(memo *memos, const grid *g, const selector *s, const cell *c)
+static tristate as_written(memo *memos, const grid *g, const selector *s, const cell *c)
 {
-    answer result = YES;
-    for (size_t i = 0; i < s->count && result != NO; i++) {
-        answer one = recall(memos + i * MEMO_SIZE, g, &s->items[i], c)->written;
-        result = one < result ? one : result;
+    tristate all = YES;
+    for (size_t i = 0; i < s->count && all != NO; i++) {
+        tristate one = recall(memos + i * MEMO_SIZE, g, &s->items[i], c)->written;
+        all = one < all ? one : all;
     }
-    return result;
+    return all;
 }
 
-static answer with_offer(memo *memos, grid *g, const selector *s, const cell *c,
-                         const matrix_offer *offer)
+static tristate with_offer(memo *memos, grid *g, const selector *s, const cell *c,
+                           const matrix_offer *offer)
 {
-    answer result = YES;
-    for (size_t i = 0; i < s->count && result != NO; i++) {
+    tristate all = YES;
+    for (size_t i = 0; i < s->count && all != NO; i++) {
         const term *t = &s->items[i];
         memo *m = recall(memos + i * MEMO_SIZE, g, t, c);
         if (m->written != UNSURE) {
@@ -186,9 +187,9 @@ static answer with_offer(memo *memos, grid *g, const selector *s, const cell *c,
             m->exact = term_holds(g, t, m->value, exact_version(g, t->axis, m->value, offer));
             m->asked = true;
         }
-        result = m->exact < result ? m->exact : result;
+        all = m->exact < all ? m->exact : all;
     }
-    return result;
+    return all;
 }
 
 bool selector_mark(bool *marks, grid *g, const selector *s, const matrix_offer *offer, doubt rule)
@@ -200,11 +201,11 @@ bool selector_mark(bool *marks, grid *g, const selector *s, const matrix_offer *
         if (matched && marks[i]) {
             continue;
         }
-        answer result = as_written(memos, g, s, &g->items[i]);
-        if (result == UNSURE) {
-            result = with_offer(memos, g, s, &g->items[i], offer);
+        tristate all = as_written(memos, g, s, &g->items[i]);
+        if (all == UNSURE) {
+            all = with_offer(memos, g, s, &g->items[i], offer);
         }
-        if (result == YES || (result == UNSURE && rule == DOUBT_MATCHES)) {
+        if (all == YES || (all == UNSURE && rule == DOUBT_MATCHES)) {
             marks[i] = matched = true;
         }
     }
@@ -212,7 +213,7 @@ bool selector_mark(bool *marks, grid *g, const selector *s, const matrix_offer *
 }
 
 /* Whether some value of the term's axis, as written, gives this answer. */
-static bool term_gives(const grid *g, const term *t, answer wanted)
+static bool term_gives(const grid *g, const term *t, tristate wanted)
 {
     const text_list *values = &g->domain->axes[t->axis].values;
     for (size_t i = 0; i < values->count; i++) {

@@ -2,8 +2,7 @@
 #ifndef CUSWEEP_MATRIX_MATRIX_H
 #define CUSWEEP_MATRIX_MATRIX_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "model/result.h"
 
 /* Past these a file is refused. docs/matrix.md lists them. */
 enum {
@@ -35,6 +34,8 @@ typedef struct {
     long timeout_s;
     const char *check_load, *check_gpu;
 } matrix_build;
+
+extern const field matrix_build_fields[];
 
 /* One entry under `toolchains`. It has a path or an image. */
 typedef struct {
@@ -82,12 +83,6 @@ bool matrix_parse(matrix *out, arena *a, const char *path, const char *text, siz
  * "latest" is one, except for Python. CUDA keeps two numbers: nvcc does not report the third. */
 const char *matrix_version(arena *a, const char *axis, const char *written);
 
-typedef enum {
-    NEED_NONE,    /* left out of `require`, or in `allow-failure` */
-    NEED_DEFAULT, /* there is no `require`: it must pass unless it is unsupported */
-    NEED_NAMED    /* named by `require`: it must pass */
-} need;
-
 typedef struct {
     const char *id;
     const char **values; /* one for each axis of its grid, normalised */
@@ -95,13 +90,6 @@ typedef struct {
     bool selected;  /* true until grid_select narrows the grid */
     bool elsewhere; /* --shard gave it to another part, which is why it is not selected */
 } cell;
-
-enum {
-    AXIS_GCC,
-    AXIS_CUDA,
-    AXIS_GENCODE,
-    FIXED_AXES
-};
 
 typedef struct {
     text_list axes; /* gcc, cuda, gencode, then torch if present, then the rest alphabetically */
@@ -135,5 +123,9 @@ const char *grid_value(const grid *g, const cell *c, const char *axis);
 
 /* `m->build` for one cell: each ${matrix.AXIS} in it is replaced by the cell's value. */
 matrix_build matrix_build_for(arena *a, const matrix *m, const grid *g, const cell *c);
+
+/* The request for an axis value, with the entry of `pins` that serves it. */
+toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kind,
+                                        const char *version);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_MATRIX_NODE_H
 #define CUSWEEP_MATRIX_NODE_H
 
-#include "matrix/matrix.h"
+#include "base/error.h"
+#include "base/text.h"
 
 typedef struct {
     size_t line, column; /* from 1 */

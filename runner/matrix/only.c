@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "matrix/domain.h"
+#include "model/run.h"
 
 #define NAME_CHARACTERS LETTERS DIGITS "_-"
 

@@ -1,7 +1,7 @@
-/* Reads `notify`. */
 #include "matrix/rules.h"
 #include "matrix/spelling.h"
 
+/* Reads `notify`. */
 enum {
     DEFAULT_TIMEOUT_S = 300
 };

@@ -74,3 +74,35 @@ bool pins_read(matrix_pins *out, const reader *r, const node *toolchains)
     }
     return true;
 }
+
+/* An entry for exactly this value wins; then the newest in its series; then a wider one. */
+static int pin_fit(const matrix_pin *pin, const char *version)
+{
+    if (text_equal(pin->version, version)) {
+        return 3;
+    }
+    return version_within(pin->version, version) || text_equal(version, "latest")
+               ? 2
+               : version_within(version, pin->version);
+}
+
+toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kind,
+                                        const char *version)
+{
+    const matrix_pin *best = NULL;
+    int best_fit = 0;
+    for (size_t i = 0; pins && i < pins->count; i++) {
+        const matrix_pin *pin = &pins->items[i];
+        int fit = text_equal(pin->axis, kind) ? pin_fit(pin, version) : 0;
+        if (fit > best_fit ||
+            (best && fit == best_fit && version_compare(pin->version, best->version) > 0)) {
+            best = pin;
+            best_fit = fit;
+        }
+    }
+    return (toolchain_request){.kind = kind,
+                               .version = version,
+                               .path = best ? best->path : NULL,
+                               .image = best ? best->image : NULL,
+                               .named_version = best ? best->version : NULL};
+}

@@ -6,7 +6,8 @@
 #include "base/document.h"
 #include "matrix/rules.h"
 #include "matrix/spelling.h"
-#include "matrix/target.h"
+#include "model/run.h"
+#include "model/target.h"
 
 static const struct {
     const char *name, *example;

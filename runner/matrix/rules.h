@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_MATRIX_RULES_H
 #define CUSWEEP_MATRIX_RULES_H
 
+#include "matrix/matrix.h"
 #include "matrix/node.h"
 
 /* A set of flags: which outcomes of comparing a value with a bound satisfy the condition. */

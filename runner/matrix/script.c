@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 /* The closing quote; or the end, where a command within makes that unclear. */
 static char *quote_end(char *at)
 {

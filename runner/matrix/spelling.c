@@ -5,7 +5,6 @@
 
 #include "base/version.h"
 #include "matrix/matrix.h"
-#include "matrix/target.h"
 
 enum {
     LONGEST_WORD = 64,

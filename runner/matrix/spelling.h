@@ -25,4 +25,8 @@ const char *spelling_values(text_list *out, arena *a, const char *axis, const ch
 /* Whether `text` is not empty and has only these characters. */
 bool spelling_only(const char *text, const char *characters);
 
+/* Adds the normalised targets that `written` names, such as the two of "7.5;8.0+PTX", to `out`.
+ * Returns NULL, or what is wrong with it and what to write instead. */
+const char *target_read(text_list *out, arena *a, const char *written);
+
 #endif

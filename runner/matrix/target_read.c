@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "matrix/spelling.h"
-#include "matrix/target.h"
+#include "model/target.h"
 
 enum {
     LOWEST_TARGET = 20 /* below it, "12" is more likely a cut-off 12.0 than sm_12 */

@@ -5,6 +5,7 @@
 #include "matrix/rules.h"
 #include "matrix/script.h"
 #include "matrix/spelling.h"
+#include "model/run.h"
 
 /* Keys of GitHub's `strategy` and `matrix` that people carry over. */
 static const struct {

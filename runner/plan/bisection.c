@@ -41,16 +41,11 @@ size_t bisection_next(const bisection *b)
     return free_of_cost ? free_of_cost : middle_of_untried(b);
 }
 
-bool bisection_is_bad(verdict v)
-{
-    return v == VERDICT_FAIL || v == VERDICT_UNPROVEN || v == VERDICT_UNSUPPORTED;
-}
-
 void bisection_learn(bisection *b, size_t commit, verdict v)
 {
     if (v == VERDICT_PASS) {
         b->good = commit;
-    } else if (bisection_is_bad(v)) {
+    } else if (verdict_is_bad(v)) {
         b->bad = commit;
     } else {
         b->states[commit] = COMMIT_SKIPPED;

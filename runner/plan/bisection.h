@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_PLAN_BISECTION_H
 #define CUSWEEP_PLAN_BISECTION_H
 
-#include "plan/result.h"
+#include "model/result.h"
 
 typedef enum {
     COMMIT_UNTRIED,
@@ -23,8 +23,5 @@ bisection bisection_begin(arena *a, size_t commits);
 size_t bisection_next(const bisection *b);
 
 void bisection_learn(bisection *b, size_t commit, verdict v);
-
-/* Whether the verdict shows a commit to be bad. */
-bool bisection_is_bad(verdict v);
 
 #endif

@@ -23,20 +23,6 @@ static const char *refusal_advice(arena *a, const toolset *tools, cause why)
            "The log has the probe's output.";
 }
 
-static result from_finding(arena *a, const toolset *tools, const json_t *finding)
-{
-    cause why = CAUSE_TOOLCHAIN_UNAVAILABLE;
-    cause_parse(&why, document_text(finding, "cause"));
-    const char *advice = document_text(finding, "advice");
-    result r = result_from_cause(why, document_text(finding, "evidence"),
-                                 advice ? advice : refusal_advice(a, tools, why));
-    if (r.verdict != VERDICT_ERROR) {
-        r.verdict = VERDICT_UNSUPPORTED;
-        r.basis = "probed";
-    }
-    return r;
-}
-
 static task *enqueue(plan *p, family *f, size_t position)
 {
     const cell *c = &p->setup.grid->items[position];
@@ -54,19 +40,31 @@ static task *enqueue(plan *p, family *f, size_t position)
     return &fresh->task;
 }
 
+static result from_refusal(arena *a, const toolset *tools, const refusal *found)
+{
+    cause why = found->cause ? found->cause : CAUSE_TOOLCHAIN_UNAVAILABLE;
+    result r = result_from_cause(why, found->evidence,
+                                 found->advice ? found->advice : refusal_advice(a, tools, why));
+    if (r.verdict != VERDICT_ERROR) {
+        r.verdict = VERDICT_UNSUPPORTED;
+        r.basis = BASIS_PROBED;
+    }
+    return r;
+}
+
 void builds_begin(plan *p, family *f, const node *probe)
 {
-    const json_t *targets = json_object_get(probe->answer, "targets");
-    const json_t *gcc = json_object_get(probe->answer, "gcc");
-    if (json_is_object(gcc)) {
-        f->refusal = from_finding(p->a, &f->tools, gcc);
+    const refusal_list *refused = &probe->answer->refusals;
+    const refusal *gcc = refusal_for(refused, NULL);
+    if (gcc) {
+        f->refusal = from_refusal(p->a, &f->tools, gcc);
     }
     for (size_t i = 0; i < f->cells.count; i++) {
         SCOPED_ARENA(scratch);
         size_t position = f->cells.items[i];
-        const json_t *finding = json_object_get(targets, plan_target(p, position));
-        if (finding) {
-            plan_decide(p, f, position, from_finding(scratch, &f->tools, finding), &probe->task);
+        const refusal *found = refusal_for(refused, plan_target(p, position));
+        if (found) {
+            plan_decide(p, f, position, from_refusal(scratch, &f->tools, found), &probe->task);
         } else if (f->refusal.verdict == VERDICT_ERROR) {
             plan_decide(p, f, position, f->refusal, &probe->task);
         } else {
@@ -75,26 +73,16 @@ void builds_begin(plan *p, family *f, const node *probe)
     }
 }
 
-static outcome read_outcome(arena *a, const json_t *answer)
+void builds_finish(plan *p, const node *done, const task_answer *given)
 {
-    const json_t *failure = json_object_get(answer, "failure");
-    outcome o =
-        failure ? (outcome){.result = result_from_json(a, failure)} : outcome_from_json(a, answer);
-    if (o.result.verdict == VERDICT_PENDING) {
-        o.result =
-            result_from_cause(CAUSE_WORKER_LOST, "the build's outcome is incomplete", "Run again.");
-    }
-    return o;
-}
-
-void builds_finish(plan *p, const node *done, const json_t *answer)
-{
-    SCOPED_ARENA(scratch);
     family *f = done->owner;
     const task *build = &done->task;
-    const outcome o = read_outcome(scratch, answer);
-    result r = o.result;
-    r.basis = "built";
+    const outcome o = given->outcome;
+    result r = given->failure.verdict ? given->failure : o.result;
+    if (r.verdict == VERDICT_PENDING) {
+        r = result_from_cause(CAUSE_WORKER_LOST, "the build's outcome is incomplete", "Run again.");
+    }
+    r.basis = BASIS_BUILT;
     if (r.cause == CAUSE_OUT_OF_MEMORY && !build->needs_room) {
         enqueue(p, f, build->cell)->needs_room = true;
         return;

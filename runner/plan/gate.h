@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_PLAN_GATE_H
 #define CUSWEEP_PLAN_GATE_H
 
-#include "plan/plan.h"
+#include "model/run.h"
 
 typedef enum {
     BLOCK_NONE,
@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     block why;
     const char *text;
-    const json_t *row; /* of the evidence; or NULL */
+    const stored_verdict *row; /* of the evidence; or NULL */
 } ruling;
 
 /* What a cell's evidence has to be about, and to show. */
@@ -31,18 +31,18 @@ typedef struct {
     const toolset *tools; /* on this machine; one that is not here has no fingerprint */
     bool on_gpu;
     /* What else has changed since the row was decided, or NULL. */
-    const char *(*change)(void *context, const json_t *row);
+    const char *(*change)(void *context, const run_cell *c);
     void *context;
 } demand;
 
 const char *block_name(block why);
 status block_status(block why);
 
-/* `rows` are the cell's in store_evidence, or NULL. */
-ruling gate_rule(arena *a, const json_t *rows, const demand *wanted);
+/* `rows` are the cell's, newest first. */
+ruling gate_rule(arena *a, const stored_verdicts *rows, const demand *wanted);
 
 /* The verdict that a cell has in the runs of one matrix, whatever their recipe and toolchain: its
  * latest but `error` and `pending`, else `error`; `pending` where that matrix lacks the cell. */
-verdict gate_verdict(const json_t *rows, const char *name);
+verdict gate_verdict(const stored_verdicts *rows, const char *name);
 
 #endif

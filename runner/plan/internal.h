@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_PLAN_INTERNAL_H
 #define CUSWEEP_PLAN_INTERNAL_H
 
+#include "base/map.h"
 #include "plan/plan.h"
 
 /* The open cells that differ only in target. */
@@ -21,7 +22,7 @@ typedef struct {
         family **items;
         size_t count;
     } waiting;
-    json_t *answer; /* of a provide or probe, once it is there */
+    task_answer *answer; /* of a provide or probe, once it is there */
 } node;
 
 typedef struct {
@@ -33,8 +34,8 @@ struct plan {
     arena *a;
     plan_setup setup;
     queue queues[TASK_KINDS];
-    json_t *shared; /* the positions in their queues of provides and probes, by what they ask */
-    json_t *names;
+    text_map *shared; /* the nodes of provides and probes, by what they ask */
+    text_map *names;  /* how many tasks wanted each */
 };
 
 /* Adds a task to its queue, and makes its name unique. */
@@ -56,6 +57,6 @@ void reuse_settle(plan *p, family *f);
 
 /* Settles what the probe refuses and readies the builds of the rest. */
 void builds_begin(plan *p, family *f, const node *probe);
-void builds_finish(plan *p, const node *done, const json_t *answer);
+void builds_finish(plan *p, const node *done, const task_answer *given);
 
 #endif

@@ -1,6 +1,9 @@
+#include "plan/plan.h"
+
 #include <string.h>
 
 #include "base/digest.h"
+#include "model/run.h"
 #include "plan/internal.h"
 
 enum {
@@ -12,9 +15,11 @@ static const char *unique_name(plan *p, const char *wanted)
     if (strlen(wanted) > LONGEST_NAME) {
         wanted = text_format(p->a, "%.*s-%.8s", LONGEST_NAME, wanted, digest_text(p->a, wanted));
     }
-    json_int_t uses = json_integer_value(json_object_get(p->names, wanted)) + 1;
-    json_object_set_new(p->names, wanted, json_integer(uses));
-    return uses == 1 ? wanted : text_format(p->a, "%s~%d", wanted, (int)uses);
+    if (map_add(p->names, wanted)) {
+        map_set(p->names, wanted, arena_alloc(p->a, 1, sizeof(int)));
+    }
+    int *uses = map_get(p->names, wanted);
+    return ++*uses == 1 ? wanted : text_format(p->a, "%s~%d", wanted, *uses);
 }
 
 static bool comes_before(const node *one, const node *other)
@@ -57,11 +62,8 @@ plan *plan_new(arena *a, const plan_setup *setup)
 {
     SCOPED_ARENA(scratch);
     plan *p = arena_alloc(a, 1, sizeof *p);
-    *p = (plan){.a = a,
-                .setup = *setup,
-                .shared = document_own(a, json_object()),
-                .names = document_own(a, json_object())};
-    json_t *positions = document_own(scratch, json_object());
+    *p = (plan){.a = a, .setup = *setup, .shared = map_new(a), .names = map_new(a)};
+    text_map *positions = map_new(scratch);
     struct {
         family *items;
         size_t count;
@@ -75,7 +77,7 @@ plan *plan_new(arena *a, const plan_setup *setup)
         const char *own = strstr(id, text_format(one_cell, "-%s", plan_target(p, i)));
         const char *name = text_format(one_cell, "%.*s%s", (int)(own - id), id,
                                        own + 1 + strlen(plan_target(p, i)));
-        size_t at = document_position(positions, name);
+        size_t at = map_position(positions, name);
         if (at >= families.count) {
             LIST_ADD(a, &families, (family){.name = text_copy(a, name)});
         }
@@ -98,25 +100,16 @@ task *plan_next(plan *p, task_kind kind)
     return plan_ready(p, kind) > 0 ? &ready->items[ready->started++]->task : NULL;
 }
 
-void plan_finish(plan *p, task *done, const json_t *answer)
+void plan_finish(plan *p, task *done, const task_answer *given)
 {
     node *finished = (node *)done;
     if (done->kind == TASK_BUILD) {
-        builds_finish(p, finished, answer);
+        builds_finish(p, finished, given);
         return;
     }
-    finished->answer = document_own(p->a, json_deep_copy(answer));
+    finished->answer = memcpy(arena_alloc(p->a, 1, sizeof *given), given, sizeof *given);
+    record_detach(finished->answer, p->a, answer_fields);
     for (size_t i = 0; i < finished->waiting.count; i++) {
         tools_advance(p, finished->waiting.items[i]);
     }
-}
-
-json_t *plan_provided(const toolchain *found)
-{
-    return json_pack("{so}", "toolchain", document_from_record(found, toolchain_fields));
-}
-
-json_t *plan_failure(const result *why)
-{
-    return json_pack("{so}", "failure", result_to_json(why));
 }

@@ -2,8 +2,7 @@
 #ifndef CUSWEEP_PLAN_PLAN_H
 #define CUSWEEP_PLAN_PLAN_H
 
-#include "plan/result.h"
-#include "toolchain/toolchain.h"
+#include "matrix/matrix.h"
 
 typedef struct plan plan;
 
@@ -36,27 +35,6 @@ typedef struct {
 } task;
 
 typedef struct {
-    size_t cell;
-    result result;
-    const toolset *tools; /* as far as they were found */
-    const char *log;      /* that explains it */
-    long build_id;        /* or 0 */
-    const char
-        *inputs; /* a digest of all that it is known to depend on; NULL: it may not be reused */
-    long reused_from;   /* a run, or 0 */
-    const char *recipe; /* a digest of the cell's `build` and `check` keys */
-    /* For whoever stores it to fill in: what else its build was seen to depend on. */
-    const char *reading, *git;
-} decision;
-
-/* What earlier runs tell of a cell. */
-typedef struct {
-    bool failed;
-    double cpu_s;   /* of its last build */
-    bool under_way; /* its build outlived an earlier scheduler */
-} past;
-
-typedef struct {
     const matrix *matrix;
     const grid *grid;
     const bool *open;   /* for each cell: whether it is to be decided; NULL: the selected ones */
@@ -71,9 +49,6 @@ typedef struct {
     void *context;
 } plan_setup;
 
-/* For document_from_record and document_to_record. */
-extern const field plan_build_fields[];
-
 /* A digest of one cell's `build` and `check` keys. */
 const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c);
 
@@ -87,15 +62,7 @@ task *plan_next(plan *p, task_kind kind);
 /* How many of a kind could start now. */
 size_t plan_ready(const plan *p, task_kind kind);
 
-/* Takes a task's answer, calls `decide` for the cells that it settles, and readies what follows.
- * An answer is {"failure": RESULT} or, by kind, {"toolchain": ...}, what probe_toolchain returns,
- * or an outcome. */
-void plan_finish(plan *p, task *done, const json_t *answer);
-
-/* The answer of a provide that found its toolchain. A new reference. */
-json_t *plan_provided(const toolchain *found);
-
-/* The answer of a task that could not do its work. A new reference. */
-json_t *plan_failure(const result *why);
+/* Takes a task's answer, calls `decide` for the cells that it settles, and readies what follows. */
+void plan_finish(plan *p, task *done, const task_answer *given);
 
 #endif

@@ -1,31 +1,15 @@
 /* A cell keeps its verdict while its inputs are unchanged. */
 #include "base/digest.h"
+#include "base/document.h"
 #include "plan/internal.h"
-
-const field plan_build_fields[] = {
-    FIELD(matrix_build, recipe, TEXT),     FIELD(matrix_build, prepare, TEXT),
-    FIELD(matrix_build, command, TEXT),    FIELD(matrix_build, args, TEXTS),
-    FIELD(matrix_build, env, TEXTS),       FIELD(matrix_build, packages, TEXTS),
-    FIELD(matrix_build, artifacts, TEXTS), FIELD(matrix_build, force_targets, FLAG),
-    FIELD(matrix_build, network, FLAG),    FIELD(matrix_build, timeout_s, LONG),
-    FIELD(matrix_build, check_load, TEXT), FIELD(matrix_build, check_gpu, TEXT),
-    FIELD(matrix_build, pass_env, TEXTS),  FIELD(matrix_build, secrets, TEXTS),
-    FIELD(matrix_build, show, TEXTS),      {0},
-};
 
 const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
 {
     SCOPED_ARENA(scratch);
     matrix_build build = matrix_build_for(scratch, m, g, c);
-    json_t *keys = document_own(scratch, document_from_record(&build, plan_build_fields));
-    /* Evidence that was stored before these keys existed still fits a file without them. */
-    static const char *const later[] = {"pass_env", "secrets", "show"};
-    for (size_t i = 0; i < COUNT_OF(later); i++) {
-        if (json_array_size(json_object_get(keys, later[i])) == 0) {
-            json_object_del(keys, later[i]);
-        }
-    }
-    return digest_text(a, document_dump(scratch, keys));
+    return digest_text(
+        a,
+        document_dump(scratch, document_own(scratch, record_to_json(&build, matrix_build_fields))));
 }
 
 const char *reuse_recipe(arena *a, const plan *p, size_t position)

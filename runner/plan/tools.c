@@ -1,16 +1,16 @@
 /* What a family needs before it can be built. Families that need the same thing share its task. */
+#include "base/document.h"
 #include "base/version.h"
+#include "model/run.h"
 #include "plan/internal.h"
 
 static node *shared_task(plan *p, const char *key, task work)
 {
-    const json_t *position = json_object_get(p->shared, key);
-    if (position) {
-        return p->queues[work.kind].items[json_integer_value(position)];
+    if (!map_has(p->shared, key)) {
+        work.name = text_copy(p->a, work.name);
+        map_set(p->shared, key, plan_enqueue(p, work, 0));
     }
-    json_object_set_new(p->shared, key, json_integer((json_int_t)p->queues[work.kind].count));
-    work.name = text_copy(p->a, work.name);
-    return plan_enqueue(p, work, 0);
+    return map_get(p->shared, key);
 }
 
 /* Whether the task has succeeded. If it failed, so have the family's cells. */
@@ -20,19 +20,17 @@ static bool await(plan *p, family *f, node *needed)
         LIST_ADD(p->a, &needed->waiting, f);
         return false;
     }
-    const json_t *failure = json_object_get(needed->answer, "failure");
-    for (size_t i = 0; failure && i < f->cells.count; i++) {
-        SCOPED_ARENA(scratch);
-        plan_decide(p, f, f->cells.items[i], result_from_json(scratch, failure), &needed->task);
+    const result *failure = &needed->answer->failure;
+    for (size_t i = 0; failure->verdict && i < f->cells.count; i++) {
+        plan_decide(p, f, f->cells.items[i], *failure, &needed->task);
     }
-    return !failure;
+    return !failure->verdict;
 }
 
 static node *ask_for(plan *p, toolchain_request request)
 {
     SCOPED_ARENA(scratch);
-    const json_t *asked =
-        document_own(scratch, document_from_record(&request, toolchain_request_fields));
+    const json_t *asked = document_own(scratch, record_to_json(&request, toolchain_request_fields));
     const char *name =
         text_format(scratch, "%s%s%s%s", request.kind, request.version ? request.version : "",
                     request.cuda ? "-cuda" : "", request.cuda ? request.cuda : "");
@@ -43,8 +41,7 @@ static node *ask_for(plan *p, toolchain_request request)
 static bool obtain(plan *p, family *f, toolchain *slot, node *provider)
 {
     if (!slot->kind && provider && await(p, f, provider)) {
-        document_to_record(slot, p->a, json_object_get(provider->answer, "toolchain"),
-                           toolchain_fields);
+        *slot = provider->answer->toolchain;
     }
     return slot->kind;
 }
@@ -144,7 +141,7 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
     }
     node *provider = ask_for(p, request);
     /* Many extensions do without those headers, and a build that misses one says so itself. */
-    bool dispensable = !asked && json_object_get(provider->answer, "failure");
+    bool dispensable = !asked && provider->answer && provider->answer->failure.verdict;
     return dispensable || obtain(p, f, &f->tools.packages, provider);
 }
 

@@ -6,14 +6,13 @@
 
 #include "base/file.h"
 #include "repro/kept.h"
-#include "store/prune.h"
 
 typedef struct {
     pruning *out;
     store *store;
     const prune_limits *limits;
-    const json_t *runs; /* as store_list_runs gives them */
-    bool *for_size;     /* for each of them: whether it is to go for the size */
+    aged_runs runs;
+    bool *for_size; /* for each of them: whether it is to go for the size */
     error *err;
 } pruner;
 
@@ -33,64 +32,47 @@ double prune_total(const double *sizes)
     return total;
 }
 
-static bool is_addressed(const pruner *p, const json_t *run)
-{
-    return !p->limits->name || text_equal(p->limits->name, document_text(run, "name"));
-}
-
 /* The limit that removes the run at this position, or NULL. */
 static const char *limit_of(const pruner *p, size_t position)
 {
     const prune_limits *limits = p->limits;
-    const json_t *run = json_array_get(p->runs, position);
-    if (!is_addressed(p, run)) {
+    const aged_run *old = &p->runs.items[position];
+    if (limits->name && !text_equal(limits->name, old->run.name)) {
         return NULL;
     }
-    if (limits->age_s >= 0 && document_number(run, "age_s") >= limits->age_s) {
+    if (limits->age_s >= 0 && old->age_s >= limits->age_s) {
         return "age";
     }
-    if (limits->keep >= 0 && document_number(run, "newer") >= (double)limits->keep) {
+    if (limits->keep >= 0 && old->newer >= limits->keep) {
         return "count";
     }
     return p->for_size[position] ? "size" : NULL;
 }
 
-/* Fills in the lists of runs, and returns the numbers of the removed ones. */
-static json_t *choose(arena *a, const pruner *p)
+/* Fills in the lists of runs, and returns the removed ones. */
+static const aged_runs *choose(const pruner *p)
 {
-    json_t *numbers = document_own(a, json_array());
-    json_array_clear(p->out->removed);
-    json_array_clear(p->out->kept);
-    for (size_t i = 0; i < json_array_size(p->runs); i++) {
-        json_t *run = json_array_get(p->runs, i);
+    p->out->removed.count = p->out->kept.count = 0;
+    for (size_t i = 0; i < p->runs.count; i++) {
+        aged_run old = p->runs.items[i];
         const char *limit = limit_of(p, i);
-        const char *kept = document_text(run, "kept");
-        if (!limit) {
-            continue;
-        }
-        json_array_append_new(kept ? p->out->kept : p->out->removed,
-                              json_pack("{sO sO sO sO ss}", "run", json_object_get(run, "run"),
-                                        "name", json_object_get(run, "name"), "purpose",
-                                        json_object_get(run, "purpose"), "started_at",
-                                        json_object_get(run, "started_at"), "why",
-                                        kept ? kept : limit));
-        if (!kept) {
-            json_array_append(numbers, json_object_get(run, "run"));
+        aged_runs *list = old.kept ? &p->out->kept : &p->out->removed;
+        if (limit) {
+            old.kept = old.kept ? old.kept : limit;
+            list->items[list->count++] = old;
         }
     }
-    return numbers;
+    return &p->out->removed;
 }
 
 /* A text that names every mirror of the remaining runs; NULL when one of them does not tell. */
-static const char *mirrors_in_use(arena *a, const pruner *p, const json_t *paths)
+static const char *mirrors_in_use(arena *a, const pruner *p, const text_map *paths)
 {
     text_list parts = {0};
-    for (size_t i = 0; i < json_array_size(p->runs); i++) {
-        const json_t *run = json_array_get(p->runs, i);
-        long number = (long)document_number(run, "run");
+    EACH(old, &p->runs) {
+        long number = old->run.number;
         kept_run kept;
-        if (document_flag(run, "imported") ||
-            !json_object_get(paths, text_format(a, "logs/%ld", number))) {
+        if (old->run.imported || !map_has(paths, text_format(a, "logs/%ld", number))) {
             continue;
         }
         if (!kept_read(&kept, a, p->out->files.state, number)) {
@@ -107,7 +89,7 @@ static bool matches(const stock_item *item, const char *pattern)
 }
 
 /* The site drops these itself. They are doomed only so that its size can be foreseen. */
-static bool is_of_removed_run(const stock_item *item, const json_t *paths)
+static bool is_of_removed_run(const stock_item *item, const text_map *paths)
 {
     SCOPED_ARENA(a);
     bool page = matches(item, "site/projects/*/run-+([0-9]).*");
@@ -115,24 +97,24 @@ static bool is_of_removed_run(const stock_item *item, const json_t *paths)
                       : matches(item, "site/logs/+([0-9])-*")
                           ? text_after(a, item->path, "logs/", "-")
                           : NULL;
-    return run && !json_object_get(paths, text_format(a, "logs/%s%s", run, page ? "" : "/"));
+    return run && !map_has(paths, text_format(a, "logs/%s%s", run, page ? "" : "/"));
 }
 
 /* An import that was killed leaves logs under the number that is next. */
 static bool may_be_a_run(const pruner *p, const char *number)
 {
-    const json_t *last = json_array_get(p->runs, json_array_size(p->runs) - 1);
-    return strtod(number, NULL) <= document_number(last, "run") + 1;
+    long last = p->runs.count > 0 ? p->runs.items[p->runs.count - 1].run.number : 0;
+    return strtod(number, NULL) <= (double)last + 1;
 }
 
-static bool is_garbage(const pruner *p, const stock_item *item, const json_t *paths,
+static bool is_garbage(const pruner *p, const stock_item *item, const text_map *paths,
                        const char *mirrors)
 {
     const prune_limits *limits = p->limits;
     switch (item->area) {
     case AREA_LOGS:
     case AREA_ARTIFACTS:
-        return !json_object_get(paths, item->path) &&
+        return !map_has(paths, item->path) &&
                (item->parent >= 0 ? p->out->files.items[item->parent].doomed
                                   : item->opened && may_be_a_run(p, path_name(item->path)));
     case AREA_CACHE:
@@ -152,9 +134,8 @@ static bool is_garbage(const pruner *p, const stock_item *item, const json_t *pa
 static bool apply(const pruner *p)
 {
     SCOPED_ARENA(a);
-    const json_t *paths = store_prune(p->store, choose(a, p), p->err)
-                              ? store_paths_in_use(a, p->store, p->err)
-                              : NULL;
+    const text_map *paths =
+        store_prune(p->store, choose(p), p->err) ? store_paths_in_use(a, p->store, p->err) : NULL;
     if (!paths) {
         return false;
     }
@@ -185,7 +166,7 @@ static bool try_size(double *slack, const pruner *p)
 
 static bool try_oldest(double *slack, const pruner *p, size_t count)
 {
-    for (size_t i = 0; i < json_array_size(p->runs); i++) {
+    for (size_t i = 0; i < p->runs.count; i++) {
         p->for_size[i] = i < count;
     }
     return try_size(slack, p);
@@ -195,7 +176,7 @@ static bool try_oldest(double *slack, const pruner *p, size_t count)
  * Runs share logs and rows, so what each number frees is found by trying it. */
 static bool choose_oldest(double *slack, const pruner *p)
 {
-    size_t count = json_array_size(p->runs);
+    size_t count = p->runs.count;
     size_t fewest = 0;
     size_t most = count + 1;
     for (size_t tried = 0; fewest < most; tried = (fewest + most) / 2) {
@@ -208,14 +189,20 @@ static bool choose_oldest(double *slack, const pruner *p)
     return fewest == 0 || try_oldest(slack, p, fewest <= count ? fewest : 0);
 }
 
-/* An object with the bytes that go from each run's folder of logs, by its number. */
-static const json_t *doomed_logs(arena *a, const stock *files)
+/* The bytes that go from a run's folder of logs. */
+static double *doomed_logs(arena *a, const pruner *p)
 {
-    json_t *bytes = document_own(a, json_object());
-    for (const stock_item *item = files->items; item < files->items + files->count; item++) {
-        if (item->area == AREA_LOGS && item->doomed && item->parent >= 0) {
-            const char *run = path_name(files->items[item->parent].path);
-            json_object_set_new(bytes, run, json_real(document_number(bytes, run) + item->bytes));
+    const stock *files = &p->out->files;
+    text_map *numbers = map_new(a);
+    EACH(old, &p->runs) {
+        map_add(numbers, text_format(a, "%ld", old->run.number));
+    }
+    double *bytes = arena_alloc(a, p->runs.count + 1, sizeof *bytes);
+    EACH(item, files) {
+        bool goes = item->area == AREA_LOGS && item->doomed && item->parent >= 0;
+        long at = goes ? map_find(numbers, path_name(files->items[item->parent].path)) : -1;
+        if (at >= 0) {
+            bytes[at] += item->bytes;
         }
     }
     return bytes;
@@ -229,11 +216,10 @@ static bool spare_the_needless(const pruner *p, double slack)
     enum {
         MOST_IN_VAIN = 4
     };
-    const json_t *logs = doomed_logs(a, &p->out->files);
-    for (size_t i = json_array_size(p->runs), in_vain = 0; i-- > 0 && in_vain < MOST_IN_VAIN;) {
-        const json_t *run = json_array_get(p->runs, i);
-        if (!text_equal(limit_of(p, i), "size") || document_text(run, "kept") ||
-            document_number(logs, text_format(a, "%.0f", document_number(run, "run"))) > slack) {
+    const double *logs = doomed_logs(a, p);
+    for (size_t i = p->runs.count, in_vain = 0; i-- > 0 && in_vain < MOST_IN_VAIN;) {
+
+        if (!text_equal(limit_of(p, i), "size") || p->runs.items[i].kept || logs[i] > slack) {
             continue;
         }
         double left = 0;
@@ -267,14 +253,16 @@ static void evict(const pruner *p)
 bool prune_runs(pruning *out, arena *a, store *s, const char *state, const prune_limits *limits,
                 error *err)
 {
-    *out = (pruning){.removed = document_own(a, json_array()),
-                     .kept = document_own(a, json_array()),
-                     .files = stock_take(a, state)};
+    *out = (pruning){.files = stock_take(a, state)};
     prune_measure(out->before, &out->files);
-    const json_t *runs = store_list_runs(a, s, err);
-    const pruner p = {
-        out, s, limits, runs, arena_alloc(a, json_array_size(runs) + 1, sizeof *p.for_size), err};
-    if (!runs || !choose_for_size(&p) || !store_begin(s, err)) {
+    pruner p = {.out = out, .store = s, .limits = limits, .err = err};
+    if (!store_list_runs(&p.runs, a, s, err)) {
+        return false;
+    }
+    p.for_size = arena_alloc(a, p.runs.count + 1, sizeof *p.for_size);
+    out->removed.items = arena_alloc(a, p.runs.count + 1, sizeof *out->removed.items);
+    out->kept.items = arena_alloc(a, p.runs.count + 1, sizeof *out->kept.items);
+    if (!choose_for_size(&p) || !store_begin(s, err)) {
         return false;
     }
     bool applied = apply(&p);

@@ -3,7 +3,7 @@
 #define CUSWEEP_PRUNE_PRUNE_H
 
 #include "prune/stock.h"
-#include "store/store.h"
+#include "store/prune.h"
 
 /* A limit that is negative is not set. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
 } prune_limits;
 
 typedef struct {
-    json_t *removed; /* run, name, purpose, started_at and `why` of each */
-    json_t *kept;    /* the same, of those that a limit would have removed */
-    stock files;     /* the doomed ones are still there */
+    aged_runs removed; /* their `kept` names the limit instead */
+    aged_runs kept;    /* those that a limit would have removed */
+    stock files;       /* the doomed ones are still there */
     double before[AREA_COUNT], after[AREA_COUNT];
 } pruning;
 

@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_PRUNE_STOCK_H
 #define CUSWEEP_PRUNE_STOCK_H
 
-#include "base/document.h"
+#include "base/arena.h"
+#include "base/error.h"
 
 /* Ends the name of a mirror while it is being removed. */
 #define STOCK_ASIDE ".removed"

@@ -1,6 +1,8 @@
 /* What changed, for a terminal, a mail or a chat. */
-#include "report/changes.h"
+#include "history/history.h"
 #include "report/escape.h"
+#include "report/report.h"
+#include "report/words.h"
 
 enum {
     MOST_CELLS = 20, /* of one list in Markdown: a chat limits a message's length */
@@ -33,115 +35,90 @@ static void item(writer *w, const char *text)
     buffer_print(w->a, &w->text, "%s%s\n", w->markdown ? "- " : "  ", text);
 }
 
-static const char *state_of(arena *a, const json_t *side)
+static const char *state_of(arena *a, verdict v, cause why)
 {
-    const char *why = document_text(side, "cause");
-    const char *name = document_text(side, "verdict");
-    return why ? text_format(a, "%s (%s)", name, why) : name;
+    return why ? text_format(a, "%s (%s)", verdict_name(v), cause_id(why)) : verdict_name(v);
 }
 
-static const char *describe_cell(const writer *w, const json_t *diff, const char *id)
+static const char *describe_cell(const writer *w, const run_cell *c)
 {
     arena *a = w->a;
-    const json_t *moved = json_object_get(json_object_get(diff, "cells"), id);
-    const json_t *old = json_object_get(moved, "old");
-    if (!moved) {
-        return code(w, id);
+    if (!c->change) {
+        return code(w, c->id);
     }
-    const char *was = json_is_object(old) ? text_format(a, ", was %s in run %.0f", state_of(a, old),
-                                                        document_number(old, "run"))
-                                          : "";
-    return text_format(a, "%s: %s%s", code(w, id), state_of(a, json_object_get(moved, "new")), was);
+    const char *was = c->was.verdict
+                          ? text_format(a, ", was %s in run %ld",
+                                        state_of(a, c->was.verdict, c->was.cause), c->was.run)
+                          : "";
+    return text_format(a, "%s: %s%s", code(w, c->id),
+                       state_of(a, c->result.verdict, c->result.cause), was);
 }
 
-static void add_cells(writer *w, const json_t *diff, const char *key, const char *title)
+static void add_cells(writer *w, const cell_refs *cells, const char *title)
 {
-    text_list ids = document_texts(w->a, diff, key);
-    size_t shown = w->markdown && ids.count > MOST_CELLS ? MOST_CELLS : ids.count;
-    if (ids.count > 0) {
+    size_t shown = w->markdown && cells->count > MOST_CELLS ? MOST_CELLS : cells->count;
+    if (cells->count > 0) {
         heading(w, title);
     }
     for (size_t i = 0; i < shown; i++) {
-        item(w, describe_cell(w, diff, ids.items[i]));
+        item(w, describe_cell(w, cells->items[i]));
     }
-    if (shown < ids.count) {
-        item(w, text_format(w->a, "and %zu more", ids.count - shown));
+    if (shown < cells->count) {
+        item(w, text_format(w->a, "and %zu more", cells->count - shown));
     }
 }
 
-static const json_t *first_bad_of(const json_t *diff, const text_list *ids)
-{
-    for (size_t i = 0; i < ids->count; i++) {
-        const json_t *moved = json_object_get(json_object_get(diff, "cells"), ids->items[i]);
-        const json_t *guilty = json_object_get(json_object_get(moved, "new"), "first_bad");
-        if (json_is_object(guilty)) {
-            return guilty;
-        }
-    }
-    return NULL;
-}
-
-static void add_finding(writer *w, const json_t *diff, const json_t *finding)
+static void add_finding(writer *w, const run_record *run, const finding *f)
 {
     arena *a = w->a;
-    text_list ids = document_texts(a, finding, "cells");
-    heading(w, text_format(a, "%s, %zu %s", prose(w, document_text(finding, "title")), ids.count,
-                           ids.count == 1 ? "cell" : "cells"));
-    item(w, code(w, document_text(finding, "evidence")));
-    item(w, prose(w, document_text(finding, "advice")));
-    const json_t *guilty = first_bad_of(diff, &ids);
+    heading(w, text_format(a, "%s, %s", prose(w, finding_title(f)),
+                           text_amount(a, f->cells.count, "cell")));
+    item(w, code(w, f->first->result.evidence));
+    item(w, prose(w, f->first->result.advice));
+    const char *guilty = words_first_bad(a, f);
     if (guilty) {
-        item(w, text_format(a, "First bad commit: %.10s %s", document_text(guilty, "commit"),
-                            prose(w, document_text(guilty, "subject"))));
+        item(w, text_format(a, "First bad commit: %s", prose(w, guilty)));
     }
-    item(w, code(w, text_format(a, "cusweep log %s --run %.0f", ids.items[0],
-                                document_number(json_object_get(diff, "new"), "run"))));
+    item(w, code(w, words_log_command(a, run, f->cells.items[0])));
 }
 
-const char *changes_subject(arena *a, const json_t *diff)
+const char *changes_subject(arena *a, const run_record *run)
 {
-    const json_t *said =
-        json_is_object(json_object_get(diff, "old")) ? diff : json_object_get(diff, "summary");
-    return escape_line(a, text_format(a, "%s, run %.0f: %s", document_text(diff, "name"),
-                                      document_number(json_object_get(diff, "new"), "run"),
-                                      document_text(said, "text")));
+    return escape_line(a, text_format(a, "%s, run %ld: %s", run->name, run->number,
+                                      run->changes.old ? run->changes.text : run->summary.text));
 }
 
-static const char *sides(arena *a, const json_t *diff)
+static const char *sides(arena *a, const run_record *run)
 {
-    const json_t *old = json_object_get(diff, "old");
-    const char *now = report_revision(a, json_object_get(diff, "new"));
-    return json_is_object(old)
-               ? text_format(a, "This is %s, compared with run %.0f. %s", now,
-                             document_number(old, "run"),
-                             document_text(json_object_get(diff, "summary"), "text"))
-               : text_format(a, "This is %s. %s", now, document_text(diff, "text"));
+    const char *now = source_revision(a, &run->source);
+    return run->changes.old ? text_format(a, "This is %s, compared with run %ld. %s", now,
+                                          run->changes.old->number, run->summary.text)
+                            : text_format(a, "This is %s. %s", now, run->changes.text);
 }
 
-const char *changes_text(arena *a, const json_t *diff, bool markdown)
+const char *changes_text(arena *a, const run_record *run, bool markdown)
 {
-    static const char *const lists[][2] = {
-        {"regressed", "Regressed"},
-        {"fixed", "Fixed"},
-        {"changed", "Another verdict"},
-        {"errors", "No answer now"},
-        {"recovered", "An answer again"},
-        {"added", "New"},
-        {"gone", "Gone"},
-        {"flaky", "Flaky: the same inputs gave different verdicts"}};
+    static const char *const titles[CHANGE_KINDS] = {
+        [CHANGE_REGRESSED] = "Regressed",
+        [CHANGE_FIXED] = "Fixed",
+        [CHANGE_VERDICT] = "Another verdict",
+        [CHANGE_ERROR] = "No answer now",
+        [CHANGE_RECOVERED] = "An answer again",
+        [CHANGE_ADDED] = "New",
+        [CHANGE_GONE] = "Gone",
+        [CHANGE_FLAKY] = "Flaky: the same inputs gave different verdicts"};
     writer w = {.a = a, .markdown = markdown};
     buffer_print(a, &w.text, markdown ? "### %s\n\n%s\n" : "%s\n%s\n",
-                 prose(&w, changes_subject(a, diff)), prose(&w, sides(a, diff)));
-    text_list differences = document_texts(a, diff, "differences");
-    for (size_t i = 0; i < differences.count; i++) {
-        buffer_print(a, &w.text, "%s\n", prose(&w, differences.items[i]));
+                 prose(&w, changes_subject(a, run)), prose(&w, sides(a, run)));
+    EACH(difference, &run->changes.differences) {
+        buffer_print(a, &w.text, "%s\n", prose(&w, *difference));
     }
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        add_cells(&w, diff, lists[i][0], lists[i][1]);
+    for (change_kind kind = CHANGE_REGRESSED; kind < CHANGE_KINDS; kind++) {
+        add_cells(&w, &run->changes.cells[kind], titles[kind]);
     }
-    const json_t *findings = json_object_get(diff, "findings");
-    for (size_t i = 0; i < json_array_size(findings) && i < MOST_FINDINGS; i++) {
-        add_finding(&w, diff, json_array_get(findings, i));
+    const finding_list news = history_news(a, run);
+    for (size_t i = 0; i < news.count && i < MOST_FINDINGS; i++) {
+        add_finding(&w, run, &news.items[i]);
     }
     return w.text.data;
 }

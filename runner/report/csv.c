@@ -4,7 +4,7 @@
 #include "report/report.h"
 #include "report/sheet.h"
 
-static const char *fields_of(arena *a, sheet s, bool names)
+static const char *fields_of(arena *a, pairs s, bool names)
 {
     text_list fields = {0};
     for (size_t i = 0; i < s.count; i++) {
@@ -13,18 +13,16 @@ static const char *fields_of(arena *a, sheet s, bool names)
     return text_list_join(a, &fields, ",");
 }
 
-void report_csv(FILE *to, const json_t *run, terminal screen)
+void report_csv(FILE *to, const run_record *run)
 {
-    (void)screen;
     SCOPED_ARENA(a);
-    sheet common = sheet_of_run(a, run);
-    fprintf(to, "%s,%s\n", fields_of(a, sheet_of_cell(a, run, NULL), true),
+    pairs common = sheet_of_run(a, run);
+    fprintf(to, "%s,%s\n", fields_of(a, sheet_of_cell(a, run, &(run_cell){0}), true),
             fields_of(a, common, true));
     const char *ending = fields_of(a, common, false);
-    const json_t *cells = json_object_get(run, "cells");
-    for (size_t i = 0; i < json_array_size(cells); i++) {
+    EACH(c, &run->cells) {
         SCOPED_ARENA(scratch);
-        sheet own = sheet_of_cell(scratch, run, json_array_get(cells, i));
+        pairs own = sheet_of_cell(scratch, run, c);
         fprintf(to, "%s,%s\n", fields_of(scratch, own, false), ending);
     }
 }

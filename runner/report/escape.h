@@ -4,7 +4,7 @@
 #ifndef CUSWEEP_REPORT_ESCAPE_H
 #define CUSWEEP_REPORT_ESCAPE_H
 
-#include "base/text.h"
+#include "base/arena.h"
 
 /* On one line, and otherwise as it is: for a terminal. */
 const char *escape_line(arena *a, const char *text);

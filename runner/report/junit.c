@@ -1,9 +1,10 @@
 /* A run as JUnit XML: a test case for each selected cell. Only a required cell can be red, so that
  * a CI service's view agrees with the exit code. */
+#include "history/table.h"
 #include "report/escape.h"
 #include "report/report.h"
 #include "report/sheet.h"
-#include "report/table.h"
+#include "report/words.h"
 
 typedef enum {
     CASE_PASSED,
@@ -16,12 +17,12 @@ typedef enum {
 static case_kind kind_of(const entry *e)
 {
     return e->verdict == VERDICT_PASS                                     ? CASE_PASSED
-           : !document_flag(e->cell, "required")                          ? CASE_SKIPPED
+           : !cell_is_required(e->cell)                                   ? CASE_SKIPPED
            : e->verdict == VERDICT_ERROR || e->verdict == VERDICT_PENDING ? CASE_ERROR
                                                                           : CASE_FAILURE;
 }
 
-static void print_properties(FILE *to, arena *a, sheet s)
+static void print_properties(FILE *to, arena *a, pairs s)
 {
     fputs("    <properties>\n", to);
     for (size_t i = 0; i < s.count; i++) {
@@ -34,7 +35,7 @@ static void print_properties(FILE *to, arena *a, sheet s)
 }
 
 /* Jenkins's schema allows no properties in a test case. */
-static void print_record(FILE *to, arena *a, sheet s)
+static void print_record(FILE *to, arena *a, pairs s)
 {
     fputs("      <system-out>", to);
     for (size_t i = 0; i < s.count; i++) {
@@ -46,47 +47,37 @@ static void print_record(FILE *to, arena *a, sheet s)
     fputs("</system-out>\n", to);
 }
 
-static void print_outcome(FILE *to, arena *a, const json_t *run, const entry *e)
+static void print_outcome(FILE *to, arena *a, const run_record *run, const entry *e)
 {
     static const char *const elements[CASE_KINDS] = {
         [CASE_FAILURE] = "failure", [CASE_ERROR] = "error", [CASE_SKIPPED] = "skipped"};
     const char *element = elements[kind_of(e)];
-    const char *why = document_text(e->cell, "cause");
-    const char *message = text_format(a, "%s%s%s%s", verdict_name(e->verdict),
-                                      kind_of(e) == CASE_SKIPPED ? " (not required)" : "",
-                                      why ? ": " : "", sheet_text(a, e->cell, "evidence"));
+    const char *why = cause_name(e->cell->result.cause);
+    const char *evidence = e->cell->result.evidence ? e->cell->result.evidence : "";
+    const char *advice = e->cell->result.advice ? e->cell->result.advice : "";
+    const char *message =
+        text_format(a, "%s%s%s%s", verdict_name(e->verdict),
+                    kind_of(e) == CASE_SKIPPED ? " (not required)" : "", why ? ": " : "", evidence);
     const char *details =
-        why ? text_format(a, "%s\n%s\ncusweep log %s --run %.0f",
-                          sheet_text(a, e->cell, "evidence"), sheet_text(a, e->cell, "advice"),
-                          document_text(e->cell, "id"), document_number(run, "run"))
+        why ? text_format(a, "%s\n%s\n%s", evidence, advice, words_log_command(a, run, e->cell))
             : "";
     fprintf(to, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", element,
             escape_xml(a, why ? why : verdict_name(e->verdict)), escape_xml(a, message),
             escape_xml(a, details), element);
 }
 
-/* By the id of each of the run's own builds, the seconds that each of its cells took. */
-static const json_t *shares_of_time(arena *a, const json_t *run)
+static double seconds_of(const run_record *run, const run_build *build)
 {
-    json_t *shares = document_own(a, json_object());
-    const json_t *builds = json_object_get(run, "builds");
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        const json_t *build = json_array_get(builds, i);
-        size_t cells = json_array_size(json_object_get(build, "targets"));
-        if (cells > 0 && document_number(build, "run") == document_number(run, "run")) {
-            json_object_set_new(shares, sheet_text(a, build, "id"),
-                                json_real(document_number(build, "wall_s") / (double)cells));
-        }
-    }
-    return shares;
+    return build && build->run == run->number && build->targets.count > 0
+               ? build->usage.wall_s / (double)build->targets.count
+               : 0;
 }
 
-static void print_case(FILE *to, const json_t *run, const entry *e, const json_t *shares)
+static void print_case(FILE *to, const run_record *run, const entry *e)
 {
     SCOPED_ARENA(a);
     fprintf(to, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n",
-            escape_xml(a, document_text(run, "name")), escape_xml(a, document_text(e->cell, "id")),
-            document_number(shares, sheet_text(a, e->cell, "build")));
+            escape_xml(a, run->name), escape_xml(a, e->cell->id), seconds_of(run, e->cell->build));
     if (kind_of(e) != CASE_PASSED) {
         print_outcome(to, a, run, e);
     }
@@ -94,9 +85,8 @@ static void print_case(FILE *to, const json_t *run, const entry *e, const json_t
     fputs("    </testcase>\n", to);
 }
 
-void report_junit(FILE *to, const json_t *run, terminal screen)
+void report_junit(FILE *to, const run_record *run)
 {
-    (void)screen;
     SCOPED_ARENA(a);
     table t = table_of(a, run);
     size_t counts[CASE_KINDS] = {0};
@@ -105,17 +95,17 @@ void report_junit(FILE *to, const json_t *run, terminal screen)
     }
     const char *totals =
         text_format(a, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"", t.count,
-                    counts[CASE_FAILURE], counts[CASE_ERROR], document_number(run, "wall_s"));
+                    counts[CASE_FAILURE], counts[CASE_ERROR], run->wall_s);
     /* The format's timestamps have no zone. */
     fprintf(to,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cusweep\" %s>\n"
             "  <testsuite name=\"%s\" %s skipped=\"%zu\" timestamp=\"%s\">\n",
-            totals, escape_xml(a, document_text(run, "name")), totals, counts[CASE_SKIPPED],
-            escape_xml(a, text_replace(a, sheet_text(a, run, "started_at"), "Z", "")));
+            totals, escape_xml(a, run->name), totals, counts[CASE_SKIPPED],
+            escape_xml(a, text_replace(a, run->started_at, "Z", "")));
     print_properties(to, a, sheet_of_run(a, run));
-    const json_t *shares = shares_of_time(a, run);
+
     for (size_t i = 0; i < t.count; i++) {
-        print_case(to, run, &t.items[i], shares);
+        print_case(to, run, &t.items[i]);
     }
     fputs("  </testsuite>\n</testsuites>\n", to);
 }

@@ -1,98 +1,99 @@
 #include "report/sheet.h"
 
 #include "base/version.h"
-#include "matrix/matrix.h"
 
-const char *sheet_text(arena *a, const json_t *object, const char *key)
+static void add(arena *a, pairs *sheet, const char *name, const char *value)
 {
-    const json_t *value = json_object_get(object, key);
-    if (json_is_array(value)) {
-        text_list items = document_texts(a, object, key);
-        return text_list_join(a, &items, " ");
-    }
-    return json_is_string(value)     ? json_string_value(value)
-           : json_is_integer(value)  ? text_format(a, "%.0f", json_number_value(value))
-           : !json_is_boolean(value) ? ""
-           : json_is_true(value)     ? "true"
-                                     : "false";
+    pairs_add(a, sheet, name, value ? value : "");
 }
 
-static void add(arena *a, sheet *s, const char *name, const char *value)
+static void add_flag(arena *a, pairs *sheet, const char *name, bool value)
 {
-    LIST_ADD(a, s, (sheet_entry){name, value ? value : ""});
+    add(a, sheet, name, value ? "true" : "false");
 }
 
-/* `keys` end with NULL, and each name is its key and `ending`. */
-static void add_members(arena *a, sheet *s, const json_t *object, const char *ending,
-                        const char *const *keys)
+static void add_number(arena *a, pairs *sheet, const char *name, long value)
 {
-    for (; *keys; keys++) {
-        add(a, s, *ending ? text_format(a, "%s%s", *keys, ending) : *keys,
-            sheet_text(a, object, *keys));
-    }
+    add(a, sheet, name, value ? text_format(a, "%ld", value) : NULL);
 }
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-sheet sheet_of_run(arena *a, const json_t *run)
+pairs sheet_of_run(arena *a, const run_record *run)
 {
-    sheet s = {0};
-    add_members(a, &s, run, "", KEYS("name", "run", "started_at"));
-    add_members(a, &s, json_object_get(run, "source"), "",
-                KEYS("url", "ref", "kind", "commit", "tree"));
-    add_members(a, &s, run, "", KEYS("tags", "isolated"));
-    add(a, &s, "cusweep_version", document_text(run, "version"));
+    pairs s = {0};
+    add(a, &s, "name", run->name);
+    add_number(a, &s, "run", run->number);
+    add(a, &s, "started_at", run->started_at);
+    add(a, &s, "url", run->source.url);
+    add(a, &s, "ref", run->source.ref);
+    add(a, &s, "kind", source_kind_name(run->source.kind));
+    add(a, &s, "commit", run->source.commit);
+    add(a, &s, "tree", run->source.tree);
+    add(a, &s, "tags", text_list_join(a, &run->tags, " "));
+    add_flag(a, &s, "isolated", run->isolated);
+    add(a, &s, "cusweep_version", run->version);
     return s;
 }
 
-static const char *highest(const json_t *files, const char *library)
+static const char *higher(const char *known, const char *version)
 {
-    const char *found = NULL;
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const char *version = document_text(json_array_get(files, i), library);
-        found = version && (!found || version_compare(version, found) > 0) ? version : found;
-    }
-    return found;
+    return version && (!known || version_compare(version, known) > 0) ? version : known;
 }
 
-/* Rows of format 1 have paths and no digests. */
-static void add_files(arena *a, sheet *s, const json_t *row)
+static void add_files(arena *a, pairs *s, const result *r)
 {
-    const json_t *files = json_object_get(row, "files");
     text_list paths = {0};
     text_list digests = {0};
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        text_list_add(a, &paths, sheet_text(a, json_array_get(files, i), "path"));
-        text_list_add(a, &digests, sheet_text(a, json_array_get(files, i), "sha256"));
+    proven_file most = {0};
+    EACH(file, &r->files) {
+        text_list_add(a, &paths, file->path ? file->path : "");
+        text_list_add(a, &digests, file->sha256 ? file->sha256 : "");
+        most.glibc = higher(most.glibc, file->glibc);
+        most.glibcxx = higher(most.glibcxx, file->glibcxx);
+        most.cxxabi = higher(most.cxxabi, file->cxxabi);
     }
-    paths = paths.count > 0 ? paths : document_texts(a, row, "artifacts");
-    add(a, s, "artifacts", text_list_join(a, &paths, "|"));
+    add(a, s, "artifacts", text_list_join(a, paths.count > 0 ? &paths : &r->artifacts, "|"));
     add(a, s, "sha256", text_list_join(a, &digests, "|"));
-    for (const char *const *library = KEYS("glibc", "glibcxx", "cxxabi"); *library; library++) {
-        add(a, s, *library, highest(files, *library));
+    add(a, s, "glibc", most.glibc);
+    add(a, s, "glibcxx", most.glibcxx);
+    add(a, s, "cxxabi", most.cxxabi);
+}
+
+static void add_tools(arena *a, pairs *s, const pairs *values, const char *tools,
+                      const char *ending)
+{
+    const text_list names = text_split(a, tools, " ");
+    EACH(name, &names) {
+        add(a, s, text_format(a, "%s_%s", *name, ending), pairs_get(values, *name));
     }
 }
 
-sheet sheet_of_cell(arena *a, const json_t *run, const json_t *row)
+pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
 {
-    sheet s = {0};
-    add(a, &s, "id", document_text(row, "id"));
-    text_list axes = document_texts(a, run, "axes");
-    for (size_t i = 0; i < axes.count; i++) {
-        const char *axis = axes.items[i];
+    pairs s = {0};
+    add(a, &s, "id", c->id);
+    for (size_t i = 0; i < run->axes.count; i++) {
+        const char *axis = run->axes.items[i];
         /* A user's axis may be called `stage` or `name`. */
         bool ours = i < FIXED_AXES || text_equal(axis, "torch");
-        add(a, &s, ours ? axis : text_format(a, "matrix.%s", axis),
-            document_text(json_object_get(row, "axes"), axis));
+        add(a, &s, ours ? axis : text_format(a, "matrix.%s", axis), pairs_get(&c->axes, axis));
     }
-    add_members(a, &s, row, "",
-                KEYS("verdict", "cause", "basis", "stage", "selected", "required", "flaky",
-                     "reused_from", "decided_at", "evidence", "advice", "log", "line"));
-    add(a, &s, "first_bad", document_text(json_object_get(row, "first_bad"), "commit"));
-    add_members(a, &s, json_object_get(row, "resolved"), "_version",
-                KEYS("gcc", "cuda", "torch", "python"));
-    add_members(a, &s, json_object_get(row, "fingerprints"), "_fingerprint",
-                KEYS("gcc", "cuda", "torch", "packages"));
-    add_files(a, &s, row);
+    const result *r = &c->result;
+    add(a, &s, "verdict", verdict_name(r->verdict));
+    add(a, &s, "cause", cause_name(r->cause));
+    add(a, &s, "basis", basis_name(r->basis));
+    add(a, &s, "stage", stage_name(r->stage));
+    add_flag(a, &s, "selected", c->selected);
+    add_flag(a, &s, "required", cell_is_required(c));
+    add_flag(a, &s, "flaky", c->flaky);
+    add_number(a, &s, "reused_from", c->reused_from);
+    add(a, &s, "decided_at", c->decided_at);
+    add(a, &s, "evidence", r->evidence);
+    add(a, &s, "advice", r->advice);
+    add(a, &s, "log", c->log);
+    add_number(a, &s, "line", r->line);
+    add(a, &s, "first_bad", c->first_bad.commit);
+    add_tools(a, &s, &c->resolved, "gcc cuda torch python", "version");
+    add_tools(a, &s, &c->fingerprints, "gcc cuda torch packages", "fingerprint");
+    add_files(a, &s, r);
     return s;
 }

@@ -1,6 +1,10 @@
 /* A run on a terminal. */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
+#include "history/table.h"
 #include "report/escape.h"
 #include "report/report.h"
 #include "report/words.h"
@@ -21,11 +25,9 @@ typedef struct {
     terminal screen;
 } printer;
 
-const char *report_paint(arena *a, terminal screen, const char *verdict_text, const char *text)
+const char *report_paint(arena *a, terminal screen, verdict v, const char *text)
 {
-    return screen.colour
-               ? text_format(a, "\033[%sm%s\033[0m", colours[verdict_parse(verdict_text)], text)
-               : text;
+    return screen.colour ? text_format(a, "\033[%sm%s\033[0m", colours[v], text) : text;
 }
 
 static size_t larger(size_t left, size_t right)
@@ -81,12 +83,11 @@ static void print_block(const printer *p, const facet *f, const column_list *col
         buffer_print(a, &line, "gcc %-*s", margin - (int)strlen("gcc "), f->gccs.items[i]);
         for (size_t j = 0; j < columns->count; j++) {
             const column *c = &columns->items[j];
-            const json_t *row = facet_cell(f, f->gccs.items[i], c->cuda, c->target);
-            buffer_print(
-                a, &line, "%s%*s",
-                row ? report_paint(a, p->screen, document_text(row, "verdict"), words_mark(row))
-                    : "",
-                (int)(c->width - strlen(words_mark(row))), "");
+            const run_cell *row = facet_cell(f, f->gccs.items[i], c->cuda, c->target);
+            buffer_print(a, &line, "%s%*s",
+                         row ? report_paint(a, p->screen, row->result.verdict, words_mark(row))
+                             : "",
+                         (int)(c->width - strlen(words_mark(row))), "");
         }
         print_line(p, &line);
     }
@@ -153,31 +154,28 @@ static void print_detail(const printer *p, const char *text)
     fputs(used ? "\n" : "", p->to);
 }
 
-static void print_finding(const printer *p, const json_t *finding, const char *first_bad)
+static void print_finding(const printer *p, const finding *f)
 {
     arena *a = p->a;
-    const char *name = document_text(finding, "verdict");
-    text_list cells = document_texts(a, finding, "cells");
-    fprintf(p->to, "%s %s, %zu %s: %s\n", report_paint(a, p->screen, name, name),
-            document_text(finding, "cause"), cells.count, cells.count == 1 ? "cell" : "cells",
-            document_text(finding, "extent"));
-    print_detail(p, document_text(finding, "evidence"));
-    if (verdict_parse(name) == VERDICT_UNSUPPORTED) {
+    const result *r = &f->first->result;
+    fprintf(p->to, "%s %s, %s: %s\n",
+            report_paint(a, p->screen, r->verdict, verdict_name(r->verdict)), cause_id(r->cause),
+            text_amount(a, f->cells.count, "cell"), f->extent);
+    print_detail(p, r->evidence);
+    if (r->verdict == VERDICT_UNSUPPORTED) {
         return;
     }
-    text_list notes = document_texts(a, finding, "notes");
-    print_detail(p, text_list_join(a, &notes, "; "));
-    print_detail(p, document_text(finding, "advice"));
-    const char *nearest = document_text(json_object_get(finding, "nearest_pass"), "text");
-    if (nearest) {
-        print_detail(p, text_format(a, "Nearest pass: %s.", nearest));
+    print_detail(p, text_list_join(a, &r->notes, "; "));
+    print_detail(p, r->advice);
+    if (f->first->nearest_pass.text) {
+        print_detail(p, text_format(a, "Nearest pass: %s.", f->first->nearest_pass.text));
     }
-    if (first_bad) {
-        print_detail(p, text_format(a, "First bad commit: %s", first_bad));
+    const char *guilty = words_first_bad(a, f);
+    if (guilty) {
+        print_detail(p, text_format(a, "First bad commit: %s", guilty));
     }
-    double line = document_number(finding, "line");
-    fprintf(p->to, "    cusweep log %s%s\n\n", cells.items[0],
-            line > 0 ? text_format(a, "   # line %.0f", line) : "");
+    fprintf(p->to, "    cusweep log %s%s\n\n", f->first->id,
+            r->line > 0 ? text_format(a, "   # line %ld", r->line) : "");
 }
 
 /* What passing cells have to add, such as the flags that force-targets dropped. */
@@ -185,7 +183,7 @@ static void print_notes(const printer *p, const table *t)
 {
     text_list all = {0};
     for (size_t i = 0; i < t->count && all.count < MOST_FINDINGS; i++) {
-        text_list notes = document_texts(p->a, t->items[i].cell, "notes");
+        text_list notes = t->items[i].cell->result.notes;
         for (size_t j = 0; j < notes.count && t->items[i].verdict == VERDICT_PASS; j++) {
             text_list_add_once(p->a, &all, notes.items[j]);
         }
@@ -195,35 +193,49 @@ static void print_notes(const printer *p, const table *t)
     }
 }
 
-void report_print(FILE *to, const json_t *run, terminal screen)
+enum {
+    USUAL_WIDTH = 100
+};
+
+bool terminal_is_live(FILE *stream)
+{
+    return isatty(fileno(stream)) && !text_equal(getenv("TERM"), "dumb");
+}
+
+terminal terminal_of(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    struct winsize size = {0};
+    bool sized = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return (terminal){terminal_is_live(stream) && !(no_colour && *no_colour),
+                      sized ? size.ws_col : USUAL_WIDTH};
+}
+
+void report_table(FILE *to, const run_record *run)
 {
     SCOPED_ARENA(a);
-    const printer p = {a, to, screen};
+    const printer p = {a, to, terminal_of(to)};
     fprintf(to, "%s\n\n", escape_line(a, words_title(a, run)));
-    table t = table_of(a, run);
-    facet_list facets = table_facets(a, &t);
-    for (size_t i = 0; i < facets.count; i++) {
-        print_facet(&p, &facets.items[i]);
+    const table t = table_of(a, run);
+    const facet_list facets = table_facets(a, &t);
+    EACH(f, &facets) {
+        print_facet(&p, f);
     }
-    const json_t *findings = json_object_get(run, "findings");
-    size_t count = json_array_size(findings);
-    const char **first_bad = words_first_bad(a, run, &t);
+    size_t count = run->findings.count;
     for (size_t i = 0; i < count && i < MOST_FINDINGS; i++) {
-        print_finding(&p, json_array_get(findings, i), first_bad[i]);
+        print_finding(&p, &run->findings.items[i]);
     }
     if (count > MOST_FINDINGS) {
         fprintf(to, "... and %zu more findings, on the page and in --format json\n",
                 count - MOST_FINDINGS);
     }
     print_notes(&p, &t);
-    const json_t *summary = json_object_get(run, "summary");
-    const json_t *counts = json_object_get(summary, "counts");
-    bool refusals = document_number(counts, "unsupported") > 0;
-    fprintf(to, "%s%s\n", refusals ? "\n" : "", report_effort(a, run));
-    text_list news = words_news(a, run, &t);
-    for (size_t i = 0; i < news.count; i++) {
-        fprintf(to, "%s\n", escape_line(a, news.items[i]));
+    bool refused = run->summary.counts[VERDICT_UNSUPPORTED] > 0;
+    fprintf(to, "%s%s\n", refused ? "\n" : "", report_effort(a, run));
+    const text_list news = words_news(a, run);
+    EACH(line, &news) {
+        fprintf(to, "%s\n", escape_line(a, *line));
     }
-    fprintf(to, "%s%s%s\n%s\n", report_counts(a, run), refusals ? " (-)" : "",
-            document_number(counts, "pending") > 0 ? " (?)" : "", document_text(summary, "text"));
+    fprintf(to, "%s%s%s\n%s\n", report_counts(a, run), refused ? " (-)" : "",
+            run->summary.counts[VERDICT_PENDING] > 0 ? " (?)" : "", run->summary.text);
 }

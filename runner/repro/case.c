@@ -3,20 +3,20 @@
 #include "base/version.h"
 #include "plan/plan.h"
 #include "repro/repro.h"
+#include "toolchain/toolchain.h"
 
-repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const kept_run *kept)
+repro_case repro_case_of(arena *a, const run_record *run, const run_cell *row, const kept_run *kept)
 {
     repro_case c = {.row = row,
                     .matrix = {.build = kept->build,
                                .pins = kept->pins,
                                .skip_submodules = kept->skip_submodules},
-                    .grid = {.axes = document_texts(a, run, "axes")}};
+                    .grid = {.axes = run->axes}};
     const char **values = arena_alloc(a, c.grid.axes.count, sizeof *values);
     for (size_t i = 0; i < c.grid.axes.count; i++) {
-        values[i] = document_text(json_object_get(row, "axes"), c.grid.axes.items[i]);
+        values[i] = pairs_get(&row->axes, c.grid.axes.items[i]);
     }
-    LIST_ADD(a, &c.grid,
-             (cell){.id = document_text(row, "id"), .values = values, .selected = true});
+    LIST_ADD(a, &c.grid, (cell){.id = row->id, .values = values, .selected = true});
     c.order = (build_order){.cell = c.grid.items->id,
                             .target = values[AXIS_GENCODE],
                             .source = kept->source,
@@ -27,7 +27,7 @@ repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const k
 
 toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_request request)
 {
-    const char *was = document_text(json_object_get(c->row, "resolved"), request.kind);
+    const char *was = pairs_get(&c->row->resolved, request.kind);
     size_t precision = was && text_equal(request.kind, "gcc") ? toolchain_gcc_precision(was) : 2;
     if (!was || version_precision(request.version) >= precision ||
         text_equal(request.named_version, "latest")) {
@@ -44,8 +44,8 @@ toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_reque
 
 static void compare(text_list *warnings, arena *a, const repro_case *c, const toolchain *now)
 {
-    const char *version = document_text(json_object_get(c->row, "resolved"), now->kind);
-    const char *fingerprint = document_text(json_object_get(c->row, "fingerprints"), now->kind);
+    const char *version = pairs_get(&c->row->resolved, now->kind);
+    const char *fingerprint = pairs_get(&c->row->fingerprints, now->kind);
     if (version && !text_equal(version, now->version)) {
         text_list_add(a, warnings,
                       text_format(a, "the cell had %s %s, and this shell has %s", now->kind,
@@ -74,10 +74,10 @@ bool repro_provide(repro_case *c, text_list *warnings, arena *a, error *err)
         error why;
         if (toolchain_provide(&found, a, &request, &why)) {
             compare(warnings, a, c, &found);
-            plan_finish(p, work, document_own(a, plan_provided(&found)));
+            plan_finish(p, work, &(task_answer){.toolchain = found});
         } else {
             result failure = result_from_error(a, &why, CAUSE_TOOLCHAIN_UNAVAILABLE);
-            plan_finish(p, work, document_own(a, plan_failure(&failure)));
+            plan_finish(p, work, &(task_answer){.failure = failure});
         }
     }
     const task *probe = plan_next(p, TASK_PROBE);

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "build/secrets.h"
 #include "matrix/conceal.h"
-#include "plan/plan.h"
 
 static const field pin_fields[] = {
     FIELD(matrix_pin, axis, TEXT),
@@ -15,10 +15,13 @@ static const field pin_fields[] = {
     {0},
 };
 
-static const field own_fields[] = {
+static const field kept_fields[] = {
     FIELD(kept_run, skip_submodules, TEXTS),
     FIELD(kept_run, sandboxed, FLAG),
     FIELD(kept_run, file, TEXT),
+    FIELD_STRUCT(kept_run, source, RECORD, source_fields),
+    FIELD_STRUCT(kept_run, build, RECORD, matrix_build_fields),
+    FIELD_STRUCTS(kept_run, pins, pin_fields),
     {0},
 };
 
@@ -35,41 +38,26 @@ kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed)
 bool kept_write(const kept_run *kept, const char *state, long run, error *err)
 {
     SCOPED_ARENA(a);
-    json_t *pins = json_array();
-    for (size_t i = 0; i < kept->pins.count; i++) {
-        json_array_append_new(pins, document_from_record(&kept->pins.items[i], pin_fields));
-    }
-    json_t *whole = document_own(a, document_from_record(kept, own_fields));
-    json_object_update_new(
-        whole,
-        json_pack("{so so so}", "source", document_from_record(&kept->source, source_fields),
-                  "build", document_from_record(&kept->build, plan_build_fields), "pins", pins));
     const char *path = kept_path(a, state, run);
-    return folder_make(path_parent(a, path), err) && document_write(path, whole, err);
+    return folder_make(path_parent(a, path), err) &&
+           document_write(path, document_own(a, record_to_json(kept, kept_fields)), err);
 }
 
 bool kept_read(kept_run *out, arena *a, const char *state, long run)
 {
     SCOPED_ARENA(scratch);
     error absent;
-    const json_t *whole = document_read(scratch, kept_path(scratch, state, run), &absent);
     *out = (kept_run){0};
-    document_to_record(out, a, whole, own_fields);
-    document_to_record(&out->source, a, json_object_get(whole, "source"), source_fields);
-    document_to_record(&out->build, a, json_object_get(whole, "build"), plan_build_fields);
-    const json_t *pins = json_object_get(whole, "pins");
-    for (size_t i = 0; i < json_array_size(pins); i++) {
-        LIST_ADD(a, &out->pins, (matrix_pin){0});
-        document_to_record(&out->pins.items[i], a, json_array_get(pins, i), pin_fields);
-    }
+    record_from_json(out, a, document_read(scratch, kept_path(scratch, state, run), &absent),
+                     kept_fields);
     /* The state folder may have been moved. */
     out->source.mirrors = path_join(a, state, "mirrors");
-    return out->source.url && out->source.kind && out->source.tree && out->source.subdir;
+    return out->source.url && out->source.tree && out->source.subdir;
 }
 
 static text_list words_of(arena *a, const matrix_build *build)
 {
-    const json_t *keys = document_own(a, document_from_record(build, plan_build_fields));
+    const json_t *keys = document_own(a, record_to_json(build, matrix_build_fields));
     return text_split(a, text_replace(a, document_dump(a, keys), "\\n", " "), " \"");
 }
 

@@ -4,7 +4,7 @@
 #define CUSWEEP_REPRO_KEPT_H
 
 #include "matrix/matrix.h"
-#include "source/source.h"
+#include "model/run.h"
 
 /* No more of the matrix file than this: its URL and its notify command may hold credentials. */
 typedef struct {

@@ -11,13 +11,14 @@
 #define REPRO_WORKSPACE "cell"
 
 typedef struct {
-    const json_t *row; /* the cell, as the store has it */
-    matrix matrix;     /* only its build keys, pins and skipped submodules */
-    grid grid;         /* of this one cell */
-    build_order order; /* without tools, until repro_provide */
+    const run_cell *row; /* the cell, as the store has it */
+    matrix matrix;       /* only its build keys, pins and skipped submodules */
+    grid grid;           /* of this one cell */
+    build_order order;   /* without tools, until repro_provide */
 } repro_case;
 
-repro_case repro_case_of(arena *a, const json_t *run, const json_t *row, const kept_run *kept);
+repro_case repro_case_of(arena *a, const run_record *run, const run_cell *row,
+                         const kept_run *kept);
 
 /* The request for the release that the cell had: `latest` and `13` may stand for another by now. */
 toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_request request);

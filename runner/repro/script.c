@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/asset.h"
+#include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
 #include "base/version.h"
@@ -36,8 +37,8 @@ static void add_call(writer *w, const char *function, text_list arguments)
 /* As exact as the run knows it; "" for any. */
 static const char *version_of(const repro_case *c, const char *tool)
 {
-    const char *version = document_text(json_object_get(c->row, "resolved"), tool);
-    version = version ? version : document_text(json_object_get(c->row, "axes"), tool);
+    const char *version = pairs_get(&c->row->resolved, tool);
+    version = version ? version : pairs_get(&c->row->axes, tool);
     return version && version_precision(version) > 0 ? version : "";
 }
 
@@ -81,13 +82,13 @@ static void add_comment(writer *w, const char *text)
 static void add_heading(writer *w)
 {
     arena *a = w->a;
-    const json_t *row = w->c->row;
-    const char *why = document_text(row, "cause");
+    const run_cell *row = w->c->row;
+    const char *why = cause_name(row->result.cause);
     buffer_print(a, &w->text, "#!/bin/sh\n");
     add_comment(w, text_format(a, "Builds the cell %s, whose verdict was: %s", w->order.cell,
-                               document_text(row, "verdict")));
+                               verdict_name(row->result.verdict)));
     if (why) {
-        add_comment(w, text_format(a, "  %s: %s", why, document_text(row, "evidence")));
+        add_comment(w, text_format(a, "  %s: %s", why, row->result.evidence));
     }
 }
 
@@ -127,7 +128,7 @@ static void add_set_up(writer *w)
         add_call(w, "need_variable", WORDS(w->credentials.items[i]));
     }
     add_call(w, "make_folder", WORDS(STEPS_VARIABLE("1:-")));
-    if (text_equal(from->kind, "commit")) {
+    if ((from->kind == SOURCE_COMMIT)) {
         text_list words = {0};
         text_list_add_all(a, &words, from->url, from->commit, NULL);
         text_list_extend(a, &words, &w->c->matrix.skip_submodules);

@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_REPRO_TERMINAL_H
 #define CUSWEEP_REPRO_TERMINAL_H
 
+#include "base/error.h"
 #include "base/process.h"
 
 /* Whether terminal_run will give the program a terminal. */

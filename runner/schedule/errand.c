@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/layout.h"
 #include "schedule/guard.h"
 #include "schedule/schedule.h"
@@ -28,10 +29,10 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     out->demand = (job_demand){.timeout_s = e->timeout_s, .resumable = true, .gpu = e->gpu};
 }
 
-static bool finish(void *context, task *work, const json_t *answer)
+static bool finish(void *context, task *work, const json_t *reply)
 {
     const errand_round *r = context;
-    r->errands[work - r->tasks].answer = document_own(r->a, json_deep_copy(answer));
+    r->errands[work - r->tasks].reply = document_own(r->a, json_deep_copy(reply));
     return true;
 }
 

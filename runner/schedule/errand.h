@@ -12,7 +12,7 @@ typedef struct {
     size_t gpu;     /* which of the executor's kinds, from 1; 0: it runs on this machine */
     long timeout_s; /* after which a cluster may end it, and start it again */
 
-    const json_t *answer; /* afterwards: the job's own, or {"failure": RESULT} */
+    const json_t *reply; /* afterwards: the job's own, or {"failure": RESULT} */
 } errand;
 
 /* Runs them all at once, to their end. Of `s` it uses the state, run and executor, and the tick of

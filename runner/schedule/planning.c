@@ -19,7 +19,7 @@ static void pass_on(void *context, const decision *made)
     p->decide(p->context, made);
 }
 
-plan *planning_begin(arena *a, const sweep *s, standing *now, const history *known,
+plan *planning_begin(arena *a, const sweep *s, standing *now, const recent_runs *known,
                      void (*decide)(void *context, const decision *made), void *context)
 {
     planner *p = arena_alloc(a, 1, sizeof *p);

@@ -6,7 +6,7 @@
 #include "store/verdicts.h"
 
 /* Without `now`, nothing is reused. */
-plan *planning_begin(arena *a, const sweep *s, standing *now, const history *known,
+plan *planning_begin(arena *a, const sweep *s, standing *now, const recent_runs *known,
                      void (*decide)(void *context, const decision *made), void *context);
 
 #endif

@@ -64,10 +64,10 @@ static void on_tick(uv_timer_t *timer)
     d->s->tick(d->s->context);
 }
 
-static void settle(running *r, const json_t *answer)
+static void settle(running *r, const json_t *reply)
 {
     scheduler *d = r->owner;
-    if (!d->stopping && !d->s->finish(d->s->context, r->work, answer)) {
+    if (!d->stopping && !d->s->finish(d->s->context, r->work, reply)) {
         begin_stopping(d);
     }
     arena_free(r->job.a);
@@ -75,7 +75,7 @@ static void settle(running *r, const json_t *answer)
 
 static void fill(scheduler *d);
 
-static void on_done(job *finished, const json_t *answer)
+static void on_done(job *finished, const json_t *reply)
 {
     running *r = (running *)finished;
     scheduler *d = r->owner;
@@ -85,7 +85,7 @@ static void on_done(job *finished, const json_t *answer)
     }
     *link = r->next;
     d->busy[finished->kind]--;
-    settle(r, answer);
+    settle(r, reply);
     fill(d);
 }
 
@@ -108,7 +108,7 @@ static void start(scheduler *d, task *work)
         return;
     }
     result why = result_from_error(a, &err, CAUSE_WORKER_LOST);
-    settle(r, document_own(a, plan_failure(&why)));
+    settle(r, answer_to_json(a, &(task_answer){.failure = why}));
 }
 
 static bool has_room(const scheduler *d, task_kind kind)

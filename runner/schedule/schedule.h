@@ -15,7 +15,7 @@ typedef struct {
     void (*describe)(void *context, task *work, job *out, size_t sharing);
 
     /* Passes the answer on to the plan. False stops the loop. */
-    bool (*finish)(void *context, task *work, const json_t *answer);
+    bool (*finish)(void *context, task *work, const json_t *reply);
 
     void (*tick)(void *context); /* a few times a second */
     void *context;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
 #include "base/process.h"
@@ -11,7 +12,6 @@
 #include "schedule/planning.h"
 #include "schedule/schedule.h"
 #include "store/peaks.h"
-#include "store/verdicts.h"
 
 enum {
     MOST_WAITING = 512,
@@ -69,7 +69,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .cache = s->sandbox && !s->isolate && !s->rebuild
                      ? inputs_cache_folder(a, s->state, s->matrix->name, s->source, s->other_ref)
                      : NULL};
-    return build_order_to_json(&order);
+    return record_to_json(&order, build_order_fields);
 }
 
 /* All that bears on a build's outcome, which its share of the machine does not. */
@@ -105,10 +105,11 @@ static void describe(void *context, task *work, job *out, size_t sharing)
     out->folder = layout_work(out->a, s->state,
                               text_format(out->a, "%ld-%ld", (long)getpid(), ++w->jobs_started));
     if (work->kind == TASK_PROVIDE) {
-        out->description = document_from_record(&work->request, toolchain_request_fields);
+        out->description = record_to_json(&work->request, toolchain_request_fields);
     } else if (work->kind == TASK_PROBE) {
-        out->description = json_pack("{so so}", "tools", toolset_to_json(work->tools), "targets",
-                                     document_strings(&work->targets));
+        out->description =
+            json_pack("{so so}", "tools", record_to_json(work->tools, toolset_fields), "targets",
+                      document_strings(&work->targets));
     } else {
         out->description = describe_build(w, work, out, sharing);
         describe_demand(w, work, out);
@@ -142,17 +143,15 @@ static void decide(void *context, const decision *made)
     if (w->s->watcher) {
         arena *a = w->unshown.a;
         LIST_ADD(a, &w->unshown,
-                 (decision){.cell = made->cell,
-                            .result =
-                                result_from_json(a, document_own(a, result_to_json(&made->result))),
-                            .reused_from = made->reused_from});
+                 (decision){
+                     .cell = made->cell, .result = made->result, .reused_from = made->reused_from});
+        record_detach(&w->unshown.items[w->unshown.count - 1].result, a, result_fields);
     }
 }
 
-static bool store_build(sweeper *w, arena *a, task *work, const json_t *answer)
+static bool store_build(sweeper *w, arena *a, task *work, outcome o)
 {
     const sweep *s = w->s;
-    const outcome o = outcome_from_json(a, answer);
     w->largest_kb = o.usage.largest_kb > w->largest_kb ? o.usage.largest_kb : w->largest_kb;
     w->read.reading = NULL;
     w->read.git = o.asked_git ? w->now->git : NULL;
@@ -160,30 +159,33 @@ static bool store_build(sweeper *w, arena *a, task *work, const json_t *answer)
     if (o.reading && s->executor.resume) {
         reading_adopt(o.reading, w->now->machine, o.began);
     }
-    const text_list targets = {&s->grid->items[work->cell].values[AXIS_GENCODE], 1};
-    return store_add_build(&work->build_id, s->store, s->run, &targets, work->log, &o.usage,
-                           w->err) &&
+    const run_build built = {.run = s->run,
+                             .targets = {&s->grid->items[work->cell].values[AXIS_GENCODE], 1},
+                             .log = work->log,
+                             .usage = o.usage};
+    return store_add_build(&work->build_id, s->store, &built, w->err) &&
            (!o.reading || o.result.verdict == VERDICT_ERROR ||
             standing_keep(&w->read.reading, a, s->store, o.reading, w->err));
 }
 
 /* A task and the verdicts that follow from it are stored together or not at all. */
-static bool finish(void *context, task *work, const json_t *answer)
+static bool finish(void *context, task *work, const json_t *reply)
 {
     sweeper *w = context;
     const sweep *s = w->s;
     SCOPED_ARENA(scratch);
+    const task_answer given = answer_from_json(scratch, reply);
     w->unshown.a = scratch;
     w->unshown.items = NULL;
     w->unshown.count = 0;
     if (s->watcher) {
-        s->watcher->finished(s->watcher->context, work, answer);
+        s->watcher->finished(s->watcher->context, work, &given);
     }
     w->stored = store_begin(s->store, w->err);
     if (w->stored && work->kind == TASK_BUILD) {
-        w->stored = store_build(w, scratch, work, answer);
+        w->stored = store_build(w, scratch, work, given.outcome);
     }
-    plan_finish(w->plan, work, answer);
+    plan_finish(w->plan, work, &given);
     w->stored = store_end(s->store, w->stored, w->err);
     for (size_t i = 0; w->stored && s->watcher && i < w->unshown.count; i++) {
         s->watcher->decided(s->watcher->context, &w->unshown.items[i]);
@@ -225,7 +227,7 @@ bool sweep_run(const sweep *s, error *err)
     layout_clear_work(s->state);
 
     double began = process_clock();
-    history known = store_history(a, s->store, s->matrix->name, s->grid);
+    recent_runs known = store_recent(a, s->store, s->matrix->name, s->grid);
     w.largest_kb = known.largest_kb;
     if (s->executor.resume) {
         resume_builds(&w, known.cells);

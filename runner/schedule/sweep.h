@@ -3,13 +3,12 @@
 #define CUSWEEP_SCHEDULE_SWEEP_H
 
 #include "executor/executor.h"
-#include "source/source.h"
 #include "store/store.h"
 
 /* Whoever shows the progress. */
 typedef struct {
     void (*started)(void *context, const task *work);
-    void (*finished)(void *context, const task *work, const json_t *answer);
+    void (*finished)(void *context, const task *work, const task_answer *given);
     void (*decided)(void *context, const decision *made);
     void (*tick)(void *context);
     void *context;

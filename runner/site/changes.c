@@ -1,51 +1,45 @@
 /* What changed since the run before: regressions by their reason, and a line for each other kind.
  */
 #include "site/pages.h"
-#include "site/squares.h"
 
 enum {
     SHOWN_REASONS = 3
 };
 
 static const struct {
-    const char *key, *look, *one, *several;
+    change_kind kind;
+    const char *look, *one, *several;
 } others[] = {
-    {"fixed", "pass", "is fixed", "are fixed"},
-    {"changed", "fail", "has another verdict", "have another verdict"},
-    {"errors", "error", "has no answer", "have no answer"},
-    {"flaky", "unproven", "is flaky", "are flaky"},
+    {CHANGE_FIXED, "pass", "is fixed", "are fixed"},
+    {CHANGE_VERDICT, "fail", "has another verdict", "have another verdict"},
+    {CHANGE_ERROR, "error", "has no answer", "have no answer"},
+    {CHANGE_FLAKY, "unproven", "is flaky", "are flaky"},
 };
 
-static void add_regressions(markup *m, const json_t *run)
+static void add_regressions(markup *m, const run_record *run)
 {
-    const json_t *regressed = squares_regressed(m->a, run);
-    const json_t *findings = json_object_get(run, "findings");
     size_t reasons = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        text_list ids = document_texts(m->a, finding, "cells");
+    EACH(f, &run->findings) {
         text_list news = {0};
-        for (size_t j = 0; j < ids.count; j++) {
-            if (json_object_get(regressed, ids.items[j])) {
-                text_list_add(m->a, &news, ids.items[j]);
-            }
+        EACH(c, &f->cells) {
+            text_list_add_all(m->a, &news, (*c)->change == CHANGE_REGRESSED ? (*c)->id : NULL,
+                              NULL);
         }
         if (news.count > 0 && reasons++ < SHOWN_REASONS) {
-            markup_add(m, "news", "look", "fail", "id", news.items[0], "text",
-                       document_text(finding, "title"), "count",
-                       markup_amount(m, news.count, "cell"), NULL);
+            markup_add(m, "news", "look", "fail", "id", news.items[0], "text", finding_title(f),
+                       "count", text_amount(m->a, news.count, "cell"), NULL);
         }
     }
     if (reasons > SHOWN_REASONS) {
         markup_add(m, "more-news", "more",
-                   markup_amount(m, reasons - SHOWN_REASONS, "other reason"), NULL);
+                   text_amount(m->a, reasons - SHOWN_REASONS, "other reason"), NULL);
     }
 }
 
-static void add_others(markup *m, const json_t *changes)
+static void add_others(markup *m, const comparison *with)
 {
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        text_list ids = document_texts(m->a, changes, others[i].key);
+        text_list ids = cell_ids(m->a, &with->cells[others[i].kind]);
         if (ids.count > 0) {
             markup_add(m, "news", "look", others[i].look, "id", ids.items[0], "text", ids.items[0],
                        "more", ids.count > 1 ? markup_number(m, (double)ids.count - 1) : NULL,
@@ -54,18 +48,17 @@ static void add_others(markup *m, const json_t *changes)
     }
 }
 
-void changes_add(markup *m, const place *at, const json_t *run)
+void changes_add(markup *m, const place *at, const run_record *run)
 {
-    const json_t *changes = json_object_get(run, "changes");
-    if (!json_is_object(changes)) {
+    const comparison *with = &run->changes;
+    if (!with->old) {
         markup_add(m, "first-run", NULL);
         return;
     }
     markup news = markup_piece(m);
     add_regressions(&news, run);
-    add_others(&news, changes);
-    markup_add(m, "changes", "home", at->home, "old",
-               markup_number(m, document_number(json_object_get(changes, "old"), "run")), "text",
-               document_text(changes, "text"), "news", news.text.data, "differences",
-               markup_each(m, "item", changes, "differences"), NULL);
+    add_others(&news, with);
+    markup_add(m, "changes", "home", at->home, "old", markup_number(m, (double)with->old->number),
+               "text", with->text, "news", news.text.data, "differences",
+               markup_each(m, "item", &with->differences), NULL);
 }

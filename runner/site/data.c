@@ -1,5 +1,6 @@
 #include "site/data.h"
 
+#include "base/document.h"
 #include "site/squares.h"
 
 static json_t *axis_data(const table *t, size_t axis)
@@ -33,15 +34,16 @@ json_t *data_grid(const table *t)
     return json_pack("{so so}", "axes", axes, "ranks", ranks);
 }
 
-/* Those members that say something. A new reference. */
-static json_t *excerpt(const json_t *object, const char *const *keys)
+/* Those fields that say something. A new reference. */
+static json_t *excerpt(const void *record, const field *fields, const char *keys)
 {
-    json_t *kept = json_object();
-    for (; *keys; keys++) {
-        json_t *value = json_object_get(object, *keys);
-        if (value && !json_is_null(value) && !json_is_false(value) &&
-            !(json_is_array(value) && json_array_size(value) == 0)) {
-            json_object_set(kept, *keys, value);
+    json_t *kept = record_pick(record, fields, keys);
+    for (void *at = json_object_iter(kept), *next; at; at = next) {
+        const json_t *value = json_object_iter_value(at);
+        next = json_object_iter_next(kept, at);
+        if (json_is_null(value) || json_is_false(value) ||
+            (json_is_array(value) && json_array_size(value) == 0)) {
+            json_object_del(kept, json_object_iter_key(at));
         }
     }
     return kept;
@@ -49,18 +51,19 @@ static json_t *excerpt(const json_t *object, const char *const *keys)
 
 /* Many cells share a value, so the page has each one once. Takes the reference to `value`. */
 typedef struct {
-    json_t *values, *positions, *chosen;
+    json_t *values, *chosen;
+    text_map *positions;
 } column;
 
 static column column_new(arena *a)
 {
-    return (column){json_array(), document_own(a, json_object()), json_array()};
+    return (column){json_array(), json_array(), map_new(a)};
 }
 
 static void column_add(column *c, json_t *value)
 {
     SCOPED_ARENA(a);
-    size_t at = document_position(c->positions, document_dump(a, document_own(a, value)));
+    size_t at = map_position(c->positions, document_dump(a, document_own(a, value)));
     if (at == json_array_size(c->values)) {
         json_array_append(c->values, value);
     }
@@ -72,52 +75,45 @@ static json_t *column_end(const column *c)
     return json_pack("{so so}", "values", c->values, "chosen", c->chosen);
 }
 
-json_t *data_run(const json_t *run, const table *t)
+json_t *data_run(const run_record *run, const table *t)
 {
     SCOPED_ARENA(a);
-    static const char *const outcome_keys[] = {"verdict", "cause", "stage", "required", NULL};
     column outcomes = column_new(a);
     column tools = column_new(a);
-    json_t *findings = json_array();
-    const json_t *regressed = squares_regressed(a, run);
-    for (const entry *e = t->items; e < t->items + t->count; e++) {
-        json_t *brief = excerpt(e->cell, outcome_keys);
-        if (json_object_get(regressed, document_text(e->cell, "id"))) {
-            json_object_set_new(brief, "regressed", json_true());
-        }
+    json_t *numbers = json_array();
+    EACH(e, t) {
+
+        json_t *brief = excerpt(e->cell, run_cell_fields, "verdict cause stage");
+        json_object_update_new(
+            brief,
+            json_pack("{so* so*}", "required", cell_is_required(e->cell) ? json_true() : NULL,
+                      "regressed", e->cell->change == CHANGE_REGRESSED ? json_true() : NULL));
         column_add(&outcomes, brief);
-        column_add(&tools, json_incref(json_object_get(e->cell, "resolved")));
-        const json_t *finding = json_object_get(e->cell, "finding");
-        json_array_append_new(
-            findings, json_integer(json_is_integer(finding) ? json_integer_value(finding) + 1 : 0));
+        column_add(&tools, record_value(e->cell, run_cell_fields, "resolved"));
+        json_array_append_new(numbers, json_integer((json_int_t)e->cell->finding));
     }
     json_t *titles = json_object();
-    const json_t *all = json_object_get(run, "findings");
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_object_set(titles, document_text(json_array_get(all, i), "cause"),
-                        json_object_get(json_array_get(all, i), "title"));
+    EACH(f, &run->findings) {
+        document_set_text(titles, cause_id(f->first->result.cause), finding_title(f));
     }
-    return json_pack("{sO so so so so so}", "run", json_object_get(run, "run"), "grid",
-                     data_grid(t), "outcomes", column_end(&outcomes), "tools", column_end(&tools),
-                     "findings", findings, "titles", titles);
+    return json_pack("{sI so so so so so}", "run", (json_int_t)run->number, "grid", data_grid(t),
+                     "outcomes", column_end(&outcomes), "tools", column_end(&tools), "findings",
+                     numbers, "titles", titles);
 }
 
-json_t *data_details(arena *a, const json_t *run)
+json_t *data_details(arena *a, const run_record *run)
 {
-    static const char *const cell_keys[] = {
-        "basis", "reused_from", "evidence", "advice",    "log",          "line",  "also",
-        "notes", "artifacts",   "build",    "first_bad", "nearest_pass", "flaky", NULL};
-    static const char *const build_keys[] = {"id", "targets", "wall_s", "cpu_s", "peak_kb", NULL};
     json_t *cells = json_object();
-    const json_t *all = json_object_get(run, "cells");
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        const json_t *row = json_array_get(all, i);
-        json_object_set_new(cells, document_text(row, "id"), excerpt(row, cell_keys));
+    EACH(c, &run->cells) {
+        json_object_set_new(cells, c->id,
+                            excerpt(c, run_cell_fields,
+                                    "basis reused_from evidence advice log line also notes "
+                                    "artifacts build first_bad nearest_pass flaky"));
     }
     json_t *builds = json_array();
-    all = json_object_get(run, "builds");
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_array_append_new(builds, excerpt(json_array_get(all, i), build_keys));
+    EACH(build, &run->builds) {
+        json_array_append_new(builds,
+                              excerpt(build, run_build_fields, "id targets wall_s cpu_s peak_kb"));
     }
     return document_own(a, json_pack("{so so}", "cells", cells, "builds", builds));
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
 
 #define SCRIPT_START "receive("

@@ -3,7 +3,10 @@
 #ifndef CUSWEEP_SITE_DRAFT_H
 #define CUSWEEP_SITE_DRAFT_H
 
-#include "base/document.h"
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/text.h"
 
 #define DRAFT_STAMPS "cusweep/stamps.json"
 #define DRAFT_LOG_INDEX "logs/index.js"

@@ -31,20 +31,18 @@ static int largest_first(const void *left, const void *right)
     return ours->items[0] < theirs->items[0] ? -1 : 1;
 }
 
-static heading_list group_by_cause(arena *a, const json_t *findings)
+static heading_list group_by_cause(arena *a, const finding_list *all)
 {
     heading_list found = {0};
-    json_t *positions = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        const char *word = document_text(finding, "verdict");
-        size_t at = document_position(
-            positions, text_format(a, "%s %s", word, document_text(finding, "cause")));
+    text_map *causes = map_new(a);
+    for (size_t i = 0; i < all->count; i++) {
+        const result *r = &all->items[i].first->result;
+        size_t at = map_position(causes, text_format(a, "%u %u", r->verdict, r->cause));
         if (at >= found.count) {
-            LIST_ADD(a, &found, (heading){.refused = verdict_parse(word) == VERDICT_UNSUPPORTED});
+            LIST_ADD(a, &found, (heading){.refused = r->verdict == VERDICT_UNSUPPORTED});
         }
         LIST_ADD(a, &found.items[at], i);
-        found.items[at].cells += json_array_size(json_object_get(finding, "cells"));
+        found.items[at].cells += all->items[i].cells.count;
     }
     if (found.count > 1) {
         qsort(found.items, found.count, sizeof *found.items, largest_first);
@@ -53,68 +51,61 @@ static heading_list group_by_cause(arena *a, const json_t *findings)
 }
 
 /* The first bad commit of a finding's cells, unless bisects have found different ones. */
-static const json_t *first_bad_of(const json_t *run, size_t position)
+static first_bad first_bad_of(const finding *f)
 {
-    const json_t *cells = json_object_get(run, "cells");
-    const json_t *found = NULL;
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        const json_t *row = json_array_get(cells, i);
-        const json_t *known = json_object_get(row, "first_bad");
-        if (json_is_object(known) && (size_t)document_number(row, "finding") == position) {
-            if (found && !json_equal(found, known)) {
-                return NULL;
-            }
-            found = known;
+    first_bad found = {0};
+    EACH(c, &f->cells) {
+        const first_bad *known = &(*c)->first_bad;
+        if (known->commit && found.commit && !text_equal(found.commit, known->commit)) {
+            return (first_bad){0};
         }
+        found = known->commit ? *known : found;
     }
     return found;
 }
 
-static void add_finding(markup *m, const place *at, const json_t *run, size_t position)
+static void add_finding(markup *m, const place *at, const run_record *run, size_t position)
 {
-    const json_t *finding = json_array_get(json_object_get(run, "findings"), position);
-    text_list ids = document_texts(m->a, finding, "cells");
-    text_list notes = document_texts(m->a, finding, "notes");
+    const finding *f = &run->findings.items[position];
+    const run_cell *first = f->first;
     markup cells = markup_piece(m);
-    size_t more = ids.count > SHOWN_CELLS ? ids.count - SHOWN_CELLS : 0;
-    for (size_t i = 0; i < ids.count - more; i++) {
-        markup_add(&cells, "cell-link", "id", ids.items[i], NULL);
+    size_t more = f->cells.count > SHOWN_CELLS ? f->cells.count - SHOWN_CELLS : 0;
+    for (size_t i = 0; i < f->cells.count - more; i++) {
+        markup_add(&cells, "cell-link", "id", f->cells.items[i]->id, NULL);
     }
-    const json_t *culprit = first_bad_of(run, position);
-    const json_t *nearest = json_object_get(finding, "nearest_pass");
-    double line = document_number(finding, "line");
-    markup_add(m, "finding", "number", markup_number(m, (double)position + 1), "extent",
-               document_text(finding, "extent"), "count", markup_amount(m, ids.count, "cell"),
-               "evidence", document_text(finding, "evidence"), "advice",
-               document_text(finding, "advice"), "notes", text_list_join(m->a, &notes, "; "),
-               "nearest", document_text(nearest, "text"), "nearest-id",
-               document_text(nearest, "id"), "first-bad",
-               culprit ? text_format(m->a, "%.10s", document_text(culprit, "commit")) : NULL,
-               "subject", document_text(culprit, "subject"), "first", ids.items[0], "cells",
-               cells.text.data, "more", more ? markup_number(m, (double)more) : NULL, "log",
-               logs_href(m->a, at->logs, at->root, document_text(finding, "log")), "line",
-               line > 0 ? markup_number(m, line) : NULL, NULL);
+    const first_bad culprit = first_bad_of(f);
+    markup_add(m, "finding", "number", markup_number(m, (double)position + 1), "extent", f->extent,
+               "count", text_amount(m->a, f->cells.count, "cell"), "evidence",
+               first->result.evidence, "advice", first->result.advice, "notes",
+               text_list_join(m->a, &first->result.notes, "; "), "nearest",
+               first->nearest_pass.text, "nearest-id", first->nearest_pass.id, "first-bad",
+               culprit.commit ? text_format(m->a, "%.10s", culprit.commit) : NULL, "subject",
+               culprit.subject, "first", first->id, "cells", cells.text.data, "more",
+               more ? markup_number(m, (double)more) : NULL, "log",
+               logs_href(m->a, at->logs, at->root, first->log), "line",
+               first->result.line > 0 ? markup_number(m, (double)first->result.line) : NULL, NULL);
 }
 
-static void add_heading(markup *m, const place *at, const json_t *run, const heading *h)
+static void add_heading(markup *m, const place *at, const run_record *run, const heading *h)
 {
     markup body = markup_piece(m);
     for (size_t i = 0; i < h->count && i < SHOWN_FINDINGS; i++) {
         add_finding(&body, at, run, h->items[i]);
     }
-    const json_t *first = json_array_get(json_object_get(run, "findings"), h->items[0]);
-    markup_add(
-        m, "cause", "open", markup_if(!h->refused), "verdict", document_text(first, "verdict"),
-        "cause", document_text(first, "cause"), "title", document_text(first, "title"), "count",
-        markup_amount(m, h->cells, "cell"), "findings", body.text.data, "more",
-        h->count > SHOWN_FINDINGS ? markup_amount(m, h->count - SHOWN_FINDINGS, "other message")
-                                  : NULL,
-        NULL);
+    const finding *f = &run->findings.items[h->items[0]];
+    markup_add(m, "cause", "open", markup_if(!h->refused), "verdict",
+               verdict_name(f->first->result.verdict), "cause", cause_id(f->first->result.cause),
+               "title", finding_title(f), "count", text_amount(m->a, h->cells, "cell"), "findings",
+               body.text.data, "more",
+               h->count > SHOWN_FINDINGS
+                   ? text_amount(m->a, h->count - SHOWN_FINDINGS, "other message")
+                   : NULL,
+               NULL);
 }
 
-void findings_add(markup *m, const place *at, const json_t *run)
+void findings_add(markup *m, const place *at, const run_record *run)
 {
-    heading_list headings = group_by_cause(m->a, json_object_get(run, "findings"));
+    heading_list headings = group_by_cause(m->a, &run->findings);
     markup faults = markup_piece(m);
     markup refusals = markup_piece(m);
     for (const heading *h = headings.items; h < headings.items + headings.count; h++) {

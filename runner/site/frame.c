@@ -1,11 +1,9 @@
 /* What every page has. */
 #include <string.h>
 
+#include "base/document.h"
 #include "report/report.h"
 #include "site/pages.h"
-
-const verdict frame_verdicts[VERDICT_COUNT] = {VERDICT_PASS,  VERDICT_FAIL,        VERDICT_UNPROVEN,
-                                               VERDICT_ERROR, VERDICT_UNSUPPORTED, VERDICT_PENDING};
 
 /* Those that show a commit at REPOSITORY/commit/ID. */
 static const char *const forges[] = {"github.com", "gitlab.com", "codeberg.org", NULL};
@@ -32,10 +30,10 @@ void frame_add(markup *m, const place *at, const char *kind, const char *name, c
 }
 
 /* It is built from the host and the path alone, so no credential can be part of it. */
-static const char *commit_address(arena *a, const json_t *from)
+static const char *commit_address(arena *a, const source *from)
 {
-    const char *url = document_text(from, "url");
-    const char *commit = document_text(from, "commit");
+    const char *url = from->url;
+    const char *commit = from->commit;
     if (!url || !commit || !text_starts(url, "https://")) {
         return NULL;
     }
@@ -49,10 +47,10 @@ static const char *commit_address(arena *a, const json_t *from)
     return text_format(a, "https://%s%.*s/commit/%s", host, (int)size, path, commit);
 }
 
-void frame_add_revision(markup *m, const json_t *run)
+void frame_add_revision(markup *m, const run_record *run)
 {
-    markup_add(m, "revision", "href", commit_address(m->a, json_object_get(run, "source")), "text",
-               report_revision(m->a, run), NULL);
+    markup_add(m, "revision", "href", commit_address(m->a, &run->source), "text",
+               source_revision(m->a, &run->source), NULL);
 }
 
 void frame_add_shares(markup *m, const size_t counts[VERDICT_COUNT])
@@ -60,7 +58,7 @@ void frame_add_shares(markup *m, const size_t counts[VERDICT_COUNT])
     markup shares = markup_piece(m);
     size_t total = 0;
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
-        verdict v = frame_verdicts[i];
+        verdict v = report_verdicts[i];
         if (counts[v] > 0) {
             markup_add(&shares, "share", "verdict", verdict_name(v), "from",
                        markup_number(m, (double)total), "count",
@@ -76,7 +74,7 @@ void frame_add_counts(markup *m, const size_t counts[VERDICT_COUNT])
 {
     markup items = markup_piece(m);
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
-        verdict v = frame_verdicts[i];
+        verdict v = report_verdicts[i];
         if (counts[v] > 0) {
             markup_add(&items, "count", "verdict", verdict_name(v), "count",
                        markup_number(m, (double)counts[v]), NULL);

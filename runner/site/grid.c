@@ -10,25 +10,23 @@ enum {
 typedef struct {
     const place *at;
     const facet *f;
-    const json_t *regressed;
+
     text_list briefs; /* of the facet's targets */
     bool titled;
 } drawing;
 
-static void add_chip(markup *m, const drawing *d, const json_t *row, size_t target)
+static void add_chip(markup *m, const drawing *d, const run_cell *c, size_t target)
 {
     SCOPED_ARENA(a);
-    const char *id = document_text(row, "id");
-    const char *href = logs_href(a, d->at->logs, d->at->root, document_text(row, "log"));
-    const char *word = document_text(row, "verdict");
-    bool ran = text_equal(word, "pass") && text_equal(document_text(row, "stage"), "gpu");
-    markup_add(m,
-               !row   ? "gap"
-               : href ? "chip"
-                      : "unlinked-chip",
-               "verdict", word, "ran", markup_if(ran), "regressed",
-               markup_if(json_object_get(d->regressed, id)), "href", href, "id",
-               d->titled ? id : NULL, "brief", d->briefs.items[target], NULL);
+    if (!c) {
+        markup_add(m, "gap", "brief", d->briefs.items[target], NULL);
+        return;
+    }
+    const char *href = logs_href(a, d->at->logs, d->at->root, c->log);
+    bool ran = c->result.verdict == VERDICT_PASS && c->result.stage == STAGE_GPU;
+    markup_add(m, href ? "chip" : "unlinked-chip", "verdict", verdict_name(c->result.verdict),
+               "ran", markup_if(ran), "regressed", markup_if(c->change == CHANGE_REGRESSED), "href",
+               href, "id", d->titled ? c->id : NULL, "brief", d->briefs.items[target], NULL);
 }
 
 static void add_row(markup *m, const drawing *d, const char *gcc)
@@ -68,11 +66,10 @@ static size_t add_facet(markup *m, drawing d)
     return across * f->cudas.count;
 }
 
-bool grid_add(markup *m, const place *at, const json_t *run, const table *t)
+bool grid_add(markup *m, const place *at, const table *t)
 {
     facet_list facets = table_facets(m->a, t);
-    drawing d = {
-        .at = at, .regressed = squares_regressed(m->a, run), .titled = t->count <= TITLED_CELLS};
+    drawing d = {.at = at, .titled = t->count <= TITLED_CELLS};
     bool wide = false;
     for (size_t i = 0; i < facets.count; i++) {
         d.f = &facets.items[i];

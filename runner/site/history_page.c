@@ -18,14 +18,13 @@ static void add_line(markup *m, const moment *run, const char *label, const char
                         : run->status == STATUS_FAILED ? "failing"
                                                        : "no answer";
     markup_add(m, "line", "href", href, "label", label, "date",
-               text_format(a, "%.10s", document_text(run->header, "started_at")), "revision",
-               revision.text.data, "subject",
-               document_text(json_object_get(run->header, "source"), "subject"), "mood",
+               text_format(a, "%.10s", run->header->started_at), "revision", revision.text.data,
+               "subject", run->header->source.subject, "mood",
                run->stamp ? frame_mood(run->status) : "pending", "state", state, "shares",
                shares.text.data, "passes", markup_number(m, (double)run->counts[VERDICT_PASS]),
                "cells", markup_number(m, (double)run->cells), "regressed",
                count_if_any(m, run->regressed), "fixed", count_if_any(m, run->fixed), "time",
-               text_duration(a, document_number(run->header, "wall_s")), NULL);
+               text_duration(a, run->header->wall_s), NULL);
 }
 
 static void add_table(markup *m, const char *noun, const markup *lines)
@@ -64,11 +63,11 @@ void page_of_history(markup *m, const place *at, const timeline *t)
     markup plots = markup_piece(m);
     plots_add(&plots, &own);
     markup body = markup_piece(m);
-    markup_add(
-        &body, "history", "name", t->name, "count", markup_amount(m, own.count, "run"), "since",
-        text_format(m->a, "%.10s", document_text(own.items[0].header, "started_at")), "plots",
-        plots.text.data, "tags", tags.text.data, "runs", table_of_runs(m, t, false).text.data,
-        "aside", table_of_runs(m, t, true).text.data, NULL);
+    markup_add(&body, "history", "name", t->name, "count", text_amount(m->a, own.count, "run"),
+               "since", text_format(m->a, "%.10s", own.items[0].header->started_at), "plots",
+               plots.text.data, "tags", tags.text.data, "runs",
+               table_of_runs(m, t, false).text.data, "aside", table_of_runs(m, t, true).text.data,
+               NULL);
     frame_add(m, at, "history", t->name, &body, json_object());
 }
 

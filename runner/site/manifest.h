@@ -6,9 +6,11 @@
 #ifndef CUSWEEP_SITE_MANIFEST_H
 #define CUSWEEP_SITE_MANIFEST_H
 
+#include <jansson.h>
 #include <sys/stat.h>
 
-#include "base/document.h"
+#include "base/arena.h"
+#include "base/error.h"
 
 #define MANIFEST_FILE "cusweep/files.json"
 

@@ -15,23 +15,22 @@ enum {
 typedef struct {
     const char *names[MOST_PAIRS], *texts[MOST_PAIRS];
     size_t count;
-} pairs;
+} fillings;
 
-static void read_parts(json_t *parts, const char *file)
+static void read_parts(text_map *parts, const char *file)
 {
-    SCOPED_ARENA(a);
+    arena *a = parts->a;
     for (const char *at = strstr(file, HEADING); at;) {
         const char *name = text_after(a, at, HEADING, " ");
         const char *body = at + strcspn(at, "\n");
         at = strstr(body, HEADING);
-        document_set_text(parts, name,
-                          text_trim(a, at ? text_slice(a, body, (size_t)(at - body)) : body));
+        map_set(parts, name, text_trim(a, at ? text_slice(a, body, (size_t)(at - body)) : body));
     }
 }
 
 markup markup_open(arena *a)
 {
-    json_t *parts = document_own(a, json_object());
+    text_map *parts = map_new(a);
     for (const asset *row = asset_table; row->name; row++) {
         if (text_starts(row->name, "web/parts/")) {
             read_parts(parts, row->text);
@@ -78,7 +77,7 @@ static void add_escaped(markup *m, const char *text)
     }
 }
 
-static const char *text_of(const pairs *given, const char *name, size_t size)
+static const char *text_of(const fillings *given, const char *name, size_t size)
 {
     for (size_t i = 0; i < given->count; i++) {
         if (strncmp(given->names[i], name, size) == 0 && given->names[i][size] == '\0') {
@@ -99,7 +98,7 @@ static const char *skip_section(const char *at, const char *name, size_t size)
 }
 
 /* Fills the place at `open`, and returns where the part goes on. */
-static const char *fill_place(markup *m, const char *open, const pairs *given)
+static const char *fill_place(markup *m, const char *open, const fillings *given)
 {
     const char *name = open + strlen("{{");
     const char *kind = strchr("&?/", *name) ? name++ : "";
@@ -116,7 +115,7 @@ static const char *fill_place(markup *m, const char *open, const pairs *given)
 
 void markup_add(markup *m, const char *part, ...)
 {
-    pairs given = {.count = 0};
+    fillings given = {.count = 0};
     va_list args;
     va_start(args, part);
     for (const char *name; (name = va_arg(args, const char *)); given.count++) {
@@ -125,7 +124,7 @@ void markup_add(markup *m, const char *part, ...)
         given.texts[given.count] = va_arg(args, const char *);
     }
     va_end(args);
-    const char *at = document_text(m->parts, part);
+    const char *at = map_get(m->parts, part);
     assert(at);
     for (const char *open; (open = strstr(at, "{{")); at = fill_place(m, open, &given)) {
         buffer_add(m->a, &m->text, at, (size_t)(open - at));
@@ -133,12 +132,11 @@ void markup_add(markup *m, const char *part, ...)
     buffer_add(m->a, &m->text, at, strlen(at));
 }
 
-const char *markup_each(const markup *m, const char *part, const json_t *object, const char *key)
+const char *markup_each(const markup *m, const char *part, const text_list *texts)
 {
     markup items = markup_piece(m);
-    text_list texts = document_texts(m->a, object, key);
-    for (size_t i = 0; i < texts.count; i++) {
-        markup_add(&items, part, "text", texts.items[i], NULL);
+    EACH(text, texts) {
+        markup_add(&items, part, "text", *text, NULL);
     }
     return items.text.data;
 }
@@ -146,11 +144,6 @@ const char *markup_each(const markup *m, const char *part, const json_t *object,
 const char *markup_number(const markup *m, double number)
 {
     return text_format(m->a, "%.0f", number);
-}
-
-const char *markup_amount(const markup *m, size_t count, const char *noun)
-{
-    return text_format(m->a, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 const char *markup_if(bool condition)

@@ -2,11 +2,11 @@
 #ifndef CUSWEEP_SITE_MARKUP_H
 #define CUSWEEP_SITE_MARKUP_H
 
-#include "base/document.h"
+#include "base/map.h"
 
 typedef struct {
     arena *a;
-    const json_t *parts;
+    const text_map *parts;
     buffer text;
 } markup;
 
@@ -21,12 +21,11 @@ markup markup_piece(const markup *like);
  * the text is NULL or empty. */
 void markup_add(markup *m, const char *part, ...) __attribute__((sentinel));
 
-/* A part for each item of a list of texts in `object`, with that as its {{text}}. */
-const char *markup_each(const markup *m, const char *part, const json_t *object, const char *key);
+/* A part for each of the texts, with that as its {{text}}. */
+const char *markup_each(const markup *m, const char *part, const text_list *texts);
 
-/* For those pairs: a whole number, and "1 cell" or "2 cells". */
+/* A whole number, for those pairs. */
 const char *markup_number(const markup *m, double number);
-const char *markup_amount(const markup *m, size_t count, const char *noun);
 
 /* The text for a {{?name}} that says no more than yes or no. */
 const char *markup_if(bool condition);

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_SITE_PAGES_H
 #define CUSWEEP_SITE_PAGES_H
 
-#include "report/table.h"
+#include "history/table.h"
 #include "site/logs.h"
 #include "site/markup.h"
 #include "site/timeline.h"
@@ -17,12 +17,12 @@ typedef struct {
     const site_logs *logs; /* NULL on a page that is kept while logs come and go */
 } place;
 
-void page_of_run(markup *m, const place *at, const json_t *run);
+void page_of_run(markup *m, const place *at, const run_record *run);
 void page_of_history(markup *m, const place *at, const timeline *t);
 void page_of_projects(markup *m, const place *at, const timeline *all, size_t count);
 
-void picture_of_badge(markup *m, const json_t *run);
-void picture_of_grid(markup *m, const json_t *run);
+void picture_of_badge(markup *m, const run_record *run);
+void picture_of_grid(markup *m, const run_record *run);
 
 /* The rest is what pages are made of. */
 
@@ -32,7 +32,7 @@ void frame_add(markup *m, const place *at, const char *kind, const char *name, c
                json_t *data);
 
 /* A run's commit or content, linked to its forge where that is a known one. */
-void frame_add_revision(markup *m, const json_t *run);
+void frame_add_revision(markup *m, const run_record *run);
 
 /* A bar in which each verdict has its share, and the same as a list. */
 void frame_add_shares(markup *m, const size_t counts[VERDICT_COUNT]);
@@ -41,15 +41,12 @@ void frame_add_counts(markup *m, const size_t counts[VERDICT_COUNT]);
 /* The verdict whose look stands for an exit code. */
 const char *frame_mood(status code);
 
-/* Verdicts in the order in which they are shown. */
-extern const verdict frame_verdicts[VERDICT_COUNT];
-
 /* Returns whether the grid needs the whole width of the page. */
-bool grid_add(markup *m, const place *at, const json_t *run, const table *t);
+bool grid_add(markup *m, const place *at, const table *t);
 
-void findings_add(markup *m, const place *at, const json_t *run);
+void findings_add(markup *m, const place *at, const run_record *run);
 
-void changes_add(markup *m, const place *at, const json_t *run);
+void changes_add(markup *m, const place *at, const run_record *run);
 
 void plots_add(markup *m, const timeline *t);
 

@@ -26,30 +26,26 @@ static const char *pixels(const markup *m, size_t count)
     return markup_number(m, (double)count);
 }
 
-static const char *badge_text(arena *a, const json_t *run)
+static const char *badge_text(arena *a, const run_record *run)
 {
-    size_t required = 0;
     size_t passes = 0;
-    bool partial = !document_text(run, "finished_at");
-    const json_t *cells = json_object_get(run, "cells");
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        const json_t *row = json_array_get(cells, i);
-        bool counts = document_flag(row, "selected") && document_flag(row, "required");
-        partial |= !document_flag(row, "selected");
-        required += counts;
-        passes += counts && text_equal(document_text(row, "verdict"), "pass");
+    bool partial = !run->finished_at;
+    EACH(c, &run->cells) {
+        partial |= !c->selected;
+        passes += c->selected && cell_is_required(c) && c->result.verdict == VERDICT_PASS;
     }
-    return report_status(run) == STATUS_NO_ANSWER
+    return run->summary.status == STATUS_NO_ANSWER
                ? "no answer"
-               : text_format(a, "%zu/%zu pass%s", passes, required, partial ? ", partial" : "");
+               : text_format(a, "%zu/%zu pass%s", passes, run->summary.required,
+                             partial ? ", partial" : "");
 }
 
-void picture_of_badge(markup *m, const json_t *run)
+void picture_of_badge(markup *m, const run_record *run)
 {
     const char *text = badge_text(m->a, run);
     size_t left = strlen("CUDA builds") * LETTER + BADGE_PADDING;
     size_t right = strlen(text) * LETTER + BADGE_PADDING;
-    markup_add(m, "badge", "text", text, frame_mood(report_status(run)), "yes", "width",
+    markup_add(m, "badge", "text", text, frame_mood(run->summary.status), "yes", "width",
                pixels(m, left + right), "left", pixels(m, left), "left-middle", pixels(m, left / 2),
                "right-middle", pixels(m, left + right / 2), NULL);
 }
@@ -104,11 +100,11 @@ static void add_square(markup *m, const measures *s, size_t row, size_t column, 
 {
     const facet *f = s->f;
     for (size_t i = 0; i < f->targets.count; i++) {
-        const json_t *found =
+        const run_cell *found =
             facet_cell(f, f->gccs.items[row], f->cudas.items[column], f->targets.items[i]);
         if (found) {
             add_chip(
-                m, document_text(found, "verdict"),
+                m, verdict_name(found->result.verdict),
                 s->left + column * s->column_width + i % s->across * (s->chip_width + CHIP_GAP),
                 top + i / s->across * (CHIP_HEIGHT + CHIP_GAP), s->chip_width, s->briefs.items[i]);
         }
@@ -148,15 +144,16 @@ static void add_facet(markup *m, extent *drawn, const facet *f)
     drawn->width = larger(drawn->width, s.left + f->cudas.count * s.column_width - SQUARE_GAP);
 }
 
-static void add_legend(markup *m, extent *drawn, const json_t *run)
+static void add_legend(markup *m, extent *drawn, const run_record *run)
 {
-    const json_t *counts = json_object_get(json_object_get(run, "summary"), "counts");
+
     size_t x = MARGIN;
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
-        const char *word = verdict_name(frame_verdicts[i]);
-        const char *text = text_format(m->a, "%.0f %s", document_number(counts, word), word);
+        const char *word = verdict_name(report_verdicts[i]);
+        size_t count = run->summary.counts[report_verdicts[i]];
+        const char *text = text_format(m->a, "%zu %s", count, word);
         size_t width = strlen(text) * LETTER + CHIP_MARK;
-        if (document_number(counts, word) > 0) {
+        if (count > 0) {
             add_chip(m, word, x, drawn->height + CHIP_GAP, width, text);
             x += width + SQUARE_GAP / 2;
         }
@@ -164,22 +161,21 @@ static void add_legend(markup *m, extent *drawn, const json_t *run)
     *drawn = (extent){larger(drawn->width, x), drawn->height + LINE};
 }
 
-void picture_of_grid(markup *m, const json_t *run)
+void picture_of_grid(markup *m, const run_record *run)
 {
     table t = table_of(m->a, run);
     facet_list facets = table_facets(m->a, &t);
     markup body = markup_piece(m);
     extent drawn = {.height = CHIP_GAP * 3UL};
-    add_line(&body, &drawn, "strong", document_text(run, "name"));
+    add_line(&body, &drawn, "strong", run->name);
     add_line(&body, &drawn, "quiet",
-             text_format(m->a, "%s, %.10s", report_revision(m->a, run),
-                         document_text(run, "started_at")));
+             text_format(m->a, "%s, %.10s", source_revision(m->a, &run->source), run->started_at));
     drawn.height += CHIP_GAP * 3UL;
     for (size_t i = 0; i < facets.count; i++) {
         add_facet(&body, &drawn, &facets.items[i]);
     }
     add_legend(&body, &drawn, run);
-    markup_add(m, "picture", "name", document_text(run, "name"), "counts", report_counts(m->a, run),
-               "width", pixels(m, drawn.width + MARGIN), "height", pixels(m, drawn.height + MARGIN),
-               "body", body.text.data, NULL);
+    markup_add(m, "picture", "name", run->name, "counts", report_counts(m->a, run), "width",
+               pixels(m, drawn.width + MARGIN), "height", pixels(m, drawn.height + MARGIN), "body",
+               body.text.data, NULL);
 }

@@ -1,4 +1,5 @@
 /* Bar charts of a matrix's history: a bar for each run, a unit wide and up to 100 high. */
+#include "report/report.h"
 #include "site/pages.h"
 
 enum {
@@ -8,7 +9,7 @@ enum {
 
 static double seconds_of(const moment *run)
 {
-    return document_number(run->header, "wall_s");
+    return run->header->wall_s;
 }
 
 /* Appends to the outline of a series. */
@@ -34,11 +35,11 @@ static void add_plot(markup *m, const timeline *t, const char *title, const char
                    text_duration(m->a, seconds_of(run)), NULL);
     }
     bool full = t->count >= FEWEST_SLOTS;
-    const char *last = document_text(timeline_latest(t)->header, "started_at");
+    const char *last = timeline_latest(t)->header->started_at;
     markup_add(m, "plot", "title", title, "highest", highest, "latest", latest, "slots",
                markup_number(m, full ? (double)t->count : FEWEST_SLOTS), "series",
                series->text.data, "spots", spots.text.data, "from",
-               text_format(m->a, "%.10s", document_text(t->items[0].header, "started_at")), "to",
+               text_format(m->a, "%.10s", t->items[0].header->started_at), "to",
                full ? text_format(m->a, "%.10s", last) : NULL, NULL);
 }
 
@@ -53,11 +54,11 @@ static void add_verdicts(markup *m, const timeline *t)
     for (size_t j = 0; j < VERDICT_COUNT; j++) {
         buffer path = {0};
         for (size_t i = 0; i < t->count; i++) {
-            double size = 100 * (double)t->items[i].counts[frame_verdicts[j]] / most;
+            double size = 100 * (double)t->items[i].counts[report_verdicts[j]] / most;
             add_bar(m->a, &path, t, i, heights[i], size);
             heights[i] += size;
         }
-        markup_add(&series, "series", "class", verdict_name(frame_verdicts[j]), "path", path.data,
+        markup_add(&series, "series", "class", verdict_name(report_verdicts[j]), "path", path.data,
                    NULL);
     }
     add_plot(m, t, "Passing cells", markup_number(m, most),

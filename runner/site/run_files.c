@@ -1,5 +1,6 @@
 #include "site/run_files.h"
 
+#include "base/document.h"
 #include "site/data.h"
 
 enum {
@@ -36,7 +37,7 @@ void run_writer_start(run_writer *w, arena *a, const run_files *files, draft *d)
     run_writer_finish(w, d);
     *w = (run_writer){.files = *files, .a = a, .d = *d};
     w->d.err = &w->err;
-    w->running = json_array_size(json_object_get(files->run, "cells")) >= CELLS_WORTH_A_THREAD &&
+    w->running = files->run->cells.count >= CELLS_WORTH_A_THREAD &&
                  pthread_create(&w->thread, NULL, write_and_free, w) == 0;
     if (!w->running) {
         write_and_free(w);

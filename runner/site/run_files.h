@@ -9,8 +9,8 @@
 typedef struct {
     text_list names; /* from run_files_names */
     place at;
-    const json_t *parts;
-    const json_t *run;
+    const text_map *parts;
+    const run_record *run;
 } run_files;
 
 text_list run_files_names(arena *a, const timeline *t, long run);

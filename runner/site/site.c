@@ -3,8 +3,10 @@
 
 #include "base/asset.h"
 #include "base/digest.h"
+#include "base/document.h"
+#include "base/file.h"
+#include "report/report.h"
 #include "site/run_files.h"
-#include "store/outline.h"
 
 /* For the logs of earlier runs, newest first. The latest run has all of its own. */
 #define EARLIER_LOG_BYTES (50LL * 1024 * 1024)
@@ -41,23 +43,25 @@ static const char *put_asset(site *s, arena *a, const char *name, const char *fo
 static bool read_matrices(site *s, arena *a)
 {
     const site_request *r = s->request;
-    const json_t *headers = store_outline_runs(a, r->store, s->d.err);
+    run_outlines runs = {0};
+    if (!store_outline_runs(&runs, a, r->store, s->d.err)) {
+        return false;
+    }
     text_list names = {0};
-    for (size_t i = 0; i < json_array_size(headers); i++) {
-        const char *name = document_text(json_array_get(headers, i), "name");
-        if (!r->alone || text_equal(name, document_text(r->front, "name"))) {
-            text_list_add_once(a, &names, name);
+    EACH(outline, &runs) {
+        if (!r->alone || text_equal(outline->run.name, r->front->name)) {
+            text_list_add_once(a, &names, outline->run.name);
         }
     }
     text_list_sort(&names);
     for (size_t i = 0; i < names.count; i++) {
         LIST_ADD(a, &s->matrices, (timeline){0});
-        if (!timeline_read(&s->matrices.items[i], a, r->store, &s->d, headers, names.items[i],
+        if (!timeline_read(&s->matrices.items[i], a, r->store, &s->d, &runs, names.items[i],
                            s->front)) {
             return false;
         }
     }
-    return headers;
+    return true;
 }
 
 /* With `room`, only the logs that explain a fault, while they fit. Returns a digest of the logs
@@ -65,20 +69,18 @@ static bool read_matrices(site *s, arena *a)
 static const char *put_logs(site *s, arena *a, const moment *run, long long *room)
 {
     SCOPED_ARENA(scratch);
-    const json_t *rows =
-        s->d.failed ? NULL
-                    : store_outline_logs(scratch, s->request->store, run->number, !room, s->d.err);
-    s->d.failed = !rows;
+    text_list logs = {0};
+    s->d.failed = s->d.failed || !store_outline_logs(&logs, scratch, s->request->store, run->number,
+                                                     !room, s->d.err);
     buffer present = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *log = document_text(json_array_get(rows, i), "log");
-        logs_add(&s->logs, log, room);
-        buffer_print(scratch, &present, "%d", json_object_get(s->logs.index, log) != NULL);
+    EACH(log, &logs) {
+        logs_add(&s->logs, *log, room);
+        buffer_print(scratch, &present, "%d", json_object_get(s->logs.index, *log) != NULL);
     }
     return digest_text(a, buffer_text(&present));
 }
 
-static void put_page(site *s, const char *name, const place *at, const json_t *run)
+static void put_page(site *s, const char *name, const place *at, const run_record *run)
 {
     SCOPED_ARENA(a);
     markup page = {.a = a, .parts = s->blank.parts};
@@ -86,14 +88,15 @@ static void put_page(site *s, const char *name, const place *at, const json_t *r
     draft_put(&s->d, name, page.text.data);
 }
 
-static void put_exports(site *s, const char *folder, const json_t *run)
+static void put_exports(site *s, const char *folder, const run_record *run)
 {
     SCOPED_ARENA(a);
     markup badge = {.a = a, .parts = s->blank.parts};
     markup picture = markup_piece(&badge);
     picture_of_badge(&badge, run);
     picture_of_grid(&picture, run);
-    const char *const texts[] = {document_dump(a, run), badge.text.data, picture.text.data};
+    const char *const texts[] = {document_dump(a, report_document(a, run)), badge.text.data,
+                                 picture.text.data};
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
         draft_put(&s->d, text_format(a, "%s%s", folder, exports[i]), texts[i]);
     }
@@ -122,12 +125,14 @@ static const char *stamp_of(arena *a, const site *s, const moment *run, const ch
     return run->stamp ? text_format(a, "%s %d %s", run->stamp, s->inner.several, logs) : NULL;
 }
 
-static const json_t *read_whole(site *s, arena *a, const moment *run)
+static const run_record *read_whole(site *s, arena *a, const moment *run)
 {
     const site_request *r = s->request;
-    const json_t *whole = s->d.failed               ? NULL
-                          : run->number == s->front ? r->front
-                                                    : r->read(a, r->store, run->number, s->d.err);
+    const run_record *whole =
+        s->d.failed ? NULL
+        : run->number == s->front
+            ? r->front
+            : store_read_derived(a, r->store, run->number, (baseline){0}, s->d.err);
     s->d.failed = !whole;
     return whole;
 }
@@ -218,10 +223,8 @@ static void put_index(site *s)
 bool site_write(const site_request *request, error *err)
 {
     SCOPED_ARENA(a);
-    site s = {.request = request,
-              .front = (long)document_number(request->front, "run"),
-              .blank = markup_open(a)};
-    if (text_equal(document_text(request->front, "purpose"), "bisect")) {
+    site s = {.request = request, .front = request->front->number, .blank = markup_open(a)};
+    if (request->front->purpose == RUN_BISECT) {
         return error_set(err, STATUS_USAGE,
                          "run %ld is a step of a bisect, and has no page; `cusweep results --run "
                          "%ld` shows it",
@@ -247,10 +250,20 @@ bool site_write(const site_request *request, error *err)
     return draft_publish(&s.d);
 }
 
-const char *site_page_of(arena *a, const json_t *run)
+const char *site_page_of(arena *a, const run_record *run)
 {
-    return document_text(run, "branch")
-               ? text_format(a, "%srun-%.0f.html", timeline_home(a, document_text(run, "name")),
-                             document_number(run, "run"))
-               : "index.html";
+    return run->branch ? text_format(a, "%srun-%ld.html", timeline_home(a, run->name), run->number)
+                       : "index.html";
+}
+
+bool site_renew(store *s, const run_record *fresh, const char *state, error *err)
+{
+    SCOPED_ARENA(a);
+    const run_record *front = fresh;
+    if (!fresh || fresh->branch) {
+        long run = store_front_run(s, NULL, err);
+        front = run ? store_read_derived(a, s, run, (baseline){0}, err) : NULL;
+    }
+    return front &&
+           site_write(&(site_request){s, state, path_join(a, state, "site"), front, false}, err);
 }

@@ -7,12 +7,10 @@
 typedef struct {
     store *store;
     const char *state;
-    const char *folder;  /* absolute */
-    const json_t *front; /* the run for the first page, with all that is derived from it */
-    bool alone;          /* leave out the other matrices */
+    const char *folder;      /* absolute */
+    const run_record *front; /* the run for the first page, with all that is derived from it */
+    bool alone;              /* leave out the other matrices */
 
-    /* Reads another run in the same form. */
-    json_t *(*read)(arena *a, store *s, long run, error *err);
 } site_request;
 
 /* Replaces the site in the folder, keeping what is unchanged and whatever else the folder holds.
@@ -20,6 +18,10 @@ typedef struct {
 bool site_write(const site_request *request, error *err);
 
 /* The page that shows a run which was just swept, from the top of the site. */
-const char *site_page_of(arena *a, const json_t *run);
+const char *site_page_of(arena *a, const run_record *run);
+
+/* Writes STATE/site, with the run that stands for the latest matrix on its first page. `fresh` is a
+ * run that was just swept, which takes that place if it is of its file's own ref; or NULL. */
+bool site_renew(store *s, const run_record *fresh, const char *state, error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #include "site/squares.h"
 
-#include "matrix/target.h"
+#include "model/target.h"
 
 enum {
     ONE_ROW = 3,
@@ -38,14 +38,4 @@ const char *squares_brief(arena *a, const char *target_id)
                                                part->ptx ? " PTX" : ""));
     }
     return words.count > 0 ? text_list_join(a, &words, "+") : target_id;
-}
-
-const json_t *squares_regressed(arena *a, const json_t *run)
-{
-    json_t *set = document_own(a, json_object());
-    text_list ids = document_texts(a, json_object_get(run, "changes"), "regressed");
-    for (size_t i = 0; i < ids.count; i++) {
-        json_object_set_new(set, ids.items[i], json_true());
-    }
-    return set;
 }

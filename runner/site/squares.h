@@ -3,7 +3,7 @@
 #ifndef CUSWEEP_SITE_SQUARES_H
 #define CUSWEEP_SITE_SQUARES_H
 
-#include "report/table.h"
+#include "base/arena.h"
 
 enum {
     SQUARES_ROOMY = 12 /* chips in a row of the grid; more of them are drawn small */
@@ -14,8 +14,5 @@ size_t squares_across(size_t count);
 
 /* A target without "sm_": "80", "75+86", "90+PTX", and "90 PTX" for PTX alone. */
 const char *squares_brief(arena *a, const char *target_id);
-
-/* An object that has the ids of the cells that regressed in this run. */
-const json_t *squares_regressed(arena *a, const json_t *run);
 
 #endif

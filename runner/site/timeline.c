@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "report/report.h"
+#include "base/document.h"
 #include "site/data.h"
-#include "store/outline.h"
 
 /* Besides the tagged runs, the latest ones have pages: as many as stay within both limits. */
 enum {
@@ -16,22 +15,21 @@ enum {
 
 typedef struct {
     arena *a;
-    json_t *roster, *positions;
-    text_list *ids; /* of the roster */
-    size_t next;    /* most runs have the cells of the one before, in the same order */
+    run_cells *roster;
+    text_map *positions;
+    size_t next; /* most runs have the cells of the one before, in the same order */
     buffer verdicts;
     size_t required, broken, open;
 } scan;
 
 static size_t position_of(scan *s, const char *id)
 {
-    if (s->next < s->ids->count && strcmp(s->ids->items[s->next], id) == 0) {
+    if (s->next < s->roster->count && strcmp(s->roster->items[s->next].id, id) == 0) {
         return s->next;
     }
-    size_t at = document_position(s->positions, id);
-    if (at == s->ids->count) {
-        text_list_add(s->a, s->ids, text_copy(s->a, id));
-        json_array_append_new(s->roster, json_pack("{so}", "id", document_string(id)));
+    size_t at = map_position(s->positions, id);
+    if (at == s->roster->count) {
+        LIST_ADD(s->a, s->roster, (run_cell){.id = s->positions->keys.items[at], .selected = true});
     }
     return at;
 }
@@ -55,23 +53,23 @@ static void note_cell(void *context, const cell_outline *c)
 static bool place_newcomers(const scan *s, size_t first, store *from, long run, error *err)
 {
     SCOPED_ARENA(a);
-    if (first == json_array_size(s->roster)) {
-        return true;
+    run_cells cells = {0};
+    if (first < s->roster->count && !store_outline_axes(&cells, a, from, run, err)) {
+        return false;
     }
-    const json_t *rows = store_outline_axes(a, from, run, err);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        json_int_t at = json_integer_value(json_object_get(s->positions, document_text(row, "id")));
-        if ((size_t)at >= first) {
-            json_array_set(s->roster, (size_t)at, row);
+    EACH(c, &cells) {
+        long at = map_find(s->positions, c->id);
+        if (at >= (long)first) {
+            record_detach(c, s->a, run_cell_fields);
+            s->roster->items[at].axes = c->axes;
         }
     }
-    return rows;
+    return true;
 }
 
 static bool read_cells(moment *m, scan s, store *from, error *err)
 {
-    size_t known = json_array_size(s.roster);
+    size_t known = s.roster->count;
     bool read = store_outline_cells(from, m->number, note_cell, &s, err) &&
                 place_newcomers(&s, known, from, m->number, err);
     m->verdicts = buffer_text(&s.verdicts);
@@ -102,17 +100,15 @@ static bool recall(timeline *t, const json_t *old, long front)
 static bool read_verdicts(timeline *t, arena *a, store *s, const draft *d, long front)
 {
     const json_t *old = draft_recall(a, d, text_format(a, "%shistory.js", t->home));
-    t->roster =
-        recall(t, old, front) ? json_object_get(old, "cells") : document_own(a, json_array());
-    text_list ids = {0};
-    scan start = {
-        .a = a, .roster = t->roster, .ids = &ids, .positions = document_own(a, json_object())};
-    for (size_t i = 0; i < json_array_size(t->roster); i++) {
-        const char *id = document_text(json_array_get(t->roster, i), "id");
-        document_position(start.positions, id);
-        text_list_add(a, &ids, text_copy(a, id));
+    const json_t *known = recall(t, old, front) ? json_object_get(old, "cells") : NULL;
+    scan start = {.a = a, .roster = &t->roster, .positions = map_new(a)};
+    for (size_t i = 0; i < json_array_size(known); i++) {
+        run_cell c = {0};
+        record_from_json(&c, a, json_array_get(known, i), run_cell_fields);
+        size_t at = position_of(&start, c.id ? c.id : "");
+        t->roster.items[at].axes = c.axes;
     }
-    for (moment *m = t->items; m < t->items + t->count; m++) {
+    EACH(m, t) {
         if (!m->verdicts && !read_cells(m, start, s, d->err)) {
             return false;
         }
@@ -144,12 +140,13 @@ static void count_run(moment *m, char *last, size_t size)
 static void count_verdicts(timeline *t)
 {
     SCOPED_ARENA(a);
-    size_t size = json_array_size(t->roster);
-    json_t *positions = document_own(a, json_pack("{si}", "", 0));
+    size_t size = t->roster.count;
+    text_map *positions = map_new(a);
+    map_add(positions, "");
     char **lasts = arena_alloc(a, t->count + 1, sizeof *lasts);
     lasts[0] = arena_alloc(a, size + 1, 1);
     for (moment *m = t->items; m < t->items + t->count; m++) {
-        char **last = &lasts[document_position(positions, m->aside ? m->branch : "")];
+        char **last = &lasts[map_position(positions, m->aside ? m->branch : "")];
         *last = *last ? *last : memcpy(arena_alloc(a, size + 1, 1), lasts[0], size);
         count_run(m, *last, size);
     }
@@ -167,12 +164,11 @@ static int highest_first(const void *left, const void *right)
 
 static void find_tags(timeline *t, arena *a)
 {
-    json_t *positions = document_own(a, json_object());
+    text_map *positions = map_new(a);
     for (const moment *m = t->items; m < t->items + t->count; m++) {
-        const char *joined = document_text(m->header, "tags");
-        text_list names = text_split(a, joined ? joined : "", " ");
+        const text_list names = m->header->tags;
         for (size_t i = 0; i < names.count; i++) {
-            size_t at = document_position(positions, names.items[i]);
+            size_t at = map_position(positions, names.items[i]);
             if (at >= t->tags.count) {
                 LIST_ADD(a, &t->tags, (release){names.items[i], m});
             } else if (decided(m) >= decided(t->tags.items[at].run)) {
@@ -207,24 +203,26 @@ const char *timeline_home(arena *a, const char *name)
     return text_format(a, "projects/%s/", draft_slug(a, name));
 }
 
-bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json_t *headers,
+bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const run_outlines *runs,
                    const char *name, long front)
 {
     *out = (timeline){.name = name, .home = timeline_home(a, name)};
     bool has_own = false;
-    for (size_t i = 0; i < json_array_size(headers); i++) {
-        const json_t *header = json_array_get(headers, i);
-        if (text_equal(document_text(header, "name"), name)) {
-            has_own |= !document_text(header, "branch");
-            bool finished = document_text(header, "finished_at");
+    EACH(outline, runs) {
+        SCOPED_ARENA(scratch);
+        const run_record *run = &outline->run;
+        if (text_equal(run->name, name)) {
+            const char *facts = document_dump(
+                scratch, document_own(scratch, record_to_json(outline, run_outline_fields)));
+            has_own |= !run->branch;
             LIST_ADD(a, out,
-                     (moment){.header = header,
-                              .number = (long)document_number(header, "run"),
-                              .branch = document_text(header, "branch"),
-                              .stamp = finished ? digest_text(a, document_dump(a, header)) : NULL});
+                     (moment){.header = run,
+                              .number = run->number,
+                              .branch = run->branch,
+                              .stamp = run->finished_at ? digest_text(a, facts) : NULL});
         }
     }
-    for (moment *m = out->items; m < out->items + out->count; m++) {
+    EACH(m, out) {
         m->aside = has_own && m->branch;
     }
     if (!read_verdicts(out, a, s, d, front)) {
@@ -239,20 +237,11 @@ bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json
 /* The roster as a run that has every axis of every run. */
 static json_t *roster_grid(arena *a, const timeline *t)
 {
-    text_list axes = {0};
+    run_record whole = {.cells = t->roster};
     for (size_t i = t->count; i-- > 0;) {
-        text_list more = document_texts(a, t->items[i].header, "axes");
-        text_list_merge(a, &axes, &more);
+        text_list_merge(a, &whole.axes, &t->items[i].header->axes);
     }
-    json_t *cells = json_array();
-    for (size_t i = 0; i < json_array_size(t->roster); i++) {
-        json_array_append_new(cells,
-                              json_pack("{sO? sb}", "axes",
-                                        json_object_get(json_array_get(t->roster, i), "axes"),
-                                        "selected", true));
-    }
-    table all = table_of(
-        a, document_own(a, json_pack("{so so}", "axes", document_strings(&axes), "cells", cells)));
+    const table all = table_of(a, &whole);
     return data_grid(&all);
 }
 
@@ -264,12 +253,16 @@ void timeline_write(const timeline *t, draft *d)
         json_array_append_new(
             runs, json_pack("{sI ss? ss? so so si sb ss}", "run", (json_int_t)m->number, "aside",
                             m->aside ? m->branch : NULL, "stamp", m->stamp, "date",
-                            document_string(document_text(m->header, "started_at")), "revision",
-                            document_string(report_revision(a, m->header)), "status",
+                            document_string(m->header->started_at), "revision",
+                            document_string(source_revision(a, &m->header->source)), "status",
                             (int)m->status, "page", m->has_page, "verdicts", m->verdicts));
     }
+    json_t *cells = json_array();
+    EACH(c, &t->roster) {
+        json_array_append_new(cells, record_pick(c, run_cell_fields, "id axes"));
+    }
     const json_t *whole = document_own(
-        a, json_pack("{sO so so}", "cells", t->roster, "grid", roster_grid(a, t), "runs", runs));
+        a, json_pack("{so so so}", "cells", cells, "grid", roster_grid(a, t), "runs", runs));
     draft_put_script(d, text_format(a, "%shistory.js", t->home), document_dump(a, whole));
 }
 

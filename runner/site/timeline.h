@@ -3,10 +3,10 @@
 #define CUSWEEP_SITE_TIMELINE_H
 
 #include "site/draft.h"
-#include "store/store.h"
+#include "store/outline.h"
 
 typedef struct {
-    const json_t *header; /* as store_outline_runs has it */
+    const run_record *header; /* without its cells */
     long number;
     const char *branch;   /* NULL for the matrix file's own ref */
     bool aside;           /* it is of another, and the matrix has runs of its own */
@@ -28,16 +28,16 @@ typedef struct {
     const char *home; /* its folder in the site, with a final slash */
     moment *items;    /* oldest first */
     size_t count;
-    json_t *roster; /* every cell that it has had, with `id` and `axes` */
+    run_cells roster; /* every cell that it has had, with `id` and `axes` */
     struct {
         release *items; /* the highest version first */
         size_t count;
     } tags;
 } timeline;
 
-/* From those of `headers` that have this name, of which there must be one. Reads the cells of the
+/* From those of `runs` that have this name, of which there must be one. Reads the cells of the
  * run `front`, and of the runs that the present site does not know. */
-bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const json_t *headers,
+bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const run_outlines *runs,
                    const char *name, long front);
 
 /* Writes what the pages load for a cell's history, and what the next timeline_read starts from. */

@@ -4,8 +4,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/file.h"
 #include "source/library.h"
 #include "source/part.h"
+#include "source/source.h"
 
 enum {
     /* Anything that a build writes is then newer, also on a file server whose clock lags. */

@@ -2,6 +2,8 @@
  * it stops at a shallow clone's missing parents, and sees no commit that is on no branch. */
 #include <string.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/mirror.h"
 
 #define BOUNDARY_FILE "boundary"

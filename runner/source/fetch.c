@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "source/library.h"
 #include "source/source.h"
 #include "source/transfer.h"
 #include "source/url.h"

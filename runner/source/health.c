@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "source/library.h"
+
 bool health_of_refs(const mirror *m)
 {
     git_strarray names = {0};

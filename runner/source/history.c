@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "base/document.h"
+#include "base/file.h"
 #include "source/library.h"
 #include "source/part.h"
 
-struct source_history {
+struct commit_graph {
     arena *a;
     git_repository *repo;
     const char *tags; /* the file, or NULL */
@@ -13,18 +15,17 @@ struct source_history {
 
 static void close_history(void *h)
 {
-    git_repository_free(((source_history *)h)->repo);
+    git_repository_free(((commit_graph *)h)->repo);
 }
 
-source_history *history_open(arena *a, const source *pinned, error *err)
+commit_graph *commits_open(arena *a, const source *pinned, error *err)
 {
     part top;
     if (!library_start(a, err) || !part_decode(&top, a, pinned->checkouts.items[0], err)) {
         return NULL;
     }
-    source_history *h = arena_alloc(a, 1, sizeof *h);
-    *h =
-        (source_history){.a = a, .tags = top.tags ? path_join(a, pinned->mirrors, top.tags) : NULL};
+    commit_graph *h = arena_alloc(a, 1, sizeof *h);
+    *h = (commit_graph){.a = a, .tags = top.tags ? path_join(a, pinned->mirrors, top.tags) : NULL};
     arena_defer(a, close_history, h);
     const char *path = path_join(a, pinned->mirrors, top.mirror);
     return git_repository_open_bare(&h->repo, path) == 0 ||
@@ -33,29 +34,28 @@ source_history *history_open(arena *a, const source *pinned, error *err)
                : NULL;
 }
 
-json_t *history_tags(const source_history *h)
+pairs commits_tags(const commit_graph *h)
 {
     SCOPED_ARENA(scratch);
     error absent;
     const char *text = h->tags ? file_read(scratch, NULL, h->tags, &absent) : NULL;
     text_list lines = text_split(scratch, text ? text : "", "\n");
-    json_t *tags = document_own(h->a, json_object());
-    for (size_t i = 0; i < lines.count; i++) {
+    pairs tags = {0};
+    EACH(line, &lines) {
         SCOPED(object, named);
         SCOPED(object, commit);
         git_oid id;
-        const char *name = text_after(scratch, lines.items[i], " refs/tags/", "");
-        if (name &&
-            id_parse(&id, text_slice(scratch, lines.items[i], strcspn(lines.items[i], " "))) &&
+        const char *name = text_after(h->a, *line, " refs/tags/", "");
+        if (name && id_parse(&id, text_slice(scratch, *line, strcspn(*line, " "))) &&
             git_object_lookup(&named, h->repo, &id, GIT_OBJECT_ANY) == 0 &&
             git_object_peel(&commit, named, GIT_OBJECT_COMMIT) == 0) {
-            document_set_text(tags, name, id_text(scratch, git_object_id(commit)));
+            pairs_add(h->a, &tags, name, id_text(h->a, git_object_id(commit)));
         }
     }
     return tags;
 }
 
-text_list history_parents(const source_history *h, const char *commit)
+text_list commits_parents(const commit_graph *h, const char *commit)
 {
     SCOPED(commit, child);
     git_oid id;
@@ -68,7 +68,7 @@ text_list history_parents(const source_history *h, const char *commit)
     return parents;
 }
 
-const char *history_base(const source_history *h, const char *one, const char *other)
+const char *commits_base(const commit_graph *h, const char *one, const char *other)
 {
     git_oid left;
     git_oid right;
@@ -78,10 +78,10 @@ const char *history_base(const source_history *h, const char *one, const char *o
         return id_text(h->a, &base);
     }
     /* libgit2 gives up where the history of a shallow clone ends. */
-    return history_line(h, one, other).count > 0 ? one : NULL;
+    return commits_line(h, one, other).count > 0 ? one : NULL;
 }
 
-text_list history_line(const source_history *h, const char *from, const char *to)
+text_list commits_line(const commit_graph *h, const char *from, const char *to)
 {
     SCOPED_ARENA(scratch);
     /* Depth first from `to`, noting by which child each commit was reached. */
@@ -96,7 +96,7 @@ text_list history_line(const source_history *h, const char *from, const char *to
             json_object_set(children, commit, json_array_get(step, 1));
         }
         json_array_remove(waiting, last);
-        text_list parents = seen ? (text_list){0} : history_parents(h, commit);
+        text_list parents = seen ? (text_list){0} : commits_parents(h, commit);
         for (size_t i = parents.count; i-- > 0;) {
             json_array_append_new(waiting, json_pack("[ss]", parents.items[i], commit));
         }

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_SOURCE_IDENTITY_H
 #define CUSWEEP_SOURCE_IDENTITY_H
 
-#include "source/source.h"
+#include "model/run.h"
 
 /* A digest of the commit, the tags and the depth of the history, submodules included. It is the
  * same on every machine. */

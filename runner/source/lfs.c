@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/local.h"
 
 enum {

@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_SOURCE_LFS_H
 #define CUSWEEP_SOURCE_LFS_H
 
+#include "base/text.h"
 #include "source/mirror.h"
 
 /* Makes `tree` one that has the content which `clone` has pulled, and leaves in `pointers` the

@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_SOURCE_LFS_POINTER_H
 #define CUSWEEP_SOURCE_LFS_POINTER_H
 
-#include "base/text.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 bool lfs_is_pointer(const char *content, size_t size);
 bool lfs_file_is_pointer(const char *path);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+
 /* libgit2 1.5 loses PCRE2's match data whenever it searches a configuration. The sanitizer cannot
  * unwind through PCRE2, so no narrower rule matches. These two are its hooks, unused without it. */
 #if !LIBRARY_AT_LEAST(9)

@@ -4,7 +4,8 @@
 
 #include <git2.h>
 
-#include "base/file.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define LIBRARY_AT_LEAST(minor) (LIBGIT2_VER_MAJOR > 1 || LIBGIT2_VER_MINOR >= (minor))
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/local.h"
 #include "source/part.h"
 #include "source/ref.h"

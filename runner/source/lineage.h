@@ -2,7 +2,9 @@
 #ifndef CUSWEEP_SOURCE_LINEAGE_H
 #define CUSWEEP_SOURCE_LINEAGE_H
 
-#include "source/source.h"
+#include <git2.h>
+
+#include "model/run.h"
 
 typedef struct {
     /* HOST/PATH of a remote source or of a clone's origin, whatever the protocol and the user; else

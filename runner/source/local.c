@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/staged.h"
 #include "source/trust.h"
 

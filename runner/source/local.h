@@ -2,7 +2,10 @@
 #ifndef CUSWEEP_SOURCE_LOCAL_H
 #define CUSWEEP_SOURCE_LOCAL_H
 
-#include "source/library.h"
+#include <git2.h>
+
+#include "base/error.h"
+#include "base/text.h"
 
 /* Whether the folder is the top of a repository, bare or not. */
 bool local_is_repository(const char *path);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "source/library.h"
 #include "source/source.h"
 #include "source/ssh.h"
 #include "source/url.h"

@@ -2,7 +2,10 @@
 #ifndef CUSWEEP_SOURCE_LOGIN_H
 #define CUSWEEP_SOURCE_LOGIN_H
 
-#include "source/library.h"
+#include <git2.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 typedef struct {
     const char *text; /* TOKEN or USER:TOKEN; or NULL */

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "base/file.h"
+#include "source/library.h"
 
 static const char *name_for(arena *a, const char *origin)
 {

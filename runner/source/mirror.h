@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_SOURCE_MIRROR_H
 #define CUSWEEP_SOURCE_MIRROR_H
 
+#include "base/error.h"
 #include "source/login.h"
 
 /* Where a mirror has its remote's HEAD. */

@@ -2,6 +2,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/local.h"
 #include "source/pin.h"
 #include "source/staged.h"

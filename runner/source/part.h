@@ -3,7 +3,8 @@
 #ifndef CUSWEEP_SOURCE_PART_H
 #define CUSWEEP_SOURCE_PART_H
 
-#include "source/source.h"
+#include "base/arena.h"
+#include "base/error.h"
 
 typedef struct {
     const char *path;   /* from the top; "" for the top itself */

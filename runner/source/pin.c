@@ -2,8 +2,10 @@
 
 #include <errno.h>
 
+#include "base/file.h"
 #include "source/health.h"
 #include "source/lfs.h"
+#include "source/library.h"
 #include "source/local.h"
 #include "source/ref.h"
 #include "source/url.h"
@@ -12,7 +14,7 @@ typedef enum {
     PINNED,
     REFUSED,
     DAMAGED /* worth one more try, with a fresh mirror */
-} outcome;
+} pin_outcome;
 
 typedef struct {
     part *p;
@@ -53,7 +55,7 @@ static bool keep_unless_empty(const char **out, const resolver *r, const mirror 
     return !*text || *out;
 }
 
-static outcome note_commit(git_oid *tree, const job *j, const mirror *m, const git_oid *id)
+static pin_outcome note_commit(git_oid *tree, const job *j, const mirror *m, const git_oid *id)
 {
     SCOPED_ARENA(scratch);
     SCOPED(commit, commit);
@@ -79,7 +81,7 @@ static outcome note_commit(git_oid *tree, const job *j, const mirror *m, const g
 
 /* An error in reading the mirror's own references means damage, whatever the remote did. A pack
  * that makes no sense may be a change to an object of ours that is damaged. */
-static outcome blame(const mirror *m, const error *err)
+static pin_outcome blame(const mirror *m, const error *err)
 {
     if (source_was_stopped(err) || err->system_code == ENOSPC) {
         return REFUSED;
@@ -89,7 +91,7 @@ static outcome blame(const mirror *m, const error *err)
 }
 
 /* A whole id means the same for ever. The top is fetched all the same, for its newest tags. */
-static outcome fetch_commit(git_oid *id, const job *j, mirror *m)
+static pin_outcome fetch_commit(git_oid *id, const job *j, mirror *m)
 {
     resolver *r = j->r;
     const fetch_request request = {j->from->url, j->ref, r->token, r->request->progress};
@@ -105,11 +107,11 @@ static outcome fetch_commit(git_oid *id, const job *j, mirror *m)
     return ref_resolve(id, m->repo, j->ref, j->p->url, r->err) ? PINNED : blame(m, r->err);
 }
 
-static outcome mirror_commit(git_oid *tree, const job *j, mirror *m)
+static pin_outcome mirror_commit(git_oid *tree, const job *j, mirror *m)
 {
     git_oid id;
     git_repository *local = j->from->local;
-    outcome got = PINNED;
+    pin_outcome got = PINNED;
     if (!local) {
         got = fetch_commit(&id, j, m);
     } else if (!ref_resolve(&id, local, j->ref, j->p->url, j->r->err)) {
@@ -139,11 +141,11 @@ static bool settle_lfs(const job *j, const mirror *m, const git_oid *tree)
                      path_join(r->a, j->p->path, input));
 }
 
-static outcome attempt(const job *j, mirror *m)
+static pin_outcome attempt(const job *j, mirror *m)
 {
     resolver *r = j->r;
     git_oid tree = {0};
-    outcome got = j->ref ? mirror_commit(&tree, j, m) : PINNED;
+    pin_outcome got = j->ref ? mirror_commit(&tree, j, m) : PINNED;
     if (got != PINNED) {
         return got;
     }
@@ -192,7 +194,7 @@ static bool pin(const job *j)
         return false;
     }
     j->p->mirror = text_copy(r->a, m->name);
-    outcome got = attempt(j, m);
+    pin_outcome got = attempt(j, m);
     if (got == DAMAGED && mirror_reset(m, r->err)) {
         got = attempt(j, m);
     }

@@ -4,6 +4,7 @@
 #define CUSWEEP_SOURCE_PIN_H
 
 #include "source/part.h"
+#include "source/source.h"
 #include "source/survey.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef CUSWEEP_SOURCE_PROXY_H
 #define CUSWEEP_SOURCE_PROXY_H
 
+#include "base/arena.h"
 #include "base/error.h"
-#include "base/text.h"
 
 /* Rewrites this process's variables so that libgit2 does what git would for `url`. */
 bool proxy_prepare(arena *a, const char *url, error *err);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "source/library.h"
+
 enum {
     SHOWN_BRANCHES = 5
 };

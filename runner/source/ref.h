@@ -2,7 +2,9 @@
 #ifndef CUSWEEP_SOURCE_REF_H
 #define CUSWEEP_SOURCE_REF_H
 
-#include "source/library.h"
+#include <git2.h>
+
+#include "base/error.h"
 
 /* An unknown ref is STATUS_USAGE, with a near one. `origin` names the repository in messages. */
 bool ref_resolve(git_oid *out, git_repository *repo, const char *ref, const char *origin,

@@ -1,5 +1,7 @@
 /* Decides what kind of source a request names, and pins it. */
 #include "base/digest.h"
+#include "base/file.h"
+#include "source/library.h"
 #include "source/local.h"
 #include "source/pin.h"
 #include "source/url.h"
@@ -24,7 +26,7 @@ static bool resolve_folder(source *out, resolver *r, const char *path)
     part p = top;
     survey found = {0};
     snapshot_spec spec = {.root = path, .skipped = &r->skipped};
-    out->kind = "folder";
+    out->kind = SOURCE_FOLDER;
     if (!pin_snapshot(&p, &found, r, &(origin){.url = path}, &spec)) {
         return false;
     }
@@ -45,7 +47,7 @@ static bool resolve_worktree(source *out, resolver *r, const origin *from)
     }
     git_oid link;
     origin files = {.url = local_folder(r->a, from->local), .local = from->local};
-    out->kind = "worktree";
+    out->kind = SOURCE_WORKTREE;
     out->ref = "HEAD";
     return nest_worktree(&link, r, top, &files);
 }
@@ -65,7 +67,7 @@ static bool resolve_repository(source *out, resolver *r, const origin *from)
     if (r->request->worktree) {
         return resolve_worktree(out, r, from);
     }
-    out->kind = "commit";
+    out->kind = SOURCE_COMMIT;
     if (!nest_commit(r, top, from, out->ref)) {
         return false;
     }

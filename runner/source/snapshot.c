@@ -4,6 +4,9 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "source/library.h"
+
 typedef struct {
     const mirror *m;
     const snapshot_spec *spec;

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_SOURCE_SOURCE_H
 #define CUSWEEP_SOURCE_SOURCE_H
 
-#include "base/document.h"
+#include "model/run.h"
 
 #define SOURCE_TOKEN_VARIABLE "CUSWEEP_GIT_TOKEN"
 
@@ -17,24 +17,6 @@ typedef struct {
     const char *token;   /* TOKEN or USER:TOKEN, for the source's own host; or NULL */
     text_list skip_submodules; /* paths or shell patterns, from the top */
 } source_request;
-
-/* All that a build needs to get the same files, with no network and whatever the user does to the
- * original meanwhile. */
-typedef struct {
-    const char *url;     /* without credentials */
-    const char *ref;     /* as asked for, or "HEAD" */
-    const char *kind;    /* "commit", "worktree" or "folder" */
-    const char *commit;  /* NULL for a plain folder; for a worktree, its HEAD */
-    const char *tree;    /* an id of the content, submodules included; not always git's */
-    const char *subject; /* the first line of the commit's message, or NULL */
-    const char *subdir;  /* where to build, below the top of a checkout; may be "" */
-    const char *mirrors; /* checkouts borrow objects from below this folder */
-    text_list checkouts; /* private to source/: the top and each submodule */
-    text_list warnings;
-} source;
-
-/* For document_from_record and document_to_record. */
-extern const field source_fields[];
 
 /* Fetches what is new and pins the source, nested submodules too. Never writes to the original.
  * An unknown ref, subdir or local path is STATUS_USAGE; a failed fetch is STATUS_NO_ANSWER. */

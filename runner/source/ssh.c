@@ -12,6 +12,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/url.h"
 
 enum {

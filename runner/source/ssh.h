@@ -3,7 +3,9 @@
 #ifndef CUSWEEP_SOURCE_SSH_H
 #define CUSWEEP_SOURCE_SSH_H
 
-#include "source/library.h"
+#include <git2.h>
+
+#include "base/text.h"
 
 #define SSH_HOST_ADVICE                                                                            \
     "compare its key with the one that the host publishes, then put that in ~/.ssh/known_hosts"

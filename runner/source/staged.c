@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/process.h"
+#include "source/library.h"
 
 /* "TAG MODE ID STAGE\tPATH". A conflict's sides become one entry, which is all that is needed. */
 static int add_row(git_index *index, const char *row)

@@ -2,7 +2,9 @@
 #ifndef CUSWEEP_SOURCE_STAGED_H
 #define CUSWEEP_SOURCE_STAGED_H
 
-#include "source/library.h"
+#include <git2.h>
+
+#include "base/error.h"
 
 /* Afterwards libgit2's own calls on `repo` use it too. The caller frees it. */
 bool staged_open(git_index **out, git_repository *repo, error *err);

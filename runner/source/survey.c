@@ -4,8 +4,9 @@
 #include <strings.h>
 
 #include "base/document.h"
-#include "source/lfs.h"
+#include "base/file.h"
 #include "source/lfs_pointer.h"
+#include "source/library.h"
 
 typedef struct {
     survey *out;

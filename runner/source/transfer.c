@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "source/library.h"
 #include "source/proxy.h"
 #include "source/ssh.h"
 #include "source/url.h"

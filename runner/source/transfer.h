@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_SOURCE_TRANSFER_H
 #define CUSWEEP_SOURCE_TRANSFER_H
 
+#include "base/text.h"
 #include "source/mirror.h"
 #include "source/watch.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/file.h"
 #include "source/library.h"
 
 #define SETTING "safe.directory"

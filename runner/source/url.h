@@ -2,7 +2,9 @@
 #ifndef CUSWEEP_SOURCE_URL_H
 #define CUSWEEP_SOURCE_URL_H
 
-#include "base/text.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
 
 /* The path of a local URL, file:// too; NULL for a remote one. */
 const char *url_local_path(arena *a, const char *url);

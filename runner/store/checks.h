@@ -4,18 +4,18 @@
 
 #include "store/store.h"
 
-/* Rows with run, position and id: the passes of this source tree that a sweep could reuse, and
- * would then have to check. With `passes_only`, a check that failed counts as none. */
-const json_t *store_unchecked_passes(arena *a, store *s, const char *tree, bool passes_only,
-                                     error *err);
+/* The run, position and id of the passes of this source tree that a sweep could reuse, and would
+ * then have to check. With `passes_only`, a check that failed counts as none. */
+bool store_unchecked_passes(run_cells *out, arena *a, store *s, const char *tree, bool passes_only,
+                            error *err);
 
-/* Keeps every sweep from reusing the cell of such a row. */
-bool store_never_reuse(store *s, json_t *row, error *err);
+/* Keeps every sweep from reusing the cell. */
+bool store_never_reuse(store *s, const run_cell *c, error *err);
 
 /* Gives each reused pass of the run the result of an earlier check of the same build. */
 bool store_reuse_checks(store *s, long run, bool passes_only, error *err);
 
-/* Stores the parts of the record that a check changes. */
-bool store_save_check(store *s, long run, json_t *record, error *err);
+/* Stores the parts of the cell that a check changes. */
+bool store_save_check(store *s, const run_cell *c, error *err);
 
 #endif

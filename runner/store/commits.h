@@ -7,15 +7,15 @@
 
 /* `tags` has a commit for each tag; those whose commit has a run are kept. None is forgotten,
  * because a shallow checkout shows only some. */
-bool store_note_tags(store *s, const char *name, json_t *tags, error *err);
+bool store_note_tags(store *s, const char *name, const pairs *tags, error *err);
 
 /* The latest run at a tag, or at a commit given by its first digits; of any matrix when `name` is
  * NULL. 0 on failure. */
 long store_run_at(store *s, const char *name, const char *revision, error *err);
 
-/* An object whose keys are the commits at which a cell has been decided. It only guides, so a
+/* The commits at which a cell has been decided. It only guides, so a
  * failure leaves it empty. */
-const json_t *store_commits_of(arena *a, store *s, const char *cell_id);
+text_list store_commits_of(arena *a, store *s, const char *cell_id);
 
 /* Notes that `guilty` broke a cell that is broken at the commit `bad`. It is shown for each run of
  * that stretch of failures, on the branches that were swept at `bad`. */

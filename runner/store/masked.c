@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/masker.h"
 #include "matrix/conceal.h"
-#include "plan/plan.h"
 
 /* A log begins each step with its command, on lines that start so. */
 #define OWN_LINE "cusweep: "
@@ -20,7 +21,7 @@ text_list masked_known(arena *a, const char *state)
 {
     SCOPED_ARENA(scratch);
     text_list known = {0};
-    json_t *seen = document_own(scratch, json_object());
+    text_map *seen = map_new(scratch);
     text_list runs = folder_list(scratch, path_join(scratch, state, "logs"));
     for (size_t i = 0; i < runs.count; i++) {
         SCOPED_ARENA(one);
@@ -28,10 +29,9 @@ text_list masked_known(arena *a, const char *state)
         const json_t *kept = document_read(
             one, text_format(one, "%s/logs/%s/run.json", state, runs.items[i]), &absent);
         const json_t *recipe = json_object_get(kept, "build");
-        size_t distinct = json_object_size(seen);
-        if (recipe && document_position(seen, document_dump(one, recipe)) == distinct) {
+        if (recipe && map_add(seen, document_dump(one, recipe))) {
             matrix_build build = {0};
-            document_to_record(&build, one, recipe, plan_build_fields);
+            record_from_json(&build, one, recipe, matrix_build_fields);
             conceal_learn(a, &known, &build);
         }
     }

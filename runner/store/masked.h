@@ -3,7 +3,10 @@
 #ifndef CUSWEEP_STORE_MASKED_H
 #define CUSWEEP_STORE_MASKED_H
 
-#include "base/document.h"
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/text.h"
 
 /* For a masker: the credentials in the recipes that the state's runs have kept. */
 text_list masked_known(arena *a, const char *state);

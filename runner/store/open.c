@@ -30,16 +30,14 @@ static text_list migrations(arena *a)
 
 static bool read_format(size_t *format, store *s, size_t newest, error *err)
 {
-    SCOPED_ARENA(a);
-    const json_t *rows = query(a, s,
-                               "SELECT user_version, (SELECT count(*) FROM sqlite_master) AS "
-                               "objects FROM pragma_user_version",
-                               NULL, err);
-    if (!rows) {
+    long version = 0;
+    if (!query_number(&version, s,
+                      "SELECT iif(user_version = 0 AND EXISTS (SELECT 1 FROM sqlite_master), -1, "
+                      "user_version) FROM pragma_user_version",
+                      NULL, err)) {
         return false;
     }
-    double version = document_number(json_array_get(rows, 0), "user_version");
-    if (version < 0 || (version == 0 && document_number(json_array_get(rows, 0), "objects") > 0)) {
+    if (version < 0) {
         return error_set(err, STATUS_NO_ANSWER,
                          "%s is not a database of cusweep's; choose another --state", s->path);
     }
@@ -84,9 +82,9 @@ static bool is_small(const store *s)
 static bool check_whole(store *s, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *rows = query(a, s, "PRAGMA quick_check(1)", NULL, err);
-    return rows && (text_equal(document_text(json_array_get(rows, 0), "quick_check"), "ok") ||
-                    query_damaged(s, "it fails SQLite's check", err));
+    text_list said;
+    return query_texts(&said, a, s, "PRAGMA quick_check(1)", NULL, err) &&
+           (text_list_has(&said, "ok") || query_damaged(s, "it fails SQLite's check", err));
 }
 
 /* WAL needs memory that all who open the file share, and machines share none. */

@@ -4,10 +4,20 @@
 
 #include "store/store.h"
 
-/* The sweeps, oldest first, without their cells: run, name, branch, source, axes, started_at,
- * finished_at and wall_s; `tags`, joined by spaces; and the counts `builds` and `culprits`, which
- * grow when a finished run gains evidence. NULL on failure. */
-json_t *store_outline_runs(arena *a, store *s, error *err);
+typedef struct {
+    run_record run;        /* without its cells */
+    long builds, culprits; /* these counts grow when a finished run gains evidence */
+} run_outline;
+
+typedef struct {
+    run_outline *items;
+    size_t count;
+} run_outlines;
+
+/* The sweeps, oldest first. */
+bool store_outline_runs(run_outlines *out, arena *a, store *s, error *err);
+
+extern const field run_outline_fields[];
 
 /* Its strings last for the visit only. */
 typedef struct {
@@ -20,11 +30,10 @@ typedef struct {
 typedef void cell_visitor(void *context, const cell_outline *c);
 bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context, error *err);
 
-/* Rows with the `id` and `axes` of the cells that a run selected. NULL on failure. */
-json_t *store_outline_axes(arena *a, store *s, long run, error *err);
+/* The id and axes of the cells that a run selected. */
+bool store_outline_axes(run_cells *out, arena *a, store *s, long run, error *err);
 
-/* Rows with the `log` of each cell of a run, each log once; passing cells count only with `passes`.
- * NULL on failure. */
-json_t *store_outline_logs(arena *a, store *s, long run, bool passes, error *err);
+/* The logs of a run's cells, each once; passing cells count only with `passes`. */
+bool store_outline_logs(text_list *out, arena *a, store *s, long run, bool passes, error *err);
 
 #endif

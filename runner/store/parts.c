@@ -1,6 +1,5 @@
 #include "store/parts.h"
 
-#include "store/project.h"
 #include "store/query.h"
 
 #define SHARDS_HELD                                                                                \
@@ -8,15 +7,7 @@
 
 static json_t *of_run(long run)
 {
-    return json_pack("{sI}", "run", (json_int_t)run);
-}
-
-/* The members of a record as parameters, beside :run. */
-static json_t *with_run(json_t *record, long run)
-{
-    json_t *parameters = json_copy(record);
-    json_object_update_new(parameters, of_run(run));
-    return parameters;
+    return WITH(ARG(run, run));
 }
 
 static bool write_shard(store *s, long run, const grid *g, json_t *part, error *err)
@@ -28,12 +19,12 @@ static bool write_shard(store *s, long run, const grid *g, json_t *part, error *
                 query_do(s,
                          "UPDATE parts SET shard = :shard, shards = :shards, outline = :outline "
                          "WHERE run = :run",
-                         with_run(part, run), err);
+                         json_incref(part), err);
     for (size_t i = 0; fine && i < g->count; i++) {
         fine =
             !g->items[i].elsewhere ||
             query_do(s, "UPDATE cells SET elsewhere = 1 WHERE run = :run AND position = :position",
-                     json_pack("{sI sI}", "run", (json_int_t)run, "position", (json_int_t)i), err);
+                     WITH(ARG(run, run), ARG(position, (long)i)), err);
     }
     return fine;
 }
@@ -42,8 +33,8 @@ bool store_note_shard(store *s, long run, const grid *g, long shard, long shards
                       const char *outline, error *err)
 {
     SCOPED_ARENA(a);
-    json_t *part = document_own(a, json_pack("{sI sI ss}", "shard", (json_int_t)shard, "shards",
-                                             (json_int_t)shards, "outline", outline));
+    json_t *part = document_own(
+        a, WITH(ARG(run, run), ARG(shard, shard), ARG(shards, shards), ARG(outline, outline)));
     return store_begin(s, err) && store_end(s, write_shard(s, run, g, part, err), err);
 }
 
@@ -51,97 +42,56 @@ bool store_note_shard(store *s, long run, const grid *g, long shard, long shards
 static void say_why_not(store *s, long run, error *err)
 {
     SCOPED_ARENA(a);
-    const json_t *found = store_read_run(a, s, run, NULL, err);
+    const run_record *found = store_read_run(a, s, run, NULL, err);
     if (found) {
-        error_describe(err, STATUS_USAGE, "run %.0f %s; name a sweep with --run",
-                       document_number(found, "run"),
-                       text_equal(document_text(found, "purpose"), "bisect")
-                           ? "was a step of bisect, and is not exported"
-                           : "was stopped before it began");
+        error_describe(err, STATUS_USAGE, "run %ld %s; name a sweep with --run", found->number,
+                       found->purpose == RUN_BISECT ? "was a step of bisect, and is not exported"
+                                                    : "was stopped before it began");
     }
 }
 
-json_t *store_part_header(arena *a, store *s, long run, error *err)
+run_record *store_part_header(arena *a, store *s, long run, error *err)
 {
-    const json_t *rows =
-        query(a, s,
-              "SELECT id AS run, coalesce(json_extract(project, '$.stem'), name) AS name, project, "
-              "branch, outline, source, axes, isolated, version, started_at, "
-              "wall_s, shards, (SELECT count(*) FROM cells WHERE cells.run = runs.id) AS cells "
-              "FROM runs JOIN parts ON parts.run = id WHERE id = (SELECT max(id) FROM runs WHERE "
-              "purpose = 'sweep' AND :run IN (0, id)) LIMIT 1",
-              of_run(run), err);
-    json_t *header = json_array_get(rows, 0);
-    if (rows && !header) {
+    run_record *header = arena_alloc(a, 1, sizeof *header);
+    if (!query_row(
+            header, run_fields, a, s,
+            "SELECT id AS run, coalesce(json_extract(project, '$.stem'), name) AS name, project, "
+            "branch, outline, source, axes, isolated, version, started_at, "
+            "wall_s, shards, (SELECT count(*) FROM cells WHERE cells.run = runs.id) AS cells "
+            "FROM runs JOIN parts ON parts.run = id WHERE id = (SELECT max(id) FROM runs WHERE "
+            "purpose = 'sweep' AND :run IN (0, id)) LIMIT 1",
+            of_run(run), err)) {
+        return NULL;
+    }
+    if (!header->number) {
         say_why_not(s, run, err);
+        return NULL;
     }
-    store_project_for_export(json_object_get(header, "project"));
-    json_t *parts = !header
-                        ? NULL
-                        : query(a, s,
-                                "SELECT origin, shard, coalesce(parts.finished_at, "
-                                "runs.finished_at) AS finished_at FROM parts JOIN runs ON id = run "
-                                "WHERE run = :run AND NOT replaced ORDER BY shard, origin",
-                                json_copy(header), err);
-    return parts && json_object_set(header, "parts", parts) == 0 ? header : NULL;
+    header->project.folder = header->project.near = NULL;
+    return QUERY_ROWS(&header->parts, record_field(run_fields, "parts").inner, a, s,
+                      "SELECT origin, shard, coalesce(parts.finished_at, "
+                      "runs.finished_at) AS finished_at FROM parts JOIN runs ON id = run "
+                      "WHERE run = :run AND NOT replaced ORDER BY shard, origin",
+                      of_run(header->number), err)
+               ? header
+               : NULL;
 }
 
-json_t *store_part_cells(arena *a, store *s, long run, error *err)
+bool store_incomplete_runs(run_list *out, long *latest, arena *a, store *s, const char *name,
+                           error *err)
 {
-    SCOPED_ARENA(scratch);
-    json_t *cells = query(a, s,
-                          "SELECT position, id, axes, need, selected, elsewhere, verdict, cause, "
-                          "basis, stage, resolved, fingerprints, recipe, proof, git, "
-                          "evidence, advice, log, line, also, notes, artifacts, files, decided_at, "
-                          "build, coalesce(reused_from, run) AS kept "
-                          "FROM cells WHERE run = :run ORDER BY position",
-                          of_run(run), err);
-    const json_t *builds =
-        !cells
-            ? NULL
-            : query(scratch, s,
-                    "SELECT * FROM builds WHERE id IN (SELECT build FROM cells WHERE run = :run)",
-                    of_run(run), err);
-    json_t *by_id = document_own(scratch, json_object());
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        json_t *build = json_array_get(builds, i);
-        json_object_del(build, "run");
-        json_object_set(by_id, text_format(scratch, "%.0f", document_number(build, "id")), build);
-    }
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        json_t *row = json_array_get(cells, i);
-        json_t *build =
-            json_object_get(by_id, text_format(scratch, "%.0f", document_number(row, "build")));
-        json_object_set(row, "build", build ? build : json_null());
-        json_object_set_new(
-            row, "selected",
-            json_boolean(document_flag(row, "selected") || document_flag(row, "elsewhere")));
-    }
-    return builds ? cells : NULL;
+    return QUERY_ROWS(out, run_fields, a, s,
+                      "SELECT id AS run FROM runs WHERE name = :name AND imported AND purpose = "
+                      "'sweep' AND NOT " SHARDS_HELD " ORDER BY id DESC",
+                      WITH(ARG(name, name)), err) &&
+           query_number(latest, s, "SELECT max(id) FROM runs WHERE name = :name AND imported",
+                        WITH(ARG(name, name)), err);
 }
 
-const json_t *store_runs_with(arena *a, store *s, const char *origin, error *err)
+bool store_resolved(run_cells *out, arena *a, store *s, long run, error *err)
 {
-    return query(a, s,
-                 "SELECT run, imported, replaced FROM parts JOIN runs ON id = run WHERE origin = "
-                 ":origin AND purpose = 'sweep' ORDER BY run",
-                 json_pack("{ss}", "origin", origin), err);
-}
-
-const json_t *store_incomplete_runs(arena *a, store *s, const char *name, error *err)
-{
-    return query(a, s,
-                 "SELECT id AS run, id = (SELECT max(id) FROM runs WHERE name = :name AND "
-                 "imported) AS latest FROM runs "
-                 "WHERE name = :name AND imported AND purpose = 'sweep' AND NOT " SHARDS_HELD
-                 " ORDER BY id DESC",
-                 json_pack("{ss}", "name", name), err);
-}
-
-const json_t *store_resolved(arena *a, store *s, long run, error *err)
-{
-    return query(
-        a, s,
+    return QUERY_ROWS(
+        out, run_cell_fields, a, s,
         "SELECT position, axes, resolved FROM cells WHERE run = :run AND verdict != 'pending'",
         of_run(run), err);
 }
@@ -156,16 +106,11 @@ const json_t *store_resolved(arena *a, store *s, long run, error *err)
     "branch = '') "                                                                                \
     "THEN '' ELSE :ref END)"
 
-bool store_add_imported(long *run, store *s, const char *name, json_t *header, error *err)
+bool store_add_imported(long *run, store *s, const char *name, const run_record *header, error *err)
 {
-    json_t *parameters = json_deep_copy(header);
-    document_set_text(parameters, "name", name);
-    document_set_text(parameters, "branch", document_text(header, "branch"));
-    document_set_text(parameters, "ref", document_text(json_object_get(header, "source"), "ref"));
-    store_project_for_export(json_object_get(parameters, "project"));
-    if (!json_is_object(json_object_get(parameters, "project"))) {
-        json_object_del(parameters, "project");
-    }
+    run_record ours = *header;
+    ours.name = name;
+    ours.project.folder = ours.project.near = NULL;
     /* No sweep has that key, so none resumes it. */
     bool added = query_do(
         s,
@@ -173,7 +118,7 @@ bool store_add_imported(long *run, store *s, const char *name, json_t *header, e
         "imported, project, branch) "
         "VALUES (:name, :outline, 'imported', :source, :axes, :isolated, :version, :started_at, 1, "
         ":project, " IMPORTED_BRANCH ")",
-        parameters, err);
+        WITH(ARGS_OF(&ours, run_fields), ARG(ref, ours.source.ref)), err);
     *run = (long)sqlite3_last_insert_rowid(s->db);
     return added;
 }
@@ -195,59 +140,46 @@ static bool add_part(bool *replacing, store *s, json_t *parameters, error *err)
                             json_incref(parameters), err);
 }
 
-bool store_add_parts(bool *replacing, store *s, long run, json_t *header, error *err)
+bool store_add_parts(bool *replacing, store *s, long run, const run_record *header, error *err)
 {
-    const json_t *parts = json_object_get(header, "parts");
     /* The file's ref may have moved on before the other shards began. */
     bool fine = query_do(s,
                          "UPDATE runs SET started_at = min(started_at, :started_at), wall_s = "
                          "max(wall_s, :wall_s), branch = CASE :branch WHEN '' THEN '' ELSE branch "
                          "END WHERE id = :run",
-                         with_run(header, run), err);
+                         WITH(ARGS_OF(header, run_fields), ARG(run, run)), err);
     *replacing = false;
-    for (size_t i = 0; fine && i < json_array_size(parts); i++) {
+    EACH(part, &header->parts) {
         SCOPED_ARENA(a);
-        json_t *parameters = document_own(a, with_run(json_array_get(parts, i), run));
-        json_object_set(parameters, "shards", json_object_get(header, "shards"));
-        json_object_set(parameters, "outline", json_object_get(header, "outline"));
-        fine = add_part(replacing, s, parameters, err);
+        fine = fine &&
+               add_part(replacing, s,
+                        document_own(
+                            a, WITH(ARG(run, run), ARG(origin, part->origin),
+                                    ARG(shard, part->shard), ARG(finished_at, part->finished_at),
+                                    ARG(shards, header->shards), ARG(outline, header->outline))),
+                        err);
     }
     return fine;
 }
 
-bool store_place_cell(store *s, long run, json_t *record, error *err)
+bool store_place_cell(store *s, const run_cell *c, error *err)
 {
     return query_do(s,
                     "INSERT INTO cells (run, position, id, axes, need, selected, elsewhere) VALUES "
                     "(:run, :position, :id, :axes, :need, :selected, :elsewhere) "
                     "ON CONFLICT (run, position) DO UPDATE SET selected = 1, elsewhere = "
                     ":elsewhere WHERE :selected AND (NOT selected OR elsewhere > :elsewhere)",
-                    with_run(record, run), err);
+                    record_pick(c, run_cell_fields, "run position id axes need selected elsewhere"),
+                    err);
 }
 
-const json_t *store_cell_now(arena *a, store *s, long run, json_t *record, error *err)
+bool store_cell_now(run_cell *out, arena *a, store *s, const run_cell *c, error *err)
 {
-    return query(a, s,
-                 "SELECT verdict, stage, files, build FROM cells WHERE run = :run AND position = "
-                 ":position AND id = :id",
-                 with_run(record, run), err);
-}
-
-bool store_take_cell(store *s, long run, json_t *record, long build, error *err)
-{
-    json_t *parameters = with_run(record, run);
-    json_object_set_new(parameters, "build", json_integer(build));
-    return query_do(s,
-                    "UPDATE cells SET verdict = :verdict, cause = :cause, basis = :basis, stage = "
-                    ":stage, resolved = :resolved, "
-                    "fingerprints = :fingerprints, recipe = :recipe, evidence = :evidence, advice "
-                    "= :advice, log = :log, line = :line, "
-                    "also = :also, notes = :notes, artifacts = :artifacts, files = :files, "
-                    "decided_at = :decided_at, proof = :proof, git = :git, "
-                    "build = nullif(:build, 0), inputs = NULL, reading = NULL, reused_from = NULL "
-                    "WHERE run = :run "
-                    "AND position = :position",
-                    parameters, err);
+    *out = (run_cell){0};
+    return query_row(out, run_cell_fields, a, s,
+                     "SELECT id, verdict, stage, files FROM cells WHERE run = :run AND position = "
+                     ":position AND id = :id",
+                     record_pick(c, run_cell_fields, "run position id"), err);
 }
 
 bool store_settle_imported(store *s, long run, error *err)
@@ -261,4 +193,30 @@ bool store_settle_imported(store *s, long run, error *err)
                     ":run AND NOT replaced GROUP BY run "
                     "HAVING count(finished_at) = count(*)) WHERE id = :run AND " SHARDS_HELD,
                     of_run(run), err);
+}
+
+run_record *store_part(arena *a, store *s, long run, error *err)
+{
+    run_record *whole = store_part_header(a, s, run, err);
+    if (!whole || !store_read_cells(whole, a, s, err)) {
+        return NULL;
+    }
+    EACH(c, &whole->cells) {
+        c->selected |= c->elsewhere;
+    }
+    return whole;
+}
+
+bool store_find_origin(origin_runs *out, store *s, const char *origin, error *err)
+{
+    SCOPED_ARENA(a);
+    static const field fields[] = {FIELD(origin_runs, home, LONG),
+                                   FIELD(origin_runs, merged, LONG),
+                                   FIELD(origin_runs, replaced, FLAG),
+                                   {0}};
+    return query_row(out, fields, a, s,
+                     "SELECT max(run) FILTER (WHERE NOT imported) AS home, max(run) FILTER (WHERE "
+                     "imported) AS merged, max(replaced) AS replaced FROM parts JOIN runs ON id = "
+                     "run WHERE origin = :origin AND purpose = 'sweep'",
+                     WITH(ARG(origin, origin)), err);
 }

@@ -9,35 +9,40 @@
 bool store_note_shard(store *s, long run, const grid *g, long shard, long shards,
                       const char *outline, error *err);
 
-/* The header of a run, whose member "run" is its number; run 0 is the latest. NULL on failure. */
-json_t *store_part_header(arena *a, store *s, long run, error *err);
+/* A run as a bundle has it, without its cells and with them; run 0 is the latest. NULL on failure.
+ */
+run_record *store_part_header(arena *a, store *s, long run, error *err);
+run_record *store_part(arena *a, store *s, long run, error *err);
 
-/* Its cells. "kept" is the run that built each. NULL on failure. */
-json_t *store_part_cells(arena *a, store *s, long run, error *err);
+/* Where the state has met a sweep before. */
+typedef struct {
+    long home;     /* the run of this machine that it is, or 0 */
+    long merged;   /* the latest imported run that has it, or 0 */
+    bool replaced; /* a later sweep of its shard has taken its place there */
+} origin_runs;
 
-/* Rows with run, imported and replaced, of the runs that hold this origin. NULL on failure. */
-const json_t *store_runs_with(arena *a, store *s, const char *origin, error *err);
+bool store_find_origin(origin_runs *out, store *s, const char *origin, error *err);
 
-/* Rows with run and latest, of a matrix's imported runs that lack a shard; newest first. */
-const json_t *store_incomplete_runs(arena *a, store *s, const char *name, error *err);
+/* The numbers of a matrix's imported runs that lack a shard, newest first, and of its latest
+ * imported run. */
+bool store_incomplete_runs(run_list *out, long *latest, arena *a, store *s, const char *name,
+                           error *err);
 
-/* Rows with position, axes and resolved, of a run's decided cells. */
-const json_t *store_resolved(arena *a, store *s, long run, error *err);
+/* The position, axes and resolved versions of a run's decided cells. */
+bool store_resolved(run_cells *out, arena *a, store *s, long run, error *err);
 
 /* Begins an imported run, under the name that its matrix has in this state. */
-bool store_add_imported(long *run, store *s, const char *name, json_t *header, error *err);
+bool store_add_imported(long *run, store *s, const char *name, const run_record *header,
+                        error *err);
 
 /* Adds the header's parts to it. `*replacing` tells whether one takes the place of another. */
-bool store_add_parts(bool *replacing, store *s, long run, json_t *header, error *err);
+bool store_add_parts(bool *replacing, store *s, long run, const run_record *header, error *err);
 
 /* Gives an imported run this cell, still pending, unless it has it. */
-bool store_place_cell(store *s, long run, json_t *record, error *err);
+bool store_place_cell(store *s, const run_cell *c, error *err);
 
-/* Rows with verdict, stage, files and build: one if the run has this cell, else none. */
-const json_t *store_cell_now(arena *a, store *s, long run, json_t *record, error *err);
-
-/* Stores the record's verdict, for no sweep to reuse. */
-bool store_take_cell(store *s, long run, json_t *record, long build, error *err);
+/* The id, verdict, stage and files that its run has for this cell. Without it, the id is NULL. */
+bool store_cell_now(run_cell *out, arena *a, store *s, const run_cell *c, error *err);
 
 /* Drops the builds that no cell has any more, and finishes the run if all its parts are there. */
 bool store_settle_imported(store *s, long run, error *err);

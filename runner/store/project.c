@@ -7,26 +7,11 @@
 #include "source/url.h"
 #include "store/query.h"
 
+/* A project with what a run of it had. */
 typedef struct {
-    const char *stem;        /* the file's name without its ending; NULL when it has a `name` */
-    const char *home, *root; /* as in a lineage */
-    const char *place;       /* the file's folder within the source; NULL when it lies outside */
-    const char *folder;      /* the file's folder; NULL for another machine's */
-    const char *near;        /* the same from the state's parent, with which it moves; or NULL */
-
-    /* These are a run's, and not stored a second time. */
+    project_identity is;
     const char *subdir, *commit, *tree;
-} project;
-
-static const field project_fields[] = {
-    FIELD(project, stem, TEXT),
-    FIELD(project, home, TEXT),
-    FIELD(project, root, TEXT),
-    FIELD(project, place, TEXT),
-    FIELD(project, folder, TEXT),
-    FIELD(project, near, TEXT),
-    {0},
-};
+} sighting;
 
 static const char *real_or_as_is(arena *a, const char *path)
 {
@@ -40,45 +25,40 @@ static const char *stem_of(arena *a, const char *file)
     return dot && dot > file ? text_slice(a, file, (size_t)(dot - file)) : file;
 }
 
-static project project_of_matrix(arena *a, const store *s, const matrix *m, const lineage *l)
+static sighting project_of_matrix(arena *a, const store *s, const matrix *m, const lineage *l)
 {
     const char *folder = real_or_as_is(a, m->folder);
     const char *top = url_local_path(a, m->url);
     const char *state = real_or_as_is(a, path_parent(a, s->path));
-    return (project){.stem = stem_of(a, m->file),
-                     .home = l->home,
-                     .root = l->root,
-                     .place = top ? path_below(folder, real_or_as_is(a, top)) : NULL,
-                     .folder = folder,
-                     .near = path_below(folder, path_parent(a, state)),
-                     .subdir = m->subdir};
+    return (sighting){.is = {.stem = stem_of(a, m->file),
+                             .home = l->home,
+                             .root = l->root,
+                             .place = top ? path_below(folder, real_or_as_is(a, top)) : NULL,
+                             .folder = folder,
+                             .near = path_below(folder, path_parent(a, state))},
+                      .subdir = m->subdir};
 }
 
-/* Of a run's row, or a bundle's header. */
-static project project_of_run(arena *a, const json_t *run)
+static sighting project_of_run(arena *a, const run_record *run)
 {
-    const json_t *from = json_object_get(run, "source");
-    project p = {.subdir = document_text(from, "subdir"),
-                 .commit = document_text(from, "commit"),
-                 .tree = document_text(from, "tree")};
-    document_to_record(&p, a, json_object_get(run, "project"), project_fields);
-    p.home = p.home ? p.home : lineage_home(a, document_text(from, "url"));
-    return p;
+    sighting seen = {run->project, run->source.subdir, run->source.commit, run->source.tree};
+    seen.is.home = seen.is.home ? seen.is.home : lineage_home(a, run->source.url);
+    return seen;
 }
 
 /* A run of an earlier format has only its source to go by. */
-static void guess_folder(project *then, arena *a, const char *url, const project *now,
+static void guess_folder(sighting *then, arena *a, const char *url, const sighting *now,
                          const char *url_now)
 {
     const char *path = url_local_path(a, url);
-    then->place = now->place;
+    then->is.place = now->is.place;
     if (text_equal(url, url_now) && text_equal(then->subdir, now->subdir)) {
-        then->folder = now->folder;
+        then->is.folder = now->is.folder;
     } else if (path && path_is_folder(path)) {
-        then->folder = path;
-        then->home = lineage_of(a, url, NULL).home;
+        then->is.folder = path;
+        then->is.home = lineage_of(a, url, NULL).home;
     } else if (path) {
-        then->near = "";
+        then->is.near = "";
     }
 }
 
@@ -87,24 +67,24 @@ static bool both_are(const char *one, const char *other)
     return one && text_equal(one, other);
 }
 
-static bool is_remote(const project *p)
+static bool is_remote(const sighting *p)
 {
-    return *p->home != '/';
+    return *p->is.home != '/';
 }
 
 /* Whether the two have one repository, as far as can be told. `here` is that of `now`. */
-static bool is_same_source(const project *then, const project *now, const lineage *here,
+static bool is_same_source(const sighting *then, const sighting *now, const lineage *here,
                            bool same_file)
 {
-    bool alike = text_equal(path_name(then->home), path_name(now->home));
-    bool related = both_are(then->root, now->root) || both_are(then->tree, now->tree) ||
+    bool alike = text_equal(path_name(then->is.home), path_name(now->is.home));
+    bool related = both_are(then->is.root, now->is.root) || both_are(then->tree, now->tree) ||
                    lineage_has(here, then->commit);
     if (is_remote(then) && is_remote(now)) {
         /* A fork is another project, but a file may follow its repository to a new address. */
-        return text_equal(then->home, now->home) || (same_file && (related || alike));
+        return text_equal(then->is.home, now->is.home) || (same_file && (related || alike));
     }
-    bool unrelated = (here->whole && then->commit) || (then->root && now->root);
-    return related || (!unrelated && (alike || (same_file && then->place && now->place)));
+    bool unrelated = (here->whole && then->commit) || (then->is.root && now->is.root);
+    return related || (!unrelated && (alike || (same_file && then->is.place && now->is.place)));
 }
 
 typedef enum {
@@ -114,9 +94,10 @@ typedef enum {
     MATCH_FILE
 } match;
 
-static match match_of(const project *then, const project *now, const lineage *here)
+static match match_of(const sighting *then, const sighting *now, const lineage *here)
 {
-    bool same_file = both_are(then->folder, now->folder) || both_are(then->near, now->near);
+    bool same_file =
+        both_are(then->is.folder, now->is.folder) || both_are(then->is.near, now->is.near);
     if (!is_same_source(then, now, here, same_file)) {
         return MATCH_NONE;
     }
@@ -124,62 +105,63 @@ static match match_of(const project *then, const project *now, const lineage *he
         return MATCH_FILE;
     }
     if (!text_equal(then->subdir, now->subdir) ||
-        (then->place && now->place && !text_equal(then->place, now->place))) {
+        (then->is.place && now->is.place && !text_equal(then->is.place, now->is.place))) {
         return MATCH_NONE;
     }
-    if (!then->folder || !now->folder) {
+    if (!then->is.folder || !now->is.folder) {
         return MATCH_ELSEWHERE;
     }
     /* It has not moved, so there are two files, unless these are two checkouts of one. */
-    if (path_is_folder(then->folder) &&
-        !(both_are(then->place, now->place) && text_equal(then->home, now->home))) {
+    if (path_is_folder(then->is.folder) &&
+        !(both_are(then->is.place, now->is.place) && text_equal(then->is.home, now->is.home))) {
         return MATCH_NONE;
     }
-    return text_equal(path_name(then->folder), path_name(now->folder)) ? MATCH_FOLDER_NAME
-                                                                       : MATCH_ELSEWHERE;
+    return text_equal(path_name(then->is.folder), path_name(now->is.folder)) ? MATCH_FOLDER_NAME
+                                                                             : MATCH_ELSEWHERE;
 }
 
-static const char *new_name(arena *a, const project *now, const text_list *taken)
+static const char *new_name(arena *a, const sighting *now, const text_list *taken)
 {
-    const char *label = path_name(*now->subdir                ? now->subdir
-                                  : now->place && *now->place ? now->place
-                                                              : now->home);
-    const char *name = text_copy(a, now->stem);
+    const char *label = path_name(*now->subdir                      ? now->subdir
+                                  : now->is.place && *now->is.place ? now->is.place
+                                                                    : now->is.home);
+    const char *name = text_copy(a, now->is.stem);
     for (int n = 1; text_list_has(taken, name); n++) {
-        name = n == 1 ? text_format(a, "%s-%s", now->stem, label)
-                      : text_format(a, "%s-%s-%d", now->stem, label, n);
+        name = n == 1 ? text_format(a, "%s-%s", now->is.stem, label)
+                      : text_format(a, "%s-%s-%d", now->is.stem, label, n);
     }
     return name;
 }
 
 /* The latest run under each name speaks for it. `url` is NULL for another machine's source. */
-static const char *choose_name(arena *a, store *s, const project *now, const lineage *here,
+static const char *choose_name(arena *a, store *s, const sighting *now, const lineage *here,
                                const char *url, error *err)
 {
     SCOPED_ARENA(scratch);
-    const json_t *rows = query(scratch, s,
-                               "SELECT name, source, project, imported FROM runs WHERE id IN "
-                               "(SELECT max(id) FROM runs GROUP BY name) ORDER BY id DESC",
-                               NULL, err);
+    run_list latest = {0};
+    if (!QUERY_ROWS(&latest, run_fields, scratch, s,
+                    "SELECT name, source, project, imported FROM runs WHERE id IN "
+                    "(SELECT max(id) FROM runs GROUP BY name) ORDER BY id DESC",
+                    NULL, err)) {
+        return NULL;
+    }
     text_list taken = {0};
     const char *name = NULL;
     match best = MATCH_NONE;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        project then = project_of_run(scratch, row);
-        text_list_add(scratch, &taken, document_text(row, "name"));
-        if (!text_equal(then.stem ? then.stem : document_text(row, "name"), now->stem)) {
+    EACH(run, &latest) {
+        sighting then = project_of_run(scratch, run);
+        text_list_add(scratch, &taken, run->name);
+        if (!text_equal(then.is.stem ? then.is.stem : run->name, now->is.stem)) {
             continue;
         }
-        if (!json_is_object(json_object_get(row, "project")) && !document_flag(row, "imported")) {
-            guess_folder(&then, scratch, document_text(json_object_get(row, "source"), "url"), now,
-                         url);
+        if (!run->project.home && !run->imported) {
+            guess_folder(&then, scratch, run->source.url, now, url);
         }
         match found = match_of(&then, now, here);
-        name = found > best ? document_text(row, "name") : name;
+        name = found > best ? run->name : name;
         best = found > best ? found : best;
     }
-    return !rows ? NULL : name ? text_copy(a, name) : new_name(a, now, &taken);
+    return name ? text_copy(a, name) : new_name(a, now, &taken);
 }
 
 bool store_name_matrix(matrix *m, arena *a, store *s, error *err)
@@ -189,33 +171,24 @@ bool store_name_matrix(matrix *m, arena *a, store *s, error *err)
         return true;
     }
     const lineage here = lineage_of(scratch, m->url, m->ref);
-    const project now = project_of_matrix(scratch, s, m, &here);
+    const sighting now = project_of_matrix(scratch, s, m, &here);
     const char *name = choose_name(a, s, &now, &here, url_public(scratch, m->url), err);
     m->name = name ? name : m->name;
     return name;
 }
 
-const char *store_name_bundle(arena *a, store *s, const json_t *header, error *err)
+const char *store_name_bundle(arena *a, store *s, const run_record *header, error *err)
 {
     SCOPED_ARENA(scratch);
-    project now = project_of_run(scratch, header);
-    now.folder = now.near = NULL;
-    return now.stem ? choose_name(a, s, &now, &(lineage){0}, NULL, err)
-                    : document_text(header, "name");
+    sighting now = project_of_run(scratch, header);
+    now.is.folder = now.is.near = NULL;
+    return now.is.stem ? choose_name(a, s, &now, &(lineage){0}, NULL, err) : header->name;
 }
 
-json_t *store_describe_project(const store *s, const matrix *m)
+project_identity store_describe_project(arena *a, const store *s, const matrix *m)
 {
-    SCOPED_ARENA(a);
     const lineage here = lineage_of(a, m->url, m->ref);
-    const project now = project_of_matrix(a, s, m, &here);
-    return document_from_record(&now, project_fields);
-}
-
-void store_project_for_export(json_t *description)
-{
-    json_object_del(description, "folder");
-    json_object_del(description, "near");
+    return project_of_matrix(a, s, m, &here).is;
 }
 
 #define SOURCE_OF_RUN "json_extract(source, '$.url'), json_extract(source, '$.subdir')"
@@ -241,10 +214,9 @@ bool store_claim_old_runs(store *s, const matrix *m, const char *url, error *err
         "UPDATE OR IGNORE culprits SET branch = coalesce((SELECT branch FROM runs WHERE "
         "id = culprits.run AND " OLD_COMMITS "), branch) WHERE name = :name AND changes() > 0",
     };
-    json_t *parameters = document_own(
-        a, json_pack("{so so so so so}", "name", document_string(m->name), "stem",
-                     document_string(stem_of(a, m->file)), "url", document_string(url), "subdir",
-                     document_string(m->subdir), "ref", document_string(m->ref)));
+    json_t *parameters =
+        document_own(a, WITH(ARG(name, m->name), ARG(stem, stem_of(a, m->file)), ARG(url, url),
+                             ARG(subdir, m->subdir), ARG(ref, m->ref)));
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (!query_do(s, steps[i], json_incref(parameters), err)) {
             return false;

@@ -10,13 +10,9 @@
 bool store_name_matrix(matrix *m, arena *a, store *s, error *err);
 
 /* The same for the run that a bundle's header describes. NULL on failure. */
-const char *store_name_bundle(arena *a, store *s, const json_t *header, error *err);
+const char *store_name_bundle(arena *a, store *s, const run_record *header, error *err);
 
-/* What a run of this matrix keeps in `runs.project`; a new reference. */
-json_t *store_describe_project(const store *s, const matrix *m);
-
-/* Takes the folders of this machine out of such a description. */
-void store_project_for_export(json_t *description);
+project_identity store_describe_project(arena *a, const store *s, const matrix *m);
 
 /* Runs of formats before 6 do not say whose they are, or which ref was their file's. This corrects
  * what a sweep of the matrix, at `url`, shows to be wrong. It must be called in a transaction. */

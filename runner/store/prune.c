@@ -59,9 +59,14 @@ static const char list_runs[] =
     "WINDOW later AS (PARTITION BY name ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED "
     "FOLLOWING) ORDER BY id";
 
-json_t *store_list_runs(arena *a, store *s, error *err)
+bool store_list_runs(aged_runs *out, arena *a, store *s, error *err)
 {
-    return query(a, s, list_runs, NULL, err);
+    static const field fields[] = {FIELD_STRUCT(aged_run, run, INLINE, run_fields),
+                                   FIELD(aged_run, age_s, DOUBLE),
+                                   FIELD(aged_run, newer, LONG),
+                                   FIELD(aged_run, kept, TEXT),
+                                   {0}};
+    return QUERY_ROWS(out, fields, a, s, list_runs, NULL, err);
 }
 
 /* Beside the rows that are reused, the newest of each outcome stays for all inputs that are still
@@ -77,8 +82,13 @@ static const char remove_cells[] =
     "JOIN cells ON cells.inputs = needed.inputs AND cells.run = needed.reused_from AND "
     "cells.reused_from IS NULL)";
 
-bool store_prune(store *s, json_t *runs, error *err)
+bool store_prune(store *s, const aged_runs *runs, error *err)
 {
+    SCOPED_ARENA(a);
+    json_t *numbers = document_own(a, json_array());
+    EACH(old, runs) {
+        json_array_append_new(numbers, json_integer(old->run.number));
+    }
     static const char *const steps[] = {
         "UPDATE runs SET purpose = 'pruned', resume_key = '' WHERE id IN (SELECT value FROM "
         "json_each(:runs))",
@@ -94,37 +104,41 @@ bool store_prune(store *s, json_t *runs, error *err)
         "id >= culprits.run AND id < ended)",
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (!query_do(s, steps[i], json_pack("{sO}", "runs", runs), err)) {
+        if (!query_do(s, steps[i], WITH({"runs", json_incref(numbers)}), err)) {
             return false;
         }
     }
     return true;
 }
 
-const json_t *store_paths_in_use(arena *a, store *s, error *err)
+const text_map *store_paths_in_use(arena *a, store *s, error *err)
 {
     SCOPED_ARENA(scratch);
-    const json_t *rows =
-        query(scratch, s,
-              "SELECT 'logs/' || id AS path FROM runs WHERE purpose != 'pruned' UNION "
-              "SELECT 'artifacts/' || id FROM runs WHERE purpose != 'pruned' UNION "
-              "SELECT 'logs/' || id || '/' FROM runs UNION "
-              "SELECT log FROM builds UNION SELECT log FROM cells WHERE log IS NOT NULL UNION "
-              "SELECT 'artifacts/' || reused_from || '/' || id || '.pack' FROM cells WHERE "
-              "reused_from NOT IN (SELECT id FROM runs WHERE purpose != 'pruned')",
-              NULL, err);
-    json_t *paths = document_own(a, json_object());
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_object_set_new(paths, document_text(json_array_get(rows, i), "path"), json_true());
+    text_list rows;
+    if (!query_texts(
+            &rows, scratch, s,
+            "SELECT 'logs/' || id AS path FROM runs WHERE purpose != 'pruned' UNION "
+            "SELECT 'artifacts/' || id FROM runs WHERE purpose != 'pruned' UNION "
+            "SELECT 'logs/' || id || '/' FROM runs UNION "
+            "SELECT log FROM builds UNION SELECT log FROM cells WHERE log IS NOT NULL UNION "
+            "SELECT 'artifacts/' || reused_from || '/' || id || '.pack' FROM cells WHERE "
+            "reused_from NOT IN (SELECT id FROM runs WHERE purpose != 'pruned')",
+            NULL, err)) {
+        return NULL;
     }
-    return rows ? paths : NULL;
+    text_map *paths = map_new(a);
+    EACH(path, &rows) {
+        map_add(paths, *path);
+    }
+    return paths;
 }
 
 static double ask_number(store *s, const char *sql)
 {
-    SCOPED_ARENA(a);
+    long number = 0;
     error ignored;
-    return document_number(json_array_get(query(a, s, sql, NULL, &ignored), 0), "number");
+    query_number(&number, s, sql, NULL, &ignored);
+    return (double)number;
 }
 
 double store_bytes_in_use(store *s)

@@ -4,18 +4,28 @@
 
 #include "store/store.h"
 
-/* Oldest first: run, name, purpose, imported, started_at, age_s, `newer` (how many later sweeps its
- * matrix has; for one of the file's own ref, only those count) and `kept` (why it may not be
- * removed, or null). NULL on failure. */
-json_t *store_list_runs(arena *a, store *s, error *err);
+typedef struct {
+    run_record run; /* its number, name, purpose and start, and whether it was imported */
+    double age_s;
+    long newer; /* its matrix's later sweeps; for one of the file's own ref, only those count */
+    const char *kept; /* why it may not be removed, or NULL */
+} aged_run;
 
-/* Removes the runs with these numbers; it must be called in a transaction. Of a run whose verdicts
+typedef struct {
+    aged_run *items;
+    size_t count;
+} aged_runs;
+
+/* Oldest first. */
+bool store_list_runs(aged_runs *out, arena *a, store *s, error *err);
+
+/* Removes these runs; it must be called in a transaction. Of a run whose verdicts
  * the others still reuse, only those cells and their builds stay, and its purpose is `pruned`. */
-bool store_prune(store *s, json_t *runs, error *err);
+bool store_prune(store *s, const aged_runs *runs, error *err);
 
-/* An object whose keys are the files and whole folders of the state that rows refer to.
- * A folder of logs that may be needed in part is there with a final slash. */
-const json_t *store_paths_in_use(arena *a, store *s, error *err);
+/* Its keys are the files and whole folders of the state that rows refer to. A folder of logs that
+ * may be needed in part is there with a final slash. NULL on failure. */
+const text_map *store_paths_in_use(arena *a, store *s, error *err);
 
 /* Of the pages that hold something: no less than the file's size after store_compact. */
 double store_bytes_in_use(store *s);

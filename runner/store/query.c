@@ -1,5 +1,6 @@
 #include "store/query.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 
@@ -102,7 +103,7 @@ static bool may_go_on(const store *s, error *err)
 
 static int bind_value(arena *a, sqlite3_stmt *statement, int index, const json_t *value)
 {
-    if (!value || json_is_null(value)) {
+    if (json_is_null(value)) {
         return sqlite3_bind_null(statement, index);
     }
     if (json_is_integer(value) || json_is_boolean(value)) {
@@ -116,29 +117,66 @@ static int bind_value(arena *a, sqlite3_stmt *statement, int index, const json_t
     return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
 }
 
-static json_t *column_value(sqlite3_stmt *statement, int index)
+json_t *query_arguments(const query_argument *given)
 {
-    const char *declared = sqlite3_column_decltype(statement, index);
-    int type = sqlite3_column_type(statement, index);
-    if (type == SQLITE_INTEGER) {
-        sqlite3_int64 number = sqlite3_column_int64(statement, index);
-        return text_equal(declared, "BOOLEAN") ? json_boolean(number) : json_integer(number);
+    json_t *all = json_object();
+    for (; given->name; given++) {
+        if (*given->name) {
+            json_object_set_new(all, given->name, given->value);
+        } else {
+            json_object_update_new(all, given->value);
+        }
     }
-    if (type == SQLITE_FLOAT) {
-        return json_real(sqlite3_column_double(statement, index));
-    }
-    const char *text = (const char *)sqlite3_column_text(statement, index);
-    json_t *parsed = text && text_equal(declared, "JSON_TEXT") ? json_loads(text, 0, NULL) : NULL;
-    return parsed ? parsed : document_string(text);
+    return all;
 }
 
-static json_t *public_value(store *s, sqlite3_stmt *statement, int index)
+bool query_each(row_visitor *visit, void *context, store *s, const char *sql, json_t *arguments,
+                error *err)
 {
-    static const char *const quoting[] = {"evidence", "advice", "notes", NULL};
-    json_t *value = column_value(statement, index);
-    if (!text_among(sqlite3_column_name(statement, index), quoting)) {
-        return value;
+    SCOPED_ARENA(scratch);
+    document_own(scratch, arguments);
+    if (!may_go_on(s, err)) {
+        return false;
     }
+    sqlite3_stmt *statement = NULL;
+    int code = sqlite3_prepare_v2(s->db, sql, -1, &statement, NULL);
+    for (int i = 1; code == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++) {
+        const json_t *value =
+            json_object_get(arguments, sqlite3_bind_parameter_name(statement, i) + 1);
+        assert(value);
+        code = bind_value(scratch, statement, i, value);
+    }
+    bool fine = true;
+    while (fine && (code == SQLITE_OK || code == SQLITE_ROW) &&
+           (code = sqlite3_step(statement)) == SQLITE_ROW) {
+        fine = !visit || visit(context, statement, err);
+    }
+    fine = fine && (code == SQLITE_DONE ? query_undisturbed(s, err) : statement_failed(s, err));
+    sqlite3_finalize(statement);
+    return fine;
+}
+
+bool query_do(store *s, const char *sql, json_t *arguments, error *err)
+{
+    return query_each(NULL, NULL, s, sql, arguments, err);
+}
+
+typedef struct {
+    field f;
+    buffer text; /* that it had in the row before */
+} column;
+
+typedef struct {
+    arena *a, *scratch;
+    store *store;
+    const field *fields;
+    void *into; /* a list or, without `item_size`, one record */
+    size_t item_size;
+    column *columns;
+} row_reader;
+
+static json_t *masked(store *s, json_t *value)
+{
     if (!s->secrets) {
         text_list *known = arena_alloc(s->a, 1, sizeof *known);
         *known = masked_known(s->a, path_parent(s->a, s->path));
@@ -147,68 +185,99 @@ static json_t *public_value(store *s, sqlite3_stmt *statement, int index)
     return masked_value(s->secrets, value);
 }
 
-/* A column's latest text, and its value, which a row owns. */
-typedef struct {
-    buffer text;
-    json_t *value;
-} latest;
-
-/* Neighbouring cells mostly have the same tools and the same outcome. */
-static json_t *shared_value(arena *a, store *s, latest *above, sqlite3_stmt *statement, int index)
+static json_t *text_value(store *s, const field *f, const char *text)
 {
-    const char *text = sqlite3_column_type(statement, index) == SQLITE_TEXT
-                           ? (const char *)sqlite3_column_text(statement, index)
-                           : NULL;
-    if (!text) {
-        return column_value(statement, index);
-    }
-    if (above->value && text_equal(text, buffer_text(&above->text))) {
-        return json_incref(above->value);
-    }
-    above->text.size = 0;
-    buffer_add(a, &above->text, text, strlen(text));
-    above->value = public_value(s, statement, index);
-    return above->value;
+    static const char *const quoting[] = {"evidence", "advice", "notes", NULL};
+    json_t *value = f->type == FIELD_TEXT || f->type == FIELD_NAME ? document_string(text)
+                                                                   : json_loads(text, 0, NULL);
+    return text_among(f->key, quoting) ? masked(s, value) : value;
 }
 
-static json_t *read_row(arena *a, store *s, latest *above, sqlite3_stmt *statement)
+/* Neighbouring cells mostly have the same tools and the same outcome, and then share them. */
+static bool read_column(const row_reader *r, char *record, sqlite3_stmt *row, int index)
 {
-    json_t *row = json_object();
-    for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        json_object_set_new(row, sqlite3_column_name(statement, i),
-                            shared_value(a, s, &above[i], statement, i));
+    column *c = &r->columns[index];
+    int type = sqlite3_column_type(row, index);
+    const char *text = type == SQLITE_TEXT ? (const char *)sqlite3_column_text(row, index) : NULL;
+    if (text && r->item_size && c->text.size > 0 && text_equal(text, c->text.data)) {
+        memcpy(record + c->f.offset, record - r->item_size + c->f.offset, c->f.size);
+        return true;
     }
-    return row;
+    c->text.size = 0;
+    if (text) {
+        buffer_add(r->scratch, &c->text, text, strlen(text));
+    }
+    json_t *value = text                     ? text_value(r->store, &c->f, text)
+                    : type == SQLITE_INTEGER ? json_integer(sqlite3_column_int64(row, index))
+                    : type == SQLITE_FLOAT   ? json_real(sqlite3_column_double(row, index))
+                                             : NULL;
+    record_set(record, r->a, &c->f, value);
+    json_decref(value);
+    return text || type != SQLITE_TEXT;
 }
 
-json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *err)
+static bool read_row(void *context, sqlite3_stmt *row, error *err)
+{
+    row_reader *r = context;
+    int count = sqlite3_column_count(row);
+    r->columns =
+        r->columns ? r->columns : arena_alloc(r->scratch, (size_t)count, sizeof *r->columns);
+    void *record = r->item_size ? record_append(r->into, r->a, r->item_size) : r->into;
+    for (int i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(row, i);
+        field *f = &r->columns[i].f;
+        *f = f->key || !name ? *f : record_field(r->fields, name);
+        if (name && !f->key) {
+            return query_damaged(r->store,
+                                 text_format(r->scratch, "it has an unknown column %s", name), err);
+        }
+        if (!name || !read_column(r, record, row, i)) {
+            return statement_failed(r->store, err);
+        }
+    }
+    return true;
+}
+
+bool query_list(void *list, size_t item_size, const field *fields, arena *a, store *s,
+                const char *sql, json_t *arguments, error *err)
 {
     SCOPED_ARENA(scratch);
-    document_own(scratch, parameters);
-    if (!may_go_on(s, err)) {
-        return NULL;
-    }
-    json_t *rows = document_own(a, json_array());
-    sqlite3_stmt *statement = NULL;
-    int code = sqlite3_prepare_v2(s->db, sql, -1, &statement, NULL);
-    for (int i = 1; code == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++) {
-        const char *name = sqlite3_bind_parameter_name(statement, i) + 1;
-        code = bind_value(scratch, statement, i, json_object_get(parameters, name));
-    }
-    latest *above = arena_alloc(scratch, (size_t)sqlite3_column_count(statement), sizeof *above);
-    while ((code == SQLITE_OK || code == SQLITE_ROW) &&
-           (code = sqlite3_step(statement)) == SQLITE_ROW) {
-        json_array_append_new(rows, read_row(scratch, s, above, statement));
-    }
-    bool done = code == SQLITE_DONE ? query_undisturbed(s, err) : statement_failed(s, err);
-    sqlite3_finalize(statement);
-    return done ? rows : NULL;
+    return query_each(read_row, &(row_reader){a, scratch, s, fields, list, item_size, NULL}, s, sql,
+                      arguments, err);
 }
 
-bool query_do(store *s, const char *sql, json_t *parameters, error *err)
+bool query_row(void *record, const field *fields, arena *a, store *s, const char *sql,
+               json_t *arguments, error *err)
 {
-    SCOPED_ARENA(scratch);
-    return query(scratch, s, sql, parameters, err);
+    return query_list(record, 0, fields, a, s, sql, arguments, err);
+}
+
+static bool read_text(void *context, sqlite3_stmt *row, error *err)
+{
+    const row_reader *r = context;
+    const char *text = (const char *)sqlite3_column_text(row, 0);
+    text_list_add_all(r->a, r->into, text_copy(r->a, text), NULL);
+    return text || sqlite3_errcode(r->store->db) != SQLITE_NOMEM || statement_failed(r->store, err);
+}
+
+bool query_texts(text_list *out, arena *a, store *s, const char *sql, json_t *arguments, error *err)
+{
+    *out = (text_list){0};
+    return query_each(read_text, &(row_reader){.a = a, .store = s, .into = out}, s, sql, arguments,
+                      err);
+}
+
+static bool read_number(void *out, sqlite3_stmt *row, error *err)
+{
+    (void)err;
+    *(long *)out = (long)sqlite3_column_int64(row, 0);
+    return true;
+}
+
+bool query_number(long *out, store *s, const char *sql, json_t *arguments, error *err)
+{
+    *out = 0;
+    return query_each(read_number, out, s, sql, arguments, err);
 }
 
 bool query_script(store *s, const char *sql, error *err)

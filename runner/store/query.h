@@ -1,10 +1,11 @@
-/* Statements whose parameters and rows are JSON objects. */
+/* Statements with named arguments, whose rows fill structs. Private to store/. */
 #ifndef CUSWEEP_STORE_QUERY_H
 #define CUSWEEP_STORE_QUERY_H
 
 #include <sqlite3.h>
 #include <time.h>
 
+#include "base/document.h"
 #include "store/store.h"
 
 struct store {
@@ -24,13 +25,45 @@ bool query_attach(store *s, const char *name, int flags, error *err);
 /* False when the file was written while it was read without locks. */
 bool query_undisturbed(const store *s, error *err);
 
-/* Runs one statement, binding each :name to that member of `parameters`, whose reference it takes.
- * Returns the rows, which belong to the arena; NULL on failure. Rows may share a value: replace
- * it, and never change it in place. */
-json_t *query(arena *a, store *s, const char *sql, json_t *parameters, error *err);
+typedef struct {
+    const char *name; /* "" for all the members of an object */
+    json_t *value;
+} query_argument;
 
-/* The same without rows. */
-bool query_do(store *s, const char *sql, json_t *parameters, error *err);
+json_t *query_arguments(const query_argument *given);
+
+/* The arguments of one statement, for each :name in it. */
+#define WITH(...) query_arguments((const query_argument[]){__VA_ARGS__, {0}})
+#define ARG(name, value)                                                                                                          \
+    {                                                                                                                             \
+#name, _Generic((value), const char *: document_string, char *: document_string, double: json_real, default: json_integer)(value) \
+    }
+#define ARGS_OF(record, fields)                                                                    \
+    {                                                                                              \
+        "", record_to_json(record, fields)                                                         \
+    }
+
+/* These take the reference to `arguments`, which may be NULL. Each column of a row sets the field
+ * of its name. Rows may share a list: replace it, and never change it in place. */
+bool query_list(void *list, size_t item_size, const field *fields, arena *a, store *s,
+                const char *sql, json_t *arguments, error *err);
+#define QUERY_ROWS(list, ...) query_list((list), sizeof *(list)->items, __VA_ARGS__)
+
+/* For a statement with one row at most. Without one, `record` stays as it is. */
+bool query_row(void *record, const field *fields, arena *a, store *s, const char *sql,
+               json_t *arguments, error *err);
+
+/* The first column of all rows, and of the one row or else 0. */
+bool query_texts(text_list *out, arena *a, store *s, const char *sql, json_t *arguments,
+                 error *err);
+bool query_number(long *out, store *s, const char *sql, json_t *arguments, error *err);
+
+bool query_do(store *s, const char *sql, json_t *arguments, error *err);
+
+/* Calls `visit` for each row, until that fails. */
+typedef bool row_visitor(void *context, sqlite3_stmt *row, error *err);
+bool query_each(row_visitor *visit, void *context, store *s, const char *sql, json_t *arguments,
+                error *err);
 
 /* Several statements, without parameters. */
 bool query_script(store *s, const char *sql, error *err);
@@ -40,5 +73,16 @@ bool query_failed(const store *s, error *err);
 
 /* The same for content that makes no sense, unless it was the disk that failed to give it. */
 bool query_damaged(const store *s, const char *how, error *err);
+
+/* NULL for a position that only a damaged database can name. */
+run_cell *store_cell_at(const run_record *run, long position);
+
+/* Fills the run's cells and builds. */
+bool store_read_cells(run_record *run, arena *a, store *s, error *err);
+
+#define TAGS_OF_RUN                                                                                \
+    "(SELECT json_group_array(tag) FROM (SELECT tag FROM tags WHERE tags.name = runs.name AND "    \
+    "commit_id = json_extract(source, '$.commit') AND json_extract(source, '$.kind') = 'commit' "  \
+    "ORDER BY tag)) AS tags"
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/query.h"
 
 enum {
     HEADER_WRITE_VERSION = 18, /* the place of a byte in SQLite's file format */

@@ -3,7 +3,7 @@
 #ifndef CUSWEEP_STORE_READING_H
 #define CUSWEEP_STORE_READING_H
 
-#include "store/query.h"
+#include "store/store.h"
 
 /* Left to itself, SQLite makes -wal and -shm even for a reader. They would be that user's, and keep
  * the owner from writing; and a full disk has no room for them. */

@@ -2,8 +2,8 @@
 #ifndef CUSWEEP_STORE_SHARING_H
 #define CUSWEEP_STORE_SHARING_H
 
+#include "base/arena.h"
 #include "base/error.h"
-#include "base/text.h"
 
 /* Whether the folder may be on NFS or a file system like it, where machines share no memory, cache
  * what they have seen, and may not see each other's locks: on any that is not known to be local. */

@@ -7,36 +7,37 @@
 standing *standing_new(arena *a, store *s, const source *at)
 {
     standing *now = arena_alloc(a, 1, sizeof *now);
-    *now = (standing){s, source_identity(a, at), present_new(a), document_own(a, json_object())};
+    *now = (standing){s, source_identity(a, at), present_new(a), map_new(a)};
     return now;
 }
 
+typedef struct {
+    json_t *parts;
+} stored_reading;
+
 static const char *change_in_reading(const standing *now, const char *digest)
 {
-    if (!json_object_get(now->changes, digest)) {
+    static const field fields[] = {FIELD(stored_reading, parts, JSON), {0}};
+    if (!map_has(now->changes, digest)) {
         SCOPED_ARENA(a);
+        stored_reading row = {0};
         error lost;
-        const json_t *rows =
-            query(a, now->store, "SELECT parts FROM readings WHERE digest = :digest",
-                  json_pack("{ss}", "digest", digest), &lost);
-        document_set_text(
-            now->changes, digest,
-            reading_change(a, now->machine, json_object_get(json_array_get(rows, 0), "parts")));
+        query_row(&row, fields, a, now->store, "SELECT parts FROM readings WHERE digest = :digest",
+                  WITH(ARG(digest, digest)), &lost);
+        map_set(now->changes, digest, reading_change(now->changes->a, now->machine, row.parts));
     }
-    return document_text(now->changes, digest);
+    return map_get(now->changes, digest);
 }
 
-const char *standing_change(standing *now, const json_t *row)
+const char *standing_change(standing *now, const run_cell *c)
 {
-    const char *git = document_text(row, "git");
-    const char *reading = document_text(row, "reading");
-    if (document_number(row, "proof") < PROOF_VERSION) {
+    if (c->proof < PROOF_VERSION) {
         return "cusweep's proof has changed";
     }
-    if (git && !text_equal(git, now->git)) {
+    if (c->git && !text_equal(c->git, now->git)) {
         return "the commit or the tags have changed, and its build asks git";
     }
-    return reading ? change_in_reading(now, reading) : NULL;
+    return c->reading ? change_in_reading(now, c->reading) : NULL;
 }
 
 bool standing_keep(const char **digest, arena *a, store *s, json_t *reading, error *err)
@@ -45,5 +46,5 @@ bool standing_keep(const char **digest, arena *a, store *s, json_t *reading, err
     const char *text = document_dump(scratch, reading);
     *digest = digest_text(a, text);
     return query_do(s, "INSERT OR IGNORE INTO readings VALUES (:digest, :parts)",
-                    json_pack("{ss ss}", "digest", *digest, "parts", text), err);
+                    WITH(ARG(digest, *digest), ARG(parts, text)), err);
 }

@@ -11,14 +11,14 @@ typedef struct {
     store *store;
     const char *git; /* of the source, as source/identity.h has it */
     present *machine;
-    json_t *changes; /* by reading */
+    text_map *changes; /* by reading */
 } standing;
 
 standing *standing_new(arena *a, store *s, const source *at);
 
-/* What has changed since a row of `cells` was decided; NULL when nothing has. It lasts as long as
+/* What has changed since the cell was decided; NULL when nothing has. It lasts as long as
  * `now`. */
-const char *standing_change(standing *now, const json_t *row);
+const char *standing_change(standing *now, const run_cell *c);
 
 /* Keeps a reading, and sets `*digest` to its name. */
 bool standing_keep(const char **digest, arena *a, store *s, json_t *reading, error *err);

@@ -2,8 +2,8 @@
 #ifndef CUSWEEP_STORE_STORE_H
 #define CUSWEEP_STORE_STORE_H
 
-#include "plan/plan.h"
-#include "source/source.h"
+#include "matrix/matrix.h"
+#include "model/run.h"
 
 typedef struct store store;
 
@@ -17,11 +17,6 @@ store *store_open(arena *a, const char *state, bool create, error *err);
 bool store_begin(store *s, error *err);
 bool store_end(store *s, bool keep, error *err);
 
-typedef enum {
-    RUN_SWEEP,
-    RUN_BISECT /* its verdicts are evidence, but no part of the matrix's history */
-} run_purpose;
-
 typedef struct {
     const matrix *matrix;
     const grid *grid;
@@ -30,10 +25,10 @@ typedef struct {
     run_purpose purpose;
     const char *branch; /* whose history it joins; NULL: that of the matrix file's own ref */
 
-    /* A run is resumed only under the same `conditions`, and while the verdict in each of its rows
-     * of `cells` stands. Either may be NULL. */
+    /* A run is resumed only under the same `conditions`, and while the verdict of each of its cells
+     * stands. Either may be NULL. */
     const char *conditions;
-    bool (*stands)(void *context, const json_t *row);
+    bool (*stands)(void *context, const run_cell *c);
     void *context;
 } run_subject;
 
@@ -56,9 +51,11 @@ typedef struct {
     bool announced; /* only runs that `notify` has dealt with count */
 } baseline;
 
-/* A run as schemas/results.schema.json describes it, without what report/ derives. Run 0 is the
- * latest. With `since`, it has what store_compare adds. NULL on failure. */
-json_t *store_read_run(arena *a, store *s, long run, const baseline *since, error *err);
+/* Run 0 is the latest. With `since`, it has what store_compare adds. NULL on failure. */
+run_record *store_read_run(arena *a, store *s, long number, const baseline *since, error *err);
+
+/* The same, completed by history_derive. `since` is {0} for the run before it. */
+run_record *store_read_derived(arena *a, store *s, long number, baseline since, error *err);
 
 /* The latest run of the matrix with this name or, when that is NULL, of any. 0 on failure. */
 long store_latest_run(store *s, const char *name, error *err);

@@ -4,8 +4,10 @@
 
 #include "store/standing.h"
 
-bool store_add_build(long *id, store *s, long run, const text_list *targets, const char *log,
-                     const usage *used, error *err);
+bool store_add_build(long *id, store *s, const run_build *build, error *err);
+
+/* Stores the cell's verdict, and all that comes with it. */
+bool store_save_cell(store *s, const run_cell *c, error *err);
 bool store_decide(store *s, long run, const decision *made, error *err);
 
 /* As `recall` of plan_setup. */
@@ -18,15 +20,13 @@ const char *store_full_inputs(standing *now, arena *a, const decision *made);
 typedef struct {
     past *cells;     /* for each cell of the grid */
     long largest_kb; /* the most that one process of a build held */
-} history;
+} recent_runs;
 
 /* From the recent runs of the matrix with this name. It only guides, so failures leave it empty. */
-history store_history(arena *a, store *s, const char *name, const grid *g);
+recent_runs store_recent(arena *a, store *s, const char *name, const grid *g);
 
-/* An object with a list for each cell that any run has at this source, newest first. Each item
- * stands for all its equals: run, verdict, cause, basis, stage, inputs, resolved, fingerprints,
- * recipe, proof, reading, git, and the run's name, matrix, isolated and imported. NULL on failure.
- */
-const json_t *store_evidence(arena *a, store *s, const source *at, error *err);
+/* The stored_verdicts of each cell that any run has at this source, by its id, newest first. NULL
+ * on failure. */
+const text_map *store_evidence(arena *a, store *s, const source *at, error *err);
 
 #endif

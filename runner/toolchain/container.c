@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "toolchain/carried.h"
 #include "toolchain/engine.h"
@@ -79,8 +80,7 @@ static const char *command_text(arena *a, const container_spec *spec)
     command.env = (text_list){0};
     text_list_extend(a, &command.env, &spec->home->variables);
     text_list_extend(a, &command.env, &spec->command.env);
-    return document_dump(a,
-                         document_own(a, document_from_record(&command, container_command_fields)));
+    return document_dump(a, document_own(a, record_to_json(&command, container_command_fields)));
 }
 
 bool container_attended(process_spec *out, arena *a, const container_spec *spec, bool terminal,
@@ -225,7 +225,7 @@ bool container_finish(container_report *out, container *c, bool hurry, error *er
     const json_t *report =
         document_parse(a, said ? text_after(a, said, CONTAINER_REPORT, "\n") : NULL);
     *out = (container_report){0};
-    document_to_record(out, a, report, container_report_fields);
+    record_from_json(out, a, report, container_report_fields);
     if (report) {
         return true;
     }

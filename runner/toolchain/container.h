@@ -7,8 +7,9 @@
 #ifndef CUSWEEP_TOOLCHAIN_CONTAINER_H
 #define CUSWEEP_TOOLCHAIN_CONTAINER_H
 
+#include "base/error.h"
 #include "base/process.h"
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 #define INSIDE_COMMAND "__inside"
 #define INSIDE_LEAD "lead"     /* the container's first process */

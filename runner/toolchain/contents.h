@@ -2,8 +2,8 @@
 #ifndef CUSWEEP_TOOLCHAIN_CONTENTS_H
 #define CUSWEEP_TOOLCHAIN_CONTENTS_H
 
+#include "base/arena.h"
 #include "base/error.h"
-#include "base/text.h"
 
 /* Lists the files of a conda prefix as they are now, in the prefix. */
 bool contents_record(const char *prefix, error *err);

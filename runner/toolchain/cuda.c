@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/version.h"
-#include "matrix/target.h"
+#include "model/target.h"
 #include "toolchain/identify.h"
 #include "toolchain/libraries.h"
 

@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_TOOLCHAIN_ENGINE_H
 #define CUSWEEP_TOOLCHAIN_ENGINE_H
 
-#include "toolchain/toolchain.h"
+#include "base/error.h"
+#include "model/toolchain.h"
 
 /* The program that $CUSWEEP_ENGINE names, else the first of podman and docker on PATH; or NULL. */
 const char *engine_find(arena *a, error *err);

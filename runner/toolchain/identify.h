@@ -3,8 +3,9 @@
 #ifndef CUSWEEP_TOOLCHAIN_IDENTIFY_H
 #define CUSWEEP_TOOLCHAIN_IDENTIFY_H
 
+#include "base/error.h"
 #include "base/process.h"
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 typedef bool identifier(toolchain *out, text_list *files, arena *a, const char *path, error *err);
 

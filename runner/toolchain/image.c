@@ -1,6 +1,7 @@
 #include "toolchain/image.h"
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
 #include "base/version.h"
 #include "toolchain/container.h"
@@ -8,6 +9,7 @@
 #include "toolchain/fingerprint.h"
 #include "toolchain/identify.h"
 #include "toolchain/shelf.h"
+#include "toolchain/toolchain.h"
 
 static void add_if_working(toolchain_list *list, arena *a, const char *kind, const char *path)
 {
@@ -42,7 +44,7 @@ static bool fits(const char *version, const char *wanted)
 const json_t *image_find(arena *a, const json_t *question, error *err)
 {
     toolchain_request request = {0};
-    document_to_record(&request, a, question, toolchain_request_fields);
+    record_from_json(&request, a, question, toolchain_request_fields);
     if (!path_is_program("/bin/sh")) {
         error_describe(err, STATUS_NO_ANSWER, "the image %s has no /bin/sh", request.image);
         return NULL;
@@ -52,7 +54,7 @@ const json_t *image_find(arena *a, const json_t *question, error *err)
     for (size_t i = list.count; i-- > 0;) {
         const toolchain *found = &list.items[i];
         if (fits(found->version, request.version) && fits(found->python, request.python)) {
-            return document_own(a, document_from_record(found, toolchain_fields));
+            return document_own(a, record_to_json(found, toolchain_fields));
         }
         text_list_add_once(a, &versions,
                            found->python
@@ -74,8 +76,7 @@ static const json_t *look_inside(arena *a, const toolchain *home, const toolchai
                                      .path = request->path,
                                      .image = home->image,
                                      .python = request->python};
-    const json_t *question =
-        document_own(a, document_from_record(&asked, toolchain_request_fields));
+    const json_t *question = document_own(a, record_to_json(&asked, toolchain_request_fields));
     const char *self = process_own_path(a);
     const char *key = text_format(a, "image %s %s %s", home->image_id, document_dump(a, question),
                                   fingerprint_stamp(a, &(text_list){&self, 1}));
@@ -113,7 +114,7 @@ bool image_provide(toolchain *out, arena *a, const toolchain_request *request, e
         return false;
     }
     *out = (toolchain){0};
-    document_to_record(out, a, answer, toolchain_fields);
+    record_from_json(out, a, answer, toolchain_fields);
     out->origin = "image";
     out->image = name;
     out->image_id = home.image_id;

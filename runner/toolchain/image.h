@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_TOOLCHAIN_IMAGE_H
 #define CUSWEEP_TOOLCHAIN_IMAGE_H
 
-#include "toolchain/toolchain.h"
+#include "base/error.h"
+#include "model/toolchain.h"
 
 #define INSIDE_FIND "find"
 

@@ -3,7 +3,7 @@
 #ifndef CUSWEEP_TOOLCHAIN_INTACT_H
 #define CUSWEEP_TOOLCHAIN_INTACT_H
 
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 /* What has become of the first one that is not, or NULL. An image cannot change. */
 const char *intact_check(arena *a, const toolset *tools);

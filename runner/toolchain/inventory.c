@@ -7,6 +7,7 @@
 #include "toolchain/contents.h"
 #include "toolchain/identify.h"
 #include "toolchain/shelf.h"
+#include "toolchain/toolchain.h"
 
 static text_list candidates(arena *a, const char *kind)
 {

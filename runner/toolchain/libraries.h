@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_TOOLCHAIN_LIBRARIES_H
 #define CUSWEEP_TOOLCHAIN_LIBRARIES_H
 
-#include "toolchain/toolchain.h"
+#include "model/toolchain.h"
 
 typedef struct {
     const char *stem; /* how the names of its headers and libraries start */

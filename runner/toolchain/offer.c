@@ -1,9 +1,11 @@
 /* Which versions can be had: what `all`, `latest` and a bare major stand for. */
+#include "toolchain/offer.h"
+
 #include <string.h>
 
 #include "base/version.h"
-#include "toolchain/offer.h"
 #include "toolchain/shelf.h"
+#include "toolchain/toolchain.h"
 
 /* `kind` decides how many of its numbers are kept; NULL keeps all three. */
 static void add_version(arena *a, text_list *list, const char *version, const char *series,

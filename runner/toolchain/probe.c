@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "diagnose/cause.h"
-#include "matrix/target.h"
+#include "model/target.h"
 #include "toolchain/container.h"
 #include "toolchain/identify.h"
 #include "toolchain/intact.h"
@@ -31,17 +30,12 @@ static const wording wordings[] = {
 };
 
 typedef struct {
-    cause cause;
-    const char *evidence;
-} finding;
-
-typedef struct {
     arena *a;
     const toolset *tools;
     const char *folder;
 } prober;
 
-static finding read_failure(arena *a, const char *output)
+static refusal read_failure(arena *a, const char *output)
 {
     text_list lines = text_split(a, output, "\n");
     for (size_t i = 0; i < COUNT_OF(wordings); i++) {
@@ -50,12 +44,14 @@ static finding read_failure(arena *a, const char *output)
             if (at) {
                 bool in_header = wordings[i].cause == CAUSE_HOST_COMPILER_TOO_NEW;
                 const char *end = in_header ? strstr(at, " The nvcc flag") : NULL;
-                return (finding){wordings[i].cause,
-                                 end ? text_slice(a, at, (size_t)(end - at)) : lines.items[j]};
+                return (refusal){.cause = wordings[i].cause,
+                                 .evidence =
+                                     end ? text_slice(a, at, (size_t)(end - at)) : lines.items[j]};
             }
         }
     }
-    return (finding){CAUSE_TOOLCHAIN_UNAVAILABLE, "nvcc failed without a word"};
+    return (refusal){.cause = CAUSE_TOOLCHAIN_UNAVAILABLE,
+                     .evidence = "nvcc failed without a word"};
 }
 
 text_list probe_target_flags(arena *a, const char *target_id)
@@ -74,7 +70,7 @@ text_list probe_target_flags(arena *a, const char *target_id)
 }
 
 /* Builds the empty kernel into a program or, with `dry`, only has nvcc check the request. */
-static finding try_kernel(const prober *p, const char *target_id, bool dry)
+static refusal try_kernel(const prober *p, const char *target_id, bool dry)
 {
     arena *a = p->a;
     const toolchain *gcc = &p->tools->gcc;
@@ -98,13 +94,14 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
     const char *note = shelf_recall(a, key);
     const char *output = note ? note + 1 : NULL;
     if (!note && !p->folder) {
-        return (finding){CAUSE_NONE, NULL};
+        return (refusal){.cause = CAUSE_NONE, .evidence = NULL};
     }
     bool works = note ? note[0] == '+' : container_capture(&output, a, gcc, &spec) == 0;
-    finding found = works ? (finding){CAUSE_NONE, NULL} : read_failure(a, output);
+    refusal found =
+        works ? (refusal){.cause = CAUSE_NONE, .evidence = NULL} : read_failure(a, output);
     const char *change = note ? NULL : intact_check(a, p->tools);
     if (change) {
-        found = (finding){CAUSE_TOOLCHAIN_UNAVAILABLE, change};
+        found = (refusal){.cause = CAUSE_TOOLCHAIN_UNAVAILABLE, .evidence = change};
     }
     if (!note && cause_family_of(found.cause) != FAMILY_MACHINE) {
         shelf_remember(key, works ? "+" : text_format(a, "-%s", output));
@@ -115,45 +112,39 @@ static finding try_kernel(const prober *p, const char *target_id, bool dry)
     return found;
 }
 
-static json_t *finding_json(finding found)
-{
-    return json_pack("{ss so}", "cause", cause_id(found.cause), "evidence",
-                     document_string(found.evidence));
-}
-
-json_t *probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
-                        const char *scratch_folder)
+refusal_list probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
+                             const char *scratch_folder)
 {
     static const char kernel[] = "__global__ void empty() {}\nint main() { return 0; }\n";
     const prober p = {a, tools, scratch_folder};
-    json_t *refused = json_object();
-    json_t *answer = document_own(a, json_pack("{sn so}", "gcc", "targets", refused));
+    refusal_list refused = {0};
     error err;
     const char *specs = tools->gcc.specs ? tools->gcc.specs : "";
     if (scratch_folder &&
         (!file_write(path_join(a, scratch_folder, "empty.cu"), kernel, strlen(kernel), &err) ||
          !file_write(path_join(a, scratch_folder, "gcc.specs"), specs, strlen(specs), &err))) {
         cause why = err.system_code == ENOSPC ? CAUSE_DISK_FULL : CAUSE_TOOLCHAIN_UNAVAILABLE;
-        json_object_set_new(answer, "gcc", finding_json((finding){why, err.text}));
-        return answer;
+        LIST_ADD(a, &refused, (refusal){.cause = why, .evidence = text_copy(a, err.text)});
+        return refused;
     }
     bool gcc_tried = false;
     for (size_t i = 0; i < targets->count; i++) {
-        finding found = try_kernel(&p, targets->items[i], true);
+        refusal found = try_kernel(&p, targets->items[i], true);
         if (found.cause == CAUSE_NONE && !gcc_tried) {
             found = try_kernel(&p, targets->items[i], false);
             gcc_tried = found.cause != CAUSE_ARCH_UNSUPPORTED;
             if (gcc_tried && found.cause != CAUSE_NONE) {
-                json_object_set_new(answer, "gcc", finding_json(found));
+                LIST_ADD(a, &refused, found);
                 continue;
             }
         }
         if (found.cause != CAUSE_NONE) {
-            json_object_set_new(refused, targets->items[i], finding_json(found));
+            found.target = targets->items[i];
+            LIST_ADD(a, &refused, found);
         }
     }
     if (tools->torch.kind && scratch_folder) {
-        torch_probe(refused, a, tools, targets);
+        torch_probe(&refused, a, tools, targets);
     }
-    return answer;
+    return refused;
 }

@@ -2,15 +2,13 @@
 #ifndef CUSWEEP_TOOLCHAIN_PROBE_H
 #define CUSWEEP_TOOLCHAIN_PROBE_H
 
-#include "toolchain/toolchain.h"
+#include "model/result.h"
 
-/* Returns {"gcc": FINDING or null, "targets": {TARGET: FINDING}}, in which only what does not work
- * appears. A finding is {"cause", "evidence"}, perhaps with "advice". Its cause is of the machine
- * family unless it is a refusal. What the tools print goes to standard
- * error. Answers are remembered by fingerprint, other failures are not. Without a `scratch_folder`
- * nothing is built, and only remembered answers are given. */
-json_t *probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
-                        const char *scratch_folder);
+/* What does not work with these tools. What they print goes to standard error. Answers are
+ * remembered by fingerprint, other failures are not. Without a `scratch_folder` nothing is built,
+ * and only remembered answers are given. */
+refusal_list probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
+                             const char *scratch_folder);
 
 /* The nvcc flags for a normalised target. */
 text_list probe_target_flags(arena *a, const char *target_id);

@@ -11,6 +11,7 @@
 #include "toolchain/image.h"
 #include "toolchain/offer.h"
 #include "toolchain/shelf.h"
+#include "toolchain/toolchain.h"
 #include "toolchain/torch.h"
 
 enum {

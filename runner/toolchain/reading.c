@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "base/document.h"
 #include "base/file.h"
 #include "toolchain/fingerprint.h"
 

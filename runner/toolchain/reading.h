@@ -3,9 +3,11 @@
 #ifndef CUSWEEP_TOOLCHAIN_READING_H
 #define CUSWEEP_TOOLCHAIN_READING_H
 
+#include <jansson.h>
+#include <stdbool.h>
 #include <time.h>
 
-#include "base/document.h"
+#include "base/arena.h"
 
 typedef enum {
     READING_LOOKED = 'l',   /* a path that was asked about */

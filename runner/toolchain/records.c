@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "base/document.h"
+#include "base/file.h"
 
 /* A package's time stamp may be that of the start of its build. */
 #define BUILD_S 86400.0

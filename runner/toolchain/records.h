@@ -2,8 +2,10 @@
 #ifndef CUSWEEP_TOOLCHAIN_RECORDS_H
 #define CUSWEEP_TOOLCHAIN_RECORDS_H
 
-#include "base/document.h"
-#include "base/file.h"
+#include <jansson.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
 
 typedef struct {
     const char *prefix;

@@ -3,76 +3,7 @@
 #ifndef CUSWEEP_TOOLCHAIN_TOOLCHAIN_H
 #define CUSWEEP_TOOLCHAIN_TOOLCHAIN_H
 
-#include "base/document.h"
 #include "matrix/matrix.h"
-
-/* What a tool said of itself. `kind` is NULL when there is none. */
-typedef struct {
-    const char *kind;    /* gcc, cuda, torch or packages */
-    const char *version; /* exact */
-    const char *origin;  /* named, machine, image or conda-forge */
-    const char *program; /* g++, nvcc or python */
-    const char *root;    /* the folder that holds it all */
-    const char *fingerprint;
-
-    /* For intact.h. */
-    text_list files;     /* that the fingerprint covers */
-    const char *content; /* their digest */
-    const char *entry;   /* its folder, where cusweep installed it */
-    const char *edition; /* of that installation */
-
-    /* Where it lives in a container image, and all its paths are the image's. */
-    const char *image, *image_id;
-    text_list variables; /* that the image sets */
-
-    const char *c_program; /* gcc: the C driver */
-    const char *ident;     /* gcc: what it writes into .comment */
-    text_list flags;       /* gcc: what every call needs to use the machine's C library */
-    const char *specs;     /* gcc: a specs file's text for linking, or NULL */
-    text_list runtime;     /* gcc: its own shared libraries, where the machine lacks them */
-
-    const char *bin;           /* cuda: where the real nvcc lives */
-    const char *include, *lib; /* cuda and packages: CUDA's; torch: headers that it does not name */
-    text_list libraries;       /* cuda: the packages of libraries.h whose content it has */
-    text_list targets;         /* cuda: what it lists, which leaves out the a and f targets */
-
-    const char *cuda;         /* torch: the CUDA that it was built for, or NULL */
-    const char *python;       /* torch: the version of its Python */
-    const char *cmake_prefix; /* torch: where find_package(Torch) finds it */
-    text_list folders;        /* torch: all that its Python reads */
-} toolchain;
-
-extern const field toolchain_fields[];
-
-/* What one build uses. `torch` and `packages` may be absent. */
-typedef struct {
-    toolchain gcc, cuda, torch, packages;
-} toolset;
-
-json_t *toolset_to_json(const toolset *tools); /* a new reference */
-void toolset_from_json(toolset *out, arena *a, const json_t *object);
-
-/* How many numbers name a series of gcc: 12, but 4.8. */
-size_t toolchain_gcc_precision(const char *version);
-
-typedef struct {
-    const char *kind;
-    const char *version; /* as on the axis: 13, 12.9 or latest */
-    const char *path;    /* from the `toolchains` key, or NULL */
-    const char *image;   /* likewise */
-    const char *within;  /* the image in which another of the cell's toolchains lives, or NULL */
-    const char *named_version; /* of that entry, which `latest` takes only if it is the newest */
-    const char *cuda;          /* torch and packages: the exact version of the cell's toolkit */
-    const char *python;        /* torch and packages: the version of Python, or NULL */
-    text_list packages;
-    bool no_install; /* fail rather than install */
-} toolchain_request;
-
-extern const field toolchain_request_fields[];
-
-/* The request for an axis value, with the entry of `pins` that serves it. */
-toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kind,
-                                        const char *version);
 
 /* Finds or installs it. What an installer prints goes to standard error. Safe when several
  * processes ask at once, and after one was killed half-way. */

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "base/document.h"
 #include "base/file.h"
 #include "base/version.h"
-#include "diagnose/cause.h"
-#include "matrix/target.h"
+#include "model/target.h"
 #include "toolchain/container.h"
 #include "toolchain/identify.h"
 #include "toolchain/shelf.h"
@@ -45,7 +45,7 @@ bool identify_torch(toolchain *out, text_list *files, arena *a, const char *path
         return error_set(err, STATUS_NO_ANSWER, "%s has no torch%s%s", python, facts ? "" : ": ",
                          facts ? "" : trouble);
     }
-    document_to_record(out, a, facts, toolchain_fields);
+    record_from_json(out, a, facts, toolchain_fields);
     out->kind = "torch";
     out->program = python;
     out->cmake_prefix = path_join(a, home, "share/cmake");
@@ -89,17 +89,6 @@ const char *torch_arch_list(arena *a, const char *target_id)
     return text_list_join(a, &entries, ";");
 }
 
-static void add_finding(json_t *findings, const char *target_id, cause why, const char *evidence,
-                        const char *advice)
-{
-    fprintf(stderr, "%s: %s\n", target_id, evidence);
-    if (!json_object_get(findings, target_id)) {
-        json_object_set_new(findings, target_id,
-                            json_pack("{ss so ss}", "cause", cause_id(why), "evidence",
-                                      document_string(evidence), "advice", advice));
-    }
-}
-
 static const json_t *refused_entries(const char **trouble, arena *a, const toolchain *torch,
                                      const text_list *entries)
 {
@@ -113,7 +102,16 @@ static const json_t *refused_entries(const char **trouble, arena *a, const toolc
     return document_parse(a, answer);
 }
 
-void torch_probe(json_t *findings, arena *a, const toolset *tools, const text_list *targets)
+static void add_refusal(refusal_list *found, arena *a, const char *target_id, cause why,
+                        const char *evidence, const char *advice)
+{
+    fprintf(stderr, "%s: %s\n", target_id, evidence);
+    if (!refusal_for(found, target_id)) {
+        LIST_ADD(a, found, (refusal){why, target_id, evidence, advice});
+    }
+}
+
+void torch_probe(refusal_list *found, arena *a, const toolset *tools, const text_list *targets)
 {
     const toolchain *torch = &tools->torch;
     const char *major = version_cut(a, torch->cuda, 1);
@@ -125,21 +123,21 @@ void torch_probe(json_t *findings, arena *a, const toolset *tools, const text_li
     const char *trouble = "";
     const json_t *refused = refused_entries(&trouble, a, torch, &entries);
     for (size_t i = 0; i < targets->count; i++) {
-        const char *refusal = document_text(refused, entries.items[i]);
-        if (refusal) {
-            add_finding(
-                findings, targets->items[i], CAUSE_ARCH_UNSUPPORTED,
-                text_format(a, "torch %s: %s", torch->version, refusal),
+        const char *words = document_text(refused, entries.items[i]);
+        if (words) {
+            add_refusal(
+                found, a, targets->items[i], CAUSE_ARCH_UNSUPPORTED,
+                text_format(a, "torch %s: %s", torch->version, words),
                 "This torch does not know the target. Use a newer torch, or another target.");
         } else if (mismatch) {
-            add_finding(
-                findings, targets->items[i], CAUSE_TORCH_CUDA_MISMATCH,
+            add_refusal(
+                found, a, targets->items[i], CAUSE_TORCH_CUDA_MISMATCH,
                 text_format(a, "torch %s was built for CUDA %s, and refuses CUDA %s",
                             torch->version, torch->cuda, version_cut(a, tools->cuda.version, 2)),
                 text_format(a, "Use a CUDA %s toolkit, or a torch that was built for this one.",
                             major));
         } else if (!refused) {
-            add_finding(findings, targets->items[i], CAUSE_TOOLCHAIN_UNAVAILABLE,
+            add_refusal(found, a, targets->items[i], CAUSE_TOOLCHAIN_UNAVAILABLE,
                         text_format(a, "%s cannot import torch.utils.cpp_extension: %s",
                                     torch->program, trouble),
                         "Mend that environment. It needs torch and setuptools.");

@@ -2,16 +2,16 @@
 #ifndef CUSWEEP_TOOLCHAIN_TORCH_H
 #define CUSWEEP_TOOLCHAIN_TORCH_H
 
+#include "model/result.h"
 #include "toolchain/conda.h"
-#include "toolchain/toolchain.h"
 
 /* A normalised target as TORCH_CUDA_ARCH_LIST. PTX alone cannot be said, so it gets its cubin too.
  */
 const char *torch_arch_list(arena *a, const char *target_id);
 
-/* Adds what this torch refuses to a probe's findings by target; one that is there already stands.
+/* Adds what this torch refuses to what a probe has found; one that is there already stands.
  */
-void torch_probe(json_t *findings, arena *a, const toolset *tools, const text_list *targets);
+void torch_probe(refusal_list *found, arena *a, const toolset *tools, const text_list *targets);
 
 /* Chooses the build that fits a request best: its name on the shelf, and the order to install it.
  */

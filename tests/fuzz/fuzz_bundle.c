@@ -1,6 +1,7 @@
 /* The readers of bundles, and of the kept builds in them. Hardly a mutation gets past zstd's
  * checksum, so an input that starts with a brace is taken for what is inside an archive. A tab then
  * stands for a newline, which lets a seed be one line. */
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -8,6 +9,7 @@
 #include "base/file.h"
 #include "build/pack.h"
 #include "bundle/batch.h"
+#include "bundle/bundle.h"
 #include "fuzz.h"
 
 static bool write_input(int file, const char *kind, const uint8_t *data, size_t size)

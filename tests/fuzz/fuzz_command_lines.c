@@ -1,4 +1,5 @@
 /* What the shim reads: a compiler's command line. After a newline comes the options file `o`. */
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"

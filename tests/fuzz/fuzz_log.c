@@ -1,4 +1,5 @@
 /* Any bytes as a build log: they are cleaned, and get a cause. */
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,5 +1,8 @@
 /* A matrix file is read and expanded, or refused with a reason. */
+#include <string.h>
+
 #include "fuzz.h"
+#include "matrix/matrix.h"
 #include "offer.h"
 
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+=-"

@@ -1,6 +1,10 @@
 /* Any text as a target, a version and the value of --only. */
+#include <string.h>
+
 #include "fuzz.h"
-#include "matrix/target.h"
+#include "matrix/matrix.h"
+#include "matrix/spelling.h"
+#include "model/target.h"
 #include "offer.h"
 
 static void try_target(arena *a, const char *text)

@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/machine.h"
 #include "unit.h"
 

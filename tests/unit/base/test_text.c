@@ -1,4 +1,5 @@
 #include "base/document.h"
+#include "base/file.h"
 #include "base/version.h"
 #include "unit.h"
 

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/masker.h"
 #include "build/secrets.h"
 #include "unit.h"
 

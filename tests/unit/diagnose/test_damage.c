@@ -1,10 +1,10 @@
 /* Every example of every rule, under every way in which people damage a log by pasting it. */
-#define ZLIB_CONST
-
 #include <iconv.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "diagnose/diagnose.h"
+#include "diagnose/rules.h"
 #include "logs.h"
 #include "unit.h"
 
@@ -84,7 +84,7 @@ static span gzip(arena *a, span text)
 {
     size_t room = text.size + 100;
     char *out = arena_alloc(a, room, 1);
-    z_stream z = {.next_in = (const Bytef *)text.text,
+    z_stream z = {.next_in = (Bytef *)text.text,
                   .avail_in = (uInt)text.size,
                   .next_out = (Bytef *)out,
                   .avail_out = (uInt)room};

@@ -1,6 +1,9 @@
 /* Which of several findings is the cause, what the hints do, and logs of awkward sizes. */
 #include <string.h>
 
+#include "base/file.h"
+#include "diagnose/diagnose.h"
+#include "diagnose/rules.h"
 #include "logs.h"
 #include "unit.h"
 

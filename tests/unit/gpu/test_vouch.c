@@ -1,5 +1,4 @@
 #include "gpu/vouch.h"
-#include "plan/fit.h"
 #include "unit.h"
 
 static vouching vouch(arena *a, const char *target_id, const char *fatbins, long capability)

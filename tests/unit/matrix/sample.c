@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "matrix/matrix.h"
+
 matrix sample_parse(arena *a, const char *text)
 {
     matrix m;

@@ -1,6 +1,6 @@
 /* Matrix files from text, and an offer that counts its questions. */
-#ifndef CUSWEEP_TESTS_SAMPLE_H
-#define CUSWEEP_TESTS_SAMPLE_H
+#ifndef CUSWEEP_TESTS_MATRIX_SAMPLE_H
+#define CUSWEEP_TESTS_MATRIX_SAMPLE_H
 
 #include "matrix/matrix.h"
 #include "unit.h"

@@ -1,3 +1,4 @@
+#include "matrix/matrix.h"
 #include "sample.h"
 
 #define FILE_WITH(axes, rest) "source: .\nmatrix: {" axes "}\n" rest

@@ -1,6 +1,8 @@
 /* Mistakes that a schema cannot see; examples/bad.yaml has those that it can. */
 #include <string.h>
 
+#include "base/file.h"
+#include "matrix/matrix.h"
 #include "sample.h"
 
 #define AXES "source: .\nmatrix:\n  gcc: [12, 13]\n  cuda: 12.9\n  gencode: sm_80\n"

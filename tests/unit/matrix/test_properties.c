@@ -1,5 +1,7 @@
 /* Seeded random files against a model in which a selector is a set of values for each axis. */
+#include <stdint.h>
 
+#include "matrix/matrix.h"
 #include "sample.h"
 
 enum {

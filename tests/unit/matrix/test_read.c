@@ -1,6 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "matrix/matrix.h"
 #include "sample.h"
 
 static const char clean[] = "source: .\n"

@@ -1,3 +1,4 @@
+#include "matrix/matrix.h"
 #include "matrix/slurm.h"
 #include "sample.h"
 

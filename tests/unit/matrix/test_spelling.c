@@ -1,4 +1,6 @@
-#include "matrix/target.h"
+#include "matrix/matrix.h"
+#include "matrix/spelling.h"
+#include "model/target.h"
 #include "sample.h"
 
 static void targets_are_normalised(UNUSED_STATE)

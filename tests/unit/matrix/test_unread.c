@@ -12,7 +12,7 @@ static bool answer(void *uses_torch)
 }
 
 /* The message, or "" for a file that is accepted. `detected` stands in where it has no recipe. */
-static const char *refusal(arena *a, const char *text, const char *detected, bool uses_torch)
+static const char *complaint(arena *a, const char *text, const char *detected, bool uses_torch)
 {
     matrix m = sample_parse(a, text);
     error err = {0};
@@ -43,7 +43,7 @@ static void an_unread_axis_is_refused_at_its_key(UNUSED_STATE)
     };
     SCOPED_ARENA(a);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *message = refusal(a, cases[i][0], "cmake", false);
+        const char *message = complaint(a, cases[i][0], "cmake", false);
         assert_contains(message, SAMPLE_PATH ":6:3: nothing reads the axis");
         assert_contains(message, cases[i][1]);
     }
@@ -72,11 +72,11 @@ static void every_way_to_read_an_axis_counts(UNUSED_STATE)
     };
     SCOPED_ARENA(a);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_string_equal(refusal(a, cases[i], "cmake", false), "");
+        assert_string_equal(complaint(a, cases[i], "cmake", false), "");
     }
-    assert_string_equal(refusal(a, AXES "  python: 3.12\n", "torch", false), "");
-    assert_string_equal(refusal(a, AXES "  torch: 2.5\n", "torch", false), "");
-    assert_string_equal(refusal(a, AXES "  torch: 2.5\n", "cmake", true), "");
+    assert_string_equal(complaint(a, AXES "  python: 3.12\n", "torch", false), "");
+    assert_string_equal(complaint(a, AXES "  torch: 2.5\n", "torch", false), "");
+    assert_string_equal(complaint(a, AXES "  torch: 2.5\n", "cmake", true), "");
 }
 
 static void a_shown_path_gets_the_cells_value(UNUSED_STATE)

@@ -4,27 +4,33 @@
 #include "unit.h"
 
 /* A row is its verdict and the words in which it differs from a cell built here, today. */
-static json_t *row_from(arena *a, const char *words)
+static stored_verdict row_from(arena *a, const char *words)
 {
-    const char *print = strstr(words, "other-files") || strstr(words, "other-gcc") ? "old" : "now";
     bool imported = strstr(words, "imported");
-    return json_pack("{ss ss si ss ss? ss sb sb sb s{ss} s{ss}}", "verdict",
-                     text_after(a, words, "", " "), "cause", "unknown", "proof",
-                     PROOF_VERSION - (strstr(words, "old-proof") != NULL), "stage",
-                     strstr(words, "gpu") ? "gpu" : "build", "inputs",
-                     imported                         ? NULL
-                     : strstr(words, "other-machine") ? "b"
-                                                      : "a",
-                     "recipe", strstr(words, "other-recipe") ? "old" : "now", "changed",
-                     strstr(words, "other-header") != NULL, "isolated",
-                     strstr(words, "isolated") != NULL, "imported", imported, "fingerprints", "gcc",
-                     print, "resolved", "gcc", strstr(words, "other-gcc") ? "12.1.0" : "12.2.0");
+    stored_verdict row = {
+        .cell = {.result = {.cause = CAUSE_UNKNOWN,
+                            .stage = strstr(words, "gpu") ? STAGE_GPU : STAGE_BUILD},
+                 .proof = PROOF_VERSION - (strstr(words, "old-proof") != NULL),
+                 .inputs = imported                         ? NULL
+                           : strstr(words, "other-machine") ? "b"
+                                                            : "a",
+                 .recipe = strstr(words, "other-recipe") ? "old" : "now",
+                 .reading = strstr(words, "other-header")},
+        .isolated = strstr(words, "isolated"),
+        .imported = imported};
+    for (verdict v = 0; v < VERDICT_COUNT; v++) {
+        row.cell.result.verdict = text_starts(words, verdict_name(v)) ? v : row.cell.result.verdict;
+    }
+    pairs_add(a, &row.cell.fingerprints, "gcc",
+              strstr(words, "other-files") || strstr(words, "other-gcc") ? "old" : "now");
+    pairs_add(a, &row.cell.resolved, "gcc", strstr(words, "other-gcc") ? "12.1.0" : "12.2.0");
+    return row;
 }
 
-static const char *change(void *context, const json_t *row)
+static const char *change(void *context, const run_cell *c)
 {
     (void)context;
-    return document_flag(row, "changed") ? "a header has changed" : NULL;
+    return c->reading ? "a header has changed" : NULL;
 }
 
 static void the_latest_evidence_that_fits_decides(UNUSED_STATE)
@@ -64,15 +70,15 @@ static void the_latest_evidence_that_fits_decides(UNUSED_STATE)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         SCOPED_ARENA(a);
         text_list written = text_split(a, cases[i].rows, ",");
-        json_t *rows = document_own(a, json_array());
+        stored_verdicts rows = {0};
         for (size_t j = 0; j < written.count; j++) {
-            json_array_append_new(rows, row_from(a, text_trim(a, written.items[j])));
+            LIST_ADD(a, &rows, row_from(a, text_trim(a, written.items[j])));
         }
         const char *wanted = cases[i].wanted;
         toolset tools = {.gcc = {.version = "12.2.0",
                                  .fingerprint = text_equal(wanted, "no-gcc") ? NULL : "now"}};
         ruling r =
-            gate_rule(a, rows, &(demand){"now", &tools, text_equal(wanted, "gpu"), change, NULL});
+            gate_rule(a, &rows, &(demand){"now", &tools, text_equal(wanted, "gpu"), change, NULL});
         if (r.why != cases[i].why) {
             fail_msg("%s: %s, not %s", cases[i].rows, block_name(r.why), block_name(cases[i].why));
         }

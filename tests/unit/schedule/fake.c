@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/document.h"
+#include "schedule/sweep.h"
 #include "unit.h"
 
 typedef struct {
@@ -20,33 +22,39 @@ bool fake_mentions(const job *work, const char *text)
     return strstr(document_dump(work->a, work->description), text);
 }
 
-json_t *fake_outcome(cause why, bool gcc_accepted)
+task_answer *fake_answer(arena *a, task_answer made)
+{
+    return memcpy(arena_alloc(a, 1, sizeof made), &made, sizeof made);
+}
+
+task_answer *fake_outcome(arena *a, cause why, bool gcc_accepted)
 {
     result r = why == CAUSE_NONE ? (result){.verdict = VERDICT_PASS}
                                  : result_from_cause(why, "evidence", "advice");
-    r.stage = "build";
-    SCOPED_ARENA(a);
-    return outcome_to_json(&(outcome){
-        .result = r, .reading = document_own(a, json_object()), .gcc_accepted = gcc_accepted});
+    r.stage = STAGE_BUILD;
+    return fake_answer(a, (task_answer){.outcome = {.result = r,
+                                                    .reading = document_own(a, json_object()),
+                                                    .gcc_accepted = gcc_accepted}});
 }
 
-static json_t *good_answer(const job *work)
+static task_answer *good_answer(const job *work)
 {
-    if (work->kind == TASK_PROVIDE) {
-        const char *version = document_text(work->description, "version");
-        return json_pack("{s{ss ss ss}}", "toolchain", "kind",
-                         document_text(work->description, "kind"), "version", version,
-                         "fingerprint", version);
-    }
-    return work->kind == TASK_PROBE ? json_object() : fake_outcome(CAUSE_NONE, true);
+    const char *version = document_text(work->description, "version");
+    return work->kind == TASK_BUILD
+               ? fake_outcome(work->a, CAUSE_NONE, true)
+               : fake_answer(
+                     work->a,
+                     (task_answer){.toolchain = {.kind = document_text(work->description, "kind"),
+                                                 .version = version,
+                                                 .fingerprint = version}});
 }
 
 static void on_closed(uv_handle_t *handle)
 {
     const pending *p = handle->data;
-    json_t *answer = p->owner->answer ? p->owner->answer(p->owner, p->work) : NULL;
+    const task_answer *answer = p->owner->answer ? p->owner->answer(p->owner, p->work) : NULL;
     p->owner->running -= p->work->kind != TASK_PROVIDE;
-    p->work->done(p->work, document_own(p->work->a, answer ? answer : good_answer(p->work)));
+    p->work->done(p->work, answer_to_json(p->work->a, answer ? answer : good_answer(p->work)));
 }
 
 static void on_due(uv_timer_t *timer)
@@ -89,7 +97,8 @@ const char *fake_sweep(fake *f, const char *axes)
                                    strstr(axes, "mode") ? " ${matrix.mode}" : "", axes);
     matrix m;
     grid g;
-    const source pinned = {.url = "/x", .ref = "HEAD", .kind = "folder", .tree = "1", .subdir = ""};
+    const source pinned = {
+        .url = "/x", .ref = "HEAD", .kind = SOURCE_FOLDER, .tree = "1", .subdir = ""};
     run_start begun;
     store *s = store_open(a, f->state, true, &f->err);
     assert_true(
@@ -114,11 +123,11 @@ const char *fake_sweep(fake *f, const char *axes)
                             &f->err);
     error err;
     f->run = store_read_run(a, s, 0, NULL, &err);
-    const json_t *cells = json_object_get(f->run, "cells");
+
     text_list words = {0};
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        const char *why = document_text(json_array_get(cells, i), "cause");
-        text_list_add(a, &words, why ? why : document_text(json_array_get(cells, i), "verdict"));
+    EACH(c, &f->run->cells) {
+        const char *why = cause_name(c->result.cause);
+        text_list_add(a, &words, why ? why : verdict_name(c->result.verdict));
     }
     return text_list_join(a, &words, " ");
 }

@@ -1,8 +1,11 @@
 /* A sweep with the real planner, loop and store, whose jobs are answered by the test. */
-#ifndef CUSWEEP_TESTS_FAKE_H
-#define CUSWEEP_TESTS_FAKE_H
+#ifndef CUSWEEP_TESTS_SCHEDULE_FAKE_H
+#define CUSWEEP_TESTS_SCHEDULE_FAKE_H
 
-#include "schedule/sweep.h"
+#include <jansson.h>
+
+#include "executor/executor.h"
+#include "model/run.h"
 
 typedef struct fake fake;
 
@@ -12,8 +15,8 @@ struct fake {
     size_t slots;
     bool isolate, rebuild, fail_fast;
 
-    /* Returns a new reference, or NULL for the answer of a job that went well. */
-    json_t *(*answer)(fake *f, const job *work);
+    /* Returns NULL for the answer of a job that went well. */
+    task_answer *(*answer)(fake *f, const job *work);
     unsigned broken;     /* for `answer` to read */
     size_t refuse_start; /* the job, counted from 1, that cannot be started; 0: none */
 
@@ -22,7 +25,7 @@ struct fake {
     text_list builds;             /* the cell of each, in the order of their starts */
     error err;
     bool finished;
-    json_t *run; /* as stored afterwards */
+    const run_record *run; /* as stored afterwards */
 };
 
 fake fake_new(arena *a);
@@ -32,7 +35,8 @@ fake fake_new(arena *a);
 const char *fake_sweep(fake *f, const char *axes);
 
 /* An outcome with this cause, or a pass. */
-json_t *fake_outcome(cause why, bool gcc_accepted);
+task_answer *fake_answer(arena *a, task_answer made);
+task_answer *fake_outcome(arena *a, cause why, bool gcc_accepted);
 
 /* Whether the job's description holds this text. */
 bool fake_mentions(const job *work, const char *text);

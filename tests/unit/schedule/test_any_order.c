@@ -2,7 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
+#include "executor/executor.h"
 #include "fake.h"
+#include "model/run.h"
 #include "unit.h"
 
 static const char *const targets[] = {"sm_70",      "sm_75",       "sm_80",         "sm_86",
@@ -74,29 +77,26 @@ static cause ending(const project *p, const char *target_id, bool has_room)
                                             : h->ending;
 }
 
-static json_t *build(const project *p, const char *target_id, bool has_room)
+static task_answer *build(arena *a, const project *p, const char *target_id, bool has_room)
 {
     cause why = ending(p, target_id, has_room);
     result lost = result_from_cause(why, "evidence", "advice");
-    return why == CAUSE_WORKER_LOST ? plan_failure(&lost)
-                                    : fake_outcome(why, why != CAUSE_HOST_COMPILER_TOO_NEW);
+    return why == CAUSE_WORKER_LOST ? fake_answer(a, (task_answer){.failure = lost})
+                                    : fake_outcome(a, why, why != CAUSE_HOST_COMPILER_TOO_NEW);
 }
 
-static json_t *refusal(cause why)
+static task_answer *probe(arena *a, const project *p)
 {
-    return json_pack("{ss ss}", "cause", cause_id(why), "evidence", "no");
-}
-
-static json_t *probe(const project *p)
-{
-    json_t *refused = json_object();
+    refusal_list refused = {0};
     for (size_t i = 0; i < TARGETS; i++) {
         if (p->of[i].refused) {
-            json_object_set_new(refused, targets[i], refusal(CAUSE_ARCH_UNSUPPORTED));
+            LIST_ADD(a, &refused, (refusal){CAUSE_ARCH_UNSUPPORTED, targets[i], "no", NULL});
         }
     }
-    return json_pack("{so so?}", "targets", refused, "gcc",
-                     p->gcc_refused ? refusal(CAUSE_HOST_COMPILER_TOO_NEW) : NULL);
+    if (p->gcc_refused) {
+        LIST_ADD(a, &refused, (refusal){CAUSE_HOST_COMPILER_TOO_NEW, NULL, "no", NULL});
+    }
+    return fake_answer(a, (task_answer){.refusals = refused});
 }
 
 /* Worked out from the project, with no part of the planner. */
@@ -146,16 +146,17 @@ static void count_decision(void *context, const decision *made)
     assert_as_alone(t->seed, t->g.items[made->cell].values[AXIS_GENCODE], made->result);
 }
 
-static json_t *answer_task(const grid *g, const project *p, const task *work)
+static task_answer *answer_task(arena *a, const grid *g, const project *p, const task *work)
 {
     if (work->kind == TASK_PROVIDE) {
         const char *version = work->request.version;
-        return plan_provided(
-            &(toolchain){.kind = work->request.kind, .version = version, .fingerprint = version});
+        return fake_answer(a, (task_answer){.toolchain = {.kind = work->request.kind,
+                                                          .version = version,
+                                                          .fingerprint = version}});
     }
     return work->kind == TASK_PROBE
-               ? probe(p)
-               : build(p, g->items[work->cell].values[AXIS_GENCODE], work->needs_room);
+               ? probe(a, p)
+               : build(a, p, g->items[work->cell].values[AXIS_GENCODE], work->needs_room);
 }
 
 /* Starts every task as soon as it is ready, and ends them in any order. Returns how many. */
@@ -177,7 +178,7 @@ static size_t play(arena *a, plan *planned, const grid *g, unsigned seed)
         unsigned chosen = below(&chance, count);
         task *work = running[chosen];
         running[chosen] = running[--count];
-        plan_finish(planned, work, document_own(a, answer_task(g, &p, work)));
+        plan_finish(planned, work, answer_task(a, g, &p, work));
     }
 }
 
@@ -208,13 +209,13 @@ static void each_cell_is_decided_once_and_as_alone_in_any_order_of_answers(UNUSE
     }
 }
 
-static json_t *answer_job(fake *f, const job *work)
+static task_answer *answer_job(fake *f, const job *work)
 {
     const project p = invent(f->broken);
     bool has_room = document_number(work->description, "slots.weight") == (double)f->slots;
-    return work->kind == TASK_PROBE ? probe(&p)
+    return work->kind == TASK_PROBE ? probe(work->a, &p)
            : work->kind == TASK_BUILD
-               ? build(&p, document_text(work->description, "target"), has_room)
+               ? build(work->a, &p, document_text(work->description, "target"), has_room)
                : NULL;
 }
 
@@ -228,12 +229,10 @@ static void the_loop_and_the_store_keep_those_verdicts(UNUSED_STATE)
         f.broken = seed;
         f.slots = 2 + seed % 3;
         fake_sweep(&f, axes_of(a, &p));
-        const json_t *cells = json_object_get(f.run, "cells");
-        assert_true(f.finished && json_array_size(cells) > 0);
-        for (size_t i = 0; i < json_array_size(cells); i++) {
-            const json_t *row = json_array_get(cells, i);
-            assert_as_alone(seed, document_text(json_object_get(row, "axes"), "gencode"),
-                            result_from_json(a, row));
+
+        assert_true(f.finished && f.run->cells.count > 0);
+        EACH(c, &f.run->cells) {
+            assert_as_alone(seed, pairs_get(&c->axes, "gencode"), c->result);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "build/slots.h"
+#include "executor/executor.h"
 #include "fake.h"
 #include "unit.h"
 
@@ -13,24 +14,24 @@ static void assert_builds(const fake *f, const char *expected)
 }
 
 /* Bit N of `broken` says that target N is. */
-static json_t *some_fail(fake *f, const job *work)
+static task_answer *some_fail(fake *f, const job *work)
 {
     static const char *const targets[] = {"sm_90", "sm_70", "sm_80", "sm_86"};
     static const cause causes[] = {CAUSE_SOURCE_ERROR, CAUSE_TIMEOUT, CAUSE_OUT_OF_MEMORY,
                                    CAUSE_WRONG_TARGET};
     for (size_t i = 0; work->kind == TASK_BUILD && i < COUNT_OF(targets); i++) {
         if ((f->broken >> i & 1U) && fake_mentions(work, targets[i])) {
-            return fake_outcome(causes[i], true);
+            return fake_outcome(work->a, causes[i], true);
         }
     }
     return NULL;
 }
 
-static json_t *needs_the_whole_machine(fake *f, const job *work)
+static task_answer *needs_the_whole_machine(fake *f, const job *work)
 {
     (void)f;
     return work->kind == TASK_BUILD && !fake_mentions(work, "\"slots.weight\":4")
-               ? fake_outcome(CAUSE_OUT_OF_MEMORY, true)
+               ? fake_outcome(work->a, CAUSE_OUT_OF_MEMORY, true)
                : NULL;
 }
 
@@ -53,15 +54,15 @@ static void large_compilers_take_enough_slots_to_fit_the_memory(UNUSED_STATE)
     assert_int_equal(slots_weight(16, 16000, 800), 1);
 }
 
-static json_t *b_is_slow_and_c_fails(fake *f, const job *work)
+static task_answer *b_is_slow_and_c_fails(fake *f, const job *work)
 {
     if (work->kind != TASK_BUILD) {
         return NULL;
     }
-    json_t *answer = fake_outcome(
+    task_answer *answer = fake_outcome(
+        work->a,
         fake_mentions(work, f->broken ? "mode=a" : "mode=c") ? CAUSE_LINK_ERROR : CAUSE_NONE, true);
-    json_object_set_new(json_object_get(answer, "usage"), "cpu_s",
-                        json_real(fake_mentions(work, "mode=b") ? 9 : 1));
+    answer->outcome.usage.cpu_s = fake_mentions(work, "mode=b") ? 9 : 1;
     return answer;
 }
 

@@ -2,6 +2,8 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "executor/executor.h"
 #include "fake.h"
 #include "unit.h"
 
@@ -35,13 +37,15 @@ static void any_job_that_cannot_start_costs_cells_and_not_the_run(UNUSED_STATE)
     }
 }
 
-static json_t *refuse_gcc_and_time_out_first(fake *f, const job *work)
+static task_answer *refuse_gcc_and_time_out_first(fake *f, const job *work)
 {
     if (work->kind == TASK_PROBE) {
-        return json_pack("{s{ss ss}}", "gcc", "cause", "host-compiler-too-new", "evidence", "no");
+        static refusal gcc = {.cause = CAUSE_HOST_COMPILER_TOO_NEW, .evidence = "no"};
+        return fake_answer(work->a, (task_answer){.refusals = {&gcc, 1}});
     }
     return work->kind == TASK_BUILD
-               ? fake_outcome(f->of_kind[TASK_BUILD] == 1 ? CAUSE_TIMEOUT : CAUSE_UNKNOWN, false)
+               ? fake_outcome(work->a, f->of_kind[TASK_BUILD] == 1 ? CAUSE_TIMEOUT : CAUSE_UNKNOWN,
+                              false)
                : NULL;
 }
 
@@ -55,10 +59,10 @@ static void each_cell_shows_for_itself_that_its_gcc_stays_refused(UNUSED_STATE)
     assert_int_equal(f.of_kind[TASK_BUILD], 3);
 }
 
-static json_t *answer_builds_with_nothing(fake *f, const job *work)
+static task_answer *answer_builds_with_nothing(fake *f, const job *work)
 {
     (void)f;
-    return work->kind == TASK_BUILD ? json_object() : NULL;
+    return work->kind == TASK_BUILD ? fake_answer(work->a, (task_answer){0}) : NULL;
 }
 
 static void an_empty_outcome_is_no_pass(UNUSED_STATE)
@@ -69,11 +73,11 @@ static void an_empty_outcome_is_no_pass(UNUSED_STATE)
     assert_string_equal(fake_sweep(&f, THREE_BUILDS), "worker-lost worker-lost worker-lost");
 }
 
-static json_t *pass_then_err_then_interrupt(fake *f, const job *work)
+static task_answer *pass_then_err_then_interrupt(fake *f, const job *work)
 {
     if (work->kind == TASK_BUILD && f->of_kind[TASK_BUILD] == 2) {
         raise(SIGINT);
-        return fake_outcome(CAUSE_DISK_FULL, true);
+        return fake_outcome(work->a, CAUSE_DISK_FULL, true);
     }
     return NULL;
 }
@@ -90,10 +94,10 @@ static void a_resumed_run_keeps_its_verdicts_and_tries_its_errors_again(UNUSED_S
     fake again = {.a = a, .state = f.state, .slots = 1};
     assert_string_equal(fake_sweep(&again, THREE_BUILDS), "pass pass pass");
     assert_int_equal(again.of_kind[TASK_BUILD], 2);
-    assert_int_equal(document_number(again.run, "run"), 1);
+    assert_int_equal(again.run->number, 1);
 }
 
-static json_t *break_the_store(fake *f, const job *work)
+static task_answer *break_the_store(fake *f, const job *work)
 {
     if (work->kind == TASK_BUILD && f->of_kind[TASK_BUILD] == 2) {
         sqlite3 *db = NULL;
@@ -116,7 +120,7 @@ static void a_verdict_that_cannot_be_stored_stops_the_run_and_leaves_no_half(UNU
     assert_string_equal(fake_sweep(&f, THREE_BUILDS), "pass pending pending");
     assert_false(f.finished);
     assert_contains(f.err.text, "injected");
-    assert_int_equal(json_array_size(json_object_get(f.run, "builds")), 1);
+    assert_int_equal(f.run->builds.count, 1);
 }
 
 int main(void)

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
+#include "base/file.h"
 #include "base/process.h"
+#include "source/source.h"
 
 static const char functions[] = "commit() { echo \"$2\" >\"$1/file\"; git -C \"$1\" add -A; git -C "
                                 "\"$1\" commit -qm \"$2\"; }\n"
@@ -20,8 +23,8 @@ int stage_setup(void **state)
         "GIT_DIR",  "GIT_WORK_TREE",    "GIT_INDEX_FILE",   "GIT_CONFIG_GLOBAL", "XDG_CONFIG_HOME",
         "SUDO_UID", "GIT_CONFIG_COUNT", "GITHUB_WORKSPACE", "CI_PROJECT_DIR"};
     arena *a = arena_new();
-    stage *s = arena_alloc(a, 1, sizeof *s);
-    *s = (stage){a, path_join(a, path_real(a, unit_folder(a)), "with space")};
+    playground *s = arena_alloc(a, 1, sizeof *s);
+    *s = (playground){a, path_join(a, path_real(a, unit_folder(a)), "with space")};
     *state = s;
     unit_file(a, s->root, ".gitconfig", settings);
     for (size_t i = 0; i < COUNT_OF(inherited); i++) {
@@ -36,11 +39,11 @@ int stage_setup(void **state)
 
 int stage_teardown(void **state)
 {
-    arena_free(((stage *)*state)->a);
+    arena_free(((playground *)*state)->a);
     return 0;
 }
 
-const char *shell(const stage *s, const char *script)
+const char *shell(const playground *s, const char *script)
 {
     process_spec spec = {.folder = s->root};
     const char *output = NULL;
@@ -52,7 +55,7 @@ const char *shell(const stage *s, const char *script)
     return text_trim(s->a, output);
 }
 
-static bool resolve(source *out, const stage *s, source_request request, error *err)
+static bool resolve(source *out, const playground *s, source_request request, error *err)
 {
     request.url = strchr(request.url, ':') ? request.url : path_join(s->a, s->root, request.url);
     request.state = path_join(s->a, s->root, request.state ? request.state : "state");
@@ -61,7 +64,7 @@ static bool resolve(source *out, const stage *s, source_request request, error *
     return source_resolve(out, s->a, &request, err);
 }
 
-source resolved(const stage *s, source_request request)
+source resolved(const playground *s, source_request request)
 {
     source direct;
     source carried = {0};
@@ -69,13 +72,12 @@ source resolved(const stage *s, source_request request)
     if (!resolve(&direct, s, request, &err)) {
         fail_msg("%s", err.text);
     }
-    document_to_record(&carried, s->a,
-                       document_own(s->a, document_from_record(&direct, source_fields)),
-                       source_fields);
+    record_from_json(&carried, s->a, document_own(s->a, record_to_json(&direct, source_fields)),
+                     source_fields);
     return carried;
 }
 
-const char *refused(const stage *s, source_request request, status expected)
+const char *refused(const playground *s, source_request request, status expected)
 {
     source ignored;
     error err;
@@ -84,7 +86,7 @@ const char *refused(const stage *s, source_request request, status expected)
     return text_copy(s->a, err.text);
 }
 
-void check_out(const stage *s, const source *pinned)
+void check_out(const playground *s, const source *pinned)
 {
     error err;
     if (!source_checkout(pinned, path_join(s->a, s->root, "out"), &err)) {

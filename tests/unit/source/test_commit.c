@@ -2,9 +2,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "source/source.h"
 #include "stage.h"
 
-static void check_out_origin(const stage *s, const char *url, const char *ref)
+static void check_out_origin(const playground *s, const char *url, const char *ref)
 {
     source pinned = resolved(s, (source_request){.url = url, .ref = ref});
     check_out(s, &pinned);
@@ -12,12 +14,12 @@ static void check_out_origin(const stage *s, const char *url, const char *ref)
 
 static void a_checkout_is_a_clean_repository(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "cd origin; mkdir -p a/b; echo x >a/b/run; chmod +x a/b/run; ln -s a/b/run link\n"
              "echo '*.bat text eol=crlf' >.gitattributes; echo x >x.bat; commit . three\n"
              "git config --global core.autocrlf true");
     source pinned = resolved(s, (source_request){.url = "origin", .subdir = "a/b"});
-    assert_string_equal(pinned.kind, "commit");
+    assert_int_equal(pinned.kind, SOURCE_COMMIT);
     assert_string_equal(pinned.ref, "HEAD");
     assert_string_equal(pinned.subject, "three");
     assert_prints(s, "git -C origin rev-parse HEAD^{tree}", pinned.tree);
@@ -39,7 +41,7 @@ static void a_checkout_is_a_clean_repository(void **state)
 
 static void refs_of_every_kind_resolve(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *first = shell(s, "cd origin; git branch old v1; git tag light v1^{}\n"
                                  "git clone -q . ../clone; git rev-parse v1^{}");
     const char *refs[] = {
@@ -55,7 +57,7 @@ static void refs_of_every_kind_resolve(void **state)
 
 static void unknown_names_get_a_suggestion(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "mkdir origin/cuda; touch origin/cuda/k.cu; commit origin three; git init -q empty");
     const struct {
         source_request request;
@@ -77,7 +79,7 @@ static void unknown_names_get_a_suggestion(void **state)
 
 static void bare_linked_and_detached_repositories_work(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "git clone -q --bare origin bare.git\n"
              "git -C origin worktree add -q --detach ../linked; commit linked stray");
     check_out_origin(s, "bare.git", NULL);
@@ -91,7 +93,7 @@ static void bare_linked_and_detached_repositories_work(void **state)
 
 static void a_shallow_clone_works_and_may_deepen(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "commit origin three; git clone -q --no-local --depth 1 origin shallow");
     check_out_origin(s, "shallow", NULL);
     assert_prints(s, "cd out; git fsck --no-dangling; git log --format=%s", "three");
@@ -103,7 +105,7 @@ static void a_shallow_clone_works_and_may_deepen(void **state)
 
 static void a_partial_clone_gives_what_it_has(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "git -C origin config uploadpack.allowFilter true\n"
              "git clone -q --no-local --filter=blob:none origin partial");
     check_out_origin(s, "partial", NULL);
@@ -117,7 +119,7 @@ static void a_partial_clone_gives_what_it_has(void **state)
 
 static void a_pin_outlives_its_origin(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     source before = resolved(s, (source_request){.url = "origin"});
     shell(s, "cd origin; git reset -q --hard v1; commit . other; git tag -d v1; git tag v2");
     check_out_origin(s, "origin", NULL);
@@ -129,7 +131,7 @@ static void a_pin_outlives_its_origin(void **state)
 
 static void only_new_objects_are_copied(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *count = "git -C state/mirrors/*.git count-objects -v | grep in-pack";
     resolved(s, (source_request){.url = "origin"});
     resolved(s, (source_request){.url = "origin"});
@@ -150,7 +152,7 @@ static void a_damaged_mirror_heals(void **state)
         "for f in objects/pack/*.pack; do chmod +w $f; truncate -s 40 $f; done",
         "for f in objects/pack/*.idx; do chmod +w $f; echo junk >$f; done",
     };
-    const stage *s = *state;
+    const playground *s = *state;
     resolved(s, (source_request){.url = "origin"});
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
         shell(s, text_format(s->a, "cd state/mirrors/*.git; %s", damages[i]));
@@ -161,7 +163,7 @@ static void a_damaged_mirror_heals(void **state)
 
 static void several_processes_share_one_mirror(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     pid_t children[4];
     for (size_t i = 0; i < COUNT_OF(children); i++) {
         children[i] = fork();
@@ -185,7 +187,7 @@ static void several_processes_share_one_mirror(void **state)
 
 static void changes_and_lfs_pointers_are_warned_of(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     source_request request = {.url = "origin", .state = "origin/.cusweep"};
     assert_int_equal(resolved(s, request).warnings.count, 0);
     shell(s, "echo 'version https://git-lfs.github.com/spec/v1' >origin/big\n"
@@ -210,7 +212,7 @@ static void need_root(void)
 /* One commit, no branch, a shallow submodule, and all of it the runner's. */
 static void a_checkout_of_a_ci_service_works(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     need_root();
     shell(s, "new lib; commit lib newer; git -C origin submodule -q add ../lib; commit origin top\n"
              "git init -q job; cd job; git remote add origin \"$HOME/origin\"\n"
@@ -244,7 +246,7 @@ static void a_checkout_of_a_ci_service_works(void **state)
 
 static void another_users_repository_needs_trust(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     need_root();
     source_request request = {.url = "origin"};
     shell(s, "chown -R 12345 origin");

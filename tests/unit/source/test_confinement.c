@@ -1,4 +1,5 @@
 /* Links and ".." in a source reach nothing outside it. "outside" stands for all that is not. */
+#include "source/source.h"
 #include "stage.h"
 
 /* `tree NAME...` makes a tree from MODE:NAME:ID entries without git's checks, and `publish` makes
@@ -13,7 +14,7 @@
     "text=$(blob theirs); folder=$(tree 100644:file:$text); link=$(blob \"$HOME/outside\")\n"      \
     "head=$(git rev-parse HEAD)\n"
 
-static void assert_outside_untouched(const stage *s)
+static void assert_outside_untouched(const playground *s)
 {
     assert_prints(s, "ls -A outside; cat outside/file", "file\nmine");
 }
@@ -31,7 +32,7 @@ static void crafted_trees_are_refused(void **state)
         {"120000:.gitmodules:$link", "is a link"},
         {"100644:.gitmodules:$(blob '[Include] path = ../outside/file')", "includes another file"},
     };
-    const stage *s = *state;
+    const playground *s = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *entry = text_replace(s->a, cases[i][0], "$HOME", "\"$HOME\"");
         shell(s, text_format(s->a, "%spublish $(tree %s)", CRAFT, entry));
@@ -43,7 +44,7 @@ static void crafted_trees_are_refused(void **state)
 
 static void links_are_kept_and_never_followed(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "mkdir outside plain plain/src; echo mine >outside/file; cd plain\n"
              "ln -s ../outside up; ln -s \"$HOME/outside/file\" src/absolute; ln -s ../src src/in\n"
              "cp -a . ../origin; cd ..; commit origin links; touch -d 2001-01-01 outside/file");
@@ -73,7 +74,7 @@ static void links_are_kept_and_never_followed(void **state)
 /* Each case would find the commit in "outside", if it looked there. */
 static void a_submodule_is_not_taken_from_outside(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "new outside; cd origin; git remote add origin https://example.invalid/origin\n"
              "git update-index --add --cacheinfo 160000,$(git -C ../outside rev-parse HEAD),a/lib\n"
              "git config -f .gitmodules submodule.../../../outside/.git.path a/lib\n"

@@ -1,4 +1,5 @@
 /* The forms that git gives a repository, and checkouts that must equal git's own. */
+#include "source/source.h"
 #include "stage.h"
 
 #define LISTING "cd out; find . -name .git -prune -o ! -type d -print | LC_ALL=C sort | xargs"
@@ -22,7 +23,7 @@ static void every_form_of_index_is_read(void **state)
         "truncate -s -20 .git/index; truncate -s +20 .git/index",
         "git config core.repositoryFormatVersion 1; git config extensions.preciousObjects true",
     };
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "cd origin; mkdir build docs; touch build/kept.o docs/page; commit . three\n"
              "echo '*.o' >.gitignore; commit . four");
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -44,7 +45,7 @@ static void every_form_of_index_is_read(void **state)
 
 static void a_submodule_may_have_a_split_index(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "new inner; cd origin; git submodule -q add ../inner; commit . three\n"
              "git update-index --split-index; git -C inner update-index --split-index");
     assert_int_equal(resolved(s, (source_request){.url = "origin"}).warnings.count, 0);
@@ -56,7 +57,7 @@ static void a_submodule_may_have_a_split_index(void **state)
 
 static void attributes_act_as_they_do_for_git(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "cd origin; mkdir -p +a/b; echo '*.bat eol=crlf\n*.h ident' >.gitattributes\n"
              "echo '*.txt text eol=crlf' >+a/.gitattributes\n"
              "for name in +a.bat z.bat +a/+b.txt +a/b/c.txt +a.h z.h; do echo '$Id$' >$name; done\n"
@@ -68,7 +69,7 @@ static void attributes_act_as_they_do_for_git(void **state)
 
 static void lfs_content_comes_from_the_clone(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const source_request request = {.url = "origin"};
     shell(s, LFS "cd origin; mkdir lib; lfs logo.png; rm -r .git/lfs; lfs lib/libfast.a; lfs z.h\n"
                  "commit . three");

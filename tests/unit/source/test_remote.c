@@ -5,7 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/document.h"
+#include "base/file.h"
 #include "base/process.h"
+#include "source/source.h"
 #include "stage.h"
 
 typedef struct {
@@ -24,7 +27,7 @@ static void stop_server(void *object)
     running->id = 0;
 }
 
-static server *serve(const stage *s)
+static server *serve(const playground *s)
 {
     static const char *const inherited[] = {"https_proxy",   "HTTPS_PROXY", "no_proxy",
                                             "NO_PROXY",      "all_proxy",   "ALL_PROXY",
@@ -59,7 +62,7 @@ static server *serve(const stage *s)
     return running;
 }
 
-static const char *subject(const stage *s, const char *url, const char *ref)
+static const char *subject(const playground *s, const char *url, const char *ref)
 {
     source pinned = resolved(s, (source_request){.url = url, .ref = ref});
     check_out(s, &pinned);
@@ -69,7 +72,7 @@ static const char *subject(const stage *s, const char *url, const char *ref)
 
 static void a_mirror_follows_its_remote(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     shell(s, "git -C origin branch topic v1; git -C origin tag nightly");
     source before = resolved(s, (source_request){.url = url});
@@ -90,7 +93,7 @@ static void a_mirror_follows_its_remote(void **state)
 
 static void only_what_is_new_is_fetched(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     subject(s, url, NULL);
     shell(s, "rm requests");
@@ -103,7 +106,7 @@ static void only_what_is_new_is_fetched(void **state)
 
 static void commits_on_no_branch_are_fetched(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     const char *id = shell(s, "cd origin; git checkout -q --detach; commit . seven\n"
                               "git update-ref refs/pull/7/head HEAD; commit . eight\n"
@@ -117,7 +120,7 @@ static void commits_on_no_branch_are_fetched(void **state)
 
 static void without_the_remote_only_a_known_commit_resolves(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     server *running = serve(s);
     source_request request = {.url = running->url};
     const char *commit = resolved(s, request).commit;
@@ -138,7 +141,7 @@ static void a_damaged_mirror_is_fetched_again(void **state)
         "rm -f objects/pack/*",
         "for f in objects/pack/*.pack; do chmod +w $f; truncate -s 40 $f; done",
     };
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     subject(s, url, NULL);
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
@@ -150,7 +153,7 @@ static void a_damaged_mirror_is_fetched_again(void **state)
 /* The newest commit's files are whole, but `git describe` in a build would fail. */
 static void damage_to_old_history_heals_too(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     shell(s, "git -C origin tag -d v1");
     subject(s, url, NULL);
@@ -164,7 +167,7 @@ static void damage_to_old_history_heals_too(void **state)
 /* The server sends the new file as a change to the old one, which no reference shows as damaged. */
 static void a_damaged_base_of_a_change_heals(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     shell(s, "seq 50000 >origin/numbers; commit origin three");
     subject(s, url, NULL);
@@ -177,7 +180,7 @@ static void a_damaged_base_of_a_change_heals(void **state)
 
 static void credentials_reach_submodules_and_nothing_else(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *address = serve(s)->address;
     shell(s, "new leaf; new lib; git -C lib submodule -q add ../leaf; commit lib lib\n"
              "git -C origin submodule -q add ../lib; commit origin top");
@@ -186,9 +189,8 @@ static void credentials_reach_submodules_and_nothing_else(void **state)
     check_out(s, &pinned);
     assert_string_equal(pinned.url, text_format(s->a, "https://%s/private/origin", address));
     assert_prints(s, "cat out/lib/leaf/file; git -C out status --porcelain", "leaf");
-    unit_file(
-        s->a, s->root, "state/record",
-        document_dump(s->a, document_own(s->a, document_from_record(&pinned, source_fields))));
+    unit_file(s->a, s->root, "state/record",
+              document_dump(s->a, document_own(s->a, record_to_json(&pinned, source_fields))));
     const struct {
         const char *password;
         status status;
@@ -207,7 +209,7 @@ static void credentials_reach_submodules_and_nothing_else(void **state)
 
 static void a_remote_may_not_name_a_local_submodule(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     shell(s, "new lib; git -C origin submodule -q add \"$PWD/lib\"; commit origin top");
     assert_contains(refused(s, (source_request){.url = url}, STATUS_NO_ANSWER),
@@ -216,7 +218,7 @@ static void a_remote_may_not_name_a_local_submodule(void **state)
 
 static void the_certificate_must_be_trusted(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *url = serve(s)->url;
     unsetenv("SSL_CERT_FILE");
     assert_contains(refused(s, (source_request){.url = url}, STATUS_NO_ANSWER), "GIT_SSL_CAINFO");
@@ -228,7 +230,7 @@ static void the_certificate_must_be_trusted(void **state)
 
 static void the_proxy_comes_from_the_environment(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const server *running = serve(s);
     const char *proxy = text_format(s->a, "http://%s", running->proxy);
     const char *cases[][3] = {

@@ -1,3 +1,4 @@
+#include "source/source.h"
 #include "stage.h"
 
 #define LISTING "cd out; find . -name .git -prune -o ! -type d -print | LC_ALL=C sort | xargs"
@@ -6,14 +7,14 @@ static const source_request worktree = {.url = "origin", .worktree = true, .stat
 
 static void a_worktree_has_what_git_would_add(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "cd origin; mkdir build; touch gone build/kept kept.o; commit . three\n"
              "printf 'build/\\n*.o\\n' >.gitignore; mkdir -p src/empty; rm gone\n"
              "touch build/made new.o src/new.cu src/new.o; echo edited >file");
     source pinned = resolved(s, worktree);
     shell(s, "echo later >origin/file");
     check_out(s, &pinned);
-    assert_string_equal(pinned.kind, "worktree");
+    assert_int_equal(pinned.kind, SOURCE_WORKTREE);
     assert_int_equal(pinned.warnings.count, 0);
     assert_prints(s, "git -C origin rev-parse HEAD", pinned.commit);
     assert_prints(s, "git -C out rev-parse HEAD", pinned.commit);
@@ -26,7 +27,7 @@ static void a_worktree_has_what_git_would_add(void **state)
 
 static void a_clean_worktree_is_its_commit(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "mkdir origin/empty");
     source pinned = resolved(s, worktree);
     check_out(s, &pinned);
@@ -37,7 +38,7 @@ static void a_clean_worktree_is_its_commit(void **state)
 
 static void a_worktree_needs_no_commit_and_takes_no_ref(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "git init -q fresh; touch fresh/k.cu");
     source pinned = resolved(s, (source_request){.url = "fresh", .worktree = true, .ref = "v1"});
     check_out(s, &pinned);
@@ -49,13 +50,13 @@ static void a_worktree_needs_no_commit_and_takes_no_ref(void **state)
 
 static void a_folder_is_kept_as_it_is(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "mkdir -p plain/empty plain/src; cd plain; echo '*.o' >.gitignore; touch x.o run\n"
              "chmod +x run; ln -s /nowhere dangling; ln -s src folder; mkfifo pipe\n"
              "echo '* text eol=crlf' >.gitattributes; echo x >src/k.cu; touch 'a\\b' git~1");
     source pinned = resolved(s, (source_request){.url = "plain", .subdir = "empty"});
     check_out(s, &pinned);
-    assert_string_equal(pinned.kind, "folder");
+    assert_int_equal(pinned.kind, SOURCE_FOLDER);
     assert_null(pinned.commit);
     assert_prints(s, "rm plain/pipe; diff -r --no-dereference plain out; test -x out/run", "");
     assert_contains(refused(s, (source_request){.url = "plain", .ref = "main"}, STATUS_USAGE),
@@ -66,7 +67,7 @@ static void a_folder_is_known_by_its_content(void **state)
 {
     static const char *const changes[] = {"chmod +x k.cu", "echo y >k.cu", "mv k.cu j.cu",
                                           "mkdir empty", "ln -s j.cu link"};
-    const stage *s = *state;
+    const playground *s = *state;
     source_request request = {.url = "b", .state = "b/.cusweep"};
     shell(s, "mkdir a b; echo x >a/k.cu; echo x >b/k.cu; touch -d 2001-01-01 b/k.cu");
     const char *tree = resolved(s, (source_request){.url = "a"}).tree;
@@ -81,11 +82,11 @@ static void a_folder_is_known_by_its_content(void **state)
 
 static void a_folder_inside_a_repository_is_plain(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     shell(s, "mkdir origin/inner; touch origin/inner/k.cu");
     source pinned = resolved(s, (source_request){.url = "origin/inner"});
     check_out(s, &pinned);
-    assert_string_equal(pinned.kind, "folder");
+    assert_int_equal(pinned.kind, SOURCE_FOLDER);
     assert_prints(s, "ls -A out", "k.cu");
 }
 

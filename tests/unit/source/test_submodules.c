@@ -1,9 +1,10 @@
+#include "source/source.h"
 #include "stage.h"
 
 #define FILES "cat out/file out/third/lib/file out/third/lib/deep/file | xargs"
 
 /* origin holds lib at third/lib, which holds leaf at deep; both by relative URLs. */
-static void nest(const stage *s)
+static void nest(const playground *s)
 {
     shell(s, "new leaf; new lib; git -C lib submodule -q add ../leaf deep; commit lib lib\n"
              "git -C lib tag -am release lib-1\n"
@@ -13,7 +14,7 @@ static void nest(const stage *s)
 
 static void nested_submodules_are_checked_out(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     nest(s);
     source pinned = resolved(s, (source_request){.url = "origin", .subdir = "third/lib/deep"});
     assert_int_equal(pinned.warnings.count, 0);
@@ -31,7 +32,7 @@ static void nested_submodules_are_checked_out(void **state)
 
 static void relative_urls_start_from_the_clones_origin(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     nest(s);
     shell(s, "git clone -q origin far/away/clone");
     source pinned = resolved(s, (source_request){.url = "far/away/clone"});
@@ -44,7 +45,7 @@ static void relative_urls_start_from_the_clones_origin(void **state)
 
 static void initialised_submodules_need_no_origin(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     nest(s);
     shell(s, "rm -rf lib leaf; commit origin/third/lib unpushed; commit origin top");
     source pinned = resolved(s, (source_request){.url = "origin"});
@@ -58,7 +59,7 @@ static void initialised_submodules_need_no_origin(void **state)
 
 static void a_worktree_has_its_dirty_submodules(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     source_request request = {.url = "origin", .worktree = true};
     nest(s);
     const char *clean = resolved(s, request).tree;
@@ -77,7 +78,7 @@ static void a_worktree_has_its_dirty_submodules(void **state)
 
 static void a_submodule_that_git_skips_is_left_empty(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     nest(s);
     shell(s, "cd origin; git config -f .gitmodules submodule.library.update none; commit . off\n"
              "git rm -q .gitmodules; commit . unlisted; git clone -q . ../clone");
@@ -92,7 +93,7 @@ static void a_submodule_that_git_skips_is_left_empty(void **state)
 
 static void a_submodule_that_no_build_needs_can_be_skipped(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     nest(s);
     shell(s, "git clone -q origin clone");
     source_request request = {.url = "clone"};
@@ -116,7 +117,7 @@ static void a_submodule_that_no_build_needs_can_be_skipped(void **state)
 
 static void the_original_is_never_written_to(void **state)
 {
-    const stage *s = *state;
+    const playground *s = *state;
     const char *everything = "find origin -printf '%p %i %n %s %m %T@ %C@\\n' | sort";
     nest(s);
     /* Stale times tempt a status check to refresh the index. */

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "source/proxy.h"
 #include "source/url.h"
 #include "unit.h"

@@ -42,7 +42,8 @@ static int replace_allocator(UNUSED_STATE)
 static store *store_with_a_run(arena *a)
 {
     static const char text[] = "source: .\nmatrix: {gcc: 12, cuda: 12.4, gencode: [80, 90]}\n";
-    const source pinned = {.url = "/x", .ref = "HEAD", .kind = "folder", .tree = "1", .subdir = ""};
+    const source pinned = {
+        .url = "/x", .ref = "HEAD", .kind = SOURCE_FOLDER, .tree = "1", .subdir = ""};
     matrix m;
     grid g;
     run_start begun;
@@ -61,24 +62,23 @@ static bool decide_both(arena *a, store *s, error *err)
 {
     const toolset tools = {0};
     decision made = {.result = {.verdict = VERDICT_PASS}, .tools = &tools};
-    bool stored =
-        store_begin(s, err) &&
-        store_add_build(&made.build_id, s, 1, &(text_list){0}, "a.log", &(usage){0}, err) &&
-        store_decide(s, 1, &made, err);
+    bool stored = store_begin(s, err) &&
+                  store_add_build(&made.build_id, s, &(run_build){.run = 1, .log = "a.log"}, err) &&
+                  store_decide(s, 1, &made, err);
     store_recall(standing_new(a, s, &(source){0}), a, &(decision){.inputs = "digest"});
     made.cell = 1;
     return store_end(s, stored && store_decide(s, 1, &made, err), err);
 }
 
-static double count_rows(arena *a, store *s)
+static long count_rows(store *s)
 {
     error err;
-    const json_t *rows = query(a, s,
-                               "SELECT (SELECT count(*) FROM builds) + (SELECT count(*) FROM cells "
-                               "WHERE verdict = 'pass') AS n",
-                               NULL, &err);
-    assert_non_null(rows);
-    return document_number(json_array_get(rows, 0), "n");
+    long count = 0;
+    assert_true(query_number(&count, s,
+                             "SELECT (SELECT count(*) FROM builds) + (SELECT count(*) FROM cells "
+                             "WHERE verdict = 'pass')",
+                             NULL, &err));
+    return count;
 }
 
 static bool try_writing(arena *a, store *s)
@@ -94,24 +94,37 @@ static bool try_writing(arena *a, store *s)
         assert_contains(err.text, "out of memory");
     }
     long seen = heap.seen;
-    assert_int_equal(count_rows(a, s), stored ? 3 : 0);
+    assert_int_equal(count_rows(s), stored ? 3 : 0);
     assert_true(query_script(
         s, "UPDATE cells SET verdict = 'pending', build = NULL; DELETE FROM builds", &err));
     heap.seen = seen;
     return stored;
 }
 
+static const char *text_of(arena *a, const run_record *run)
+{
+    buffer text = {0};
+    buffer_print(a, &text, "%s",
+                 document_dump(a, document_own(a, record_to_json(run, run_fields))));
+    EACH(c, &run->cells) {
+        buffer_print(a, &text, "%s",
+                     document_dump(a, document_own(a, record_to_json(c, run_cell_fields))));
+    }
+    return text.data;
+}
+
 static bool try_reading(arena *a, store *s)
 {
     error err;
-    const json_t *run = store_read_run(a, s, 1, &(baseline){0}, &err);
+    const run_record *run = store_read_run(a, s, 1, &(baseline){0}, &err);
     heap.nth = 0;
     long seen = heap.seen;
     if (heap.persistent && !sqlite3_get_autocommit(s->db)) {
         assert_true(query_script(s, "ROLLBACK", &err));
     }
     if (run) {
-        assert_true(json_equal(run, store_read_run(a, s, 1, &(baseline){0}, &err)));
+        assert_string_equal(text_of(a, run),
+                            text_of(a, store_read_run(a, s, 1, &(baseline){0}, &err)));
     } else {
         assert_contains(err.text, "out of memory");
     }

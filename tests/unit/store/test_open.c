@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "store/store.h"
 #include "unit.h"
 

@@ -1,8 +1,8 @@
 /* Boxes in a grid: some values of each axis, in all their combinations. */
-#ifndef CUSWEEP_REPORT_BOX_H
-#define CUSWEEP_REPORT_BOX_H
+#ifndef CUSWEEP_HISTORY_BOX_H
+#define CUSWEEP_HISTORY_BOX_H
 
-#include "report/table.h"
+#include "history/table.h"
 
 typedef struct {
     const size_t *ranks; /* as in a table's entry */

@@ -1,4 +1,4 @@
-#include "diagnose/cause.h"
+#include "model/cause.h"
 
 #include "base/text.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/claim.h"
-#include "report/derive.h"
+#include "history/claim.h"
+#include "history/history.h"
 
 enum {
     MOST_CLAIMS = 12,
@@ -174,11 +174,6 @@ static int by_place(const void *left, const void *right, void *layout)
     return box_compare(layout, ((const entry *)left)->ranks, ((const entry *)right)->ranks);
 }
 
-static bool is_open(verdict v)
-{
-    return v == VERDICT_PENDING || v == VERDICT_ERROR;
-}
-
 /* Sorts the table. A place where one cell passes and another does not is not claimed. */
 static point_list passing_points(arena *a, table *layout)
 {
@@ -189,7 +184,7 @@ static point_list passing_points(arena *a, table *layout)
         bool refuted = false;
         for (; e < end && box_compare(layout, e->ranks, here.ranks) == 0; e++) {
             here.cells += e->verdict == VERDICT_PASS;
-            refuted |= e->verdict != VERDICT_PASS && !is_open(e->verdict);
+            refuted |= verdict_is_bad(e->verdict);
         }
         if (here.cells > 0 && !refuted) {
             LIST_ADD(a, &points, here);
@@ -198,17 +193,17 @@ static point_list passing_points(arena *a, table *layout)
     return points;
 }
 
-void derive_support(json_t *run, const table *t)
+void derive_support(run_record *run, arena *lasting, const table *t)
 {
     SCOPED_ARENA(a);
     table layout = table_exact(a, t);
     const subject s = {&layout, passing_points(a, &layout)};
     wording said = best_wording(a, &s);
     size_t passes = 0;
-    size_t open = json_array_size(json_object_get(run, "cells")) - t->count;
+    size_t open = run->cells.count - t->count;
     for (size_t i = 0; i < t->count; i++) {
         passes += t->items[i].verdict == VERDICT_PASS;
-        open += is_open(t->items[i].verdict);
+        open += !verdict_is_decided(t->items[i].verdict);
     }
     text_list sentences = {0};
     text_list_extend(a, &sentences, &said.sentences);
@@ -224,6 +219,7 @@ void derive_support(json_t *run, const table *t)
             a, &sentences,
             text_format(a, "%zu %s no answer.", open, open == 1 ? "cell has" : "cells have"));
     }
-    json_object_set_new(run, "support",
-                        json_pack("{so}", "sentences", document_strings(&sentences)));
+    EACH(sentence, &sentences) {
+        text_list_add(lasting, &run->support, text_copy(lasting, *sentence));
+    }
 }

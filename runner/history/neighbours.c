@@ -1,14 +1,20 @@
 /* The grid as evidence: what a failure's passing neighbours say about it. */
 #include <stdint.h>
 
-#include "report/derive.h"
+#include "history/history.h"
 
 /* Comparing every failure with every pass is left out beyond this many pairs. */
 #define MOST_COMPARISONS 50000000U
 
 typedef struct {
+    const entry **items;
+    size_t count;
+} line;
+
+typedef struct {
+    arena *a; /* the run's */
     const table *t;
-    json_t *lines; /* the passing cells that agree on all axes but one */
+    text_map *lines; /* the passing cells that agree on all axes but one */
 } passes;
 
 /* An error that looks like the project's own, and the cause when it vanishes in one direction. */
@@ -33,20 +39,21 @@ static const char *line_key(arena *a, const table *t, const entry *e, size_t fre
     return key.data;
 }
 
-static passes index_passes(arena *a, const table *t)
+static text_map *index_passes(arena *a, const table *t)
 {
-    passes found = {t, document_own(a, json_object())};
-    for (size_t i = 0; i < t->count; i++) {
+    text_map *lines = map_new(a);
+    EACH(e, t) {
         SCOPED_ARENA(scratch);
-        for (size_t axis = 0; axis < t->axes.count && t->items[i].verdict == VERDICT_PASS; axis++) {
-            const char *key = line_key(scratch, t, &t->items[i], axis);
-            if (!json_object_get(found.lines, key)) {
-                json_object_set_new(found.lines, key, json_array());
+        for (size_t axis = 0; axis < t->axes.count && e->verdict == VERDICT_PASS; axis++) {
+            const char *key = line_key(scratch, t, e, axis);
+            if (!map_has(lines, key)) {
+                map_set(lines, key, arena_alloc(a, 1, sizeof(line)));
             }
-            json_array_append_new(json_object_get(found.lines, key), json_integer((json_int_t)i));
+            line *same = map_get(lines, key);
+            LIST_ADD(a, same, e);
         }
     }
-    return found;
+    return lines;
 }
 
 /* Fewest axes changed; then the target kept, as nobody swaps a GPU; then the fewest steps. */
@@ -96,10 +103,10 @@ typedef struct {
 static along look_along(const passes *p, const entry *e, size_t axis)
 {
     SCOPED_ARENA(scratch);
-    const json_t *line = json_object_get(p->lines, line_key(scratch, p->t, e, axis));
+    const line *same = map_get(p->lines, line_key(scratch, p->t, e, axis));
     along seen = {0};
-    for (size_t i = 0; i < json_array_size(line); i++) {
-        const entry *other = &p->t->items[json_integer_value(json_array_get(line, i))];
+    for (size_t i = 0; same && i < same->count; i++) {
+        const entry *other = same->items[i];
         seen.nearest = nearer(p->t, e, seen.nearest, other);
         seen.above |= other->ranks[axis] > e->ranks[axis];
         seen.below |= other->ranks[axis] < e->ranks[axis];
@@ -107,23 +114,21 @@ static along look_along(const passes *p, const entry *e, size_t axis)
     return seen;
 }
 
-static void attribute(const table *t, const entry *e, const along *seen)
+static void attribute(arena *a, const table *t, const entry *e, const along *seen)
 {
-    SCOPED_ARENA(a);
     for (size_t i = 0; i < COUNT_OF(verdicts_of_the_grid); i++) {
         long axis = text_list_find(&t->axes, verdicts_of_the_grid[i].axis);
         if (axis >= 0 && seen[axis].above != seen[axis].below &&
             seen[axis].above == verdicts_of_the_grid[i].passes_above) {
             const char *label =
                 table_label(a, t->axes.items[axis], t->values[axis].items[e->ranks[axis]]);
-            json_object_set(e->cell, "cause_in_log", json_object_get(e->cell, "cause"));
-            document_set_text(e->cell, "cause", cause_id(verdicts_of_the_grid[i].cause));
-            document_set_text(
-                e->cell, "advice",
+            e->cell->cause_in_log = e->cell->result.cause;
+            e->cell->result.cause = verdicts_of_the_grid[i].cause;
+            e->cell->result.advice =
                 text_format(a,
                             "It looks like a mistake in the source, but the same source %s, with "
                             "nothing else changed. Use that, or adapt the quoted line to %s.",
-                            describe_change(a, t, e, seen[axis].nearest), label));
+                            describe_change(a, t, e, seen[axis].nearest), label);
             return;
         }
     }
@@ -139,8 +144,7 @@ static void examine(const passes *p, const entry *e, bool search_all)
         seen[axis] = look_along(p, e, axis);
         if (seen[axis].nearest) {
             best = nearer(t, e, best, seen[axis].nearest);
-            json_array_append_new(json_object_get(e->cell, "varies_with"),
-                                  json_string(t->axes.items[axis]));
+            text_list_add(p->a, &e->cell->varies_with, t->axes.items[axis]);
         }
     }
     search_all = search_all && !best;
@@ -148,24 +152,22 @@ static void examine(const passes *p, const entry *e, bool search_all)
         best = t->items[i].verdict == VERDICT_PASS ? nearer(t, e, best, &t->items[i]) : best;
     }
     if (best) {
-        json_object_set_new(e->cell, "nearest_pass",
-                            json_pack("{sO ss}", "id", json_object_get(best->cell, "id"), "text",
-                                      describe_change(a, t, e, best)));
+        e->cell->nearest_pass =
+            (nearest_pass){best->cell->id, text_copy(p->a, describe_change(a, t, e, best))};
     }
-    if (text_equal(document_text(e->cell, "cause"), cause_id(CAUSE_SOURCE_ERROR))) {
-        attribute(t, e, seen);
+    if (e->cell->result.cause == CAUSE_SOURCE_ERROR) {
+        attribute(p->a, t, e, seen);
     }
 }
 
-void derive_neighbours(const table *t)
+void derive_neighbours(arena *a, const table *t)
 {
-    SCOPED_ARENA(a);
-    passes p = index_passes(a, t);
-    bool search_all = json_object_size(p.lines) > 0 && t->count * t->count <= MOST_COMPARISONS;
-    for (size_t i = 0; i < t->count; i++) {
-        verdict v = t->items[i].verdict;
-        if (v == VERDICT_FAIL || v == VERDICT_UNPROVEN || v == VERDICT_UNSUPPORTED) {
-            examine(&p, &t->items[i], search_all);
+    SCOPED_ARENA(scratch);
+    const passes p = {a, t, index_passes(scratch, t)};
+    bool search_all = p.lines->keys.count > 0 && t->count * t->count <= MOST_COMPARISONS;
+    EACH(e, t) {
+        if (verdict_is_bad(e->verdict)) {
+            examine(&p, e, search_all);
         }
     }
 }

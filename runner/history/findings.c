@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/derive.h"
+#include "history/history.h"
 
 typedef struct {
     const entry **items;
@@ -32,10 +32,10 @@ static const char *gist(arena *a, const char *evidence)
 
 static const char *reason_of(arena *a, const entry *e)
 {
-    const char *evidence = document_text(e->cell, "evidence");
+    const char *evidence = e->cell->result.evidence;
     /* A refusal is short, and its versions are its point. */
     bool exact = e->verdict == VERDICT_UNSUPPORTED || e->verdict == VERDICT_ERROR;
-    return text_format(a, "%s %s %s", verdict_name(e->verdict), document_text(e->cell, "cause"),
+    return text_format(a, "%s %s %s", verdict_name(e->verdict), cause_id(e->cell->result.cause),
                        exact && evidence ? evidence : gist(a, evidence));
 }
 
@@ -44,21 +44,21 @@ static const char *reason_of(arena *a, const entry *e)
 static void share_attributions(const table *t)
 {
     SCOPED_ARENA(a);
-    json_t *explained = document_own(a, json_object());
-    for (size_t i = 0; i < t->count; i++) {
-        json_t *row = t->items[i].cell;
-        if (json_object_get(row, "cause_in_log")) {
-            json_object_set(explained, gist(a, document_text(row, "evidence")), row);
+    text_map *explained = map_new(a);
+    EACH(e, t) {
+        if (e->cell->cause_in_log) {
+            map_set(explained, gist(a, e->cell->result.evidence), e->cell);
         }
     }
-    for (size_t i = 0; i < t->count && json_object_size(explained) > 0; i++) {
-        json_t *row = t->items[i].cell;
-        bool open = text_equal(document_text(row, "cause"), cause_id(CAUSE_SOURCE_ERROR));
-        const json_t *twin =
-            open ? json_object_get(explained, gist(a, document_text(row, "evidence"))) : NULL;
-        static const char *const copied[] = {"cause", "cause_in_log", "advice"};
-        for (size_t j = 0; twin && j < COUNT_OF(copied); j++) {
-            json_object_set(row, copied[j], json_object_get(twin, copied[j]));
+    for (size_t i = 0; i < t->count && explained->keys.count > 0; i++) {
+        run_cell *c = t->items[i].cell;
+        const run_cell *twin = c->result.cause == CAUSE_SOURCE_ERROR
+                                   ? map_get(explained, gist(a, c->result.evidence))
+                                   : NULL;
+        if (twin) {
+            c->cause_in_log = twin->cause_in_log;
+            c->result.cause = twin->result.cause;
+            c->result.advice = twin->result.advice;
         }
     }
 }
@@ -102,54 +102,42 @@ static const char *describe_extent(arena *a, const table *t, const group *g)
                                   : "across the grid";
 }
 
-static json_t *finding_of(const table *t, const group *g, size_t index)
+static finding finding_of(arena *a, const table *t, const group *g, size_t number)
 {
-    SCOPED_ARENA(a);
-    const json_t *first = g->items[0]->cell;
-    cause why = CAUSE_UNKNOWN;
-    cause_parse(&why, document_text(first, "cause"));
-    json_t *ids = json_array();
-    for (size_t i = 0; i < g->count; i++) {
-        json_array_append(ids, json_object_get(g->items[i]->cell, "id"));
-        json_object_set_new(g->items[i]->cell, "finding", json_integer((json_int_t)index));
+    SCOPED_ARENA(scratch);
+    finding f = {.first = g->items[0]->cell,
+                 .extent = text_copy(a, describe_extent(scratch, t, g))};
+    EACH(e, g) {
+        (*e)->cell->finding = number;
+        LIST_ADD(a, &f.cells, (*e)->cell);
     }
-    json_t *finding = json_pack("{ss ss so}", "title", cause_title(why), "extent",
-                                describe_extent(a, t, g), "cells", ids);
-    static const char *const copied[] = {"verdict", "cause", "evidence",     "advice",
-                                         "log",     "line",  "nearest_pass", "notes"};
-    for (size_t i = 0; i < COUNT_OF(copied); i++) {
-        json_object_set(finding, copied[i], json_object_get(first, copied[i]));
-    }
-    return finding;
+    return f;
 }
 
-void derive_findings(json_t *run, const table *t)
+void derive_findings(run_record *run, arena *a, const table *t)
 {
-    SCOPED_ARENA(a);
+    SCOPED_ARENA(scratch);
     share_attributions(t);
-    json_t *positions = document_own(a, json_object());
+    text_map *reasons = map_new(scratch);
     struct {
         group *items;
         size_t count;
     } groups = {0};
-    for (size_t i = 0; i < t->count; i++) {
-        SCOPED_ARENA(scratch);
-        const entry *e = &t->items[i];
+    EACH(e, t) {
+        SCOPED_ARENA(one);
         if (e->verdict == VERDICT_PASS || e->verdict == VERDICT_PENDING) {
             continue;
         }
-        size_t at = document_position(positions, reason_of(scratch, e));
+        size_t at = map_position(reasons, reason_of(one, e));
         if (at >= groups.count) {
-            LIST_ADD(a, &groups, (group){0});
+            LIST_ADD(scratch, &groups, (group){0});
         }
-        LIST_ADD(a, &groups.items[at], e);
+        LIST_ADD(scratch, &groups.items[at], e);
     }
-    json_t *findings = json_array();
     if (groups.items) {
         qsort(groups.items, groups.count, sizeof *groups.items, most_urgent_first);
     }
     for (size_t i = 0; i < groups.count; i++) {
-        json_array_append_new(findings, finding_of(t, &groups.items[i], i));
+        LIST_ADD(a, &run->findings, finding_of(a, t, &groups.items[i], i + 1));
     }
-    json_object_set_new(run, "findings", findings);
 }

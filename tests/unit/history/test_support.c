@@ -1,35 +1,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/reader.h"
-#include "report/report.h"
+#include "base/document.h"
+#include "history/history.h"
+#include "reader.h"
 #include "unit.h"
 
-static json_t *new_run(arena *a, const char *axes)
+static run_record *new_run(arena *a, const char *axes)
 {
-    text_list names = text_split(a, axes, " ");
-    return document_own(a, json_pack("{so s[]}", "axes", document_strings(&names), "cells"));
+    run_record *run = arena_alloc(a, 1, sizeof *run);
+    run->axes = text_split(a, axes, " ");
+    return run;
 }
 
 /* `place` has a value for each axis; "latest=13.0.88" gives what it resolved to. A verdict of NULL
  * is a cell that --only left out. */
-static void add_cell(json_t *run, const char *place, const char *verdict_text)
+static void add_cell(run_record *run, arena *a, const char *place, const char *verdict_text)
 {
-    SCOPED_ARENA(a);
-    text_list axes = document_texts(a, run, "axes");
+    run_cell c = {
+        .id = place, .need = NEED_DEFAULT, .selected = verdict_text, .result.cause = CAUSE_UNKNOWN};
     text_list values = text_split(a, place, " ");
-    json_t *written = json_object();
-    json_t *resolved = json_object();
-    for (size_t i = 0; i < axes.count; i++) {
+    for (size_t i = 0; i < run->axes.count; i++) {
         text_list sides = text_split(a, values.items[i], "=");
-        document_set_text(written, axes.items[i], sides.items[0]);
-        document_set_text(resolved, axes.items[i], sides.items[sides.count - 1]);
+        pairs_add(a, &c.axes, run->axes.items[i], sides.items[0]);
+        pairs_add(a, &c.resolved, run->axes.items[i], sides.items[sides.count - 1]);
     }
-    json_array_append_new(json_object_get(run, "cells"),
-                          json_pack("{ss so so ss ss ss sb}", "id", place, "axes", written,
-                                    "resolved", resolved, "verdict",
-                                    verdict_text ? verdict_text : "pending", "cause", "unknown",
-                                    "need", "default", "selected", verdict_text != NULL));
+    for (verdict v = 0; v < VERDICT_COUNT; v++) {
+        c.result.verdict = text_equal(verdict_name(v), verdict_text) ? v : c.result.verdict;
+    }
+    LIST_ADD(a, &run->cells, c);
 }
 
 /* Every combination of "9,10 12.4 sm_80,sm_90". */
@@ -51,23 +50,24 @@ static text_list combine(arena *a, const char *lists)
     return places;
 }
 
-static text_list sentences_of(arena *a, json_t *run)
+static text_list sentences_of(arena *a, run_record *run)
 {
-    report_derive(run);
-    return document_texts(a, json_object_get(run, "support"), "sentences");
+    history_derive(run, a);
+    return run->support;
 }
 
 /* Each line is "VERDICT:LISTS". */
 static void assert_says(const char *axes, const char *verdicts, const char *expected)
 {
     SCOPED_ARENA(a);
-    json_t *run = new_run(a, axes);
+    run_record *run = new_run(a, axes);
     text_list lines = text_split(a, verdicts, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         text_list sides = text_split(a, lines.items[i], ":");
         text_list places = combine(a, sides.items[1]);
         for (size_t j = 0; j < places.count; j++) {
-            add_cell(run, places.items[j], text_equal(sides.items[0], "-") ? NULL : sides.items[0]);
+            add_cell(run, a, places.items[j],
+                     text_equal(sides.items[0], "-") ? NULL : sides.items[0]);
         }
     }
     text_list sentences = sentences_of(a, run);
@@ -187,17 +187,17 @@ static long check_random_grid(unsigned seed, int noise)
     static const char *const names[] = {USUAL, USUAL " torch", USUAL " torch mode"};
     SCOPED_ARENA(a);
     size_t extra = seed % COUNT_OF(names);
-    json_t *run = new_run(a, names[extra]);
-    text_list axes = document_texts(a, run, "axes");
+    run_record *run = new_run(a, names[extra]);
+    text_list axes = run->axes;
     json_t *verdicts = random_grid(a, &seed, axes.count, noise);
     long passes = 0;
     long open = 0;
     for (void *at = json_object_iter(verdicts); at; at = json_object_iter_next(verdicts, at)) {
-        const char *outcome = json_string_value(json_object_iter_value(at));
-        passes += text_equal(outcome, "pass");
-        open += text_among(outcome, (const char *const[]){"error", "pending", "-", NULL});
-        if (!text_equal(outcome, "x")) {
-            add_cell(run, json_object_iter_key(at), text_equal(outcome, "-") ? NULL : outcome);
+        const char *word = json_string_value(json_object_iter_value(at));
+        passes += text_equal(word, "pass");
+        open += text_among(word, (const char *const[]){"error", "pending", "-", NULL});
+        if (!text_equal(word, "x")) {
+            add_cell(run, a, json_object_iter_key(at), text_equal(word, "-") ? NULL : word);
         }
     }
     text_list sentences = sentences_of(a, run);

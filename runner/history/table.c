@@ -1,11 +1,11 @@
-#include "report/table.h"
+#include "history/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/version.h"
 #include "matrix/spelling.h"
-#include "matrix/target.h"
+#include "model/target.h"
 
 static int target_order(const void *left, const void *right)
 {
@@ -21,9 +21,9 @@ static void sort_values(text_list *values, size_t axis)
     }
 }
 
-static const char *value_of(const table *t, const json_t *row, size_t axis)
+static const char *value_of(const table *t, const run_cell *row, size_t axis)
 {
-    const char *value = document_text(json_object_get(row, "axes"), t->axes.items[axis]);
+    const char *value = pairs_get(&row->axes, t->axes.items[axis]);
     return value ? value : "";
 }
 
@@ -31,36 +31,32 @@ static const char *value_of(const table *t, const json_t *row, size_t axis)
 static void rank_axis(table *t, arena *a, size_t axis, const char *const *named)
 {
     SCOPED_ARENA(scratch);
-    json_t *ranks = document_own(scratch, json_object());
+    text_map *seen = map_new(scratch);
     text_list *values = &t->values[axis];
     *values = (text_list){0};
     for (size_t i = 0; i < t->count; i++) {
-        if (!json_object_get(ranks, named[i])) {
-            json_object_set_new(ranks, named[i], json_null());
-            text_list_add(a, values, named[i]);
-        }
+        text_list_add_all(a, values, map_add(seen, named[i]) ? named[i] : NULL, NULL);
     }
     sort_values(values, axis);
-    for (size_t i = 0; i < values->count; i++) {
-        json_object_set_new(ranks, values->items[i], json_integer((json_int_t)i));
+    text_map *ranks = map_new(scratch);
+    EACH(value, values) {
+        map_add(ranks, *value);
     }
     for (size_t i = 0; i < t->count; i++) {
-        t->items[i].ranks[axis] = (size_t)document_number(ranks, named[i]);
+        t->items[i].ranks[axis] = map_position(ranks, named[i]);
     }
 }
 
-table table_of(arena *a, const json_t *run)
+table table_of(arena *a, const run_record *run)
 {
-    const json_t *cells = json_object_get(run, "cells");
-    table t = {.axes = document_texts(a, run, "axes")};
+    table t = {.axes = run->axes};
     t.values = arena_alloc(a, t.axes.count, sizeof *t.values);
-    t.items = arena_alloc(a, json_array_size(cells), sizeof *t.items);
-    size_t *ranks = arena_alloc(a, json_array_size(cells) * t.axes.count, sizeof *ranks);
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        json_t *row = json_array_get(cells, i);
-        if (document_flag(row, "selected")) {
-            t.items[t.count++] = (entry){row, ranks + i * t.axes.count,
-                                         verdict_parse(document_text(row, "verdict"))};
+    t.items = arena_alloc(a, run->cells.count, sizeof *t.items);
+    size_t *ranks = arena_alloc(a, run->cells.count * t.axes.count, sizeof *ranks);
+    EACH(c, &run->cells) {
+        if (c->selected) {
+            t.items[t.count] = (entry){c, ranks + t.count * t.axes.count, c->result.verdict};
+            t.count++;
         }
     }
     const char **named = arena_alloc(a, t.count, sizeof *named);
@@ -85,10 +81,9 @@ static void settle_axis(table *t, arena *a, size_t axis)
     bool changed = false;
     for (size_t i = 0; i < t->count; i++) {
         named[i] = t->values[axis].items[t->items[i].ranks[axis]];
-        const char *exact =
-            version_precision(named[i]) < precision
-                ? document_text(json_object_get(t->items[i].cell, "resolved"), t->axes.items[axis])
-                : NULL;
+        const char *exact = version_precision(named[i]) < precision
+                                ? pairs_get(&t->items[i].cell->resolved, t->axes.items[axis])
+                                : NULL;
         if (exact) {
             named[i] = version_cut(a, exact, precision);
             changed = true;
@@ -148,25 +143,23 @@ static const char *place(arena *a, const char *gcc, const char *cuda, const char
 facet_list table_facets(arena *a, const table *t)
 {
     facet_list facets = {0};
-    json_t *positions = document_own(a, json_object());
+    text_map *positions = map_new(a);
     for (size_t i = 0; i < t->count; i++) {
         SCOPED_ARENA(scratch);
         const char *title = facet_title(scratch, t, &t->items[i]);
-        size_t at = document_position(positions, title);
+        size_t at = map_position(positions, title);
         if (at >= facets.count) {
-            LIST_ADD(
-                a, &facets,
-                (facet){.title = text_copy(a, title), .cells = document_own(a, json_object())});
+            LIST_ADD(a, &facets, (facet){.title = text_copy(a, title), .cells = map_new(a)});
         }
         facet *f = &facets.items[at];
-        json_t *row = t->items[i].cell;
+        const run_cell *row = t->items[i].cell;
         const char *gcc = value_of(t, row, AXIS_GCC);
         const char *cuda = value_of(t, row, AXIS_CUDA);
         const char *target_id = value_of(t, row, AXIS_GENCODE);
         text_list_add_once(a, &f->gccs, gcc);
         text_list_add_once(a, &f->cudas, cuda);
         text_list_add_once(a, &f->targets, target_id);
-        json_object_set(f->cells, place(scratch, gcc, cuda, target_id), row);
+        map_set(f->cells, place(scratch, gcc, cuda, target_id), row);
     }
     for (size_t i = 0; i < facets.count; i++) {
         sort_values(&facets.items[i].gccs, AXIS_GCC);
@@ -176,8 +169,8 @@ facet_list table_facets(arena *a, const table *t)
     return facets;
 }
 
-const json_t *facet_cell(const facet *f, const char *gcc, const char *cuda, const char *target_id)
+const run_cell *facet_cell(const facet *f, const char *gcc, const char *cuda, const char *target_id)
 {
     SCOPED_ARENA(scratch);
-    return json_object_get(f->cells, place(scratch, gcc, cuda, target_id));
+    return map_get(f->cells, place(scratch, gcc, cuda, target_id));
 }

@@ -1,12 +1,11 @@
 /* A run's cells, arranged along their axes. */
-#ifndef CUSWEEP_REPORT_TABLE_H
-#define CUSWEEP_REPORT_TABLE_H
+#ifndef CUSWEEP_HISTORY_TABLE_H
+#define CUSWEEP_HISTORY_TABLE_H
 
-#include "matrix/matrix.h"
-#include "plan/result.h"
+#include "model/run.h"
 
 typedef struct {
-    json_t *cell;  /* in the run's document */
+    run_cell *cell;
     size_t *ranks; /* for each axis, the position of its value */
     verdict verdict;
 } entry;
@@ -18,7 +17,7 @@ typedef struct {
     size_t count;
 } table;
 
-table table_of(arena *a, const json_t *run);
+table table_of(arena *a, const run_record *run);
 
 /* The same, with what `latest` or a bare `cuda: 13` stood for in their place. Several cells may
  * then have the same ranks. */
@@ -31,7 +30,7 @@ size_t table_precision(const char *axis);
 typedef struct {
     const char *title; /* such as "torch 2.5, std=17"; "" when there are no such axes */
     text_list gccs, cudas, targets;
-    json_t *cells;
+    text_map *cells;
 } facet;
 
 typedef struct {
@@ -42,7 +41,8 @@ typedef struct {
 facet_list table_facets(arena *a, const table *t);
 
 /* NULL where the matrix has no such cell. */
-const json_t *facet_cell(const facet *f, const char *gcc, const char *cuda, const char *target_id);
+const run_cell *facet_cell(const facet *f, const char *gcc, const char *cuda,
+                           const char *target_id);
 
 /* A value as people say it: "gcc 12", "CUDA 12.9", "sm_80", "std=17". */
 const char *table_label(arena *a, const char *axis, const char *value);

@@ -1,4 +1,4 @@
-#include "report/claim.h"
+#include "history/claim.h"
 
 #include <stdlib.h>
 #include <string.h>

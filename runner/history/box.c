@@ -1,4 +1,4 @@
-#include "report/box.h"
+#include "history/box.h"
 
 void box_set(box *b, size_t axis, size_t rank, bool has)
 {

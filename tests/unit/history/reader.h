@@ -1,8 +1,10 @@
 /* Reads support sentences as a person would, from their text alone. */
-#ifndef CUSWEEP_TESTS_REPORT_READER_H
-#define CUSWEEP_TESTS_REPORT_READER_H
+#ifndef CUSWEEP_TESTS_HISTORY_READER_H
+#define CUSWEEP_TESTS_HISTORY_READER_H
 
-#include "base/document.h"
+#include <jansson.h>
+
+#include "base/text.h"
 
 typedef struct {
     json_t *claimed; /* its keys are places: the values of `axes`, joined by spaces */

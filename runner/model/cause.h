@@ -1,6 +1,6 @@
 /* Why a cell did not pass. The ids are part of the contract. */
-#ifndef CUSWEEP_DIAGNOSE_CAUSE_H
-#define CUSWEEP_DIAGNOSE_CAUSE_H
+#ifndef CUSWEEP_MODEL_CAUSE_H
+#define CUSWEEP_MODEL_CAUSE_H
 
 #include <stdbool.h>
 

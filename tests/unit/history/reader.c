@@ -1,8 +1,9 @@
-#include "report/reader.h"
+#include "reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "unit.h"
 
 enum {

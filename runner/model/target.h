@@ -1,6 +1,7 @@
-/* Targets: what the gencode axis holds. */
-#ifndef CUSWEEP_MATRIX_TARGET_H
-#define CUSWEEP_MATRIX_TARGET_H
+/* Targets: what the gencode axis holds, and which GPU runs which. A GPU is named by its compute
+ * capability, such as 86 for 8.6. */
+#ifndef CUSWEEP_MODEL_TARGET_H
+#define CUSWEEP_MODEL_TARGET_H
 
 #include "base/text.h"
 
@@ -26,11 +27,14 @@ char *target_part_id(arena *a, target_part part);
 /* The normalised form of these parts, which may be in any order and may repeat. */
 char *target_id(arena *a, target parts);
 
-/* Adds the normalised targets that `written` names, such as the two of "7.5;8.0+PTX", to `out`.
- * Returns NULL, or what is wrong with it and what to write instead. */
-const char *target_read(text_list *out, arena *a, const char *written);
-
 /* Orders normalised targets for display, by their numbers. */
 int target_compare(const char *left, const char *right);
+
+/* The parts of a target that this GPU can run. */
+text_list target_runnable_parts(arena *a, const char *target_id, int gpu);
+
+/* What the driver takes from a fat binary with these parts: none, or several where its choice
+ * among them is not documented. */
+text_list target_driver_choice(arena *a, const text_list *parts, int gpu);
 
 #endif

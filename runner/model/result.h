@@ -1,0 +1,176 @@
+/* What is known of a cell, and what a job hands back. */
+#ifndef CUSWEEP_MODEL_RESULT_H
+#define CUSWEEP_MODEL_RESULT_H
+
+#include "base/error.h"
+#include "model/cause.h"
+#include "model/toolchain.h"
+
+typedef enum {
+    NEED_NONE,    /* left out of `require`, or in `allow-failure` */
+    NEED_DEFAULT, /* there is no `require`: it must pass unless it is unsupported */
+    NEED_NAMED,   /* named by `require`: it must pass */
+    NEED_COUNT
+} need;
+
+/* Raise it with any change that could give a build another verdict or cause. Verdicts of a lower
+ * one are not reused, and are stale to `gate`. tests/e2e/test_proof_version.py notices such
+ * changes. */
+#define PROOF_VERSION 4
+
+typedef enum {
+    VERDICT_PENDING,
+    VERDICT_PASS,
+    VERDICT_FAIL,
+    VERDICT_UNSUPPORTED,
+    VERDICT_UNPROVEN,
+    VERDICT_ERROR,
+    VERDICT_COUNT
+} verdict;
+
+const char *verdict_name(verdict v);
+
+const char *need_name(need n);
+
+/* Neither `pending` nor `error`: something was learned about the project. */
+bool verdict_is_decided(verdict v);
+
+/* Decided, and no pass. */
+bool verdict_is_bad(verdict v);
+
+/* Whether a cell with this verdict is required, and whether it then makes a run fail. */
+bool verdict_is_required(verdict v, need needed);
+
+bool verdict_breaks(verdict v, need needed);
+
+typedef enum {
+    BASIS_NONE,
+    BASIS_BUILT,
+    BASIS_GROUPED, /* by one build for several cells, in runs of 0.1 */
+    BASIS_PROBED,
+    BASIS_COUNT
+} basis;
+
+/* How far a cell got. */
+typedef enum {
+    STAGE_NONE,
+    STAGE_BUILD,
+    STAGE_LOAD,
+    STAGE_GPU,
+    STAGE_COUNT
+} stage;
+
+/* These are NULL for none. */
+const char *basis_name(basis b);
+const char *stage_name(stage s);
+const char *cause_name(cause c);
+
+/* A file that holds proven code, with the newest versions of symbols that it needs. */
+typedef struct {
+    const char *path;
+    long size;
+    const char *sha256, *glibc, *glibcxx, *cxxabi;
+} proven_file;
+
+typedef struct {
+    proven_file *items;
+    size_t count;
+} proven_files;
+
+typedef struct {
+    verdict verdict;
+    cause cause;
+    basis basis;
+    stage stage;
+    const char *evidence, *advice;
+    long line; /* of the evidence in the log; 0 when it is not there */
+    text_list also, notes;
+    text_list artifacts; /* the paths of `files`, which runs of format 1 have alone */
+    proven_files files;
+    bool unchecked; /* a pass whose `check.gpu` has not run */
+} result;
+
+extern const field result_fields[];
+
+#define UNCHECKED_NOTE "built, not run"
+
+/* The result that a cause's family implies. */
+result result_from_cause(cause why, const char *evidence, const char *advice);
+
+/* `error`, for a failure of cusweep's own: a full disk or a lack of memory where the system says
+ * so, else `otherwise`. */
+result result_from_error(arena *a, const error *err, cause otherwise);
+
+typedef struct {
+    double wall_s, cpu_s;
+    long peak_kb;    /* the most that all its processes held at once */
+    long largest_kb; /* the most that one of them held */
+    double configure_s, build_s,
+        load_s;       /* parts of the wall time; the rest is checkout and proof */
+    double starved_s; /* spent waiting for a compile slot, within those */
+    long cache_hits, cache_misses;
+} usage;
+
+extern const field usage_fields[];
+
+typedef struct {
+    result result;
+    usage usage;
+    bool gcc_accepted; /* nvcc took this gcc, or was told to */
+    json_t *reading;   /* as toolchain/reading.h stores it; or NULL */
+    bool asked_git;
+    long began; /* in seconds since 1970 */
+} outcome;
+
+/* What does not work with a set of tools. It is a refusal unless its cause is of the machine's
+ * family. */
+typedef struct {
+    cause cause;
+    const char *target; /* NULL where it is about the gcc */
+    const char *evidence, *advice;
+} refusal;
+
+typedef struct {
+    refusal *items;
+    size_t count;
+} refusal_list;
+
+/* The one for a target or, for NULL, for the gcc; else NULL. */
+const refusal *refusal_for(const refusal_list *list, const char *target_id);
+
+/* What a job hands back: its failure, or else the member for its kind. */
+typedef struct {
+    result failure;
+    toolchain toolchain;
+    refusal_list refusals;
+    outcome outcome;
+} task_answer;
+
+/* It belongs to the arena. */
+json_t *answer_to_json(arena *a, const task_answer *made);
+task_answer answer_from_json(arena *a, const json_t *object);
+
+extern const field answer_fields[];
+
+typedef struct {
+    size_t cell;
+    result result;
+    const toolset *tools; /* as far as they were found */
+    const char *log;      /* that explains it */
+    long build_id;        /* or 0 */
+    const char
+        *inputs; /* a digest of all that it is known to depend on; NULL: it may not be reused */
+    long reused_from;   /* a run, or 0 */
+    const char *recipe; /* a digest of the cell's `build` and `check` keys */
+    /* For whoever stores it to fill in: what else its build was seen to depend on. */
+    const char *reading, *git;
+} decision;
+
+/* What earlier runs tell of a cell. */
+typedef struct {
+    bool failed;
+    double cpu_s;   /* of its last build */
+    bool under_way; /* its build outlived an earlier scheduler */
+} past;
+
+#endif
