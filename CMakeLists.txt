@@ -25,9 +25,22 @@ endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson libelf libgit2 liblz4 libpcre2-8 libuv libzstd nettle sqlite3 yaml-0.1 zlib)
+foreach(library jansson libarchive libelf libgit2 liblz4 libpcre2-8 libuv libzstd nettle sqlite3
+        yaml-0.1 zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+
+# The shared libarchive brings libxml2, ICU and libstdc++ for formats that we do not read. They would
+# be loaded for each compiler call, and from wherever a build's LD_LIBRARY_PATH says.
+find_library(ARCHIVE_STATIC libarchive.a HINTS ${libarchive_LIBDIR} NO_DEFAULT_PATH)
+if(ARCHIVE_STATIC)
+  list(REMOVE_ITEM libarchive_STATIC_LIBRARIES archive acl xml2)
+  set_target_properties(PkgConfig::libarchive PROPERTIES INTERFACE_LINK_LIBRARIES
+                        "${ARCHIVE_STATIC};${libarchive_STATIC_LIBRARIES}")
+  add_link_options(LINKER:--as-needed,--gc-sections)
+  install(FILES /usr/share/doc/libarchive-dev/copyright OPTIONAL
+          DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME libarchive)
+endif()
 
 add_subdirectory(runner)
 install(DIRECTORY schemas/ DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep/schemas

@@ -75,4 +75,7 @@ text_list folder_list(arena *a, const char *path);
 typedef bool folder_visitor(void *context, const char *relative, const struct stat *info);
 void folder_walk(const char *root, folder_visitor *visit, void *context);
 
+/* Whether a path is relative, and has no part that is empty, "." or "..". */
+bool path_is_inside(const char *path);
+
 #endif

@@ -1,8 +1,11 @@
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "base/file.h"
 
@@ -117,4 +120,11 @@ text_list path_glob(arena *a, const char *pattern)
         globfree(&found);
     }
     return paths;
+}
+
+bool path_is_inside(const char *path)
+{
+    SCOPED_ARENA(a);
+    return path && *path && strlen(path) <= 4000 &&
+           text_equal(path_absolute(a, "/", path) + 1, path);
 }

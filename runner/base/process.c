@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,27 +61,30 @@ static const int *make_leash(arena *a)
 }
 
 /* Returns only when it fails, with errno set. */
-static void execute(const process_spec *spec, int output)
+static void execute(const process_spec *spec, const int streams[3])
 {
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (nothing < 0) {
-        return;
+    for (int i = 0; i < 3; i++) {
+        if (streams[i] >= 0) {
+            dup2(streams[i], i);
+        }
     }
-    dup2(nothing, STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(spec->quiet_errors ? nothing : output, STDERR_FILENO);
-
     const char *program = path_find_program(arena_new(), spec->argv.items[0], NULL);
     if (spec->clear_env) {
         clearenv();
     }
-    for (size_t i = 0; i < spec->env.count; i++) {
-        putenv((char *)spec->env.items[i]);
+    EACH(entry, &spec->env) {
+        putenv((char *)*entry);
     }
     errno = ENOENT;
     if (program && (!spec->folder || chdir(spec->folder) == 0)) {
         execv(program, (char *const *)spec->argv.items);
     }
+}
+
+static _Noreturn void give_up(const process_spec *spec)
+{
+    dprintf(STDERR_FILENO, "cannot start %s: %s\n", spec->argv.items[0], strerror(errno));
+    _exit(NOT_STARTED);
 }
 
 static _Noreturn void become(const process_spec *spec, int output, int report, const int *leash)
@@ -90,12 +94,16 @@ static _Noreturn void become(const process_spec *spec, int output, int report, c
         hold_leash(leash);
     }
     reset_signals();
-    execute(spec, output);
-    int reason = errno;
-    if (!error_is_transient(reason) || !file_put(report, &reason, sizeof reason)) {
-        dprintf(STDERR_FILENO, "cannot start %s: %s\n", spec->argv.items[0], strerror(reason));
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing >= 0) {
+        execute(spec, (const int[]){nothing, output, spec->quiet_errors ? nothing : output});
     }
-    _exit(NOT_STARTED);
+    int reason = errno;
+    if (error_is_transient(reason) && file_put(report, &reason, sizeof reason)) {
+        _exit(NOT_STARTED);
+    }
+    errno = reason;
+    give_up(spec);
 }
 
 pid_t process_start(const process_spec *spec, int output)
@@ -105,24 +113,67 @@ pid_t process_start(const process_spec *spec, int output)
     if ((spec->leash && !leash) || pipe2(report, O_CLOEXEC) != 0) {
         return -1;
     }
-    pid_t parent = getpid();
-    pid_t child = fork();
+    pid_t child = process_fork(SIGKILL);
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent) {
-            _exit(NOT_STARTED);
-        }
         become(spec, output, report[1], leash);
     }
     int reason = errno;
     close(report[1]);
     if (child > 0 && TEMP_FAILURE_RETRY(read(report[0], &reason, sizeof reason)) > 0) {
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+        process_wait(child);
         child = -1;
     }
     close(report[0]);
     errno = reason;
     return child;
+}
+
+pid_t process_fork(int signal)
+{
+    pid_t parent = getpid();
+    pid_t child = fork();
+    if (child == 0 && signal) {
+        prctl(PR_SET_PDEATHSIG, signal);
+        if (getppid() != parent) {
+            _exit(NOT_STARTED);
+        }
+    }
+    return child;
+}
+
+void process_become(const process_spec *spec, const int streams[3])
+{
+    execute(spec, streams);
+    give_up(spec);
+}
+
+pid_t process_start_attached(const text_list *argv, int errors)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    pid_t child = -1;
+    int failure =
+        errors < 0 ? 0 : posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    if (failure == 0) {
+        failure = posix_spawnp(&child, argv->items[0], &actions, NULL, (char *const *)argv->items,
+                               environ);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    errno = failure;
+    return failure == 0 ? child : -1;
+}
+
+bool process_has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+int process_wait(pid_t child)
+{
+    int wait_status = 0;
+    return TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) == child ? process_code(wait_status)
+                                                                        : -1;
 }
 
 /* Reads to the end of the pipe. False when the time ran out first. */
@@ -167,10 +218,8 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
             buffer_print(a, &text, "\n%s gave no answer in %ld s\n", spec->argv.items[0],
                          spec->timeout_s);
         }
-        int wait_status = 0;
-        if (TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) == child && ended) {
-            code = process_code(wait_status);
-        }
+        code = process_wait(child);
+        code = ended ? code : -1;
         *output = buffer_text(&text);
         if (spec->captured) {
             *spec->captured = text.size;

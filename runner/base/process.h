@@ -32,6 +32,23 @@ pid_t process_start(const process_spec *spec, int output);
  * timed out, with errno set. `*output` is always set. */
 int process_capture(const char **output, arena *a, const process_spec *spec);
 
+/* As fork, but the child gets `signal` when this process dies; 0 for none. */
+pid_t process_fork(int signal);
+
+/* Turns this process into the program, with these as its input, output and errors; -1 leaves one as
+ * it is. Where that fails it says so, and exits with 127. */
+_Noreturn void process_become(const process_spec *spec, const int streams[3]);
+
+/* Starts a program with this process's variables, signals, input and output. Returns its id, or -1
+ * with errno set. */
+pid_t process_start_attached(const text_list *argv, int errors);
+
+/* Whether a child has ended. It is not reaped, so that its id stays its own. */
+bool process_has_ended(pid_t child);
+
+/* Waits for a child, and returns its code as process_code does; or -1. */
+int process_wait(pid_t child);
+
 /* A wait status as a shell shows it: the exit code, or 128 plus the signal. */
 int process_code(int wait_status);
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -234,6 +235,23 @@ char *text_duration(arena *a, double seconds)
         return text_format(a, "%ldm %02lds", whole / 60, whole % 60);
     }
     return text_format(a, "%.*fs", whole < 10, seconds);
+}
+
+static void close_converter(void *converter)
+{
+    iconv_close(converter);
+}
+
+iconv_t text_utf16_reader(arena *a, const char *head, size_t size)
+{
+    bool marked =
+        size >= 2 && (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0);
+    iconv_t converter = marked ? iconv_open("UTF-8", "UTF-16") : NULL;
+    if (!marked || (intptr_t)converter == -1) {
+        return NULL;
+    }
+    arena_defer(a, close_converter, converter);
+    return converter;
 }
 
 void text_list_add(arena *a, text_list *list, const char *text)

@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_BASE_TEXT_H
 #define CUSWEEP_BASE_TEXT_H
 
+#include <iconv.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -52,6 +53,10 @@ char *text_duration(arena *a, double seconds);
 
 /* "1 cell", "2 cells". */
 char *text_amount(arena *a, size_t count, const char *noun);
+
+/* A converter to UTF-8 that lasts as long as the arena, for bytes that start with the byte order
+ * mark of UTF-16; else NULL. */
+iconv_t text_utf16_reader(arena *a, const char *head, size_t size);
 
 /* A list keeps the pointers that it is given; it does not copy the strings. */
 void text_list_add(arena *a, text_list *list, const char *text);

@@ -98,11 +98,9 @@ static bool take_command(process_spec *out, arena *a, const json_t *description)
 static int become(arena *a)
 {
     process_spec command;
-    if (take_command(&command, a, document_parse(a, getenv(CONTAINER_COMMAND))) &&
-        chdir(command.folder) == 0) {
-        execvp(command.argv.items[0], (char *const *)command.argv.items);
+    if (take_command(&command, a, document_parse(a, getenv(CONTAINER_COMMAND)))) {
+        process_become(&command, (const int[]){-1, -1, -1});
     }
-    perror("cusweep: cannot start the container's command");
     clearenv(); /* it points into the arena */
     return NOT_FOUND;
 }

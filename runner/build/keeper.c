@@ -61,7 +61,7 @@ static pid_t start_watched(const process_spec *command, int output, int report,
                            const sigset_t *signals, accesses *seen)
 {
     int word[2];
-    pid_t child = pipe2(word, O_CLOEXEC) == 0 ? fork() : -1;
+    pid_t child = pipe2(word, O_CLOEXEC) == 0 ? process_fork(0) : -1;
     bool traced = false;
     if (child == 0) {
         prctl(PR_SET_NAME, "build-step");
@@ -118,7 +118,7 @@ pid_t keeper_start_watched(const process_spec *command, int output, accesses *se
         return -1;
     }
     pid_t supervisor = getpid();
-    pid_t keeper = fork();
+    pid_t keeper = process_fork(0);
     if (keeper == 0) {
         keep(command, output, report[1], supervisor, seen);
     }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -18,12 +17,6 @@ enum {
     QUIET_MS = 200
 };
 
-static bool has_ended(pid_t child)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-}
-
 /* A wrapper may start a server that keeps the pipe open, so its end is not waited for. */
 static const char *pass_on(arena *a, int from, pid_t child)
 {
@@ -35,7 +28,7 @@ static const char *pass_on(arena *a, int from, pid_t child)
             if (ended) {
                 break;
             }
-            ended = has_ended(child);
+            ended = process_has_ended(child);
             continue;
         }
         ssize_t got = TEMP_FAILURE_RETRY(read(from, kept + size, KEPT_BYTES));
@@ -55,21 +48,6 @@ static const char *pass_on(arena *a, int from, pid_t child)
     return cut ? strchrnul(kept, '\n') : kept;
 }
 
-/* Returns an errno value, or 0. */
-static int start(pid_t *child, const text_list *argv, int errors)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int failure =
-        errors < 0 ? 0 : posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    if (failure == 0) {
-        failure = posix_spawnp(child, argv->items[0], &actions, NULL, (char *const *)argv->items,
-                               environ);
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
 int overhear_run(const char **said, arena *a, const text_list *argv)
 {
     *said = "";
@@ -78,20 +56,15 @@ int overhear_run(const char **said, arena *a, const text_list *argv)
     if (!isatty(STDERR_FILENO) && pipe2(ends, O_CLOEXEC) != 0) {
         return -1;
     }
-    pid_t child = 0;
-    int failure = start(&child, argv, ends[1]);
+    pid_t child = process_start_attached(argv, ends[1]);
+    int failure = child < 0 ? errno : 0;
     if (ends[0] >= 0) {
         close(ends[1]);
         *said = failure == 0 ? pass_on(a, ends[0], child) : "";
         close(ends[0]);
     }
-    if (failure != 0) {
-        errno = failure;
-        return -1;
-    }
-    int wait_status = 0;
-    return TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) == child ? process_code(wait_status)
-                                                                        : -1;
+    errno = failure;
+    return child < 0 ? -1 : process_wait(child);
 }
 
 bool overhear_shortage(call *out, arena *a, const char *said)

@@ -3,7 +3,7 @@
 #ifndef CUSWEEP_BUILD_PACK_H
 #define CUSWEEP_BUILD_PACK_H
 
-#include "build/archive.h"
+#include "base/zipfile.h"
 #include "build/workspace.h"
 
 typedef struct {
@@ -30,7 +30,7 @@ bool pack_write(text_list *withheld, const char *path, const workspace *w, const
                 error *err);
 
 /* Reads as far as the manifest. NULL on failure. */
-archive *pack_open(manifest *out, arena *a, const char *path, error *err);
+zipfile *pack_open(manifest *out, arena *a, const char *path, error *err);
 
 /* Whether its recipe has a credential as plain text, as an earlier release left it. */
 bool pack_is_revealing(const char *path);
@@ -38,7 +38,7 @@ bool pack_is_revealing(const char *path);
 /* Unpacks the rest into a new workspace, and corrects the workspace's path in text files. Nothing
  * is written outside it. Unless the pack is `trusted`, no link leads there either. `missing` gets
  * the names of the credentials whose stand-ins had to stay. */
-bool pack_unpack(text_list *missing, archive *from, const manifest *about, const workspace *w,
+bool pack_unpack(text_list *missing, zipfile *from, const manifest *about, const workspace *w,
                  bool trusted, error *err);
 
 #endif

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    archive *from;
+    zipfile *from;
     const manifest *about;
     const workspace *w;
     bool trusted;
@@ -38,28 +38,28 @@ static bool is_sound(const manifest *about)
     const toolchain *torch = &order->tools.torch;
     bool sound = about->root && about->root[0] == '/' && about->machine &&
                  about->fatbins.count > 0 && order->source.subdir &&
-                 (!*order->source.subdir || archive_is_inside(order->source.subdir)) &&
+                 (!*order->source.subdir || path_is_inside(order->source.subdir)) &&
                  order->build.check_gpu && order->tools.gcc.version && order->tools.cuda.version &&
                  (!torch->kind || (torch->version && torch->python && torch->cuda));
     for (size_t i = 0; i < about->folders.count; i++) {
-        sound &= archive_is_inside(about->folders.items[i]);
+        sound &= path_is_inside(about->folders.items[i]);
     }
     for (size_t i = 0; i < about->libraries.count; i++) {
-        sound &= archive_is_inside(path_name(about->libraries.items[i]));
+        sound &= path_is_inside(path_name(about->libraries.items[i]));
     }
     return sound;
 }
 
-archive *pack_open(manifest *out, arena *a, const char *path, error *err)
+zipfile *pack_open(manifest *out, arena *a, const char *path, error *err)
 {
-    archive *from = archive_open(a, path, "pack", err);
-    const json_t *first = from ? archive_next(a, from, err) : NULL;
+    zipfile *from = zipfile_open(a, path, "pack", err);
+    const json_t *first = from ? zipfile_next(a, from, err) : NULL;
     if (!first) {
         return NULL;
     }
     record_from_json(out, a, first, manifest_fields);
 
-    return is_sound(out) || archive_damaged(from, "its manifest is incomplete", err) ? from : NULL;
+    return is_sound(out) || zipfile_damaged(from, "its manifest is incomplete", err) ? from : NULL;
 }
 
 /* Goes by descriptors and follows no link, so that an earlier entry cannot lead a later one out. */
@@ -119,7 +119,7 @@ static bool make_file(const unpacker *u, int parent, const json_t *record, error
     const char *path = document_text(record, "path");
     bool moved =
         !text_equal(about->root, w->inside) && document_number(record, "size") <= LARGEST_TEXT;
-    if (!archive_extract(u->from, parent, path_name(path),
+    if (!zipfile_extract(u->from, parent, path_name(path),
                          document_flag(record, "program") ? 0777 : 0666, err) ||
         !restore_credentials(u, record, path_join(a, w->outside, path), err) ||
         (moved && !correct_paths(path_join(a, w->outside, path), about, w, err))) {
@@ -136,7 +136,7 @@ static bool make_link(int parent, const text_list *parts, const char *end, bool 
 {
     SCOPED_ARENA(a);
     buffer way = {0};
-    bool inside = archive_is_inside(end);
+    bool inside = path_is_inside(end);
     for (size_t i = 1; inside && i < parts->count; i++) {
         buffer_print(a, &way, "../");
     }
@@ -151,15 +151,14 @@ static bool make_entry(const unpacker *u, const json_t *record, error *err)
     const char *path = document_text(record, "path");
     const char *end = document_text(record, "link");
     /* The top folders are mounted and searched by name, so they are never links. */
-    if (!archive_is_inside(path) ||
-        !(path_below(path, WORK_SOURCE) || path_below(path, WORK_SITE)) ||
+    if (!path_is_inside(path) || !(path_below(path, WORK_SOURCE) || path_below(path, WORK_SITE)) ||
         (end && !strchr(path, '/'))) {
-        return archive_damaged(u->from, "a path in it leads outside the build's folders", err);
+        return zipfile_damaged(u->from, "a path in it leads outside the build's folders", err);
     }
     text_list parts = text_split(a, path, "/");
     int parent = open_parent(u->w->outside, &parts);
     if (parent < 0) {
-        return archive_damaged(u->from, "a path in it leads through something that is not a folder",
+        return zipfile_damaged(u->from, "a path in it leads through something that is not a folder",
                                err);
     }
     bool made = json_object_get(record, "size")
@@ -171,18 +170,18 @@ static bool make_entry(const unpacker *u, const json_t *record, error *err)
     return made;
 }
 
-bool pack_unpack(text_list *missing, archive *from, const manifest *about, const workspace *w,
+bool pack_unpack(text_list *missing, zipfile *from, const manifest *about, const workspace *w,
                  bool trusted, error *err)
 {
     const unpacker u = {
         from, about, w, trusted, stand_ins_for(w->a, &about->order.build, trusted), missing};
     bool fine = folder_make(w->outside, err);
-    while (fine && archive_left(from).records > 0) {
+    while (fine && zipfile_left(from).records > 0) {
         SCOPED_ARENA(a);
-        const json_t *record = archive_next(a, from, err);
+        const json_t *record = zipfile_next(a, from, err);
         fine = record && make_entry(&u, record, err);
     }
-    return fine && archive_end(from, err);
+    return fine && zipfile_end(from, err);
 }
 
 bool pack_is_revealing(const char *path)

@@ -23,7 +23,7 @@ typedef struct {
     bool failed;
     error *err;
     text_list *withheld;
-    archive_draft draft;
+    zipfile_draft draft;
 } packer;
 
 const char *pack_path(arena *a, long run, const char *cell_id)
@@ -87,7 +87,7 @@ static bool add_entry(void *context, const char *relative, const struct stat *in
     char destination[PATH_MAX] = {0};
     bool is_link =
         S_ISLNK(info->st_mode) && readlink(path, destination, sizeof destination - 1) > 0;
-    if (text_equal(path_name(name), ".git") || !archive_is_inside(name) ||
+    if (text_equal(path_name(name), ".git") || !path_is_inside(name) ||
         !(is_link || S_ISREG(info->st_mode) || S_ISDIR(info->st_mode)) ||
         (p->concealing && is_revealing_matrix(path, info))) {
         return false;
@@ -106,14 +106,14 @@ static bool add_entry(void *context, const char *relative, const struct stat *in
                                json_pack("{sb sI sI}", "program", (info->st_mode & S_IXUSR) != 0,
                                          "s", (json_int_t)info->st_mtim.tv_sec, "ns",
                                          (json_int_t)info->st_mtim.tv_nsec));
-        archive_add_file(p->a, &p->draft, json_incref(record), content_of(p, record, path),
+        zipfile_add_file(p->a, &p->draft, json_incref(record), content_of(p, record, path),
                          info->st_size);
         return false;
     }
     if (is_link) {
         document_set_text(record, "link", link_end(a, p->w, name, destination));
     }
-    archive_add(p->a, &p->draft, record);
+    zipfile_add(p->a, &p->draft, record);
     return true;
 }
 
@@ -132,7 +132,7 @@ bool pack_write(text_list *withheld, const char *path, const workspace *w, const
                 .withheld = withheld};
     json_t *first = document_own(a, record_to_json(about, manifest_fields));
 
-    archive_add(a, &p.draft, first);
+    zipfile_add(a, &p.draft, first);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         /* The build could have put a link to any folder in its place. */
         struct stat info;
@@ -142,5 +142,5 @@ bool pack_write(text_list *withheld, const char *path, const workspace *w, const
             folder_walk(top, add_entry, &p);
         }
     }
-    return !p.failed && archive_write(&p.draft, path, "pack", err);
+    return !p.failed && zipfile_write(&p.draft, path, "pack", err);
 }

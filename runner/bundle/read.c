@@ -2,21 +2,21 @@
 
 #include "base/document.h"
 #include "base/file.h"
-#include "build/archive.h"
+#include "base/zipfile.h"
 #include "bundle/bundle.h"
 #include "bundle/record.h"
 #include "matrix/matrix.h"
 
-static bool is_sound(const archive *from, const char *what, const char *wrong, error *err)
+static bool is_sound(const zipfile *from, const char *what, const char *wrong, error *err)
 {
     SCOPED_ARENA(a);
     return !wrong ||
-           archive_damaged(from, text_format(a, "\"%s\" is wrong in %s", wrong, what), err);
+           zipfile_damaged(from, text_format(a, "\"%s\" is wrong in %s", wrong, what), err);
 }
 
-static json_t *next_clean(arena *a, archive *from, error *err)
+static json_t *next_clean(arena *a, zipfile *from, error *err)
 {
-    json_t *record = archive_next(a, from, err);
+    json_t *record = zipfile_next(a, from, err);
     bundle_clean(record);
     return record;
 }
@@ -37,7 +37,7 @@ static run_cell cell_from(arena *a, const json_t *row)
     return c;
 }
 
-static bool read_cells(archive *from, const json_t *header, const bundle_visitor *visitor,
+static bool read_cells(zipfile *from, const json_t *header, const bundle_visitor *visitor,
                        error *err)
 {
     SCOPED_ARENA(a);
@@ -61,7 +61,7 @@ static bool read_cells(archive *from, const json_t *header, const bundle_visitor
     return true;
 }
 
-static bool read_file(archive *from, const bundle_visitor *visitor, error *err)
+static bool read_file(zipfile *from, const bundle_visitor *visitor, error *err)
 {
     SCOPED_ARENA(a);
     const json_t *file = next_clean(a, from, err);
@@ -71,23 +71,23 @@ static bool read_file(archive *from, const bundle_visitor *visitor, error *err)
     const char *path =
         visitor->place ? visitor->place(visitor->context, a, document_text(file, "path")) : NULL;
     return !path || (folder_make(path_parent(a, path), err) &&
-                     archive_extract(from, AT_FDCWD, path, 0666, err));
+                     zipfile_extract(from, AT_FDCWD, path, 0666, err));
 }
 
 run_record *bundle_read(arena *a, const char *path, const bundle_visitor *visitor, error *err)
 {
     SCOPED_ARENA(scratch);
-    archive *from = archive_open(scratch, path, "bundle", err);
+    zipfile *from = zipfile_open(scratch, path, "bundle", err);
     json_t *header = from ? next_clean(scratch, from, err) : NULL;
     bool fine = header && is_sound(from, "its header", bundle_check_header(header), err) &&
                 (document_number(header, "cells") <= MATRIX_MAX_CELLS ||
                  error_set(err, STATUS_USAGE, "%s has more than the %d cells that are allowed",
                            path, MATRIX_MAX_CELLS)) &&
                 read_cells(from, header, visitor, err);
-    while (fine && archive_left(from).records > 0) {
+    while (fine && zipfile_left(from).records > 0) {
         fine = read_file(from, visitor, err);
     }
-    if (!fine || !archive_end(from, err)) {
+    if (!fine || !zipfile_end(from, err)) {
         return NULL;
     }
     run_record *run = arena_alloc(a, 1, sizeof *run);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/document.h"
-#include "build/archive.h"
+#include "base/file.h"
 #include "matrix/matrix.h"
 #include "model/run.h"
 #include "model/target.h"
@@ -113,7 +113,7 @@ static bool is_names(const json_t *value)
 static bool is_path_in(const json_t *value, const char *pattern)
 {
     const char *path = json_string_value(value);
-    return archive_is_inside(path) && fnmatch(pattern, path, FNM_PATHNAME) == 0;
+    return path_is_inside(path) && fnmatch(pattern, path, FNM_PATHNAME) == 0;
 }
 
 static bool is_log(const json_t *value)

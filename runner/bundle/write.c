@@ -10,7 +10,7 @@
 typedef struct {
     arena *a;
     const bundle_content *content;
-    archive_draft draft;
+    zipfile_draft draft;
     text_map *added;
     text_list secrets;
 } bundler;
@@ -46,7 +46,7 @@ static bool add_file(bundler *b, const char *name, const char *from)
         return false;
     }
     map_add(b->added, name);
-    archive_add_file(b->a, &b->draft, json_pack("{so}", "path", document_string(name)), real,
+    zipfile_add_file(b->a, &b->draft, json_pack("{so}", "path", document_string(name)), real,
                      info.st_size);
     return true;
 }
@@ -83,19 +83,9 @@ static void add_pack(bundler *b, const char *name)
 
 bool bundle_may_replace(const char *path, error *err)
 {
-    static const char start[] = "cusweep bundle ";
     struct stat info;
-    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) {
-        return true;
-    }
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return error_system(err, "cannot read %s", path);
-    }
-    char first[sizeof start] = "";
-    bool is_bundle = fgets(first, sizeof first, file) && strcmp(first, start) == 0;
-    fclose(file);
-    return is_bundle ||
+    return stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0 ||
+           zipfile_is_kind(path, "bundle") ||
            error_set(err, STATUS_USAGE,
                      "%s is not a bundle, and would be lost; name another file, or remove it first",
                      path);
@@ -122,14 +112,14 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
     }
     bundler b = {
         .a = a, .content = content, .added = map_new(a), .secrets = masked_known(a, content->root)};
-    archive_add(a, &b.draft,
+    zipfile_add(a, &b.draft,
                 document_own(a, record_pick(content->run, run_fields,
                                             "name project branch outline source axes isolated "
                                             "version started_at wall_s shards cells parts")));
     EACH(c, &content->run->cells) {
         SCOPED_ARENA(scratch);
         c->pack = content->artifacts ? c->pack : NULL;
-        archive_add(a, &b.draft, document_own(scratch, bundle_cell_json(c)));
+        zipfile_add(a, &b.draft, document_own(scratch, bundle_cell_json(c)));
     }
     EACH(c, &content->run->cells) {
         if (!add_log(&b, c->log, err) || (c->build && !add_log(&b, c->build->log, err))) {
@@ -137,5 +127,5 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
         }
         add_pack(&b, c->pack);
     }
-    return archive_write(&b.draft, path, "bundle", err);
+    return zipfile_write(&b.draft, path, "bundle", err);
 }

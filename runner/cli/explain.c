@@ -81,7 +81,7 @@ const command explain_command = {
     .summary = "find the cause in any build log",
     .details =
         "Finds the fault that stopped a build, quotes it, and says what to do. The log may come\n"
-        "from anywhere, be pasted from a bug report, or be gzipped. Needs no state.",
+        "from anywhere, be pasted from a bug report, or be compressed. Needs no state.",
     .examples = "  cusweep explain build.log\n"
                 "  pip install . 2>&1 | cusweep explain - --format json\n",
     .fewest = 1,

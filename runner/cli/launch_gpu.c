@@ -1,5 +1,4 @@
 #include "base/file.h"
-#include "base/process.h"
 #include "build/pack.h"
 #include "bundle/bundle.h"
 #include "cli/checked.h"

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/process.h"
 #include "report/report.h"
 
 /* A toolchain that takes longer than this is being installed, which is worth a line. */

@@ -23,7 +23,6 @@ static const spelling typography[] = {
     {"\xc2\xa0", ' '},  /* no-break space */
     {"\xe2\x80\x8b", 0}, /* zero-width space */
     {"\xef\xbb\xbf", 0}, /* byte-order mark */
-    {"â€˜", '\''}, {"â€™", '\''}, /* UTF-8 quotes that were read as Windows-1252 */
     {0},
 };
 

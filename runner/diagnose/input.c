@@ -1,133 +1,170 @@
 #include "diagnose/input.h"
 
+#include <archive.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
-#include "diagnose/format.h"
+#include "base/text.h"
 
 enum {
     RAW_BLOCK = INPUT_BLOCK / 3 * 2, /* two bytes of UTF-16 become at most three of UTF-8 */
-    SAMPLE = 512
+    /* Random bytes have a control character in ten, and a terminal's output has next to none. */
+    BYTES_PER_CONTROL = 50
 };
-
-typedef enum {
-    ENCODING_UNDECIDED,
-    ENCODING_BYTES,
-    ENCODING_UTF16_LITTLE,
-    ENCODING_UTF16_BIG
-} encoding;
 
 struct input {
-    gzFile file;
-    encoding encoding;
-    const char *failure, *refusal, *doubt;
-    bool has_words;
-    unsigned char raw[RAW_BLOCK];
+    arena *a;
+    struct archive *file;
+    int descriptor;
+    iconv_t utf16; /* or NULL */
+    bool begun, in_entry, ended, has_words;
+    const char *failure;
+    const char *refusal, *doubt; /* what it is instead of a log, for certain and perhaps */
+    size_t held;                 /* the start of a character, at the head of `raw` */
+    char raw[RAW_BLOCK], packed[RAW_BLOCK];
 };
+
+static la_ssize_t read_packed(struct archive *file, void *context, const void **data)
+{
+    (void)file;
+    input *in = context;
+    *data = in->packed;
+    ssize_t got = TEMP_FAILURE_RETRY(read(in->descriptor, in->packed, sizeof in->packed));
+    in->failure = got < 0 ? strerror(errno) : in->failure;
+    return got;
+}
 
 static void close_file(void *file)
 {
-    gzclose_r(file);
+    archive_read_free(file);
+}
+
+static void note_damage(input *in)
+{
+    in->doubt = "compressed, and damaged or cut short before any failure shows; get the whole file";
+    in->ended = true;
 }
 
 input *input_open(arena *a, int descriptor)
 {
+    static int (*const supported[])(struct archive *) = {archive_read_support_filter_gzip,
+                                                         archive_read_support_filter_bzip2,
+                                                         archive_read_support_filter_xz,
+                                                         archive_read_support_filter_zstd,
+                                                         archive_read_support_filter_lz4,
+                                                         archive_read_support_filter_lzip,
+                                                         archive_read_support_format_zip_streamable,
+                                                         archive_read_support_format_raw,
+                                                         archive_read_support_format_empty};
     input *in = arena_alloc(a, 1, sizeof *in);
-    int own = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    in->file = own < 0 ? NULL : gzdopen(own, "rb");
-    if (in->file) {
-        arena_defer(a, close_file, in->file);
-        return in;
+    in->a = a;
+    in->descriptor = descriptor;
+    in->file = archive_read_new();
+    arena_defer(a, close_file, in->file);
+    for (size_t i = 0; i < COUNT_OF(supported); i++) {
+        supported[i](in->file);
     }
-    in->failure = strerror(errno);
-    if (own >= 0) {
-        close(own);
+    if (archive_read_open(in->file, in, NULL, read_packed, NULL) != ARCHIVE_OK) {
+        note_damage(in);
     }
     return in;
 }
 
-/* Without a byte-order mark, UTF-16 shows in the zero halves of its ASCII characters. */
-static encoding detect_encoding(const unsigned char *raw, size_t size)
+/* The files of a zip archive follow each other. */
+static size_t unpack(input *in, char *out, size_t room)
 {
-    if (size >= 2 && raw[0] == 0xff && raw[1] == 0xfe) {
-        return ENCODING_UTF16_LITTLE;
+    while (!in->ended) {
+        struct archive_entry *entry = NULL;
+        int code = in->in_entry ? ARCHIVE_OK : archive_read_next_header(in->file, &entry);
+        la_ssize_t got = code == ARCHIVE_OK || code == ARCHIVE_WARN
+                             ? archive_read_data(in->file, out, room)
+                         : code == ARCHIVE_EOF ? 0
+                                               : -1;
+        in->ended = code == ARCHIVE_EOF;
+        in->in_entry = got > 0;
+        if (got > 0) {
+            return (size_t)got;
+        }
+        if (got < 0) {
+            note_damage(in);
+        }
     }
-    if (size >= 2 && raw[0] == 0xfe && raw[1] == 0xff) {
-        return ENCODING_UTF16_BIG;
-    }
-    size_t sample = size < SAMPLE ? size : SAMPLE;
-    size_t zeros[2] = {0, 0};
-    for (size_t i = 0; i < sample; i++) {
-        zeros[i % 2] += raw[i] == 0;
-    }
-    if (zeros[1] > sample / 4 && zeros[0] <= sample / 16) {
-        return ENCODING_UTF16_LITTLE;
-    }
-    return zeros[0] > sample / 4 && zeros[1] <= sample / 16 ? ENCODING_UTF16_BIG : ENCODING_BYTES;
+    return 0;
 }
 
-static size_t put_utf8(char *out, unsigned unit)
+static const char *refusal_of(const char *head, size_t size)
 {
-    /* No rule needs a character beyond the basic plane, so surrogates are not paired. */
-    if (unit < 0x80 || (unit >= 0xd800 && unit < 0xe000)) {
-        out[0] = (char)(unit < 0x80 ? unit : '?');
-        return 1;
+    static const char picture[] = "a picture or a document, not a log; give the log as plain text";
+    static const char archive[] = "an archive that cannot be read; unpack the log first";
+    static const char *const marks[][2] = {
+        {"\177ELF", "a program or an object file, not a log; give the build's output"},
+        {"7z\xbc\xaf\x27\x1c", archive},
+        {"Rar!\x1a", archive},
+        {"\x89PNG", picture},
+        {"\xff\xd8\xff", picture},
+        {"%PDF-", picture}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (size >= strlen(marks[i][0]) && memcmp(head, marks[i][0], strlen(marks[i][0])) == 0) {
+            return marks[i][1];
+        }
     }
-    if (unit < 0x800) {
-        out[0] = (char)(0xc0 | unit >> 6);
-        out[1] = (char)(0x80 | (unit & 0x3f));
-        return 2;
-    }
-    out[0] = (char)(0xe0 | unit >> 12);
-    out[1] = (char)(0x80 | (unit >> 6 & 0x3f));
-    out[2] = (char)(0x80 | (unit & 0x3f));
-    return 3;
+    return size >= 4 && !head[0] != !head[1] && !head[0] == !head[2] && !head[1] == !head[3]
+               ? "UTF-16 without a byte order mark, to judge by its NUL bytes; save it as UTF-8"
+               : NULL;
 }
 
-static size_t convert_utf16(const input *in, char *out, size_t size)
+static const char *doubt_of(const char *head, size_t size)
 {
-    size_t high = in->encoding == ENCODING_UTF16_LITTLE;
-    size_t written = 0;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        written += put_utf8(out + written, in->raw[i + high] * 256U + in->raw[i + 1 - high]);
+    static const char tar_mark[] = "ustar";
+    enum {
+        TAR_MARK_AT = 257
+    };
+    if (size >= TAR_MARK_AT + strlen(tar_mark) &&
+        memcmp(head + TAR_MARK_AT, tar_mark, strlen(tar_mark)) == 0) {
+        return "a tar archive; unpack it: `tar -xOf FILE | cusweep explain -`";
     }
-    return written;
+    size_t controls = 0;
+    size_t counted = 0;
+    for (size_t i = 0; i < size; i++) {
+        counted += head[i] != 0;
+        controls += (unsigned char)head[i] < ' ' && !strchr("\a\b\t\n\v\f\r\016\017\033", head[i]);
+    }
+    return controls * BYTES_PER_CONTROL > counted
+               ? "not text; give the build's output as plain text"
+               : NULL;
+}
+
+static size_t convert(input *in, char *out, size_t size)
+{
+    char *from = in->raw;
+    char *to = out;
+    size_t room = INPUT_BLOCK;
+    while (iconv(in->utf16, &from, &size, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+        from += 2;
+        size -= 2;
+    }
+    in->held = size;
+    memmove(in->raw, from, size);
+    return (size_t)(to - out);
 }
 
 size_t input_read(input *in, char *out)
 {
-    if (in->failure) {
-        return 0;
+    size_t made = 0;
+    for (size_t got; made == 0 && (got = unpack(in, in->raw + in->held, RAW_BLOCK - in->held)) > 0;
+         in->begun = true) {
+        if (!in->begun) {
+            in->utf16 = text_utf16_reader(in->a, in->raw, got);
+            in->refusal = refusal_of(in->raw, got);
+        }
+        made = in->utf16 ? convert(in, out, in->held + got)
+                         : (size_t)((char *)mempcpy(out, in->raw, got) - out);
+        in->doubt = in->begun ? in->doubt : doubt_of(out, made);
     }
-    int got = gzread(in->file, in->raw, RAW_BLOCK);
-    int code = Z_OK;
-    gzerror(in->file, &code);
-    if (code == Z_BUF_ERROR) {
-        in->doubt = "a gzip file that is cut short before any failure shows; get the whole file";
+    for (size_t i = 0; !in->has_words && i < made; i++) {
+        in->has_words = (unsigned char)out[i] > ' ' && !strchr("\xef\xbb\xbf", out[i]);
     }
-    if (got < 0) {
-        in->failure = code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged";
-        return 0;
-    }
-    size_t size = (size_t)got;
-    bool first = in->encoding == ENCODING_UNDECIDED;
-    if (first) {
-        in->encoding = detect_encoding(in->raw, size);
-        in->refusal = format_refusal(in->raw, size);
-    }
-    if (in->encoding == ENCODING_BYTES) {
-        memcpy(out, in->raw, size);
-    } else {
-        size = convert_utf16(in, out, size);
-    }
-    if (first && !in->doubt) {
-        in->doubt = format_doubt((const unsigned char *)out, size);
-    }
-    in->has_words = in->has_words || format_has_words((const unsigned char *)out, size);
-    return size;
+    return made;
 }
 
 const char *input_no_log(const input *in, bool shows_failure)

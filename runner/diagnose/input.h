@@ -1,4 +1,4 @@
-/* A log's bytes as UTF-8, whether it came plain, in UTF-16 or through gzip. */
+/* A log's bytes as UTF-8, whether it came plain, in UTF-16 with a mark, or compressed. */
 #ifndef CUSWEEP_DIAGNOSE_INPUT_H
 #define CUSWEEP_DIAGNOSE_INPUT_H
 
@@ -22,7 +22,7 @@ size_t input_read(input *in, char *out);
  * failure showed gets the benefit of any doubt. */
 const char *input_no_log(const input *in, bool shows_failure);
 
-/* Why reading stopped early, or NULL. A gzip stream that is merely cut short is no failure. */
+/* Why reading stopped early, or NULL.  */
 const char *input_failure(const input *in);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <unistd.h>
 
+#include "executor/executor.h"
+
 struct capture {
     arena *a;
     uv_process_t process;
@@ -89,25 +91,16 @@ capture *capture_start(uv_loop_t *loop, const process_spec *spec, capture_done *
     uv_timer_init(loop, &c->deadline);
     uv_file ends[2] = {-1, -1};
     int failure = uv_pipe(ends, 0, 0);
-    uv_stdio_container_t streams[] = {
-        {.flags = UV_IGNORE}, {UV_INHERIT_FD, {.fd = ends[1]}}, {UV_INHERIT_FD, {.fd = ends[1]}}};
-    /* Detached, so that Ctrl-C does not end it half-way. Without a pipe this fails too. */
-    const uv_process_options_t options = {.exit_cb = on_exited,
-                                          .file = c->program,
-                                          .args = (char **)spec->argv.items,
-                                          .env = (char **)spec->env.items,
-                                          .flags = UV_PROCESS_DETACHED,
-                                          .stdio_count = COUNT_OF(streams),
-                                          .stdio = streams};
-    int refusal = uv_spawn(loop, &c->process, &options);
+    /* Without a pipe this fails too. */
+    int refused = executor_spawn(&c->process, loop, spec, ends[1], on_exited);
     c->process.data = c->pipe.data = c->deadline.data = c;
     if (failure == 0) {
         close(ends[1]);
         uv_pipe_open(&c->pipe, ends[0]);
     }
-    if (refusal != 0) {
+    if (refused != 0) {
         buffer_print(a, &c->output, "cannot start %s: %s", c->program,
-                     uv_strerror(failure ? failure : refusal));
+                     uv_strerror(failure ? failure : refused));
         close_once(&c->process);
         close_once(&c->pipe);
         return c;

@@ -4,6 +4,7 @@
 
 #include <uv.h>
 
+#include "base/process.h"
 #include "plan/plan.h"
 
 /* What a cluster must know to make room for a job. */
@@ -57,5 +58,11 @@ typedef struct {
 
 /* Runs each job as a child process. */
 executor executor_local(arena *a);
+
+/* Starts a child of the loop that reads nothing and writes to `output`. It is detached, so that
+ * Ctrl-C reaches the scheduler alone. `env` is its whole environment, unless it is empty. Returns 0
+ * or an error of libuv's; the handle is to be closed either way. */
+int executor_spawn(uv_process_t *out, uv_loop_t *loop, const process_spec *spec, int output,
+                   uv_exit_cb exited);
 
 #endif

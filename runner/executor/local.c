@@ -6,7 +6,6 @@
 
 #include "base/document.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "executor/executor.h"
 #include "executor/worker.h"
 
@@ -54,6 +53,21 @@ static void on_exited(uv_process_t *process, int64_t code, int signal)
     uv_close((uv_handle_t *)process, on_closed);
 }
 
+int executor_spawn(uv_process_t *out, uv_loop_t *loop, const process_spec *spec, int output,
+                   uv_exit_cb exited)
+{
+    uv_stdio_container_t streams[] = {
+        {.flags = UV_IGNORE}, {UV_INHERIT_FD, {.fd = output}}, {UV_INHERIT_FD, {.fd = output}}};
+    const uv_process_options_t options = {.exit_cb = exited,
+                                          .file = spec->argv.items[0],
+                                          .args = (char **)spec->argv.items,
+                                          .env = (char **)spec->env.items,
+                                          .flags = UV_PROCESS_DETACHED,
+                                          .stdio_count = COUNT_OF(streams),
+                                          .stdio = streams};
+    return uv_spawn(loop, out, &options);
+}
+
 static bool spawn(const char *program, uv_loop_t *loop, job *work, int log, error *err)
 {
     arena *a = arena_new();
@@ -62,16 +76,7 @@ static bool spawn(const char *program, uv_loop_t *loop, job *work, int log, erro
     text_list words = {0};
     text_list_add_all(a, &words, program, work->command ? work->command : WORKER_COMMAND,
                       work->folder, text_format(a, "%ld", (long)getpid()), NULL);
-    uv_stdio_container_t streams[] = {
-        {.flags = UV_IGNORE}, {UV_INHERIT_FD, {.fd = log}}, {UV_INHERIT_FD, {.fd = log}}};
-    /* Detached, so that Ctrl-C reaches the scheduler alone, which then ends the jobs in order. */
-    const uv_process_options_t options = {.exit_cb = on_exited,
-                                          .file = program,
-                                          .args = (char **)words.items,
-                                          .flags = UV_PROCESS_DETACHED,
-                                          .stdio_count = COUNT_OF(streams),
-                                          .stdio = streams};
-    int failure = uv_spawn(loop, &c->process, &options);
+    int failure = executor_spawn(&c->process, loop, &(process_spec){.argv = words}, log, on_exited);
     c->process.data = c;
     if (failure != 0) {
         uv_close((uv_handle_t *)&c->process, on_closed);

@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_EXECUTOR_SLURM_CLUSTER_H
 #define CUSWEEP_EXECUTOR_SLURM_CLUSTER_H
 
-#include "base/process.h"
 #include "executor/slurm.h"
 #include "executor/slurm_limits.h"
 

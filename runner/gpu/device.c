@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/document.h"
+#include "base/process.h"
 #include "base/record.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
@@ -112,9 +113,9 @@ static json_t *ask_driver(arena *a)
 device_list device_find(arena *a)
 {
     int ends[2] = {-1, -1};
-    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? process_fork(SIGKILL) : -1;
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+
         alarm(PATIENCE_S);
         _exit(json_dumpfd(ask_driver(a), ends[1], 0) == 0 ? STATUS_OK : STATUS_NO_ANSWER);
     }
@@ -122,7 +123,7 @@ device_list device_find(arena *a)
     const json_t *answer = document_own(a, json_loadfd(ends[0], 0, NULL));
     close(ends[0]);
     if (child > 0) {
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+        process_wait(child);
     }
     device_list found = {.trouble = answer ? document_text(answer, "trouble")
                                            : "the driver gave no answer"};

@@ -72,10 +72,9 @@ static bool attempt(const agenda *todo, size_t index, const device *gpu, error *
     return true;
 }
 
-static _Noreturn void serve_gpu(const agenda *todo, const device *gpu, pid_t parent)
+static _Noreturn void serve_gpu(const agenda *todo, const device *gpu)
 {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    for (size_t i = 0; i < todo->count && getppid() == parent; i++) {
+    for (size_t i = 0; i < todo->count; i++) {
         SCOPED_ARENA(a);
         error err;
         if (!trial_refusal(a, &todo->items[i], &todo->here, gpu) && !attempt(todo, i, gpu, &err)) {
@@ -95,13 +94,13 @@ static void serve_all(arena *a, const agenda *todo, const device_list *gpus)
     sigaddset(&watched, SIGTERM);
     sigprocmask(SIG_BLOCK, &watched, &before);
     pid_t *children = arena_alloc(a, gpus->count, sizeof *children);
-    pid_t self = getpid();
+
     size_t running = 0;
     for (size_t i = 0; i < gpus->count; i++) {
-        children[i] = fork();
+        children[i] = process_fork(SIGTERM);
         if (children[i] == 0) {
             sigprocmask(SIG_SETMASK, &before, NULL);
-            serve_gpu(todo, &gpus->items[i], self);
+            serve_gpu(todo, &gpus->items[i]);
         }
         running += children[i] > 0;
     }

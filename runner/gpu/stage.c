@@ -143,7 +143,7 @@ static bool bring_libraries(const staging *s, const venue *here, error *err)
     return fine;
 }
 
-bool stage_fill(staging *s, archive *pack, const venue *here, error *err)
+bool stage_fill(staging *s, zipfile *pack, const venue *here, error *err)
 {
     const workspace *w = &s->w;
     /* The stand-in for the driver's library must not hide the real one. */

@@ -26,7 +26,7 @@ typedef struct {
 /* Finds the tools for `s->about`. Returns what this host lacks, or NULL. */
 const char *stage_plan(staging *s, arena *a, const venue *here, const char *folder);
 
-bool stage_fill(staging *s, archive *pack, const venue *here, error *err);
+bool stage_fill(staging *s, zipfile *pack, const venue *here, error *err);
 
 /* The check's command, which sees this GPU alone. */
 process_spec stage_command(const staging *s, const venue *here, const device *gpu);

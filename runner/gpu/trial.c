@@ -105,7 +105,7 @@ static result set_up_and_run(arena *a, int log, const trial *t, const venue *her
 {
     error err;
     staging s = {0};
-    archive *pack = pack_open(&s.about, a, path_join(a, here->root, t->pack), &err);
+    zipfile *pack = pack_open(&s.about, a, path_join(a, here->root, t->pack), &err);
     s.about.order.target = t->target;
     const char *lack = pack ? stage_plan(&s, a, here, folder) : NULL;
     if (lack) {

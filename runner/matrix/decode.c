@@ -14,20 +14,12 @@ enum {
     ESCAPE_SIZE = 6 /* \uXXXX */
 };
 
-static const char *wide_encoding(const char *text, size_t size)
-{
-    if (text_starts(text, "\xff\xfe") || (size >= 2 && text[0] && !text[1])) {
-        return "UTF-16LE";
-    }
-    return text_starts(text, "\xfe\xff") || (size >= 2 && !text[0] && text[1]) ? "UTF-16BE" : NULL;
-}
-
+/* libyaml reads UTF-16 too, but JSON has to be respelt first. */
 static buffer as_utf8(arena *a, const char *text, size_t size)
 {
     buffer given = {.data = text_slice(a, text, size), .size = size};
-    const char *encoding = wide_encoding(given.data, size);
-    iconv_t converter = encoding ? iconv_open("UTF-8", encoding) : NULL;
-    if (!encoding || (intptr_t)converter == -1) {
+    iconv_t converter = text_utf16_reader(a, text, size);
+    if (!converter) {
         return given;
     }
     size_t room = 2 * size;
@@ -35,7 +27,6 @@ static buffer as_utf8(arena *a, const char *text, size_t size)
     char *start = arena_alloc(a, room + 1, 1);
     char *to = start;
     bool whole = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
-    iconv_close(converter);
     return whole ? (buffer){.data = start, .size = (size_t)(to - start)} : given;
 }
 

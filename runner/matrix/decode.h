@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* UTF-16 becomes UTF-8, and JSON is respelt where YAML 1.1 is no superset of it. What cannot be
- * decoded stays as it is, for libyaml to refuse. */
+/* UTF-16 with a mark becomes UTF-8, and JSON is respelt where YAML 1.1 is no superset of it. What
+ * cannot be decoded stays as it is, for libyaml to refuse. */
 buffer decode_for_yaml(arena *a, const char *text, size_t size);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
         size_t count;
     } anchors;
     size_t nodes, bytes;
-    bool met_tab; /* the syntax error is on a line that a tab indents */
+
 } loader;
 
 static place place_of(yaml_mark_t mark)
@@ -96,14 +96,16 @@ static bool syntax_error(loader *l)
     const yaml_parser_t *p = &l->parser;
     const char *problem = p->problem ? p->problem : "cannot be read";
     if (p->error == YAML_READER_ERROR) {
+        problem = memchr(l->text, 0, l->size)
+                      ? "it holds NUL bytes, as UTF-16 without a byte order mark does"
+                      : problem;
         return mistake(l->r, place_of_offset(l, p->problem_offset), "%s; save it as UTF-8 text",
                        problem);
     }
     place at = place_of(p->problem_mark);
     const char *line = line_text(l, at.line);
-    l->met_tab = memchr(line, '\t', strspn(line, " \t")) != NULL;
-    if (l->met_tab) {
-        return mistake(l->r, at, "a tab indents this line, and its depth is unclear; use spaces");
+    if (memchr(line, '\t', strspn(line, " \t"))) {
+        return mistake(l->r, at, "a tab indents this line, which YAML does not allow; use spaces");
     }
     const char *advice = syntax_advice(l, line, at.line);
     if (p->context && p->context_mark.line != p->problem_mark.line) {
@@ -336,7 +338,7 @@ static bool load_stream(const node **root, loader *l)
     return false;
 }
 
-static const node *load_text(bool *met_tab, reader *r, const char *text, size_t size)
+static const node *load_text(reader *r, const char *text, size_t size)
 {
     loader l = {.r = r, .text = text, .size = size};
     const node *root = NULL;
@@ -348,26 +350,8 @@ static const node *load_text(bool *met_tab, reader *r, const char *text, size_t 
     bool loaded = load_stream(&root, &l);
     yaml_event_delete(&l.event);
     yaml_parser_delete(&l.parser);
-    *met_tab = l.met_tab;
-    return loaded ? root : NULL;
-}
 
-/* One space for each indenting tab keeps the columns. NULL when some lines start with spaces,
- * because the meaning would then depend on the width of a tab. */
-static const char *without_tabs(arena *a, const char *text, size_t size)
-{
-    char *copy = text_slice(a, text, size);
-    if (strlen(copy) != size) {
-        return NULL;
-    }
-    for (char *line = copy; *line; line += *line == '\n') {
-        if (*line == ' ' && !strchr("#\r\n", line[strspn(line, " \t")])) {
-            return NULL;
-        }
-        memset(line, ' ', strspn(line, "\t"));
-        line += strcspn(line, "\n");
-    }
-    return copy;
+    return loaded ? root : NULL;
 }
 
 const node *node_load(reader *r, const char *text, size_t size)
@@ -378,22 +362,5 @@ const node *node_load(reader *r, const char *text, size_t size)
         return NULL;
     }
     buffer decoded = decode_for_yaml(r->a, text, size);
-    text = decoded.data;
-    size = decoded.size;
-    bool met_tab = false;
-    const node *root = load_text(&met_tab, r, text, size);
-    const char *spaced = met_tab ? without_tabs(r->a, text, size) : NULL;
-    if (!spaced) {
-        return root;
-    }
-    error about_tabs = *r->err;
-    root = load_text(&met_tab, r, spaced, size);
-    if (!root) {
-        *r->err = about_tabs;
-        return NULL;
-    }
-    text_list_add(r->a, r->warnings,
-                  text_format(r->a, "%s: tabs indent it, which other YAML tools refuse; use spaces",
-                              r->path));
-    return root;
+    return load_text(r, decoded.data, decoded.size);
 }

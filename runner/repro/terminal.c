@@ -11,11 +11,12 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utmp.h>
 
 #include "base/file.h"
 
 enum {
-    NOT_STARTED = 127,
+
     CHUNK = 4096,
     GRACE_S = 2,
     GLANCE_MS = 100
@@ -32,21 +33,6 @@ typedef struct {
 bool terminal_is_present(void)
 {
     return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
-}
-
-static _Noreturn void become(const process_spec *spec, const sigset_t *mask)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    clearenv();
-    for (size_t i = 0; i < spec->env.count; i++) {
-        putenv((char *)spec->env.items[i]);
-    }
-    if (chdir(spec->folder) == 0) {
-        execvp(spec->argv.items[0], (char *const *)spec->argv.items);
-    }
-    dprintf(STDERR_FILENO, "cusweep: cannot start %s: %s\n", spec->argv.items[0], strerror(errno));
-    _exit(NOT_STARTED);
 }
 
 /* Stops watching `from` at its end. */
@@ -138,9 +124,21 @@ bool terminal_run(int *code, const process_spec *spec, error *err)
     struct winsize size = {0};
     bool live = terminal_is_present() && tcgetattr(STDIN_FILENO, &usual) == 0;
     ioctl(STDIN_FILENO, TIOCGWINSZ, &size);
-    s.child = live ? forkpty(&s.inner, NULL, &usual, &size) : fork();
+    int theirs = -1;
+    s.child =
+        !live || openpty(&s.inner, &theirs, NULL, &usual, &size) == 0 ? process_fork(SIGKILL) : -1;
     if (s.child == 0) {
-        become(spec, &before);
+        process_spec alone = *spec;
+        alone.clear_env = true;
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        if (live) {
+            close(s.inner);
+            login_tty(theirs);
+        }
+        process_become(&alone, (const int[]){-1, -1, -1});
+    }
+    if (theirs >= 0) {
+        close(theirs);
     }
     bool started = s.child > 0 || error_system(err, "cannot start a shell");
     if (started) {

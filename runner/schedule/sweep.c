@@ -6,7 +6,6 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
-#include "base/process.h"
 #include "build/inputs.h"
 #include "schedule/guard.h"
 #include "schedule/planning.h"

@@ -3,9 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "source/library.h"
 #include "source/source.h"
-#include "source/ssh.h"
 #include "source/url.h"
 
 /* GitHub wants this name with an app's token. For personal tokens any name will do. */
@@ -63,7 +61,7 @@ static const char *why_none(const login *l)
 }
 
 /* libgit2 asks again after each refusal, and may name the first URL even after a redirect. */
-static int offer_password(git_credential **out, login *l, unsigned allowed)
+int login_offer(git_credential **out, login *l, unsigned allowed)
 {
     if (!l->user || !l->connected) {
         return refuse(l, why_none(l));
@@ -81,35 +79,8 @@ static int offer_password(git_credential **out, login *l, unsigned allowed)
     return git_credential_userpass_plaintext_new(out, l->user, l->password);
 }
 
-/* First the agent, then the usual files. */
-static int offer_key(git_credential **out, login *l, const char *user)
+int login_check(login *l, const char *host)
 {
-    text_list keys = ssh_keys(l->a);
-    l->keys_tried += l->keys_tried == 0 && !variable("SSH_AUTH_SOCK");
-    size_t turn = l->keys_tried++;
-    if (turn > keys.count) {
-        return refuse(l, "the server took no key; add one that it knows to the SSH agent, and "
-                         "install OpenSSH's client if it is an RSA key");
-    }
-    return turn == 0 ? git_credential_ssh_key_from_agent(out, user)
-                     : git_credential_ssh_key_new(out, user, NULL, keys.items[turn - 1], NULL);
-}
-
-int login_offer(git_credential **out, login *l, const char *user, unsigned allowed)
-{
-    if (allowed & GIT_CREDENTIAL_USERNAME) {
-        return git_credential_username_new(out, variable("USER") ? variable("USER") : "git");
-    }
-    return (allowed & GIT_CREDENTIAL_SSH_KEY) && user ? offer_key(out, l, user)
-                                                      : offer_password(out, l, allowed);
-}
-
-int login_check(login *l, const git_cert *certificate, bool valid, const char *host)
-{
-    /* Left to itself, libgit2 before 1.5.1 takes any host key. */
-    if (certificate->cert_type == GIT_CERT_HOSTKEY_LIBSSH2) {
-        return valid ? 0 : refuse(l, "Host key verification failed; " SSH_HOST_ADVICE);
-    }
     l->connected = text_copy(l->a, host);
     /* libgit2 keeps credentials across a redirect, and would send them again unasked. */
     return l->given && strcasecmp(host, l->host) != 0 ? refuse_redirect(l) : GIT_PASSTHROUGH;

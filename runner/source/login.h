@@ -19,7 +19,7 @@ typedef struct {
     const char *host;            /* that may get them */
     const char *connected;       /* the host whose certificate was checked last */
     bool from_token, given;
-    size_t keys_tried;
+
     const char *refusal; /* why a callback stopped the fetch, and what to do */
 } login;
 
@@ -27,8 +27,8 @@ typedef struct {
 const char *login_begin(login *out, arena *a, const char *url, token offered);
 
 /* For libgit2's callbacks `credentials` and `certificate_check`. */
-int login_offer(git_credential **out, login *l, const char *user, unsigned allowed);
-int login_check(login *l, const git_cert *certificate, bool valid, const char *host);
+int login_offer(git_credential **out, login *l, unsigned allowed);
+int login_check(login *l, const char *host);
 
 /* `message` without the password or token. */
 const char *login_scrub(const login *l, const char *message);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "source/library.h"
 #include "source/url.h"
 
@@ -34,16 +35,6 @@ static const char *own_file(arena *a, const char *name)
     return path_exists(path) ? path : NULL;
 }
 
-text_list ssh_keys(arena *a)
-{
-    static const char *const names[] = {"id_ed25519", "id_ecdsa", "id_rsa"};
-    text_list keys = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        text_list_add_all(a, &keys, own_file(a, names[i]), NULL);
-    }
-    return keys;
-}
-
 static void add_file(arena *a, text_list *words, const char *option, const char *path)
 {
     if (path) {
@@ -63,9 +54,9 @@ static void add_moved_home(arena *a, text_list *words)
         text_list_add_all(a, words, "-F", own_file(a, "config"), NULL);
     }
     add_file(a, words, "UserKnownHostsFile", own_file(a, "known_hosts"));
-    text_list keys = ssh_keys(a);
-    for (size_t i = 0; i < keys.count; i++) {
-        add_file(a, words, "IdentityFile", keys.items[i]);
+    static const char *const keys[] = {"id_ed25519", "id_ecdsa", "id_rsa"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        add_file(a, words, "IdentityFile", own_file(a, keys[i]));
     }
 }
 
@@ -74,9 +65,9 @@ static text_list command_line(arena *a, const url_parts *url)
 {
     const char *program = variable("GIT_SSH_COMMAND") ? variable("GIT_SSH_COMMAND") : "exec ssh";
     text_list words = {0};
-    text_list_add_all(a, &words, "sh", "-c", text_format(a, "%s \"$@\"", program), "ssh", "-aTx",
-                      "-oBatchMode=yes", "-oStrictHostKeyChecking=yes", "-oClearAllForwardings=yes",
-                      NULL);
+    text_list_add_all(a, &words, "/bin/sh", "-c", text_format(a, "%s \"$@\"", program), "ssh",
+                      "-aTx", "-oBatchMode=yes", "-oStrictHostKeyChecking=yes",
+                      "-oClearAllForwardings=yes", NULL);
     add_moved_home(a, &words);
     if (url->port) {
         text_list_add_all(a, &words, "-p", url->port, NULL);
@@ -115,20 +106,21 @@ static int start(ssh_session *s)
         *url->path == '-') {
         return fail("its host, user or path could be taken for an option or a command");
     }
-    text_list words = command_line(s->a, url);
+    if (url->password) {
+        return fail("ssh takes no password from a URL; log in with a key, or use https");
+    }
+    if (!variable("GIT_SSH_COMMAND") && !path_find_program(s->a, "ssh", NULL)) {
+        return fail("ssh is not on PATH; install OpenSSH's client, or use https");
+    }
+    const process_spec ssh = {.argv = command_line(s->a, url)};
     int ends[2];
     s->errors = memfd_create("ssh", MFD_CLOEXEC);
     if (s->errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return fail(strerror(errno));
     }
-    pid_t child = fork();
+    pid_t child = process_fork(SIGKILL);
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(ends[1], STDIN_FILENO);
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(s->errors, STDERR_FILENO);
-        execv("/bin/sh", (char *const *)words.items);
-        _exit(1);
+        process_become(&ssh, (const int[]){ends[1], ends[1], s->errors});
     }
     int code = child < 0 ? fail(strerror(errno)) : 0;
     close(ends[1]);
@@ -188,8 +180,7 @@ static int hand_over(git_smart_subtransport **out, git_transport *owner, void *s
 ssh_session *ssh_begin(arena *a, const char *url)
 {
     url_parts parts = url_split(a, url);
-    if (!strstr(parts.scheme, "ssh") || parts.password ||
-        !(variable("GIT_SSH_COMMAND") || path_find_program(a, "ssh", NULL))) {
+    if (!strstr(parts.scheme, "ssh")) {
         return NULL;
     }
     ssh_session *s = arena_alloc(a, 1, sizeof *s);
@@ -209,6 +200,9 @@ int ssh_transport(git_transport **out, git_remote *owner, ssh_session *s)
 
 const char *ssh_complaint(const ssh_session *s)
 {
+    if (s->errors < 0) {
+        return text_copy(s->a, library_problem());
+    }
     /* The end says what went wrong; a banner may come before it. */
     char text[LONGEST_COMPLAINT + 1] = {0};
     off_t size = lseek(s->errors, 0, SEEK_END);
@@ -219,7 +213,9 @@ const char *ssh_complaint(const ssh_session *s)
     text_list lines = text_split(s->a, text, "\r\n");
     size_t skipped = lines.count > 2 ? lines.count - 2 : 0;
     text_list last = {lines.items + skipped, lines.count - skipped};
-    const char *advice = strstr(text, "Host key verification failed") ? SSH_HOST_ADVICE
+    const char *advice = strstr(text, "Host key verification failed")
+                             ? "compare its key with the one that the host publishes, then put "
+                               "that in ~/.ssh/known_hosts"
                          : strstr(text, "Permission denied")
                              ? "add a key that the server knows to the SSH agent"
                              : "check that `git ls-remote` reaches it without asking anything";

@@ -5,15 +5,12 @@
 
 #include <git2.h>
 
-#include "base/text.h"
-
-#define SSH_HOST_ADVICE                                                                            \
-    "compare its key with the one that the host publishes, then put that in ~/.ssh/known_hosts"
+#include "base/arena.h"
 
 typedef struct ssh_session ssh_session;
 
-/* NULL where libgit2's own transport must do: for other URLs, a password, or without the program.
- * The program is not reaped, so this is for a process that ends after its fetch. */
+/* NULL for a URL of another scheme. The program is not reaped, so this is for a process that ends
+ * after its fetch. */
 ssh_session *ssh_begin(arena *a, const char *url);
 
 /* For libgit2's callback `transport`. */
@@ -21,8 +18,5 @@ int ssh_transport(git_transport **out, git_remote *owner, ssh_session *s);
 
 /* What the program and the server complained of, and what to do; or NULL. */
 const char *ssh_complaint(const ssh_session *s);
-
-/* The usual private keys that $HOME/.ssh has. */
-text_list ssh_keys(arena *a);
 
 #endif

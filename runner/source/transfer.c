@@ -33,12 +33,15 @@ static int on_credentials(git_credential **out, const char *url, const char *use
                           void *payload)
 {
     (void)url;
-    return login_offer(out, &((transfer *)payload)->login, user, allowed);
+    (void)user;
+    return login_offer(out, &((transfer *)payload)->login, allowed);
 }
 
 static int on_certificate(git_cert *certificate, int valid, const char *host, void *payload)
 {
-    return login_check(&((transfer *)payload)->login, certificate, valid, host);
+    (void)certificate;
+    (void)valid;
+    return login_check(&((transfer *)payload)->login, host);
 }
 
 static int on_transport(git_transport **out, git_remote *owner, void *payload)

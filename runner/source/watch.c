@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process.h"
+
 enum {
     TICKS_PER_S = 10
 };
@@ -26,12 +28,8 @@ void watch_beat(watch *w)
     w->beats++;
 }
 
-static _Noreturn void be_child(watched_work *work, const void *context, watch *w, pid_t parent)
+static _Noreturn void be_child(watched_work *work, const void *context, watch *w)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) {
-        _exit(1);
-    }
     /* Away from the terminal nothing can ask a question, and one kill reaches all its children. */
     setsid();
     signal(SIGPIPE, SIG_IGN);
@@ -39,13 +37,6 @@ static _Noreturn void be_child(watched_work *work, const void *context, watch *w
     w->succeeded = work(context, w, &w->err);
     w->ended = true;
     _exit(0);
-}
-
-/* It is not reaped, so that the id of its group stays its own. */
-static bool has_exited(pid_t child)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 /* Counts ticks, not the clock's time, so that a suspended machine is no stalled server. */
@@ -59,7 +50,7 @@ static bool await(pid_t child, watch *w, const sigset_t *signals, long patience_
             return error_set(err, STATUS_SIGNAL + number, "stopped by SIG%s",
                              number == SIGINT ? "INT" : "TERM");
         }
-        if (has_exited(child)) {
+        if (process_has_ended(child)) {
             return true;
         }
         idle = w->beats == seen ? idle : -1;
@@ -100,11 +91,10 @@ bool watch_run(watched_work *work, const void *context, long patience_s, error *
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_BLOCK, &signals, &before);
-    pid_t parent = getpid();
-    pid_t child = fork();
+    pid_t child = process_fork(SIGKILL);
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
-        be_child(work, context, w, parent);
+        be_child(work, context, w);
     }
     bool succeeded = child > 0 ? supervise(child, w, &signals, patience_s, err)
                                : error_system(err, "cannot start a process");

@@ -105,12 +105,7 @@ static _Noreturn void become_engine(const text_list *words, const int streams[3]
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
-    for (int i = 0; i < 3; i++) {
-        dup2(streams[i], i);
-    }
-    execv(words->items[0], (char *const *)words->items);
-    dprintf(STDERR_FILENO, "%s\n", strerror(errno));
-    _exit(STATUS_NO_ANSWER);
+    process_become(&(process_spec){.argv = *words}, streams);
 }
 
 /* As an orphan that this process does not adopt, where it would be killed at the end of a step. */
@@ -119,20 +114,19 @@ static bool start_detached(const text_list *words, const int streams[3])
     int adopting = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &adopting);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
-    pid_t between = fork();
+    pid_t between = process_fork(0);
     if (between == 0) {
-        pid_t engine = fork();
+        pid_t engine = process_fork(0);
         if (engine == 0) {
             become_engine(words, streams);
         }
         _exit(engine < 0 ? errno : 0);
     }
-    int wait_status = 0;
-    bool waited = between > 0 && TEMP_FAILURE_RETRY(waitpid(between, &wait_status, 0)) == between;
-    int reason = waited ? process_code(wait_status) : errno;
+    int code = between > 0 ? process_wait(between) : -1;
+    int reason = code < 0 ? errno : code;
     prctl(PR_SET_CHILD_SUBREAPER, adopting);
     errno = reason;
-    return waited && reason == 0;
+    return code == 0;
 }
 
 static void close_all(const container *c)

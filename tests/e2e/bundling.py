@@ -1,6 +1,11 @@
-"""Takes bundles apart and puts them together, to make the ones that no cusweep would write."""
+"""Takes bundles apart and puts them together, to make the ones that no cusweep would write.
+
+Those have format 1, so that both formats are read.
+"""
 import ctypes
+import io
 import json
+import zipfile
 
 from sweeping import ROOT
 
@@ -19,6 +24,9 @@ def zstd(function, data, room, *level):
 
 
 def plain(archive):
+    if archive.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(archive)) as entries:
+            return b"".join(map(entries.read, entries.infolist()))
     return zstd(ZSTD.ZSTD_decompress, archive.split(b"\n", 1)[1], 16 << 20)
 
 

@@ -105,11 +105,17 @@ def zipped(data):
     return packed.getvalue()
 
 
+COMPRESSED = {"zip": zipped, "xz": lzma.compress, "bzip2": bz2.compress,
+              "gzip twice": lambda data: gzip.compress(gzip.compress(data))}
+
+
+@pytest.mark.parametrize("name", COMPRESSED)
+def test_a_compressed_log_is_read(name):
+    assert explain(COMPRESSED[name](LOG.encode())) == explain(LOG.encode())
+
+
 NO_LOGS = {
-    "unzip -p": zipped(LOG),
-    "xz -dc": lzma.compress(LOG.encode()),
-    "bzip2 -dc": bz2.compress(LOG.encode()),
-    "twice": gzip.compress(gzip.compress(LOG.encode())),
+    "without a byte order mark": LOG.encode("utf-16-le"),
     "cut short": gzip.compress(LOG.encode())[:100],
     "not text": random.Random(1).randbytes(2000),
     "is empty": b"",

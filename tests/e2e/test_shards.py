@@ -195,11 +195,11 @@ def test_the_github_matrix_has_no_empty_job_and_at_most_256(project):
 def test_a_damaged_bundle_changes_nothing(project, parts):
     take(project, parts[0])
     whole, path = parts[1].read_bytes(), project.folder / "damaged"
-    middle = len(whole) // 2
+    middle = whole.index(b"records/0.jsonl") + 200
     for data, words in [(b"", "is not a cusweep bundle"), (whole[:middle], "cut short"), (whole[:-1], "cut short"),
                         (whole + b"x", "more than it says"),
                         (whole[:middle] + bytes([whole[middle] ^ 4]) + whole[middle + 1:], "is damaged"),
-                        (whole.replace(b"bundle 1", b"bundle 2", 1), "has format 2, and this cusweep knows up to 1")]:
+                        (whole.replace(b"bundle 2", b"bundle 3", 1), "has format 3, and this cusweep knows up to 2")]:
         path.write_bytes(data)
         assert words in refusal(project, parts[2], path)
     assert "is not a plain file" in refusal(project, project.source)

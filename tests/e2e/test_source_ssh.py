@@ -83,37 +83,36 @@ def host(tmp_path):
         process.wait()
 
 
-@pytest.fixture(params=["program", "library"])
-def either(request, host):
-    if request.param == "library":
-        host.env["PATH"] = path_without(host.folder / "bin", "ssh")
-    return host
+def test_without_the_program_it_says_to_install_one(host):
+    host.commit("one")
+    host.env["PATH"] = path_without(host.folder / "bin", "ssh")
+    assert_refused(host.run(), "ssh is not on PATH")
 
 
-def test_the_agent_logs_in(either):
-    commit = either.commit("one")
-    key = either.authorise(either.folder / "key")
-    assert_refused(either.run(), "to the SSH agent")
+def test_the_agent_logs_in(host):
+    commit = host.commit("one")
+    key = host.authorise(host.folder / "key")
+    assert_refused(host.run(), "to the SSH agent")
     with tempfile.TemporaryDirectory() as short:
-        either.start_agent(short, key)
-        assert_ran_at(either.run(), commit)
-        commit = either.commit("two")
-        assert_ran_at(either.run(), commit)
+        host.start_agent(short, key)
+        assert_ran_at(host.run(), commit)
+        commit = host.commit("two")
+        assert_ran_at(host.run(), commit)
 
 
-def test_an_unknown_or_changed_host_key_is_refused_before_logging_in(either):
-    commit = either.commit("one")
-    either.authorise(either.ssh / "id_ed25519")
-    either.configure("StrictHostKeyChecking no\n")
-    for known in [None, either.make_key(either.folder / "old_key")]:
-        either.know(known)
-        before = (either.ssh / "known_hosts").read_text()
-        assert_refused(either.run(), "Host key verification failed", "known_hosts")
-        assert (either.ssh / "known_hosts").read_text() == before
-    assert either.logins() == 0
-    either.know(either.host_key)
-    subprocess.run(["ssh-keygen", "-Hf", either.ssh / "known_hosts"], check=True, capture_output=True)
-    assert_ran_at(either.run(), commit)
+def test_an_unknown_or_changed_host_key_is_refused_before_logging_in(host):
+    commit = host.commit("one")
+    host.authorise(host.ssh / "id_ed25519")
+    host.configure("StrictHostKeyChecking no\n")
+    for known in [None, host.make_key(host.folder / "old_key")]:
+        host.know(known)
+        before = (host.ssh / "known_hosts").read_text()
+        assert_refused(host.run(), "Host key verification failed", "known_hosts")
+        assert (host.ssh / "known_hosts").read_text() == before
+    assert host.logins() == 0
+    host.know(host.host_key)
+    subprocess.run(["ssh-keygen", "-Hf", host.ssh / "known_hosts"], check=True, capture_output=True)
+    assert_ran_at(host.run(), commit)
 
 
 def test_a_revoked_host_key_is_refused(host):

@@ -33,7 +33,6 @@ SAME = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 from Notepad": ("\ufeff" + CLEAN.replace("\n", "\r\n")).encode("utf-16-be"),
     "crlf": typed("\n", "\r\n"),
-    "tabs": typed("  ", "\t"),
     "anchor and merge key": typed("  gcc: [12]\n  cuda: [12.4]\n", "  <<: &tools {gcc: [&v 12, *v], cuda: [12.4]}\n"),
     "a scalar for a list": typed("[12]", "12"),
     "gcc-12": typed("[12]", "[gcc-12]"),
@@ -57,6 +56,7 @@ def test_a_family_stands_for_its_targets(project):
 
 
 @pytest.mark.parametrize("old, new, message", [
+    ("  cuda: [12.4]\n", "\tcuda: [12.4]\n", "a tab indents this line"),
     ("  cuda: [12.4]\n", "  cuda: [12.4]\n  cuda: [12.9]\n", 'duplicate key "cuda"'),
     ("[12.4]", "12,4", "12.4"),
     ("[12.4]", "[12,4]", "12.4"),

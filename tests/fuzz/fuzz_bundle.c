@@ -64,7 +64,7 @@ static void read_pack(arena *a, const char *path)
 {
     error err;
     manifest about = {0};
-    archive *from = pack_open(&about, a, path, &err);
+    zipfile *from = pack_open(&about, a, path, &err);
     if (!from) {
         return;
     }

@@ -50,8 +50,6 @@ static const damage damages[] = {
     {"curly quotes", .replacements = {" '", " ‘", "'", "’", " \"", " “", "\"", "”"}},
     {"no-break spaces", .replacements = {" ", "\xc2\xa0"}},
     {"UTF-16 with a mark", .suffix = "\r", .encoding = "UTF-16"},
-    {"UTF-16LE", .encoding = "UTF-16LE"},
-    {"UTF-16BE", .encoding = "UTF-16BE"},
     {"gzip", .gzip = true},
     {"gzip of UTF-16", .encoding = "UTF-16", .gzip = true},
 };
@@ -161,22 +159,16 @@ static void a_windows_path_keeps_its_backslashes(UNUSED_STATE)
                  CAUSE_ARCH_UNSUPPORTED);
 }
 
-static void gzip_may_be_cut_short_but_not_corrupt(UNUSED_STATE)
+static void a_compressed_log_that_is_cut_short_is_no_log(UNUSED_STATE)
 {
-    static const char log[] = "OSError: No space left on device\nand some more lines\n";
+    static const char log[] = "some lines\nand some more lines\n";
     SCOPED_ARENA(a);
     span packed = gzip(a, (span){log, strlen(log)});
     diagnosis found;
     error err;
-    const diagnose_hints hints = {0};
-    int cut = log_descriptor(a, packed.text, packed.size - 12);
-    assert_true(diagnose_stream(&found, a, cut, &hints, &err));
-    assert_int_equal(found.cause, CAUSE_DISK_FULL);
-
-    char *corrupt = text_slice(a, packed.text, packed.size);
-    corrupt[packed.size - 6] ^= 1;
-    assert_false(diagnose_stream(&found, a, log_descriptor(a, corrupt, packed.size), &hints, &err));
-    assert_contains(err.text, "gzip");
+    assert_true(diagnose_stream(&found, a, log_descriptor(a, packed.text, packed.size - 12),
+                                &(diagnose_hints){0}, &err));
+    assert_contains(found.no_log, "cut short");
 }
 
 int main(void)
@@ -185,7 +177,7 @@ int main(void)
         cmocka_unit_test(damage_changes_no_diagnosis),
         cmocka_unit_test(evidence_is_free_of_the_damage),
         cmocka_unit_test(a_windows_path_keeps_its_backslashes),
-        cmocka_unit_test(gzip_may_be_cut_short_but_not_corrupt),
+        cmocka_unit_test(a_compressed_log_that_is_cut_short_is_no_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

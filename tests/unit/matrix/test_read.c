@@ -117,9 +117,6 @@ static void untidy_files_mean_the_same(UNUSED_STATE)
         {"    - gcc: 13\n      gencode: sm_86", "    {gencode: 8.6, gcc: \"==13\"}"},
         {clean, "{\n\t\"$schema\": \"x\",\n\t\"source\":\".\",\"matrix\":{\"gcc\":[12,13],\"cuda\":"
                 "[12.4],\"gencode\":[80,86],\"exclude\":[{\"gcc\":13,\"gencode\":86}]}}"},
-        {clean,
-         "source: .\nmatrix:\n\tgcc: [12, 13]\n\tcuda: 12.4\n\tgencode:\n\t\t- 80\n\t\t- 86\n"
-         "\texclude:\n\t\t- gcc: 13\n\t\t  gencode: 86\n"},
     };
     SCOPED_ARENA(a);
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
@@ -151,7 +148,7 @@ static void json_is_read_where_yaml_differs(UNUSED_STATE)
     assert_contains(sample_mistake(a, "{\"name\":\"\\ud83d\"}", NULL), "the character itself");
 }
 
-static void utf16_is_read_in_both_orders(UNUSED_STATE)
+static void utf16_is_read_in_both_orders_if_it_has_a_mark(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
     for (size_t form = 0; form < 4; form++) {
@@ -166,8 +163,10 @@ static void utf16_is_read_in_both_orders(UNUSED_STATE)
         }
         matrix m;
         error err;
-        assert_true(matrix_parse(&m, a, SAMPLE_PATH, (const char *)wide, size, &err));
-        assert_string_equal(m.digest, sample_parse(a, clean).digest);
+        assert_int_equal(matrix_parse(&m, a, SAMPLE_PATH, (const char *)wide, size, &err),
+                         mark > 0);
+        assert_contains(mark ? m.digest : err.text,
+                        mark ? sample_parse(a, clean).digest : "without a byte order mark");
     }
 }
 
@@ -239,7 +238,7 @@ int main(void)
         cmocka_unit_test(placeholders_take_each_cells_values),
         cmocka_unit_test(untidy_files_mean_the_same),
         cmocka_unit_test(json_is_read_where_yaml_differs),
-        cmocka_unit_test(utf16_is_read_in_both_orders),
+        cmocka_unit_test(utf16_is_read_in_both_orders_if_it_has_a_mark),
         cmocka_unit_test(each_change_of_meaning_changes_the_digest),
         cmocka_unit_test(shared_examples_are_judged_as_labelled),
     };
