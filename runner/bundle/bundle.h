@@ -43,4 +43,7 @@ bool bundle_unpack(bundle_content *out, arena *a, const char *path, const char *
 /* A cell as a bundle has it. A new reference. */
 json_t *bundle_cell_json(const run_cell *c);
 
+/* Takes from the cells the packs of 0.1 that hold credentials, with a warning. Returns how many. */
+size_t bundle_withhold_revealing(const bundle_content *content);
+
 #endif

@@ -129,3 +129,21 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
     }
     return zipfile_write(&b.draft, path, "bundle", err);
 }
+
+size_t bundle_withhold_revealing(const bundle_content *content)
+{
+    size_t count = 0;
+    EACH(c, &content->run->cells) {
+        SCOPED_ARENA(a);
+        if (c->pack && pack_is_revealing(path_join(a, content->root, c->pack))) {
+            c->pack = NULL;
+            count++;
+        }
+    }
+    if (count > 0) {
+        fputs("cusweep: warning: builds that an earlier release kept hold the matrix file's "
+              "credentials, and are left out; sweep again to check them\n",
+              stderr);
+    }
+    return count;
+}

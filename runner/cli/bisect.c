@@ -1,4 +1,5 @@
 #include "base/document.h"
+#include "cli/cli.h"
 #include "cli/hunt.h"
 #include "cli/launch.h"
 #include "cli/state.h"
@@ -27,11 +28,11 @@ static bool pin_ends(source *good, source *bad, const invocation *asked, const m
     /* Each commit may have a recipe of its own. */
     matrix late = *m;
     matrix early = *m;
-    return load_source(bad, asked, &late, err) &&
+    return load_source(bad, &asked->options, &late, err) &&
            (bad->commit ||
             error_set(err, STATUS_USAGE, "%s is a plain folder, so it has no commits to search",
                       bad->url)) &&
-           hunt_pin(good, asked, &early, option_text(asked, OPTION_GOOD), err);
+           hunt_pin(good, &asked->options, &early, option_text(asked, OPTION_GOOD), err);
 }
 
 static json_t *steps_json(const quarry *found)
@@ -93,12 +94,13 @@ static status bisect(const invocation *asked, error *err)
     source good;
     source bad;
     quarry found;
-    const cell *c = load_matrix(&file, asked, asked->operands.items[0], true, err)
+    const cell *c = load_matrix(&file, &asked->options, asked->operands.items[0], true, err)
                         ? find_cell(asked->a, &file, asked->operands.items[1], err)
                         : NULL;
-    if (!c || !state_claim(asked, err) || !launch_prepare(&s, asked, &file, err) ||
+    if (!c || !state_claim(&asked->options, err) ||
+        !launch_prepare(&s, &asked->options, &file, err) ||
         !pin_ends(&good, &bad, asked, &file.matrix, err) ||
-        !hunt_culprit(&found, asked, &s, c, &good, &bad, err)) {
+        !hunt_culprit(&found, &asked->options, &s, c, &good, &bad, err)) {
         return err->status;
     }
     print_answer(asked, c, &found);

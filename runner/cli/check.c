@@ -2,48 +2,8 @@
 
 #include "base/document.h"
 #include "base/file.h"
-#include "base/masker.h"
-#include "build/pack.h"
-#include "bundle/bundle.h"
-#include "bundle/record.h"
 #include "cli/checked.h"
-#include "cli/launch.h"
-#include "gpu/round.h"
-
-/* Says what is about to run, and returns the cells that it is for. */
-static cell_refs announce(arena *a, const bundle_content *content)
-{
-    cell_refs awaiting = {0};
-    text_map *told = map_new(a);
-    EACH(c, &content->run->cells) {
-        SCOPED_ARENA(scratch);
-        c->pack = cell_awaits_check(c) ? c->pack : NULL;
-        if (!c->pack) {
-            continue;
-        }
-        LIST_ADD(a, &awaiting, c);
-        manifest about;
-        error told_by_the_check;
-        if (pack_open(&about, scratch, path_join(scratch, content->root, c->pack),
-                      &told_by_the_check) &&
-            map_add(told, about.order.build.check_gpu)) {
-            json_t *script = document_own(
-                scratch, document_string(masker_text(
-                             scratch, NULL, text_trim(scratch, about.order.build.check_gpu))));
-            bundle_clean(script);
-            fprintf(stderr, "running the bundle's command: %s\n", json_string_value(script));
-        }
-    }
-    return awaiting;
-}
-
-static bool say(void *context, const cell_refs *changed, error *err)
-{
-    (void)context;
-    (void)err;
-    checked_say(changed);
-    return true;
-}
+#include "cli/cli.h"
 
 static status conclude(const invocation *asked, const cell_refs *cells)
 {
@@ -97,28 +57,16 @@ static bool can_save(const invocation *asked, error *err)
 
 static status check_bundle(const invocation *asked, error *err)
 {
-    arena *a = asked->a;
     const char *path = asked->operands.items[0];
-    sweep s = {.state = folder_temporary(a, err), .executor = executor_local(a), .slots = 1};
+    const char *root = folder_temporary(asked->a, err);
     bundle_content content;
-    if (!s.state || !bundle_unpack(&content, a, path, s.state, err) || !can_save(asked, err)) {
-        return err->status;
-    }
-    const cell_refs awaiting = announce(a, &content);
-    if (awaiting.count == 0) {
-        error_describe(
-            err, STATUS_NO_ANSWER,
-            "%s has no build that awaits check.gpu; `cusweep export --artifacts` includes them",
-            path);
-        return err->status;
-    }
-    if (!launch_sandbox(&s, asked, err)) {
-        return err->status;
-    }
-    bool whole = gpu_round_run(
-        &(gpu_round){.s = &s, .a = a, .cells = &content.run->cells, .foreign = true, .keep = say},
-        err);
-    return save(&content, asked, err) && whole ? conclude(asked, &awaiting) : err->status;
+    cell_refs awaiting;
+    bool whole = false;
+    return root && bundle_unpack(&content, asked->a, path, root, err) && can_save(asked, err) &&
+                   check_bundle_cells(&awaiting, &whole, &asked->options, &content, path, err) &&
+                   save(&content, asked, err) && whole
+               ? conclude(asked, &awaiting)
+               : err->status;
 }
 
 const command check_command = {

@@ -1,5 +1,14 @@
 #include "cli/checked.h"
 
+#include <unistd.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/masker.h"
+#include "build/pack.h"
+#include "bundle/record.h"
+#include "cli/launch.h"
+#include "gpu/round.h"
 #include "report/report.h"
 
 enum {
@@ -35,4 +44,60 @@ void checked_say(const cell_refs *cells)
         fprintf(stderr, "%zu %s " UNCHECKED_NOTE ":\n  %s\n", left,
                 left == 1 ? "cell is" : "cells are", text_list_join(a, &reasons, "\n  "));
     }
+}
+
+/* Says what is about to run, and returns the cells that it is for. */
+static cell_refs announce(arena *a, const bundle_content *content)
+{
+    cell_refs awaiting = {0};
+    text_map *told = map_new(a);
+    EACH(c, &content->run->cells) {
+        SCOPED_ARENA(scratch);
+        c->pack = cell_awaits_check(c) ? c->pack : NULL;
+        if (!c->pack) {
+            continue;
+        }
+        LIST_ADD(a, &awaiting, c);
+        manifest about;
+        error told_by_the_check;
+        if (pack_open(&about, scratch, path_join(scratch, content->root, c->pack),
+                      &told_by_the_check) &&
+            map_add(told, about.order.build.check_gpu)) {
+            json_t *script = document_own(
+                scratch, document_string(masker_text(
+                             scratch, NULL, text_trim(scratch, about.order.build.check_gpu))));
+            bundle_clean(script);
+            fprintf(stderr, "running the bundle's command: %s\n", json_string_value(script));
+        }
+    }
+    return awaiting;
+}
+
+static bool say(void *context, const cell_refs *changed, error *err)
+{
+    (void)context;
+    (void)err;
+    checked_say(changed);
+    return true;
+}
+
+bool check_bundle_cells(cell_refs *awaiting, bool *whole, const run_options *asked,
+                        const bundle_content *content, const char *path, error *err)
+{
+    sweep s = {.state = content->root, .executor = executor_local(asked->a), .slots = 1};
+    *awaiting = announce(asked->a, content);
+    if (awaiting->count == 0) {
+        return error_set(
+            err, STATUS_NO_ANSWER,
+            "%s has no build that awaits check.gpu; `cusweep export --artifacts` includes them",
+            path);
+    }
+    if (!launch_sandbox(&s, asked, err)) {
+        return false;
+    }
+    *whole = gpu_round_run(
+        &(gpu_round){
+            .s = &s, .a = asked->a, .cells = &content->run->cells, .foreign = true, .keep = say},
+        err);
+    return true;
 }

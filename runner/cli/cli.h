@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "cli/request.h"
 
 typedef enum {
     OPTION_REF,
@@ -46,7 +46,7 @@ typedef struct {
     arena *a;
     text_list operands;
     text_list given[OPTION_COUNT]; /* every value of each option; "" for a switch */
-    const char *token;             /* for private repositories, or NULL */
+    run_options options;           /* the same, typed, once options_check has passed */
 } invocation;
 
 typedef struct {
@@ -79,7 +79,7 @@ const command *command_find(arena *a, const char *name, error *err);
 bool options_parse(invocation *out, const text_list *words, error *err);
 
 /* Whether the command takes what was given. */
-bool options_check(const invocation *asked, const command *c, error *err);
+bool options_check(invocation *asked, const command *c, error *err);
 
 /* One option of a command, for the help, the man page and completion. */
 typedef struct {

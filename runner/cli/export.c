@@ -1,29 +1,8 @@
 #include <stdio.h>
 
-#include "base/file.h"
-#include "build/pack.h"
 #include "bundle/bundle.h"
 #include "cli/cli.h"
 #include "store/parts.h"
-
-/* Returns how many cells lost their pack. */
-static size_t withhold_revealing(const bundle_content *content)
-{
-    size_t count = 0;
-    EACH(c, &content->run->cells) {
-        SCOPED_ARENA(a);
-        if (c->pack && pack_is_revealing(path_join(a, content->root, c->pack))) {
-            c->pack = NULL;
-            count++;
-        }
-    }
-    if (count > 0) {
-        fputs("cusweep: warning: builds that an earlier release kept hold the matrix file's "
-              "credentials, and are left out; sweep again to check them\n",
-              stderr);
-    }
-    return count;
-}
 
 static status export_run(const invocation *asked, error *err)
 {
@@ -41,7 +20,7 @@ static status export_run(const invocation *asked, error *err)
     }
     size_t packs =
         content.artifacts ? bundle_find_packs(&content.run->cells, asked->a, content.root) : 0;
-    packs -= withhold_revealing(&content);
+    packs -= bundle_withhold_revealing(&content);
     if (!bundle_write(&content, path, err)) {
         return err->status;
     }

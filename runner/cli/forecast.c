@@ -63,12 +63,12 @@ static double expected_time(const forecast *out, const grid *g, const past *befo
     return (total_s + (known ? known_s / (double)known * (double)unknown : 0)) / (double)cores;
 }
 
-static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked, loaded *file,
+static bool look_back(plan_setup *setup, forecaster *f, const run_options *asked, loaded *file,
                       error *err)
 {
     arena *a = asked->a;
     source pinned;
-    store *s = store_open(a, option_state(asked), false, err);
+    store *s = store_open(a, asked->state, false, err);
     if (!s) {
         return false;
     }
@@ -78,15 +78,14 @@ static bool look_back(plan_setup *setup, forecaster *f, const invocation *asked,
         fprintf(stderr, "cusweep: warning: what can be reused is not known: %s\n", why.text);
         return true;
     }
-    setup->inputs = inputs_common(a, &pinned, &file->matrix.build,
-                                  !option_text(asked, OPTION_NO_SANDBOX) && sandbox_find(a, &why));
+    setup->inputs =
+        inputs_common(a, &pinned, &file->matrix.build, !asked->no_sandbox && sandbox_find(a, &why));
     f->now = standing_new(a, s, &pinned);
-    setup->recall =
-        option_text(asked, OPTION_ISOLATE) || option_text(asked, OPTION_REBUILD) ? NULL : recall;
+    setup->recall = asked->isolate || asked->rebuild ? NULL : recall;
     return true;
 }
 
-bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *err)
+bool forecast_make(forecast *out, const run_options *asked, loaded *file, error *err)
 {
     arena *a = asked->a;
     const grid *g = &file->grid;
@@ -102,15 +101,15 @@ bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *
     forecaster f = {.out = out};
     plan_setup setup = {.matrix = &file->matrix,
                         .grid = g,
-                        .retry_failed = option_text(asked, OPTION_RETRY_FAILED),
+                        .retry_failed = asked->retry_failed,
                         .decide = decide,
                         .context = &f};
-    if (path_exists(path_join(a, option_state(asked), "results.db")) &&
+    if (path_exists(path_join(a, asked->state, "results.db")) &&
         !look_back(&setup, &f, asked, file, err)) {
         return false;
     }
     walk(out, a, plan_new(a, &setup));
-    out->expected_s = expected_time(out, g, setup.past,
-                                    option_number(asked, OPTION_JOBS, machine_measure().cores));
+    out->expected_s =
+        expected_time(out, g, setup.past, asked->jobs ? asked->jobs : machine_measure().cores);
     return true;
 }

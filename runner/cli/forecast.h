@@ -18,6 +18,6 @@ typedef struct {
 } forecast;
 
 /* It takes a toolchain that was never probed to refuse nothing. */
-bool forecast_make(forecast *out, const invocation *asked, loaded *file, error *err);
+bool forecast_make(forecast *out, const run_options *asked, loaded *file, error *err);
 
 #endif

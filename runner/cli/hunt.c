@@ -7,7 +7,7 @@
 
 typedef struct {
     arena *a;
-    const invocation *asked;
+    const run_options *asked;
     const sweep *prepared;
     grid alone; /* of the one cell */
     commit_graph *commits;
@@ -17,11 +17,11 @@ typedef struct {
     error *err;
 } hunter;
 
-bool hunt_pin(source *out, const invocation *asked, matrix *m, const char *ref, error *err)
+bool hunt_pin(source *out, const run_options *asked, matrix *m, const char *ref, error *err)
 {
-    invocation at = *asked;
-    at.given[OPTION_WORKTREE] = at.given[OPTION_REF] = (text_list){0};
-    text_list_add(asked->a, &at.given[OPTION_REF], ref);
+    run_options at = *asked;
+    at.worktree = false;
+    at.ref = ref;
     return load_source(out, &at, m, err);
 }
 
@@ -149,7 +149,7 @@ static const char *search(hunter *h, const char *base, const char *bad)
     return NULL;
 }
 
-bool hunt_culprit(quarry *out, const invocation *asked, const sweep *prepared, const cell *c,
+bool hunt_culprit(quarry *out, const run_options *asked, const sweep *prepared, const cell *c,
                   const source *good, const source *bad, error *err)
 {
     arena *a = asked->a;

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_CLI_HUNT_H
 #define CUSWEEP_CLI_HUNT_H
 
-#include "cli/cli.h"
+#include "cli/request.h"
 #include "schedule/sweep.h"
 
 /* A commit that was tried, with the cell of its run; that is NULL where it could not be built. */
@@ -23,10 +23,10 @@ typedef struct {
 
 /* `prepared` comes from launch_prepare; `good` and `bad` are commits. False when it could not go
  * on; that there is no answer is not a failure. */
-bool hunt_culprit(quarry *out, const invocation *asked, const sweep *prepared, const cell *c,
+bool hunt_culprit(quarry *out, const run_options *asked, const sweep *prepared, const cell *c,
                   const source *good, const source *bad, error *err);
 
 /* Pins the matrix's source at a ref, whatever --ref and --worktree say. `m` may gain its recipe. */
-bool hunt_pin(source *out, const invocation *asked, matrix *m, const char *ref, error *err);
+bool hunt_pin(source *out, const run_options *asked, matrix *m, const char *ref, error *err);
 
 #endif

@@ -1,4 +1,5 @@
 #include "bundle/merge.h"
+#include "cli/cli.h"
 #include "cli/state.h"
 #include "report/report.h"
 #include "site/site.h"
@@ -7,7 +8,8 @@ static bool merge_files(merge_result *out, merge_target *to, const invocation *a
 {
     batch files;
     /* A bundle that is refused leaves not even a new state folder. */
-    if (!batch_survey(&files, asked->a, &asked->operands, err) || !state_claim(asked, err)) {
+    if (!batch_survey(&files, asked->a, &asked->operands, err) ||
+        !state_claim(&asked->options, err)) {
         return false;
     }
     to->state = option_state(asked);

@@ -12,15 +12,15 @@
 #include "store/standing.h"
 #include "toolchain/shelf.h"
 
-bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *err)
+bool launch_prepare(sweep *out, const run_options *asked, loaded *file, error *err)
 {
     *out = (sweep){.matrix = &file->matrix,
                    .grid = &file->grid,
-                   .state = option_state(asked),
-                   .rebuild = option_text(asked, OPTION_REBUILD),
-                   .retry_failed = option_text(asked, OPTION_RETRY_FAILED),
-                   .fail_fast = option_text(asked, OPTION_FAIL_FAST),
-                   .isolate = option_text(asked, OPTION_ISOLATE)};
+                   .state = asked->state,
+                   .rebuild = asked->rebuild,
+                   .retry_failed = asked->retry_failed,
+                   .fail_fast = asked->fail_fast,
+                   .isolate = asked->isolate};
     out->store = store_open(asked->a, out->state, true, err);
     shelf_hold(asked->a);
     /* A reader that goes away must not end the sweep. */
@@ -30,14 +30,14 @@ bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *er
 }
 
 /* As in run_subject. */
-static const char *branch_of(const sweep *s, const invocation *asked)
+static const char *branch_of(const sweep *s, const run_options *asked)
 {
     static const char *const prefixes[] = {"refs/", "heads/", "tags/", "remotes/", "origin/"};
     const char *ref = s->source->ref;
     if ((s->source->kind == SOURCE_WORKTREE)) {
         return "working tree";
     }
-    if (!option_text(asked, OPTION_REF) || !s->source->commit ||
+    if (!asked->ref || !s->source->commit ||
         lineage_is_tip(s->source, s->matrix->url, s->matrix->ref)) {
         return NULL;
     }
@@ -70,7 +70,7 @@ static bool verdict_stands(void *context, const run_cell *c)
 
 /* Where an interrupted run would mix verdicts of two machines or two demands, a new one begins, and
  * reuses what it may. */
-static bool start_run(run_start *out, const sweep *s, const invocation *asked, run_purpose purpose,
+static bool start_run(run_start *out, const sweep *s, const run_options *asked, run_purpose purpose,
                       error *err)
 {
     SCOPED_ARENA(a);
@@ -89,7 +89,7 @@ static bool start_run(run_start *out, const sweep *s, const invocation *asked, r
     return store_start_run(out, asked->a, s->store, &subject, err);
 }
 
-bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err)
+bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error *err)
 {
     run_start start = {0};
     if (!start_run(&start, s, asked, purpose, err)) {
@@ -97,7 +97,7 @@ bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error 
     }
     s->run = start.number;
     s->open = start.open;
-    s->other_ref = option_text(asked, OPTION_REF) && branch_of(s, asked);
+    s->other_ref = asked->ref && branch_of(s, asked);
     const kept_run kept = kept_of(s->source, s->matrix, s->sandbox);
     if (!kept_write(&kept, s->state, s->run, err) || !launch_gpu_prepare(s, err)) {
         return false;

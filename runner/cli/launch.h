@@ -7,21 +7,23 @@
 
 /* Sets up all of `out` but its source, and settles the name of the matrix. The state must be
  * claimed. */
-bool launch_prepare(sweep *out, const invocation *asked, loaded *file, error *err);
+bool launch_prepare(sweep *out, const run_options *asked, loaded *file, error *err);
 
 /* Starts or resumes the run of `s->source`, sets `s->run`, and decides its cells. */
-bool launch_sweep(sweep *s, const invocation *asked, run_purpose purpose, error *err);
+bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error *err);
 
 /* The parts of these, each in a file of its name. */
 
+bool launch_knows_executor(const char *name);
+
 /* Sets `s->sandbox`, and says once what is lost without it. */
-bool launch_sandbox(sweep *s, const invocation *asked, error *err);
+bool launch_sandbox(sweep *s, const run_options *asked, error *err);
 
 /* Sets `s->executor`, and the slots and memory that go with it. */
-bool launch_executor(sweep *s, const invocation *asked, error *err);
+bool launch_executor(sweep *s, const run_options *asked, error *err);
 
 /* Notes in the run that it is one part of a matrix, where --shard says so. */
-bool launch_shard(const sweep *s, const invocation *asked, error *err);
+bool launch_shard(const sweep *s, const run_options *asked, error *err);
 
 /* Keeps the sweep from reusing a pass that awaits its GPU check, where the kept build is gone. */
 bool launch_gpu_prepare(const sweep *s, error *err);

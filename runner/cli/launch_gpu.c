@@ -1,6 +1,5 @@
 #include "base/file.h"
 #include "build/pack.h"
-#include "bundle/bundle.h"
 #include "cli/checked.h"
 #include "cli/launch.h"
 #include "gpu/round.h"

@@ -50,10 +50,10 @@ static bool is_needed(const sweep *s)
     return needed;
 }
 
-bool launch_sandbox(sweep *s, const invocation *asked, error *err)
+bool launch_sandbox(sweep *s, const run_options *asked, error *err)
 {
-    bool required = option_text(asked, OPTION_REQUIRE_SANDBOX);
-    bool declined = option_text(asked, OPTION_NO_SANDBOX);
+    bool required = asked->require_sandbox;
+    bool declined = asked->no_sandbox;
     if (required && declined) {
         return error_set(err, STATUS_USAGE,
                          "--require-sandbox and --no-sandbox contradict each other; give one");

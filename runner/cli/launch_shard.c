@@ -21,10 +21,10 @@ static const char *outline(arena *a, const sweep *s, bool sharded)
     return digest_text(a, text.data);
 }
 
-bool launch_shard(const sweep *s, const invocation *asked, error *err)
+bool launch_shard(const sweep *s, const run_options *asked, error *err)
 {
     shard part;
-    return shard_asked(&part, asked, err) &&
+    return shard_parse(&part, asked->shard, err) &&
            store_note_shard(s->store, s->run, s->grid, part.number, part.count,
                             outline(asked->a, s, part.count > 1), err);
 }

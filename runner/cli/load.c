@@ -90,16 +90,16 @@ static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
            secrets_take(a, out, err);
 }
 
-bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err)
+bool load_matrix(loaded *out, const run_options *asked, const char *path, bool install, error *err)
 {
     shard part;
-    if (!shard_asked(&part, asked, err) || !read_matrix(&out->matrix, asked->a, path, err)) {
+    if (!shard_parse(&part, asked->shard, err) || !read_matrix(&out->matrix, asked->a, path, err)) {
         return false;
     }
     load_warn(&out->matrix.warnings);
     asker k = {.a = asked->a, .pins = &out->matrix.pins, .install = install};
     const matrix_offer offer = {offer_all, offer_exact, &k};
-    const text_list *only = &asked->given[OPTION_ONLY];
+    const text_list *only = &asked->only;
     bool expanded = matrix_expand(&out->grid, asked->a, &out->matrix, &offer, err) &&
                     (only->count == 0 || grid_select(&out->grid, only, &offer, err));
     load_warn(&k.warnings);

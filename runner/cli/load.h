@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_CLI_LOAD_H
 #define CUSWEEP_CLI_LOAD_H
 
-#include "cli/cli.h"
+#include "cli/request.h"
 #include "matrix/matrix.h"
 #include "model/run.h"
 
@@ -13,10 +13,10 @@ typedef struct {
 
 /* Reads and expands the file, applies --only and --shard, and prints the warnings. With `install`,
  * toolkits are installed where `gencode: all` has to ask them. */
-bool load_matrix(loaded *out, const invocation *asked, const char *path, bool install, error *err);
+bool load_matrix(loaded *out, const run_options *asked, const char *path, bool install, error *err);
 
 /* Pins the matrix's source as the options ask, and fills in the recipe where the file has none. */
-bool load_source(source *out, const invocation *asked, matrix *m, error *err);
+bool load_source(source *out, const run_options *asked, matrix *m, error *err);
 
 void load_warn(const text_list *warnings);
 

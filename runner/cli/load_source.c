@@ -22,18 +22,18 @@ static void warn_once(const text_list *warnings)
     }
 }
 
-static bool pin_source(source *out, const invocation *asked, const matrix *m, error *err)
+static bool pin_source(source *out, const run_options *asked, const matrix *m, error *err)
 {
-    const char *ref = option_text(asked, OPTION_REF);
-    bool worktree = option_text(asked, OPTION_WORKTREE);
+    const char *ref = asked->ref;
+    bool worktree = asked->worktree;
     const source_request request = {.url = m->url,
                                     .ref = ref || worktree ? ref : m->ref,
                                     .subdir = m->subdir,
                                     .worktree = worktree,
                                     .token = asked->token,
                                     .skip_submodules = m->skip_submodules,
-                                    .mirrors = path_join(asked->a, option_state(asked), "mirrors"),
-                                    .state = option_state(asked),
+                                    .mirrors = path_join(asked->a, asked->state, "mirrors"),
+                                    .state = asked->state,
                                     .progress = terminal_is_live(stderr)};
     if (!source_resolve(out, asked->a, &request, err)) {
         return false;
@@ -61,14 +61,14 @@ static bool choose_recipe(matrix *m, const source *pinned, const char *top, erro
                       path_join(a, pinned->url, pinned->subdir)));
 }
 
-bool load_source(source *out, const invocation *asked, matrix *m, error *err)
+bool load_source(source *out, const run_options *asked, matrix *m, error *err)
 {
-    if (option_text(asked, OPTION_REF) && option_text(asked, OPTION_WORKTREE)) {
+    if (asked->ref && asked->worktree) {
         return error_set(err, STATUS_USAGE,
                          "--worktree builds the files as they are, so it takes no --ref");
     }
-    const char *top = layout_work(asked->a, option_state(asked),
-                                  text_format(asked->a, "look-%ld", (long)getpid()));
+    const char *top =
+        layout_work(asked->a, asked->state, text_format(asked->a, "look-%ld", (long)getpid()));
     return pin_source(out, asked, m, err) && choose_recipe(m, out, top, err) &&
            load_check_axes(m, out, top, err);
 }

@@ -66,7 +66,7 @@ static const char *take_token(arena *a)
 
 static status dispatch(arena *a, const text_list *words, error *err)
 {
-    invocation asked = {.a = a, .token = take_token(a)};
+    invocation asked = {.a = a, .options.token = take_token(a)};
     if (!options_parse(&asked, words, err)) {
         return err->status;
     }

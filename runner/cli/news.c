@@ -20,16 +20,15 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
 
 /* A shard is a part of a run, and a working tree is nobody else's business. Nor is another branch,
  * once the file's own ref has been swept. */
-static bool is_public(const sweep *s, const invocation *asked, const run_record *run)
+static bool is_public(const sweep *s, const run_options *asked, const run_record *run)
 {
     error none;
-    return !option_text(asked, OPTION_NO_NOTIFY) && !option_text(asked, OPTION_WORKTREE) &&
-           !option_text(asked, OPTION_SHARD) &&
+    return !asked->no_notify && !asked->worktree && !asked->shard &&
            (!run->branch || store_front_run(s->store, s->matrix->name, &none) == s->run);
 }
 
 /* A public run's news is all that has not been told yet. */
-static bool compare_for_news(run_record *run, arena *a, const sweep *s, const invocation *asked,
+static bool compare_for_news(run_record *run, arena *a, const sweep *s, const run_options *asked,
                              error *err)
 {
     if (!store_compare(run, a, s->store, (baseline){.announced = is_public(s, asked, run)}, err)) {
@@ -46,7 +45,7 @@ static const char *last_good(const run_cell *c)
 }
 
 /* One search stands for all the cells of the finding that passed at the same commit. */
-static bool trace_finding(const sweep *s, const invocation *asked, const cell_refs *cells,
+static bool trace_finding(const sweep *s, const run_options *asked, const cell_refs *cells,
                           error *err)
 {
     size_t first = 0;
@@ -83,14 +82,14 @@ static bool trace_finding(const sweep *s, const invocation *asked, const cell_re
     return store_end(s->store, stored, err);
 }
 
-bool news_trace(const sweep *s, const invocation *asked, error *err)
+bool news_trace(const sweep *s, const run_options *asked, error *err)
 {
     SCOPED_ARENA(a);
     if (!news_note_tags(s->store, s->matrix->name, s->source, err) ||
         !store_end_culprits(s->store, s->run, err)) {
         return false;
     }
-    if (!option_text(asked, OPTION_BISECT) || s->source->kind != SOURCE_COMMIT) {
+    if (!asked->bisect || s->source->kind != SOURCE_COMMIT) {
         return true;
     }
     run_record *run = store_read_derived(a, s->store, s->run, (baseline){0}, err);
@@ -102,7 +101,7 @@ bool news_trace(const sweep *s, const invocation *asked, error *err)
     return fine;
 }
 
-bool news_tell(const sweep *s, const invocation *asked, run_record *results, arena *a,
+bool news_tell(const sweep *s, const run_options *asked, run_record *results, arena *a,
                const char *site, error *err)
 {
     if (!is_public(s, asked, results)) {

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_CLI_NEWS_H
 #define CUSWEEP_CLI_NEWS_H
 
-#include "cli/cli.h"
+#include "cli/request.h"
 #include "schedule/sweep.h"
 
 /* Notes which tags lead to commits that have runs. */
@@ -10,11 +10,11 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
 
 /* Brings the matrix's history up to date with a finished run and, with --bisect, finds the first
  * bad commit of each new finding. */
-bool news_trace(const sweep *s, const invocation *asked, error *err);
+bool news_trace(const sweep *s, const run_options *asked, error *err);
 
 /* Runs `notify`. One that fails is a warning, and the next run tells the same again. `results` is
  * from store_read_derived, in `a`; its changes become those that were told. */
-bool news_tell(const sweep *s, const invocation *asked, run_record *results, arena *a,
+bool news_tell(const sweep *s, const run_options *asked, run_record *results, arena *a,
                const char *site, error *err);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "cli/launch.h"
 
 typedef struct {
     const char *name;
@@ -25,11 +26,6 @@ static bool is_count(const char *value)
 static bool is_stage(const char *value)
 {
     return text_among(value, (const char *const[]){"build", "load", "gpu", NULL});
-}
-
-static bool is_executor(const char *value)
-{
-    return text_equal(value, "local") || text_equal(value, "slurm");
 }
 
 static const option options[OPTION_COUNT] = {
@@ -60,7 +56,7 @@ static const option options[OPTION_COUNT] = {
                      "wait for another run on this state, instead of refusing", NULL, NULL},
     [OPTION_SHARD] = {"--shard", NULL, "K/N", "only the Kth of N parts of the matrix", NULL, NULL},
     [OPTION_EXECUTOR] = {"--executor", NULL, "NAME", "where builds run: local (default) or slurm",
-                         is_executor, "local or slurm"},
+                         launch_knows_executor, "local or slurm"},
     [OPTION_REQUIRE_SANDBOX] = {"--require-sandbox", NULL, NULL,
                                 "stop where bubblewrap cannot run, even if no cell needs it", NULL,
                                 NULL},
@@ -183,8 +179,34 @@ static const char *formats_text(arena *a, const command *c, const char *first)
     return text.data;
 }
 
-bool options_check(const invocation *asked, const command *c, error *err)
+static void type_options(invocation *asked)
 {
+    asked->options = (run_options){.a = asked->a,
+                                   .state = option_state(asked),
+                                   .typed_state = option_text(asked, OPTION_STATE),
+                                   .token = asked->options.token,
+                                   .ref = option_text(asked, OPTION_REF),
+                                   .shard = option_text(asked, OPTION_SHARD),
+                                   .executor = option_text(asked, OPTION_EXECUTOR),
+                                   .against = option_text(asked, OPTION_AGAINST),
+                                   .stage = option_text(asked, OPTION_STAGE),
+                                   .worktree = option_text(asked, OPTION_WORKTREE),
+                                   .isolate = option_text(asked, OPTION_ISOLATE),
+                                   .rebuild = option_text(asked, OPTION_REBUILD),
+                                   .retry_failed = option_text(asked, OPTION_RETRY_FAILED),
+                                   .fail_fast = option_text(asked, OPTION_FAIL_FAST),
+                                   .bisect = option_text(asked, OPTION_BISECT),
+                                   .no_notify = option_text(asked, OPTION_NO_NOTIFY),
+                                   .wait = option_text(asked, OPTION_WAIT),
+                                   .no_sandbox = option_text(asked, OPTION_NO_SANDBOX),
+                                   .require_sandbox = option_text(asked, OPTION_REQUIRE_SANDBOX),
+                                   .only = asked->given[OPTION_ONLY],
+                                   .jobs = option_number(asked, OPTION_JOBS, 0)};
+}
+
+bool options_check(invocation *asked, const command *c, error *err)
+{
+    type_options(asked);
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         if (asked->given[id].count > 0 && !takes(c, id)) {
             return error_set(err, STATUS_USAGE, "%s does not take %s; see `cusweep %s --help`",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/document.h"
+#include "cli/cli.h"
 #include "cli/forecast.h"
 #include "cli/shard.h"
 
@@ -117,14 +118,14 @@ static status list_cells(const invocation *asked, error *err)
                        "--format github chooses the shards itself; -j N allows it at most N");
         return err->status;
     }
-    if (!load_matrix(&file, asked, asked->operands.items[0], false, err)) {
+    if (!load_matrix(&file, &asked->options, asked->operands.items[0], false, err)) {
         return err->status;
     }
     if (github) {
         print_github(asked, &file.grid);
         return STATUS_OK;
     }
-    if (!forecast_make(&ahead, asked, &file, err)) {
+    if (!forecast_make(&ahead, &asked->options, &file, err)) {
         return err->status;
     }
     (option_wants_json(asked) ? print_json : print_table)(&file.grid, &ahead);

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "cli/cli.h"
 #include "cli/launch.h"
 #include "cli/news.h"
 #include "cli/state.h"
@@ -21,7 +22,7 @@ static status conclude(const sweep *s, const invocation *asked, error *err)
     if (published) {
         fprintf(stderr, "page: %s/%s\n", site, site_page_of(a, results));
     }
-    bool told = news_tell(s, asked, results, a, site, err);
+    bool told = news_tell(s, &asked->options, results, a, site, err);
     return published && told ? results->summary.status : STATUS_NO_ANSWER;
 }
 
@@ -30,13 +31,13 @@ static status run(const invocation *asked, error *err)
     loaded file;
     source pinned;
     sweep s;
-    if (!load_matrix(&file, asked, asked->operands.items[0], true, err) ||
-        !state_claim(asked, err) || !launch_prepare(&s, asked, &file, err) ||
-        !load_source(&pinned, asked, &file.matrix, err)) {
+    if (!load_matrix(&file, &asked->options, asked->operands.items[0], true, err) ||
+        !state_claim(&asked->options, err) || !launch_prepare(&s, &asked->options, &file, err) ||
+        !load_source(&pinned, &asked->options, &file.matrix, err)) {
         return err->status;
     }
     s.source = &pinned;
-    return launch_sweep(&s, asked, RUN_SWEEP, err) && news_trace(&s, asked, err)
+    return launch_sweep(&s, &asked->options, RUN_SWEEP, err) && news_trace(&s, &asked->options, err)
                ? conclude(&s, asked, err)
                : err->status;
 }

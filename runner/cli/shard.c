@@ -9,9 +9,8 @@ typedef struct {
     size_t cells;
 } group;
 
-bool shard_asked(shard *out, const invocation *asked, error *err)
+bool shard_parse(shard *out, const char *text, error *err)
 {
-    const char *text = option_text(asked, OPTION_SHARD);
     char *end = NULL;
     *out = (shard){.number = strtol(text ? text : "1/1", &end, 10)};
     out->count = *end == '/' ? strtol(end + 1, &end, 10) : 0;

@@ -2,14 +2,14 @@
 #ifndef CUSWEEP_CLI_SHARD_H
 #define CUSWEEP_CLI_SHARD_H
 
-#include "cli/cli.h"
 #include "matrix/matrix.h"
 
 typedef struct {
     long number, count; /* 1 of 1 without the option */
 } shard;
 
-bool shard_asked(shard *out, const invocation *asked, error *err);
+/* `text` may be NULL. */
+bool shard_parse(shard *out, const char *text, error *err);
 
 /* For each cell, the rank of its group: the selected cells that differ only in target. The largest
  * comes first. Group R is in shard R mod N + 1. */

@@ -50,10 +50,10 @@ static bool check_unused(arena *a, const char *state, error *err)
     return true;
 }
 
-bool state_prepare(const invocation *asked, error *err)
+bool state_prepare(const run_options *asked, error *err)
 {
     arena *a = asked->a;
-    const char *state = option_state(asked);
+    const char *state = asked->state;
     const char *lock = path_join(a, state, "lock");
     if (!make_folder(a, state, err) || !check_unused(a, state, err)) {
         return false;
@@ -66,13 +66,13 @@ bool state_prepare(const invocation *asked, error *err)
 }
 
 /* After an attempt that failed: whether to make another, which may wait. */
-static bool may_wait(const invocation *asked, const char *holder, bool told, error *err)
+static bool may_wait(const run_options *asked, const char *holder, bool told, error *err)
 {
-    const char *state = option_state(asked);
+    const char *state = asked->state;
     if (err->system_code != EWOULDBLOCK) {
         return false;
     }
-    if (!option_text(asked, OPTION_WAIT)) {
+    if (!asked->wait) {
         return error_set(err, STATUS_NO_ANSWER,
                          "%s is using %s; add --wait to wait for it, or choose another --state",
                          holder, state);
@@ -84,10 +84,10 @@ static bool may_wait(const invocation *asked, const char *holder, bool told, err
     return true;
 }
 
-bool state_claim(const invocation *asked, error *err)
+bool state_claim(const run_options *asked, error *err)
 {
     arena *a = asked->a;
-    const char *state = option_state(asked);
+    const char *state = asked->state;
     const char *lock = path_join(a, state, "lock");
     if (!state_prepare(asked, err)) {
         return false;

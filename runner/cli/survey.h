@@ -2,7 +2,8 @@
 #ifndef CUSWEEP_CLI_SURVEY_H
 #define CUSWEEP_CLI_SURVEY_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "cli/request.h"
 
 typedef struct {
     const char *subdir; /* where the build files are; "" for the top */
@@ -13,5 +14,9 @@ typedef struct {
 } project_survey;
 
 project_survey survey_project(arena *a, const char *checkout);
+
+/* The text of a matrix file in `folder` for the repository, URL or folder `given`. */
+bool init_compose(const char **text, const run_options *asked, const char *given,
+                  const char *folder, error *err);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "base/document.h"
 #include "base/file.h"
-#include "cli/load.h"
-#include "plan/plan.h"
+#include "cli/cli.h"
+#include "cli/tools_here.h"
 #include "toolchain/shelf.h"
 #include "toolchain/toolchain.h"
 
@@ -65,45 +65,6 @@ static text_list names_given(const invocation *asked)
     return names;
 }
 
-/* Returns the answer that a plan expects, and sets `*failed` where it is a failure. */
-static task_answer provide(arena *a, const toolchain_request *request, bool *failed)
-{
-    toolchain found;
-    error err;
-    if (!toolchain_provide(&found, a, request, &err)) {
-        fprintf(stderr, "cusweep: %s\n", err.text);
-        *failed = true;
-        result why = result_from_error(a, &err, CAUSE_TOOLCHAIN_UNAVAILABLE);
-        return (task_answer){.failure = why};
-    }
-    printf("%s %s (%s): %s\n", found.kind, found.version, found.image ? found.image : found.origin,
-           found.program ? found.program : found.root);
-    fflush(stdout);
-    return (task_answer){.toolchain = found};
-}
-
-static void ignore(void *context, const decision *made)
-{
-    (void)context;
-    (void)made;
-}
-
-static bool install_for_matrix(const invocation *asked, const char *path, bool *failed, error *err)
-{
-    arena *a = asked->a;
-    loaded file;
-    if (!load_matrix(&file, asked, path, true, err)) {
-        return false;
-    }
-    plan *p =
-        plan_new(a, &(plan_setup){.matrix = &file.matrix, .grid = &file.grid, .decide = ignore});
-    for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
-        const task_answer given = provide(a, &work->request, failed);
-        plan_finish(p, work, &given);
-    }
-    return true;
-}
-
 static status install(const invocation *asked, error *err)
 {
     arena *a = asked->a;
@@ -116,13 +77,13 @@ static status install(const invocation *asked, error *err)
             name[strlen(kind)] ? matrix_version(a, kind, name + strlen(kind) + 1) : NULL;
         if (version && !text_equal(version, "all") &&
             (text_equal(kind, "gcc") || text_equal(kind, "cuda"))) {
-            provide(a, &(toolchain_request){.kind = kind, .version = version}, &failed);
+            tools_install(a, &(toolchain_request){.kind = kind, .version = version}, &failed);
         } else if (!path_exists(name)) {
             error_describe(err, STATUS_USAGE,
                            "\"%s\" is neither a matrix file nor a name such as gcc-13 or cuda-12.9",
                            name);
             return err->status;
-        } else if (!install_for_matrix(asked, name, &failed, err)) {
+        } else if (!tools_install_for_matrix(&asked->options, name, &failed, err)) {
             return err->status;
         }
     }

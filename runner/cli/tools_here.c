@@ -1,5 +1,9 @@
 #include "cli/tools_here.h"
 
+#include <stdint.h>
+#include <string.h>
+
+#include "cli/load.h"
 #include "toolchain/toolchain.h"
 
 static toolchain find_toolchain(text_list *missing, arena *a, const task *work)
@@ -50,4 +54,42 @@ const toolset *tools_here(arena *a, const matrix *m, const grid *g)
         of_cell[work->cell] = without_stand_ins(*work->tools);
     }
     return of_cell;
+}
+
+task_answer tools_install(arena *a, const toolchain_request *request, bool *failed)
+{
+    toolchain found;
+    error err;
+    if (!toolchain_provide(&found, a, request, &err)) {
+        fprintf(stderr, "cusweep: %s\n", err.text);
+        *failed = true;
+        result why = result_from_error(a, &err, CAUSE_TOOLCHAIN_UNAVAILABLE);
+        return (task_answer){.failure = why};
+    }
+    printf("%s %s (%s): %s\n", found.kind, found.version, found.image ? found.image : found.origin,
+           found.program ? found.program : found.root);
+    fflush(stdout);
+    return (task_answer){.toolchain = found};
+}
+
+static void ignore(void *context, const decision *made)
+{
+    (void)context;
+    (void)made;
+}
+
+bool tools_install_for_matrix(const run_options *asked, const char *path, bool *failed, error *err)
+{
+    arena *a = asked->a;
+    loaded file;
+    if (!load_matrix(&file, asked, path, true, err)) {
+        return false;
+    }
+    plan *p =
+        plan_new(a, &(plan_setup){.matrix = &file.matrix, .grid = &file.grid, .decide = ignore});
+    for (task *work; (work = plan_next(p, TASK_PROVIDE));) {
+        const task_answer given = tools_install(a, &work->request, failed);
+        plan_finish(p, work, &given);
+    }
+    return true;
 }

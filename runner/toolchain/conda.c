@@ -8,8 +8,8 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
-#include "base/process.h"
 #include "base/version.h"
+#include "toolchain/identify.h"
 
 enum {
     QUERY_TIMEOUT_S = 600,
@@ -178,23 +178,25 @@ bool conda_create(const char *prefix, const conda_order *order, error *err)
                      packages);
 }
 
-const char *conda_gcc_package(arena *a)
+const char *conda_package_of(arena *a, const char *kind)
 {
     struct utsname machine;
     bool usual = uname(&machine) != 0 || text_equal(machine.machine, "x86_64");
-    return text_format(a, "gxx_impl_linux-%s", usual ? "64" : machine.machine);
+    return text_replace(a, toolchain_kind_named(kind)->package, "PROCESSOR",
+                        usual ? "64" : machine.machine);
 }
 
 conda_order conda_order_for(arena *a, const char *kind, const char *version)
 {
     conda_order order = {.space_gb = 1};
     if (text_equal(kind, "gcc")) {
-        text_list_add(a, &order.packages, text_format(a, "%s=%s", conda_gcc_package(a), version));
+        text_list_add(a, &order.packages,
+                      text_format(a, "%s=%s", conda_package_of(a, kind), version));
         return order;
     }
-    text_list_add_all(a, &order.packages,
-                      text_format(a, "cuda-version=%s", version_cut(a, version, 2)),
-                      text_format(a, "cuda-nvcc-impl=%s", version), "cuda-cudart-dev", NULL);
+    text_list_add_all(
+        a, &order.packages, text_format(a, "cuda-version=%s", version_cut(a, version, 2)),
+        text_format(a, "%s=%s", conda_package_of(a, kind), version), "cuda-cudart-dev", NULL);
     /* Small, part of every toolkit of NVIDIA's, and taken for granted by projects. */
     text_list_add_all(a, &order.wishes, "cuda-driver-dev", "cuda-profiler-api", NULL);
     return order;

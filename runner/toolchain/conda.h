@@ -34,8 +34,8 @@ bool conda_refuses(const conda_order *order);
 /* Writes what the installer prints to standard error. */
 bool conda_create(const char *prefix, const conda_order *order, error *err);
 
-/* The name of the package that has g++ for this machine. */
-const char *conda_gcc_package(arena *a);
+/* The name of the package that has this kind of toolchain for this machine. */
+const char *conda_package_of(arena *a, const char *kind);
 
 /* The order for a version of gcc or cuda. */
 conda_order conda_order_for(arena *a, const char *kind, const char *version);

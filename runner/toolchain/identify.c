@@ -14,25 +14,38 @@ enum {
     LONGEST_WRAPPER = 1024
 };
 
+static const toolchain_kind kinds[] = {
+    {"gcc",
+     identify_gcc,
+     {"g++", "g++-[0-9]*", "/opt/rh/*toolset-*/root/usr/bin/g++"},
+     "gxx_impl_linux-%s"},
+    {"cuda",
+     identify_cuda,
+     {"nvcc", "/usr/local/cuda*/bin/nvcc", "/opt/cuda*/bin/nvcc"},
+     "cuda-nvcc-impl"},
+    {"torch", identify_torch, {NULL}, "pytorch"},
+    {"packages", identify_packages, {NULL}, NULL},
+};
+
+const toolchain_kind *toolchain_kind_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (text_equal(kinds[i].name, name)) {
+            return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
 bool identify(toolchain *out, text_list *files, arena *a, const char *kind, const char *path,
               error *err)
 {
-    static const struct {
-        const char *kind;
-        identifier *identify;
-    } kinds[] = {
-        {"gcc", identify_gcc},
-        {"cuda", identify_cuda},
-        {"torch", identify_torch},
-        {"packages", identify_packages},
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (text_equal(kinds[i].kind, kind)) {
-            *out = (toolchain){.kind = kinds[i].kind};
-            return kinds[i].identify(out, files, a, path, err);
-        }
+    const toolchain_kind *known = toolchain_kind_named(kind);
+    if (!known) {
+        return error_set(err, STATUS_USAGE, "there is no kind of toolchain called \"%s\"", kind);
     }
-    return error_set(err, STATUS_USAGE, "there is no kind of toolchain called \"%s\"", kind);
+    *out = (toolchain){.kind = known->name};
+    return known->identify(out, files, a, path, err);
 }
 
 process_spec identify_process(arena *a, const toolchain *tool)

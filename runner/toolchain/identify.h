@@ -11,6 +11,18 @@ typedef bool identifier(toolchain *out, text_list *files, arena *a, const char *
 
 identifier identify_gcc, identify_cuda, identify_torch, identify_packages;
 
+/* A new kind of compiler is a row in the table of these. */
+typedef struct {
+    const char *name;
+    identifier *identify;
+    const char *places[4]; /* patterns of its program on a machine; a relative one applies to each
+                              folder of PATH */
+    const char *package;   /* whose versions conda-forge offers; PROCESSOR stands for this one */
+} toolchain_kind;
+
+/* NULL for a name that is none. */
+const toolchain_kind *toolchain_kind_named(const char *name);
+
 /* Any of them, by its kind. */
 bool identify(toolchain *out, text_list *files, arena *a, const char *kind, const char *path,
               error *err);

@@ -11,22 +11,13 @@
 
 static text_list candidates(arena *a, const char *kind)
 {
-    static const struct {
-        const char *kind, *pattern; /* a relative pattern applies to each folder of PATH */
-    } places[] = {
-        {"gcc", "g++"},
-        {"gcc", "g++-[0-9]*"},
-        {"gcc", "/opt/rh/*toolset-*/root/usr/bin/g++"},
-        {"cuda", "nvcc"},
-        {"cuda", "/usr/local/cuda*/bin/nvcc"},
-        {"cuda", "/opt/cuda*/bin/nvcc"},
-    };
     const char *search = getenv("PATH");
-    text_list folders = text_split(a, search ? search : "/usr/bin", ":");
+    const text_list folders = text_split(a, search ? search : "/usr/bin", ":");
+    const toolchain_kind *known = toolchain_kind_named(kind);
     text_list programs = {0};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        for (size_t j = 0; j < folders.count && text_equal(places[i].kind, kind); j++) {
-            text_list found = path_glob(a, path_join(a, folders.items[j], places[i].pattern));
+    for (size_t i = 0; known && known->places[i]; i++) {
+        EACH(folder, &folders) {
+            text_list found = path_glob(a, path_join(a, *folder, known->places[i]));
             text_list_extend(a, &programs, &found);
         }
     }

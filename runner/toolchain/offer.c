@@ -34,9 +34,7 @@ static text_list on_shelf(arena *a, const char *kind, const char *series)
 static text_list listed(arena *a, const char *kind, const char *series, text_list *notes)
 {
     bool torch = text_equal(kind, "torch");
-    const char *name = text_equal(kind, "gcc") ? conda_gcc_package(a)
-                       : torch                 ? "pytorch"
-                                               : "cuda-nvcc-impl";
+    const char *name = conda_package_of(a, kind);
     conda_packages packages = {0};
     text_list versions = {0};
     error err;
