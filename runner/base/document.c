@@ -1,9 +1,12 @@
 #include "base/document.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/map.h"
 
 static void release(void *value)
 {
@@ -129,4 +132,203 @@ double document_number(const json_t *object, const char *key)
 bool document_flag(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
+}
+
+/* Tables of fields, which carry a struct to JSON and back, and from a row of SQLite. */
+
+typedef struct {
+    char *items;
+    size_t count;
+} any_list;
+
+void *record_append(void *list, arena *a, size_t item_size)
+{
+    any_list grown;
+    memcpy(&grown, list, sizeof grown);
+    grown.items = arena_extend(a, grown.items, grown.count++, item_size);
+    memcpy(list, &grown, sizeof grown);
+    return memset(grown.items + (grown.count - 1) * item_size, 0, item_size);
+}
+
+static bool is_absent(const char *record, const field *first)
+{
+    bool zero = true;
+    for (size_t i = 0; i < first->size; i++) {
+        zero &= !record[first->offset + i];
+    }
+    return zero;
+}
+
+static json_t *pairs_to_json(const pairs *list)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < list->count; i++) {
+        document_set_text(object, list->items[i].name, list->items[i].value);
+    }
+    return object;
+}
+
+static json_t *list_to_json(const void *member, const field *f)
+{
+    any_list list;
+    memcpy(&list, member, sizeof list);
+    json_t *array = json_array();
+    for (size_t i = 0; i < list.count; i++) {
+        json_array_append_new(array, record_to_json(list.items + i * f->item_size, f->inner));
+    }
+    return array;
+}
+
+static json_t *value_of(const void *record, const field *f)
+{
+    const void *member = (const char *)record + f->offset;
+    switch (f->type) {
+    case FIELD_TEXT:
+        return document_string(*(const char *const *)member);
+    case FIELD_TEXTS:
+        return document_strings(member);
+    case FIELD_PAIRS:
+        return pairs_to_json(member);
+    case FIELD_FLAG:
+        return json_boolean(*(const bool *)member);
+    case FIELD_LONG:
+    case FIELD_ID:
+        return f->type == FIELD_LONG || *(const long *)member ? json_integer(*(const long *)member)
+                                                              : json_null();
+    case FIELD_DOUBLE:
+        return json_real(*(const double *)member);
+    case FIELD_JSON:
+        return json_pack("O?", *(json_t *const *)member);
+    case FIELD_NAME:
+        return document_string(f->name(*(const unsigned *)member));
+    case FIELD_LIST:
+        return list_to_json(member, f);
+    default:
+        return f->type == FIELD_OPTIONAL && is_absent(member, f->inner)
+                   ? json_null()
+                   : record_to_json(member, f->inner);
+    }
+}
+
+json_t *record_to_json(const void *record, const field *fields)
+{
+    json_t *object = json_object();
+    for (const field *f = fields; f->key; f++) {
+        if (f->type == FIELD_INLINE) {
+            json_object_update_new(object, value_of(record, f));
+        } else {
+            json_object_set_new(object, f->key, value_of(record, f));
+        }
+    }
+    return object;
+}
+
+field record_field(const field *fields, const char *key)
+{
+    for (const field *f = fields; f->key; f++) {
+        field found = f->type == FIELD_INLINE ? record_field(f->inner, key) : *f;
+        if (found.key && strcmp(found.key, key) == 0) {
+            found.offset += f->type == FIELD_INLINE ? f->offset : 0;
+            return found;
+        }
+    }
+    return (field){0};
+}
+
+json_t *record_value(const void *record, const field *fields, const char *key)
+{
+    const field f = record_field(fields, key);
+    assert(f.key);
+    return value_of(record, &f);
+}
+
+json_t *record_pick(const void *record, const field *fields, const char *keys)
+{
+    SCOPED_ARENA(a);
+    const text_list names = text_split(a, keys, " ");
+    json_t *object = json_object();
+    for (size_t i = 0; i < names.count; i++) {
+        json_object_set_new(object, names.items[i], record_value(record, fields, names.items[i]));
+    }
+    return object;
+}
+
+static void read_items(void *member, arena *a, const field *f, const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const json_t *item = json_array_get(array, i);
+        if (f->type == FIELD_LIST) {
+            record_from_json(record_append(member, a, f->item_size), a, item, f->inner);
+        } else {
+            text_list_add_all(a, member, text_copy(a, json_string_value(item)), NULL);
+        }
+    }
+}
+
+static void read_pairs(pairs *out, arena *a, json_t *object)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        pairs_add(a, out, text_copy(a, json_object_iter_key(at)),
+                  text_copy(a, json_string_value(json_object_iter_value(at))));
+    }
+}
+
+static unsigned value_named(const field *f, const char *name)
+{
+    unsigned value = f->values - 1;
+    while (value > 0 && !text_equal(f->name(value), name)) {
+        value--;
+    }
+    return value;
+}
+
+void record_set(void *record, arena *a, const field *f, const json_t *value)
+{
+    void *member = memset((char *)record + f->offset, 0, f->size);
+    switch (f->type) {
+    case FIELD_TEXT:
+        *(const char **)member = text_copy(a, json_string_value(value));
+        break;
+    case FIELD_TEXTS:
+    case FIELD_LIST:
+        read_items(member, a, f, value);
+        break;
+    case FIELD_PAIRS:
+        read_pairs(member, a, (json_t *)value);
+        break;
+    case FIELD_FLAG:
+        *(bool *)member = json_is_true(value) || json_integer_value(value);
+        break;
+    case FIELD_LONG:
+    case FIELD_ID:
+        *(long *)member = (long)fmax(fmin(json_number_value(value), 1e18), -1e18);
+        break;
+    case FIELD_DOUBLE:
+        *(double *)member = json_number_value(value);
+        break;
+    case FIELD_JSON:
+        *(json_t **)member =
+            json_is_object(value) ? document_own(a, json_incref((json_t *)value)) : NULL;
+        break;
+    case FIELD_NAME:
+        *(unsigned *)member = value_named(f, json_string_value(value));
+        break;
+    default:
+        record_from_json(member, a, value, f->inner);
+    }
+}
+
+void record_from_json(void *record, arena *a, const json_t *object, const field *fields)
+{
+    for (const field *f = fields; f->key; f++) {
+        record_set(record, a, f,
+                   f->type == FIELD_INLINE ? object : json_object_get(object, f->key));
+    }
+}
+
+void record_detach(void *record, arena *a, const field *fields)
+{
+    json_t *whole = record_to_json(record, fields);
+    record_from_json(record, a, whole, fields);
+    json_decref(whole);
 }

@@ -1,12 +1,138 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <zstd.h>
+
+char *path_join(arena *a, const char *folder, const char *name)
+{
+    if (name[0] == '/' || !*folder) {
+        return text_copy(a, name);
+    }
+    return text_format(a, "%s%s%s", folder, text_ends(folder, "/") || !*name ? "" : "/", name);
+}
+
+char *path_parent(arena *a, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash) {
+        return text_copy(a, ".");
+    }
+    return text_slice(a, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_absolute(arena *a, const char *base, const char *path)
+{
+    char here[PATH_MAX];
+    const char *whole = path_join(a, base ? base : "", path);
+    if (whole[0] != '/' && getcwd(here, sizeof here)) {
+        whole = path_join(a, here, whole);
+    }
+    text_list parts = text_split(a, whole, "/");
+    size_t kept = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], "..")) {
+            kept -= kept > 0;
+        } else if (!text_equal(parts.items[i], ".")) {
+            parts.items[kept++] = parts.items[i];
+        }
+    }
+    parts.count = kept;
+    return text_format(a, "/%s", text_list_join(a, &parts, "/"));
+}
+
+char *path_real(arena *a, const char *path)
+{
+    char resolved[PATH_MAX];
+    return text_copy(a, realpath(path, resolved));
+}
+
+char *path_link(arena *a, const char *path)
+{
+    char text[PATH_MAX];
+    ssize_t size = readlink(path, text, sizeof text);
+    return size > 0 ? text_slice(a, text, (size_t)size) : NULL;
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    if (!text_starts(path, folder)) {
+        return NULL;
+    }
+    const char *rest = path + strlen(folder);
+    if (*rest == '/') {
+        return rest + 1;
+    }
+    return !*rest || text_ends(folder, "/") ? rest : NULL;
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool path_is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && !path_is_folder(path);
+}
+
+char *path_find_program(arena *a, const char *name, const char *search)
+{
+    if (strchr(name, '/')) {
+        return path_is_program(name) ? path_absolute(a, NULL, name) : NULL;
+    }
+    search = search ? search : getenv("PATH");
+    text_list folders = text_split(a, search ? search : "/usr/bin:/bin", ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *path = path_join(a, folders.items[i], name);
+        if (path_is_program(path)) {
+            return path_absolute(a, NULL, path);
+        }
+    }
+    return NULL;
+}
+
+text_list path_glob(arena *a, const char *pattern)
+{
+    text_list paths = {0};
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            text_list_add(a, &paths, text_copy(a, found.gl_pathv[i]));
+        }
+        globfree(&found);
+    }
+    return paths;
+}
+
+bool path_is_inside(const char *path)
+{
+    SCOPED_ARENA(a);
+    return path && *path && strlen(path) <= 4000 &&
+           text_equal(path_absolute(a, "/", path) + 1, path);
+}
 
 enum {
     CHUNK = 65536
@@ -140,4 +266,168 @@ bool file_lock(arena *a, const char *path, bool wait, error *err)
 bool file_lock_shared(arena *a, const char *path, error *err)
 {
     return take_lock(a, path, LOCK_SH, err);
+}
+
+enum {
+    DEEPEST = 64
+};
+
+bool folder_make(const char *path, error *err)
+{
+    SCOPED_ARENA(scratch);
+    if (path_is_folder(path)) {
+        return true;
+    }
+    const char *parent = path_parent(scratch, path);
+    if (!text_equal(parent, path) && !folder_make(parent, err)) {
+        return false;
+    }
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && path_is_folder(path))) {
+        return true;
+    }
+    return error_system(err, "cannot make the folder %s", path);
+}
+
+static bool is_dots(const char *name)
+{
+    return text_equal(name, ".") || text_equal(name, "..");
+}
+
+typedef struct {
+    int top;     /* the folder that is being removed */
+    bool lifted; /* it has new entries */
+    int failure; /* the first errno: those after it only say that a folder is not empty */
+} removal;
+
+static void note_failure(removal *r, bool succeeded)
+{
+    r->failure = r->failure || succeeded ? r->failure : errno;
+}
+
+/* Each level holds a descriptor, so what lies deeper is moved to the top and removed from there. */
+static void lift(removal *r, int parent, const struct dirent *entry)
+{
+    char name[32];
+    snprintf(name, sizeof name, ".deep-%llx", (unsigned long long)entry->d_ino);
+    bool moved = renameat(parent, entry->d_name, r->top, name) == 0;
+    note_failure(r, moved);
+    r->lifted |= moved;
+}
+
+/* True for a folder, which stays, and is made writable. */
+static bool remove_unless_folder(removal *r, int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) {
+        return false;
+    }
+    bool is_folder = errno == EISDIR;
+    note_failure(r, is_folder);
+    if (is_folder) {
+        /* If this fails, so does the removal of an entry, which is reported. */
+        (void)!fchmodat(parent, name, 0700, 0);
+    }
+    return is_folder;
+}
+
+static void remove_folder(removal *r, int parent, const char *name, int depth);
+
+static void remove_entries(removal *r, DIR *folder, int depth)
+{
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (is_dots(entry->d_name) || !remove_unless_folder(r, dirfd(folder), entry->d_name)) {
+            continue;
+        }
+        if (depth < DEEPEST) {
+            remove_folder(r, dirfd(folder), entry->d_name, depth + 1);
+        } else {
+            lift(r, dirfd(folder), entry);
+        }
+    }
+}
+
+/* Goes by descriptors, so that neither a link nor a path longer than PATH_MAX gets in the way. */
+static void remove_folder(removal *r, int parent, const char *name, int depth)
+{
+    int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!folder) {
+        note_failure(r, errno == ENOENT);
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+        return;
+    }
+    r->top = depth == 0 ? descriptor : r->top;
+    remove_entries(r, folder, depth);
+    while (depth == 0 && r->lifted && !r->failure) {
+        r->lifted = false;
+        rewinddir(folder);
+        remove_entries(r, folder, depth);
+    }
+    closedir(folder);
+    note_failure(r, unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT);
+}
+
+bool folder_remove(const char *path, error *err)
+{
+    removal r = {0};
+    if (remove_unless_folder(&r, AT_FDCWD, path)) {
+        remove_folder(&r, AT_FDCWD, path, 0);
+    }
+    errno = r.failure;
+    return !r.failure || error_system(err, "cannot remove %s", path);
+}
+
+static void remove_temporary(void *path)
+{
+    error ignored;
+    folder_remove(path, &ignored);
+}
+
+char *folder_temporary(arena *a, error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = path_absolute(a, parent && *parent ? parent : "/tmp", "cusweep-XXXXXX");
+    if (!mkdtemp(path)) {
+        error_describe_system(err, "cannot make a folder in %s", path_parent(a, path));
+        return NULL;
+    }
+    arena_defer(a, remove_temporary, path);
+    return path;
+}
+
+text_list folder_list(arena *a, const char *path)
+{
+    text_list names = {0};
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return names;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (!is_dots(entry->d_name)) {
+            text_list_add(a, &names, text_copy(a, entry->d_name));
+        }
+    }
+    closedir(folder);
+    text_list_sort(&names);
+    return names;
+}
+
+static void walk_below(const char *root, const char *folder, folder_visitor *visit, void *context)
+{
+    SCOPED_ARENA(scratch);
+    text_list names = folder_list(scratch, path_join(scratch, root, folder));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *relative = path_join(scratch, folder, names.items[i]);
+        struct stat info;
+        if (lstat(path_join(scratch, root, relative), &info) == 0 &&
+            visit(context, relative, &info) && S_ISDIR(info.st_mode)) {
+            walk_below(root, relative, visit, context);
+        }
+    }
+}
+
+void folder_walk(const char *root, folder_visitor *visit, void *context)
+{
+    walk_below(root, "", visit, context);
 }

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* Paths, files and folders. */
+
 char *path_join(arena *a, const char *folder, const char *name); /* an absolute `name` stands */
 char *path_parent(arena *a, const char *path);
 const char *path_name(const char *path);

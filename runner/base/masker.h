@@ -3,7 +3,7 @@
 #define CUSWEEP_BASE_MASKER_H
 
 #include "base/credentials.h"
-#include "base/sink.h"
+#include "base/text.h"
 
 #define SECRET_MASK "***"
 

@@ -29,35 +29,35 @@ static void reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-/* The kernel kills a child with its parent, but not the child's own children. A leash is a pipe
+/* The kernel kills a child with its parent, but not the child's own children. So there is a pipe
  * that the parent alone holds, and whose ends are set to send SIGKILL to the child's process group
  * when the other end closes, as it does however the parent dies. */
-static void hold_leash(const int *leash)
+static void arm_kill_pipe(const int *kill_pipe)
 {
     for (size_t i = 0; i < 2; i++) {
-        fcntl(leash[i], F_SETOWN, -getpid());
-        fcntl(leash[i], F_SETSIG, SIGKILL);
-        fcntl(leash[i], F_SETFL, O_ASYNC);
+        fcntl(kill_pipe[i], F_SETOWN, -getpid());
+        fcntl(kill_pipe[i], F_SETSIG, SIGKILL);
+        fcntl(kill_pipe[i], F_SETFL, O_ASYNC);
     }
 }
 
-static void drop_leash(void *ends)
+static void close_kill_pipe(void *ends)
 {
-    const int *leash = ends;
-    fcntl(leash[0], F_SETFL, 0);
-    fcntl(leash[1], F_SETFL, 0);
-    close(leash[0]);
-    close(leash[1]);
+    const int *kill_pipe = ends;
+    fcntl(kill_pipe[0], F_SETFL, 0);
+    fcntl(kill_pipe[1], F_SETFL, 0);
+    close(kill_pipe[0]);
+    close(kill_pipe[1]);
 }
 
-static const int *make_leash(arena *a)
+static const int *make_kill_pipe(arena *a)
 {
-    int *leash = arena_alloc(a, 2, sizeof *leash);
-    if (pipe2(leash, O_CLOEXEC) != 0) {
+    int *kill_pipe = arena_alloc(a, 2, sizeof *kill_pipe);
+    if (pipe2(kill_pipe, O_CLOEXEC) != 0) {
         return NULL;
     }
-    arena_defer(a, drop_leash, leash);
-    return leash;
+    arena_defer(a, close_kill_pipe, kill_pipe);
+    return kill_pipe;
 }
 
 /* Returns only when it fails, with errno set. */
@@ -87,11 +87,11 @@ static _Noreturn void give_up(const process_spec *spec)
     _exit(NOT_STARTED);
 }
 
-static _Noreturn void become(const process_spec *spec, int output, int report, const int *leash)
+static _Noreturn void become(const process_spec *spec, int output, int report, const int *kill_pipe)
 {
     setsid();
-    if (leash) {
-        hold_leash(leash);
+    if (kill_pipe) {
+        arm_kill_pipe(kill_pipe);
     }
     reset_signals();
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -108,14 +108,14 @@ static _Noreturn void become(const process_spec *spec, int output, int report, c
 
 pid_t process_start(const process_spec *spec, int output)
 {
-    const int *leash = spec->leash ? make_leash(spec->leash) : NULL;
+    const int *kill_pipe = spec->tied_to ? make_kill_pipe(spec->tied_to) : NULL;
     int report[2];
-    if ((spec->leash && !leash) || pipe2(report, O_CLOEXEC) != 0) {
+    if ((spec->tied_to && !kill_pipe) || pipe2(report, O_CLOEXEC) != 0) {
         return -1;
     }
     pid_t child = process_fork(SIGKILL);
     if (child == 0) {
-        become(spec, output, report[1], leash);
+        become(spec, output, report[1], kill_pipe);
     }
     int reason = errno;
     close(report[1]);
@@ -203,9 +203,9 @@ int process_capture(const char **output, arena *a, const process_spec *spec)
         return -1;
     }
     SCOPED_ARENA(while_it_runs);
-    process_spec leashed = *spec;
-    leashed.leash = while_it_runs;
-    pid_t child = (spec->start ? spec->start : process_start)(&leashed, ends[1]);
+    process_spec tied = *spec;
+    tied.tied_to = while_it_runs;
+    pid_t child = (spec->start ? spec->start : process_start)(&tied, ends[1]);
     int reason = child < 0 ? errno : ETIMEDOUT;
     *output = strerror(reason);
     close(ends[1]);

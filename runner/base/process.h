@@ -17,7 +17,7 @@ typedef struct process_spec {
 
     /* Until this arena is freed, the program's whole process group is killed if this process dies.
      * process_capture has its own. */
-    arena *leash;
+    arena *tied_to;
 
     /* What process_capture starts it with; NULL: process_start. */
     pid_t (*start)(const struct process_spec *spec, int output);

@@ -1,4 +1,4 @@
-/* Strings, lists of strings, and a growing buffer. */
+/* Strings, lists of strings, a growing buffer, and dotted versions. */
 #ifndef CUSWEEP_BASE_TEXT_H
 #define CUSWEEP_BASE_TEXT_H
 
@@ -73,5 +73,36 @@ void buffer_add(arena *a, buffer *out, const char *data, size_t size);
 void buffer_print(arena *a, buffer *out, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 const char *buffer_text(const buffer *from); /* never NULL */
+
+typedef struct {
+    void (*put)(void *context, const char *data, size_t size);
+    void *context;
+} sink;
+
+/* A sink is never given 0 bytes, and one without `put` discards all. */
+void sink_put(const sink *to, const char *data, size_t size);
+
+typedef struct {
+    arena *a;
+    buffer text;
+} text_capture;
+
+/* It adds what it gets to `into->text`. */
+sink capture_sink(text_capture *into);
+
+/* How many numbers `version` starts with: 2 for "12.9" and "2.5+cu124", 0 for "latest". */
+size_t version_precision(const char *version);
+
+/* Orders like strcmp, number by number. A missing number counts as 0. */
+int version_compare(const char *left, const char *right);
+
+/* The same, looking only at as many numbers as `bound` has: 12.9 equals the bound 12. */
+int version_compare_to(const char *version, const char *bound);
+
+/* Whether `version` is one of the series `wanted`: 12.9.86 is in 12 and in 12.9. */
+bool version_within(const char *version, const char *wanted);
+
+/* The first `precision` numbers. */
+char *version_cut(arena *a, const char *version, size_t precision);
 
 #endif

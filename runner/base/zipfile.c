@@ -5,6 +5,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,15 @@ enum {
     ZIP_END_SIZE = 22 /* of the record that ends the archive */
 };
 
+/* Past these an archive is neither written nor read. docs/shards.md lists them. */
+enum {
+    ZIPFILE_FORMAT = 2,
+    ZIPFILE_MAX_RECORDS = 4000000,
+    ZIPFILE_MAX_LINE = 512 << 10,
+    ZIPFILE_MAX_TEXT = 2000 << 20, /* of all lines */
+    ZIPFILE_MAX_CONTENT_GB = 64
+};
+
 struct zipfile {
     const char *path;
     int descriptor;
@@ -31,7 +41,8 @@ struct zipfile {
     char plain[CHUNK], line[ZIPFILE_MAX_LINE];
 };
 
-bool zipfile_within_limits(const zipfile_totals *totals, const char *path, error *err)
+/* Whether the totals are within the limits; `path` is for the message. */
+static bool zipfile_within_limits(const zipfile_totals *totals, const char *path, error *err)
 {
     const struct {
         long long amount, most, unit;

@@ -10,21 +10,9 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-/* Past these an archive is neither written nor read. docs/shards.md lists them. */
-enum {
-    ZIPFILE_FORMAT = 2,
-    ZIPFILE_MAX_RECORDS = 4000000,
-    ZIPFILE_MAX_LINE = 512 << 10,
-    ZIPFILE_MAX_TEXT = 2000 << 20, /* of all lines */
-    ZIPFILE_MAX_CONTENT_GB = 64
-};
-
 typedef struct {
     long long records, text, content;
 } zipfile_totals;
-
-/* Whether the totals are within the limits; `path` is for the message. */
-bool zipfile_within_limits(const zipfile_totals *totals, const char *path, error *err);
 
 typedef struct {
     const char *line;

@@ -16,9 +16,6 @@ typedef struct {
  * Cells of one build get the same. Returns how many got one. */
 size_t bundle_find_packs(run_cells *cells, arena *a, const char *state);
 
-/* Refuses a path that has a file of another kind. */
-bool bundle_may_replace(const char *path, error *err);
-
 /* A log that is gone is left out. It makes that check too. */
 bool bundle_write(const bundle_content *content, const char *path, error *err);
 

@@ -20,4 +20,16 @@ typedef struct {
 /* All of it is stored or none. A bundle of a run of this state brings back its GPU checks. */
 bool merge_batch(merge_result *out, arena *a, const merge_target *to, const batch *b, error *err);
 
+typedef struct {
+    arena *a;
+    store *store; /* in a transaction */
+    const char *state;
+    long run;
+    size_t changed;    /* cells */
+    text_list written; /* logs */
+} importer;
+
+/* Removes the logs again, after the transaction has failed. */
+void take_back(const importer *t);
+
 #endif

@@ -1,11 +1,8 @@
-#include "base/document.h"
+#include "driver/bisect.h"
 #include "cli/cli.h"
-#include "cli/hunt.h"
-#include "cli/launch.h"
-#include "cli/state.h"
+#include "driver/launch.h"
 #include "report/escape.h"
 #include "site/site.h"
-#include "store/commits.h"
 
 static const cell *find_cell(arena *a, const loaded *file, const char *id, error *err)
 {
@@ -32,10 +29,10 @@ static bool pin_ends(source *good, source *bad, const invocation *asked, const m
            (bad->commit ||
             error_set(err, STATUS_USAGE, "%s is a plain folder, so it has no commits to search",
                       bad->url)) &&
-           hunt_pin(good, &asked->options, &early, option_text(asked, OPTION_GOOD), err);
+           load_source_at(good, &asked->options, &early, option_text(asked, OPTION_GOOD), err);
 }
 
-static json_t *steps_json(const quarry *found)
+static json_t *steps_json(const bisect_result *found)
 {
     json_t *steps = json_array();
     EACH(step, &found->steps) {
@@ -52,7 +49,7 @@ static json_t *steps_json(const quarry *found)
     return steps;
 }
 
-static void print_answer(const invocation *asked, const cell *c, const quarry *found)
+static void print_answer(const invocation *asked, const cell *c, const bisect_result *found)
 {
     arena *a = asked->a;
     const source *guilty = &found->guilty;
@@ -93,14 +90,14 @@ static status bisect(const invocation *asked, error *err)
     sweep s;
     source good;
     source bad;
-    quarry found;
+    bisect_result found;
     const cell *c = load_matrix(&file, &asked->options, asked->operands.items[0], true, err)
                         ? find_cell(asked->a, &file, asked->operands.items[1], err)
                         : NULL;
     if (!c || !state_claim(&asked->options, err) ||
         !launch_prepare(&s, &asked->options, &file, err) ||
         !pin_ends(&good, &bad, asked, &file.matrix, err) ||
-        !hunt_culprit(&found, &asked->options, &s, c, &good, &bad, err)) {
+        !bisect_search(&found, &asked->options, &s, c, &good, &bad, err)) {
         return err->status;
     }
     print_answer(asked, c, &found);

@@ -1,9 +1,8 @@
 #include <unistd.h>
 
-#include "base/document.h"
 #include "base/file.h"
-#include "cli/checked.h"
 #include "cli/cli.h"
+#include "driver/check.h"
 
 static status conclude(const invocation *asked, const cell_refs *cells)
 {

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "cli/request.h"
+#include "driver/options.h"
 
 typedef enum {
     OPTION_REF,

@@ -1,10 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "cli/cli.h"
 #include "report/report.h"
-#include "store/commits.h"
+#include "store/store.h"
 
 enum {
     LONGEST_NUMBER = 6 /* more digits are the start of a commit */

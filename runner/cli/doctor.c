@@ -1,7 +1,6 @@
+#include "driver/doctor.h"
 #include "base/document.h"
-#include "base/record.h"
 #include "cli/cli.h"
-#include "cli/examine.h"
 
 static status doctor(const invocation *asked, error *err)
 {

@@ -3,7 +3,6 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
-#include "base/record.h"
 #include "cli/cli.h"
 #include "diagnose/diagnose.h"
 

@@ -1,6 +1,5 @@
-#include "base/document.h"
+#include "driver/gate.h"
 #include "cli/cli.h"
-#include "cli/gating.h"
 #include "report/escape.h"
 
 static const char *conclusion(const gate_report *g)

@@ -3,9 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/document.h"
 #include "cli/cli.h"
-#include "cli/collect.h"
+#include "driver/gc.h"
 #include "report/escape.h"
 
 static bool read_limits(prune_limits *out, const invocation *asked, error *err)

@@ -1,6 +1,6 @@
 #include "bundle/merge.h"
 #include "cli/cli.h"
-#include "cli/state.h"
+#include "driver/load.h"
 #include "report/report.h"
 #include "site/site.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "cli/survey.h"
+#include "driver/init.h"
 
 static status init(const invocation *asked, error *err)
 {

@@ -3,15 +3,14 @@
 #include <string.h>
 
 #include "base/masker.h"
-#include "build/inside.h"
-#include "build/shim.h"
 #include "cli/cli.h"
 #include "cli/complete.h"
-#include "cli/manual.h"
+#include "container/container.h"
 #include "executor/worker.h"
 #include "gpu/job.h"
+#include "job/contained.h"
+#include "shim/shim.h"
 #include "source/source.h"
-#include "toolchain/container.h"
 
 /* What cusweep, its build and its completion start, and no user does. */
 static const struct {

@@ -1,10 +1,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "cli/cli.h"
-#include "cli/forecast.h"
-#include "cli/shard.h"
+#include "driver/forecast.h"
+#include "plan/shard.h"
 
 enum {
     GITHUB_MOST_JOBS = 256

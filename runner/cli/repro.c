@@ -1,4 +1,4 @@
-#include "cli/reproduce.h"
+#include "driver/repro.h"
 #include "cli/show.h"
 
 static status print_script(const invocation *asked, const repro_case *c, error *err)

@@ -1,8 +1,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
-#include "cli/launch.h"
-#include "cli/news.h"
-#include "cli/state.h"
+#include "driver/launch.h"
+#include "driver/notify.h"
 #include "report/report.h"
 #include "site/site.h"
 

@@ -1,11 +1,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "cli/cli.h"
-#include "cli/tools_here.h"
-#include "toolchain/shelf.h"
+#include "driver/forecast.h"
+#include "toolchain/installed.h"
 #include "toolchain/toolchain.h"
 
 static void add_rows(json_t *rows, const toolchain_list *list, bool installed)
@@ -94,7 +93,7 @@ static status uninstall(const invocation *asked, error *err)
 {
     arena *a = asked->a;
     text_list names = names_given(asked);
-    text_list installed = shelf_names(a);
+    text_list installed = installed_names(a);
     for (size_t i = 0; i < names.count; i++) {
         if (!text_list_has(&installed, names.items[i])) {
             error_describe(
@@ -104,7 +103,7 @@ static status uninstall(const invocation *asked, error *err)
         }
     }
     for (size_t i = 0; i < names.count; i++) {
-        if (!shelf_remove(names.items[i], err)) {
+        if (!installed_remove(names.items[i], err)) {
             return err->status;
         }
         printf("removed %s\n", names.items[i]);

@@ -3,7 +3,60 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "diagnose/engine.h"
+#include "diagnose/scan.h"
+
+/* Diagnosis by a given list of rules. */
+
+static const char unknown_advice[] =
+    "The log shows no reason for the failure. The first error is often far above the last lines: "
+    "keep the whole output, with standard error, of a build that is verbose and runs one job at a "
+    "time (pip install -v, make VERBOSE=1, MAX_JOBS=1).";
+
+static void report_facts(diagnosis *out, arena *a, const facts *known)
+{
+    out->gcc = text_copy(a, known->gcc.value);
+    out->cuda = text_copy(a, known->cuda.value);
+    out->torch = text_copy(a, known->torch.value);
+    for (size_t i = 0; i < known->targets.count; i++) {
+        text_list_add(a, &out->targets, text_copy(a, known->targets.items[i]));
+    }
+    text_list_sort(&out->targets);
+}
+
+static void report_cause(diagnosis *out, arena *a, const judge *j, const facts *known, bool failed)
+{
+    const finding *root = judge_cause(j, failed);
+    if (root || failed) {
+        out->cause = CAUSE_UNKNOWN;
+        out->advice = unknown_advice;
+    }
+    if (!root) {
+        return;
+    }
+    out->line = root->line;
+    out->evidence = text_copy(a, root->evidence);
+    out->rule = text_copy(a, root->rule->name);
+    if (root->rule->role == ROLE_FAULT) {
+        out->cause = root->rule->cause;
+        out->advice = finding_advice(a, root, known);
+        out->also = judge_others(j, a, root);
+    }
+}
+
+const char *engine_run(diagnosis *out, arena *a, const rule_list *rules, int descriptor,
+                       const diagnose_hints *hints)
+{
+    SCOPED_ARENA(scratch);
+    *out = (diagnosis){0};
+    input *in = input_open(scratch, descriptor);
+    judge *j = judge_new(scratch);
+    facts known = facts_from_hints(scratch, hints);
+    scan_log(j, &known, scratch, rules, window_open(scratch, in, hints->first_line));
+    report_facts(out, a, &known);
+    report_cause(out, a, j, &known, hints->failed);
+    out->no_log = input_no_log(in, out->cause != CAUSE_NONE);
+    return input_failure(in);
+}
 
 static bool diagnose_named(diagnosis *out, arena *a, int descriptor, const char *name,
                            const diagnose_hints *hints, error *err)

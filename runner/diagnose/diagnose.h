@@ -2,9 +2,7 @@
 #ifndef CUSWEEP_DIAGNOSE_DIAGNOSE_H
 #define CUSWEEP_DIAGNOSE_DIAGNOSE_H
 
-#include "base/error.h"
-#include "base/text.h"
-#include "model/cause.h"
+#include "diagnose/rules.h"
 
 /* What a sweep knows and a pasted log may not say. {0} knows nothing. */
 typedef struct {
@@ -34,5 +32,9 @@ bool diagnose_stream(diagnosis *out, arena *a, int descriptor, const diagnose_hi
 
 bool diagnose_file(diagnosis *out, arena *a, const char *path, const diagnose_hints *hints,
                    error *err);
+
+/* Reads the descriptor to its end. Returns why it could not, or NULL. */
+const char *engine_run(diagnosis *out, arena *a, const rule_list *rules, int descriptor,
+                       const diagnose_hints *hints);
 
 #endif

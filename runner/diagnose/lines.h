@@ -2,8 +2,6 @@
 #ifndef CUSWEEP_DIAGNOSE_LINES_H
 #define CUSWEEP_DIAGNOSE_LINES_H
 
-#include <stdbool.h>
-
 #include "diagnose/input.h"
 
 enum {

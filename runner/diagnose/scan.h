@@ -6,4 +6,8 @@
 
 void scan_log(judge *j, facts *known, arena *a, const rule_list *rules, window *log);
 
+enum {
+    KEY_SHORTEST = 4 /* a pattern with a shorter key is never found */
+};
+
 #endif

@@ -6,10 +6,6 @@
 #include "diagnose/input.h"
 #include "diagnose/pattern.h"
 
-enum {
-    WINDOW_CONTEXT = 2048 /* how much a rule can see on each side of a place */
-};
-
 typedef struct window window;
 
 typedef struct {

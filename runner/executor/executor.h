@@ -59,10 +59,17 @@ typedef struct {
 /* Runs each job as a child process. */
 executor executor_local(arena *a);
 
-/* Starts a child of the loop that reads nothing and writes to `output`. It is detached, so that
- * Ctrl-C reaches the scheduler alone. `env` is its whole environment, unless it is empty. Returns 0
- * or an error of libuv's; the handle is to be closed either way. */
-int executor_spawn(uv_process_t *out, uv_loop_t *loop, const process_spec *spec, int output,
-                   uv_exit_cb exited);
+typedef struct capture capture;
+
+/* `code` is -1 when the program could not be run or was given up. `output` lasts for the call. */
+typedef void capture_done(void *context, int code, const char *output);
+
+/* Uses the spec's words and time-out, and its variables as the whole environment. `done` is always
+ * called, later, and the capture is gone after that. The program outlives this process. */
+capture *capture_start(uv_loop_t *loop, const process_spec *spec, capture_done *done,
+                       void *context);
+
+/* Kills the program. `done` still follows. */
+void capture_give_up(capture *c);
 
 #endif

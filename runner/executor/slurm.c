@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
 #include "executor/slurm_internal.h"
@@ -56,7 +55,7 @@ void ticket_withdraw(const slurm *s, ticket *t)
         .a = t->a, .work = t->work, .order = t->order, .setback = t->setback, .next = t->next};
 }
 
-void ticket_drop(slurm *s, ticket *t)
+static void ticket_drop(slurm *s, ticket *t)
 {
     ticket_unlink(s, t);
     ticket_withdraw(s, t);

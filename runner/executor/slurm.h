@@ -3,7 +3,6 @@
 #define CUSWEEP_EXECUTOR_SLURM_H
 
 #include "executor/executor.h"
-#include "matrix/slurm.h"
 
 typedef struct {
     const matrix_slurm *settings;

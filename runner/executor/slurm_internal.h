@@ -2,10 +2,7 @@
 #ifndef CUSWEEP_EXECUTOR_SLURM_INTERNAL_H
 #define CUSWEEP_EXECUTOR_SLURM_INTERNAL_H
 
-#include "executor/capture.h"
-#include "executor/slurm_cluster.h"
 #include "executor/slurm_spool.h"
-#include "executor/slurm_words.h"
 
 enum {
     SLURM_PATIENCE = 90 /* polls for which a cluster may stay silent, or keep refusing */
@@ -64,7 +61,6 @@ void ticket_withdraw(const slurm *s, ticket *t);
 /* Hands the job its answer, and the ticket is gone. Others may have been added. */
 void ticket_answer(slurm *s, ticket *t, const json_t *reply);
 void ticket_fail(slurm *s, ticket *t, const result *why);
-void ticket_drop(slurm *s, ticket *t);
 
 /* Starts an sbatch, if tickets are waiting and there is room. */
 void slurm_submit(slurm *s);
@@ -74,8 +70,5 @@ void slurm_poll(slurm *s);
 
 /* Answers the jobs whose outcomes have appeared, and need no word from Slurm. */
 void slurm_collect(slurm *s);
-
-/* Answers the job of a task that has ended, or has it tried again. `row` may be NULL. */
-void slurm_judge(slurm *s, ticket *t, const slurm_row *row);
 
 #endif

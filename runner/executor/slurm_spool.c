@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/digest.h"
-#include "base/document.h"
 #include "base/file.h"
 
 static const field order_fields[] = {

@@ -8,7 +8,7 @@
 #ifndef CUSWEEP_EXECUTOR_SLURM_SPOOL_H
 #define CUSWEEP_EXECUTOR_SLURM_SPOOL_H
 
-#include "executor/slurm_limits.h"
+#include "executor/slurm_cluster.h"
 
 #define SPOOL_FOLDER "slurm"
 #define SPOOL_OUTCOMES "outcomes"

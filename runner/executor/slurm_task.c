@@ -6,12 +6,11 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "base/document.h"
 #include "base/file.h"
-#include "build/sandbox.h"
-#include "executor/node.h"
-#include "executor/slurm.h"
 #include "executor/slurm_spool.h"
+#include "executor/worker.h"
+#include "job/sandbox_trial.h"
+#include "shim/slots.h"
 
 typedef struct {
     job job; /* first, so that a job leads back here */

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "model/cause.h"
 
 #define WORKER_COMMAND "__job"
 #define WORKER_JOB "job.json"
@@ -19,5 +20,11 @@ int worker_serve(const text_list *arguments, worker_job *work);
 
 /* What WORKER_COMMAND runs. */
 int worker_main(const text_list *arguments);
+
+/* Set to true in the description of a build that runs on such a node. */
+#define NODE_FLAG "on_node"
+
+/* A job's answer that blames this machine. */
+json_t *node_failure(arena *a, cause why, const char *what, const char *advice);
 
 #endif

@@ -14,7 +14,6 @@
 
 #include "base/document.h"
 #include "base/process.h"
-#include "base/record.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 enum {

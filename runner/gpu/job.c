@@ -8,29 +8,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "executor/worker.h"
-#include "gpu/trial.h"
+#include "gpu/check.h"
 
 enum {
     WAIT_FOR_GPU_US = 100000
 };
 
 typedef struct {
-    venue here;
+    check_host here;
     const char *answers, *folder;
-    trial *items;
+    gpu_check *items;
     size_t count;
-    atomic_bool *claimed; /* for each trial; shared by the processes of all GPUs */
+    atomic_bool *claimed; /* for each check; shared by the processes of all GPUs */
 } agenda;
 
-static const field venue_fields[] = {
-    FIELD(venue, root, TEXT), FIELD(venue, sandbox, TEXT), FIELD(venue, foreign, FLAG), {0}};
+static const field host_fields[] = {FIELD(check_host, root, TEXT),
+                                    FIELD(check_host, sandbox, TEXT),
+                                    FIELD(check_host, foreign, FLAG),
+                                    {0}};
 
-json_t *gpu_job_describe(const venue *here, json_t *trials, const char *answers)
+json_t *gpu_job_describe(const check_host *here, json_t *checks, const char *answers)
 {
-    json_t *description = record_to_json(here, venue_fields);
-    json_object_set_new(description, "trials", trials);
+    json_t *description = record_to_json(here, host_fields);
+    json_object_set_new(description, "checks", checks);
     document_set_text(description, "answers", answers);
     return description;
 }
@@ -49,7 +50,7 @@ result gpu_job_result(arena *a, const char *answers, size_t index)
     return r;
 }
 
-/* Waits for the GPU, unless another one takes the trial meanwhile. */
+/* Waits for the GPU, unless another one takes the check meanwhile. */
 static bool attempt(const agenda *todo, size_t index, const device *gpu, error *err)
 {
     for (bool told = false; !todo->claimed[index]; told = true) {
@@ -62,8 +63,8 @@ static bool attempt(const agenda *todo, size_t index, const device *gpu, error *
                   stderr);
             usleep(WAIT_FOR_GPU_US);
         } else if (!atomic_exchange(&todo->claimed[index], true)) {
-            result r = taken ? trial_run(a, &todo->items[index], &todo->here, gpu,
-                                         text_format(a, "%s/%zu", todo->folder, index))
+            result r = taken ? gpu_check_run(a, &todo->items[index], &todo->here, gpu,
+                                             text_format(a, "%s/%zu", todo->folder, index))
                              : result_from_error(a, err, CAUSE_WORKER_LOST);
             return document_write(result_path(a, todo->answers, index),
                                   document_own(a, record_to_json(&r, result_fields)), err);
@@ -77,7 +78,8 @@ static _Noreturn void serve_gpu(const agenda *todo, const device *gpu)
     for (size_t i = 0; i < todo->count; i++) {
         SCOPED_ARENA(a);
         error err;
-        if (!trial_refusal(a, &todo->items[i], &todo->here, gpu) && !attempt(todo, i, gpu, &err)) {
+        if (!gpu_check_refusal(a, &todo->items[i], &todo->here, gpu) &&
+            !attempt(todo, i, gpu, &err)) {
             fprintf(stderr, "cusweep: %s\n", err.text);
         }
     }
@@ -128,7 +130,7 @@ static json_t *unanswered(const agenda *todo, size_t index, const device_list *g
     SCOPED_ARENA(a);
     text_list reasons = {0};
     for (size_t i = 0; i < gpus->count; i++) {
-        const char *why = trial_refusal(a, &todo->items[index], &todo->here, &gpus->items[i]);
+        const char *why = gpu_check_refusal(a, &todo->items[index], &todo->here, &gpus->items[i]);
         if (!why) {
             return json_null();
         }
@@ -141,11 +143,11 @@ static json_t *unanswered(const agenda *todo, size_t index, const device_list *g
 
 static json_t *work(arena *a, const json_t *description, const char *folder)
 {
-    const json_t *trials = json_object_get(description, "trials");
+    const json_t *checks = json_object_get(description, "checks");
     agenda todo = {.answers = document_text(description, "answers"),
                    .folder = folder,
-                   .count = json_array_size(trials)};
-    record_from_json(&todo.here, a, description, venue_fields);
+                   .count = json_array_size(checks)};
+    record_from_json(&todo.here, a, description, host_fields);
     todo.items = arena_alloc(a, todo.count, sizeof *todo.items);
     size_t size = todo.count * sizeof *todo.claimed;
     todo.claimed = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -153,7 +155,7 @@ static json_t *work(arena *a, const json_t *description, const char *folder)
         return document_own(a, json_object());
     }
     for (size_t i = 0; i < todo.count; i++) {
-        record_from_json(&todo.items[i], a, json_array_get(trials, i), trial_fields);
+        record_from_json(&todo.items[i], a, json_array_get(checks, i), gpu_check_fields);
         /* Whatever ended an earlier start of this job may have made a check fail. */
         todo.claimed[i] = gpu_job_result(a, todo.answers, i).verdict == VERDICT_PASS;
         if (!todo.claimed[i]) {

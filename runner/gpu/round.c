@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
+#include "gpu/check.h"
 #include "gpu/job.h"
-#include "gpu/trial.h"
-#include "schedule/errand.h"
 
 #define LOOK_EVERY_S 1.0
 
@@ -94,18 +92,20 @@ static void tick(void *context)
 static json_t *describe(rounder *r, const candidate_list *all)
 {
     const sweep *s = r->round->s;
-    json_t *trials = json_array();
+    json_t *checks = json_array();
     r->sent = (candidate_list){0};
     for (size_t i = 0; i < all->count; i++) {
         candidate *c = all->items[i];
-        const trial t = {c->cell->id, pairs_get(&c->cell->axes, "gencode"), c->cell->pack, c->log};
+        const gpu_check t = {c->cell->id, pairs_get(&c->cell->axes, "gencode"), c->cell->pack,
+                             c->log};
         if (!c->done) {
             LIST_ADD(r->a, &r->sent, c);
-            json_array_append_new(trials, record_to_json(&t, trial_fields));
+            json_array_append_new(checks, record_to_json(&t, gpu_check_fields));
         }
     }
-    return document_own(r->a, gpu_job_describe(&(venue){s->state, s->sandbox, r->round->foreign},
-                                               trials, r->answers));
+    return document_own(r->a,
+                        gpu_job_describe(&(check_host){s->state, s->sandbox, r->round->foreign},
+                                         checks, r->answers));
 }
 
 static void take_answer(rounder *r, const json_t *reply)
@@ -131,17 +131,18 @@ static bool send_job(rounder *r, const candidate_list *all, size_t gpu)
     s.watcher = &(sweep_watcher){.tick = tick, .context = r};
     r->answers =
         layout_work(r->a, s.state, text_format(r->a, "checks-%ld-%zu", (long)getpid(), gpu));
-    errand work = {.name = "check.gpu",
-                   .command = GPU_JOB_COMMAND,
-                   .description = describe(r, all),
-                   .gpu = gpu,
-                   .log = text_format(r->a, "%s/logs/%ld/check-gpu-%zu.log", s.state, s.run, gpu)};
+    side_job work = {.name = "check.gpu",
+                     .command = GPU_JOB_COMMAND,
+                     .description = describe(r, all),
+                     .gpu = gpu,
+                     .log =
+                         text_format(r->a, "%s/logs/%ld/check-gpu-%zu.log", s.state, s.run, gpu)};
     work.timeout_s =
         r->round->timeout_s * (long)(r->sent.count < MOST_TIMEOUTS ? r->sent.count : MOST_TIMEOUTS);
     error why;
     bool ended =
         r->sent.count == 0 || (folder_remove(r->answers, &why) && folder_make(r->answers, &why) &&
-                               errands_run(&work, 1, r->a, &s, &why));
+                               side_jobs_run(&work, 1, r->a, &s, &why));
     look(r);
     if (ended) {
         take_answer(r, work.reply);

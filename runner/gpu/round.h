@@ -8,7 +8,7 @@ typedef struct {
     const sweep *s;   /* its state, run, sandbox and executor are used */
     arena *a;         /* that of the cells */
     run_cells *cells; /* those with a pack are checked, and changed */
-    bool foreign;     /* as in a venue */
+    bool foreign;     /* as in a check_host */
     long timeout_s;   /* of one check */
 
     /* Called once for each cell whose check has ended. Then it is called for those that no GPU

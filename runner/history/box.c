@@ -30,7 +30,7 @@ static size_t next_miss(const box *b, const size_t *ranks, size_t axis)
     return axis;
 }
 
-bool box_holds(const box *b, const size_t *ranks)
+static bool box_holds(const box *b, const size_t *ranks)
 {
     return next_miss(b, ranks, 0) == b->layout->axes.count;
 }

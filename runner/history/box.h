@@ -32,7 +32,6 @@ int box_compare(const table *layout, const size_t *left, const size_t *right);
 box box_around(arena *a, const table *layout, const point_list *points);
 
 void box_set(box *b, size_t axis, size_t rank, bool has);
-bool box_holds(const box *b, const size_t *ranks);
 
 /* The points inside the box or, without `inside`, outside it. */
 point_list box_filter(arena *a, const box *b, const point_list *points, bool inside);

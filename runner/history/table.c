@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/version.h"
 #include "matrix/spelling.h"
 #include "model/target.h"
 

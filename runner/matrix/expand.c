@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "matrix/domain.h"
+#include "matrix/rules.h"
 #include "model/run.h"
 
 typedef struct {

@@ -70,7 +70,7 @@ typedef struct {
     const char *path;   /* of the file, absolute */
     const char *folder; /* that holds the file */
     matrix_notify notify;
-    const struct matrix_slurm *slurm; /* as matrix/slurm.h has it */
+    const struct matrix_slurm *slurm; /* as it is below */
     const struct matrix_rules *rules; /* the axes and selectors, for matrix_expand */
     text_list warnings;
 } matrix;
@@ -127,5 +127,24 @@ matrix_build matrix_build_for(arena *a, const matrix *m, const grid *g, const ce
 /* The request for an axis value, with the entry of `pins` that serves it. */
 toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kind,
                                         const char *version);
+
+/* The `slurm` key: what to ask of a cluster. It changes no verdict, and is in no digest. */
+
+/* What one kind of job asks for. Whatever the file leaves open is NULL or 0. */
+typedef struct {
+    const char *partition, *account;
+    const char *gres;
+    long time_s, memory_mb, cores;
+    text_list args; /* more options of sbatch */
+} matrix_slurm_request;
+
+typedef struct matrix_slurm {
+    matrix_slurm_request *items; /* that of builds, then one for each kind of GPU */
+    size_t count;
+    long jobs; /* builds in the queue at once */
+    long attempts;
+    long poll_s;
+    const char *scratch; /* may name variables of the node; or NULL */
+} matrix_slurm;
 
 #endif

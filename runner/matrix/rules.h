@@ -3,7 +3,8 @@
 #define CUSWEEP_MATRIX_RULES_H
 
 #include "matrix/matrix.h"
-#include "matrix/node.h"
+#include "matrix/spelling.h"
+#include "matrix/yaml.h"
 
 /* A set of flags: which outcomes of comparing a value with a bound satisfy the condition. */
 typedef enum {
@@ -71,38 +72,65 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const mat
 /* "90", "45s", "1.5h" or "1h 30m", from 1s to 30d. An absent node leaves `*out` as it is. */
 bool reader_duration(long *out, const reader *r, const node *n, const char *what);
 
-bool notify_read(matrix_notify *out, const reader *r, const node *n);
-bool slurm_read(const struct matrix_slurm **out, const reader *r, const node *n);
-
-/* Reads `toolchains`. */
-bool pins_read(matrix_pins *out, const reader *r, const node *toolchains);
-
 const char *matrix_digest(arena *a, const matrix *m);
 
 /* The index of an axis named in any letter case, or -1. */
 long axis_find(const text_list *axes, const char *name);
 
-/* Returns NULL when `name` can be an axis beside the other keys of `map`, or else why not. */
-const char *axis_name_problem(arena *a, const node *map, const char *name);
-
 /* Adds the choices that `written` names. Returns NULL, or what is wrong. */
 const char *term_read(term *out, arena *a, const char *axis, const char *written);
-bool term_is_range(const char *written);
 
-const char *choice_text(arena *a, const choice *c);
 const char *selector_text(arena *a, const selector *s, const text_list *axes);
 
 /* Checks each ${matrix.AXIS} in a scalar. With no `axes`, none may be there. */
 bool placeholders_check(const reader *r, const node *n, const text_list *axes);
-
-/* `text` with each placeholder replaced by its axis's value, or by "1" if `values` is NULL. */
-const char *placeholders_fill(arena *a, const char *text, const text_list *axes,
-                              const char *const *values);
 
 /* An absolute path for one that starts with "~/" or is relative to the matrix file. */
 bool reader_path(const char **out, const reader *r, const node *n);
 
 /* Checks that a relative path or pattern cannot leave the folder that it starts in. */
 bool reader_check_inside(const reader *r, const node *n, const char *what);
+
+typedef struct {
+    const char *name;
+    axis_kind kind;
+    text_list values;  /* each once, so that cells can be compared by their pointers */
+    json_t *index;     /* from a value to its place in `values` */
+    bool asked_all;    /* so its values move with what is on offer */
+    text_list offered; /* what `all` stands for */
+    json_t *exact;     /* the offer's answers: a version, or null */
+} axis_domain;
+
+typedef struct grid_domain {
+    arena *a; /* the grid's */
+    axis_domain axes[MATRIX_MAX_AXES];
+} grid_domain;
+
+grid_domain *domain_new(arena *a, const text_list *axes);
+
+/* The one copy of `value` on this axis. */
+const char *domain_intern(arena *a, axis_domain *axis, const char *value);
+
+/* What to do with a cell when even the offer cannot say whether it matches. */
+typedef enum {
+    DOUBT_MISSES,
+    DOUBT_MATCHES
+} doubt;
+
+/* Sets marks[i] for each cell that matches, and returns whether any does. A cell that is already
+ * marked is not worth a question to the offer, once another has matched. */
+bool selector_mark(bool *marks, grid *g, const selector *s, const matrix_offer *offer, doubt rule);
+
+/* The first term that no value of its axis can match, or NULL. */
+const term *selector_dead_term(const grid *g, const selector *s);
+
+/* Whether it could match on another day, when `latest`, `all` or `13` stand for other versions. */
+bool selector_may_move(const grid *g, const selector *s);
+
+/* Warns of each choice that matches no value; `where` starts the line. */
+void selector_warn_of_dead_choices(grid *g, const selector *s, const char *where);
+
+/* "gcc has 9, 12, 14", for a message. */
+const char *domain_summary(arena *a, const axis_domain *axis);
 
 #endif

@@ -16,4 +16,7 @@ bool unread_check_project(const matrix *m, bool (*project_uses_torch)(void *cont
 /* Whether a script or source names torch, or one of the libraries that come with it. */
 bool unread_names_torch(const char *text);
 
+/* The script with each comment replaced by spaces. What may not be a comment stays. */
+char *script_without_comments(arena *a, const char *script);
+
 #endif

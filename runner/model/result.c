@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "base/document.h"
-
 static const field file_fields[] = {
     FIELD(proven_file, path, TEXT),
     FIELD(proven_file, size, LONG),

@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_MODEL_RESULT_H
 #define CUSWEEP_MODEL_RESULT_H
 
-#include "base/error.h"
 #include "model/cause.h"
 #include "model/toolchain.h"
 

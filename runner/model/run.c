@@ -8,7 +8,7 @@ const char *source_kind_name(source_kind kind)
     return names[kind];
 }
 
-const char *run_purpose_name(run_purpose purpose)
+static const char *run_purpose_name(run_purpose purpose)
 {
     static const char *const names[RUN_PURPOSES] = {"sweep", "bisect", "pruned"};
     return names[purpose];

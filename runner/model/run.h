@@ -215,8 +215,6 @@ typedef enum {
     RUN_PURPOSES
 } run_purpose;
 
-const char *run_purpose_name(run_purpose purpose);
-
 /* One sweep of those that a run consists of. */
 typedef struct {
     const char *origin;

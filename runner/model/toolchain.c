@@ -1,7 +1,5 @@
 #include "model/toolchain.h"
 
-#include "base/version.h"
-
 const field toolchain_fields[] = {
     FIELD(toolchain, kind, TEXT),         FIELD(toolchain, version, TEXT),
     FIELD(toolchain, origin, TEXT),       FIELD(toolchain, program, TEXT),

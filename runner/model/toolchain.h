@@ -2,8 +2,7 @@
 #ifndef CUSWEEP_MODEL_TOOLCHAIN_H
 #define CUSWEEP_MODEL_TOOLCHAIN_H
 
-#include "base/record.h"
-#include "base/text.h"
+#include "base/document.h"
 
 /* What a tool said of itself. `kind` is NULL when there is none. */
 typedef struct {
@@ -32,7 +31,7 @@ typedef struct {
 
     const char *bin;           /* cuda: where the real nvcc lives */
     const char *include, *lib; /* cuda and packages: CUDA's; torch: headers that it does not name */
-    text_list libraries;       /* cuda: the packages of libraries.h whose content it has */
+    text_list libraries;       /* cuda: the packages of cuda.h whose content it has */
     text_list targets;         /* cuda: what it lists, which leaves out the a and f targets */
 
     const char *cuda;         /* torch: the CUDA that it was built for, or NULL */

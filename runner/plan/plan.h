@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_PLAN_PLAN_H
 #define CUSWEEP_PLAN_PLAN_H
 
+#include "base/map.h"
 #include "matrix/matrix.h"
 
 typedef struct plan plan;
@@ -64,5 +65,40 @@ size_t plan_ready(const plan *p, task_kind kind);
 
 /* Takes a task's answer, calls `decide` for the cells that it settles, and readies what follows. */
 void plan_finish(plan *p, task *done, const task_answer *given);
+
+/* What the planner's files share. */
+
+/* The open cells that differ only in target. */
+typedef struct {
+    cell_list cells;
+    const char *name;
+    toolset tools;
+    bool recalled;  /* its reusable cells are settled, and gone from `cells` */
+    result refusal; /* of the gcc, which a project may override */
+} family;
+
+typedef struct {
+    task task; /* first, so that a task leads back to its node */
+    family *owner;
+    int urgency; /* of a build */
+    struct {
+        family **items;
+        size_t count;
+    } waiting;
+    task_answer *answer; /* of a provide or probe, once it is there */
+} node;
+
+typedef struct {
+    node **items;
+    size_t count, started;
+} queue;
+
+struct plan {
+    arena *a;
+    plan_setup setup;
+    queue queues[TASK_KINDS];
+    text_map *shared; /* the nodes of provides and probes, by what they ask */
+    text_map *names;  /* how many tasks wanted each */
+};
 
 #endif

@@ -1,5 +1,4 @@
 /* The documents of `--format json`, of results.json and of `notify`. */
-#include "base/document.h"
 #include "history/history.h"
 #include "report/report.h"
 

@@ -1,6 +1,9 @@
 #include "report/sheet.h"
 
-#include "base/version.h"
+#include "history/table.h"
+#include "report/escape.h"
+#include "report/report.h"
+#include "report/words.h"
 
 static void add(arena *a, pairs *sheet, const char *name, const char *value)
 {
@@ -67,7 +70,7 @@ static void add_tools(arena *a, pairs *s, const pairs *values, const char *tools
     }
 }
 
-pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
+static pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
 {
     pairs s = {0};
     add(a, &s, "id", c->id);
@@ -96,4 +99,137 @@ pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
     add_tools(a, &s, &c->fingerprints, "gcc cuda torch packages", "fingerprint");
     add_files(a, &s, r);
     return s;
+}
+
+/* A run as CSV: a row for each cell, each with the run's own record, so that files can be joined.
+ */
+
+static const char *fields_of(arena *a, pairs s, bool names)
+{
+    text_list fields = {0};
+    for (size_t i = 0; i < s.count; i++) {
+        text_list_add(a, &fields, escape_csv(a, names ? s.items[i].name : s.items[i].value));
+    }
+    return text_list_join(a, &fields, ",");
+}
+
+void report_csv(FILE *to, const run_record *run)
+{
+    SCOPED_ARENA(a);
+    pairs common = sheet_of_run(a, run);
+    fprintf(to, "%s,%s\n", fields_of(a, sheet_of_cell(a, run, &(run_cell){0}), true),
+            fields_of(a, common, true));
+    const char *ending = fields_of(a, common, false);
+    EACH(c, &run->cells) {
+        SCOPED_ARENA(scratch);
+        pairs own = sheet_of_cell(scratch, run, c);
+        fprintf(to, "%s,%s\n", fields_of(scratch, own, false), ending);
+    }
+}
+
+/* A run as JUnit XML: a test case for each selected cell. Only a required cell can be red, so that
+ * a CI service's view agrees with the exit code. */
+
+typedef enum {
+    CASE_PASSED,
+    CASE_FAILURE,
+    CASE_ERROR,
+    CASE_SKIPPED,
+    CASE_KINDS
+} case_kind;
+
+static case_kind kind_of(const entry *e)
+{
+    return e->verdict == VERDICT_PASS                                     ? CASE_PASSED
+           : !cell_is_required(e->cell)                                   ? CASE_SKIPPED
+           : e->verdict == VERDICT_ERROR || e->verdict == VERDICT_PENDING ? CASE_ERROR
+                                                                          : CASE_FAILURE;
+}
+
+static void print_properties(FILE *to, arena *a, pairs s)
+{
+    fputs("    <properties>\n", to);
+    for (size_t i = 0; i < s.count; i++) {
+        if (*s.items[i].value) {
+            fprintf(to, "      <property name=\"%s\" value=\"%s\"/>\n",
+                    escape_xml(a, s.items[i].name), escape_xml(a, s.items[i].value));
+        }
+    }
+    fputs("    </properties>\n", to);
+}
+
+/* Jenkins's schema allows no properties in a test case. */
+static void print_record(FILE *to, arena *a, pairs s)
+{
+    fputs("      <system-out>", to);
+    for (size_t i = 0; i < s.count; i++) {
+        if (*s.items[i].value) {
+            fprintf(to, "%s=%s\n", escape_xml(a, s.items[i].name),
+                    escape_xml(a, text_replace(a, s.items[i].value, "\n", " ")));
+        }
+    }
+    fputs("</system-out>\n", to);
+}
+
+static void print_outcome(FILE *to, arena *a, const run_record *run, const entry *e)
+{
+    static const char *const elements[CASE_KINDS] = {
+        [CASE_FAILURE] = "failure", [CASE_ERROR] = "error", [CASE_SKIPPED] = "skipped"};
+    const char *element = elements[kind_of(e)];
+    const char *why = cause_name(e->cell->result.cause);
+    const char *evidence = e->cell->result.evidence ? e->cell->result.evidence : "";
+    const char *advice = e->cell->result.advice ? e->cell->result.advice : "";
+    const char *message =
+        text_format(a, "%s%s%s%s", verdict_name(e->verdict),
+                    kind_of(e) == CASE_SKIPPED ? " (not required)" : "", why ? ": " : "", evidence);
+    const char *details =
+        why ? text_format(a, "%s\n%s\n%s", evidence, advice, words_log_command(a, run, e->cell))
+            : "";
+    fprintf(to, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", element,
+            escape_xml(a, why ? why : verdict_name(e->verdict)), escape_xml(a, message),
+            escape_xml(a, details), element);
+}
+
+static double seconds_of(const run_record *run, const run_build *build)
+{
+    return build && build->run == run->number && build->targets.count > 0
+               ? build->usage.wall_s / (double)build->targets.count
+               : 0;
+}
+
+static void print_case(FILE *to, const run_record *run, const entry *e)
+{
+    SCOPED_ARENA(a);
+    fprintf(to, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n",
+            escape_xml(a, run->name), escape_xml(a, e->cell->id), seconds_of(run, e->cell->build));
+    if (kind_of(e) != CASE_PASSED) {
+        print_outcome(to, a, run, e);
+    }
+    print_record(to, a, sheet_of_cell(a, run, e->cell));
+    fputs("    </testcase>\n", to);
+}
+
+void report_junit(FILE *to, const run_record *run)
+{
+    SCOPED_ARENA(a);
+    table t = table_of(a, run);
+    size_t counts[CASE_KINDS] = {0};
+    for (size_t i = 0; i < t.count; i++) {
+        counts[kind_of(&t.items[i])]++;
+    }
+    const char *totals =
+        text_format(a, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"", t.count,
+                    counts[CASE_FAILURE], counts[CASE_ERROR], run->wall_s);
+    /* The format's timestamps have no zone. */
+    fprintf(to,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cusweep\" %s>\n"
+            "  <testsuite name=\"%s\" %s skipped=\"%zu\" timestamp=\"%s\">\n",
+            totals, escape_xml(a, run->name), totals, counts[CASE_SKIPPED],
+            escape_xml(a, text_replace(a, run->started_at, "Z", "")));
+    print_properties(to, a, sheet_of_run(a, run));
+
+    for (size_t i = 0; i < t.count; i++) {
+        print_case(to, run, &t.items[i]);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", to);
 }

@@ -1,4 +1,4 @@
-/* A run's record as flat names and values, for the formats that cannot nest. */
+/* A run's record as flat names and values, for the formats that cannot nest: CSV and JUnit. */
 #ifndef CUSWEEP_REPORT_SHEET_H
 #define CUSWEEP_REPORT_SHEET_H
 
@@ -6,6 +6,5 @@
 
 /* Every run has the same names, and so has every cell of one run. What is absent is "". */
 pairs sheet_of_run(arena *a, const run_record *run);
-pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef CUSWEEP_REPRO_REPRO_H
 #define CUSWEEP_REPRO_REPRO_H
 
-#include "build/build.h"
-#include "repro/kept.h"
+#include "sandbox/workspace.h"
 
 #define REPRO_BUILD_COMMAND "cusweep-build"
 
@@ -16,6 +15,16 @@ typedef struct {
     grid grid;           /* of this one cell */
     build_order order;   /* without tools, until repro_provide */
 } repro_case;
+
+/* No more of the matrix file than this: its URL and its notify command may hold credentials. */
+typedef struct {
+    source source;
+    matrix_build build; /* with ${matrix.AXIS} and ${secret.NAME} in it */
+    matrix_pins pins;
+    text_list skip_submodules;
+    bool sandboxed;
+    const char *file; /* the matrix file, which has the credentials */
+} kept_run;
 
 repro_case repro_case_of(arena *a, const run_record *run, const run_cell *row,
                          const kept_run *kept);
@@ -32,5 +41,16 @@ bool repro_shell(int *code, const repro_case *c, const char *folder, error *err)
 
 /* A shell script that does the same without cusweep. NULL on failure. */
 const char *repro_script(arena *a, const repro_case *c, error *err);
+
+kept_run kept_of(const source *pinned, const matrix *m, bool sandboxed);
+
+bool kept_write(const kept_run *kept, const char *state, long run, error *err);
+
+/* False for a run that has none: an imported one, or one of format 1. */
+bool kept_read(kept_run *out, arena *a, const char *state, long run);
+
+/* Makes the credentials of the recipe known to secrets_reveal, as far as the file still has them.
+ */
+void kept_recall_secrets(const kept_run *kept);
 
 #endif

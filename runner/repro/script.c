@@ -4,15 +4,13 @@
 #include <unistd.h>
 
 #include "base/asset.h"
-#include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
-#include "base/version.h"
-#include "build/nvcc_line.h"
 #include "matrix/conceal.h"
 #include "report/escape.h"
 #include "repro/repro.h"
 #include "repro/steps.h"
+#include "shim/command_line.h"
 
 enum {
     JOBS = 2 /* the reader's machine may be small */

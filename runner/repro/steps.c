@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "build/recipe.h"
+#include "recipe/recipe.h"
 
 static const char step_function[] = "step() {\n"
                                     "    printf '== %s\\n' \"$1\" >&2\n"

@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_REPRO_STEPS_H
 #define CUSWEEP_REPRO_STEPS_H
 
-#include "build/workspace.h"
+#include "sandbox/workspace.h"
 
 /* Stands in a text for the value of a shell variable. */
 #define STEPS_VARIABLE(name) "\001" name "\002"

@@ -2,6 +2,8 @@
 #ifndef CUSWEEP_SCHEDULE_SCHEDULE_H
 #define CUSWEEP_SCHEDULE_SCHEDULE_H
 
+#include <uv.h>
+
 #include "executor/executor.h"
 
 typedef struct {
@@ -24,5 +26,15 @@ typedef struct {
 /* Sets `*signal` to the one that stopped it, or 0. No job is running afterwards, and the answers of
  * those that were stopped are dropped. False when the loop could not be made. */
 bool schedule_run(int *signal, const schedule *s, error *err);
+
+typedef struct guard guard;
+
+/* From now on, GUARD_LIMIT_MS after such a signal, the process says `farewell` and exits with that
+ * signal's code. A sweep can be resumed from any moment, so nothing is lost. NULL when the machine
+ * has no thread to spare. */
+guard *guard_begin(arena *a, const char *farewell);
+
+/* Returns the signal that came in between, or 0. Accepts NULL. */
+int guard_end(guard *g);
 
 #endif

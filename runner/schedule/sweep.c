@@ -3,14 +3,121 @@
 #include <unistd.h>
 
 #include "base/digest.h"
-#include "base/document.h"
 #include "base/file.h"
 #include "base/layout.h"
-#include "build/inputs.h"
-#include "schedule/guard.h"
-#include "schedule/planning.h"
+#include "job/inputs.h"
 #include "schedule/schedule.h"
-#include "store/peaks.h"
+#include "shim/slots.h"
+#include "store/verdicts.h"
+
+/* Joins the planner to what the store remembers, for a sweep and for its forecast alike. */
+
+typedef struct {
+    standing *now;
+    void (*decide)(void *context, const decision *made);
+    void *context;
+} planner;
+
+static bool recall(void *context, arena *a, decision *earlier)
+{
+    return store_recall(((planner *)context)->now, a, earlier);
+}
+
+static void pass_on(void *context, const decision *made)
+{
+    const planner *p = context;
+    p->decide(p->context, made);
+}
+
+/* Without `now`, nothing is reused. */
+static plan *planning_begin(arena *a, const sweep *s, standing *now, const recent_runs *known,
+                            void (*decide)(void *context, const decision *made), void *context)
+{
+    planner *p = arena_alloc(a, 1, sizeof *p);
+    *p = (planner){now, decide, context};
+    const plan_setup setup = {
+        .matrix = s->matrix,
+        .grid = s->grid,
+        .open = s->open,
+        .past = known->cells,
+        .inputs = s->source ? inputs_common(a, s->source, &s->matrix->build, s->sandbox) : NULL,
+        .retry_failed = s->retry_failed,
+        .recall = now && !s->isolate && !s->rebuild ? recall : NULL,
+        .decide = pass_on,
+        .context = p};
+    return plan_new(a, &setup);
+}
+
+/* Jobs that are no part of a plan, such as the checks on a GPU. */
+
+typedef struct {
+    arena *a;
+    const sweep *s;
+    side_job *jobs;
+    task *tasks; /* one for each */
+} side_job_batch;
+
+static void describe_side_job(void *context, task *work, job *out, size_t sharing)
+{
+    (void)sharing;
+    const side_job_batch *r = context;
+    long number = work - r->tasks;
+    const side_job *e = &r->jobs[number];
+    out->command = e->command;
+    out->description = e->description;
+    out->log = e->log;
+    out->folder = layout_work(out->a, r->s->state,
+                              text_format(out->a, "%ld-side-job-%ld", (long)getpid(), number));
+    out->portable = e->gpu > 0;
+    out->demand = (job_demand){.timeout_s = e->timeout_s, .resumable = true, .gpu = e->gpu};
+}
+
+static bool finish_side_job(void *context, task *work, const json_t *reply)
+{
+    const side_job_batch *r = context;
+    r->jobs[work - r->tasks].reply = document_own(r->a, json_deep_copy(reply));
+    return true;
+}
+
+/* Tells the watcher, if there is one, that time has passed. */
+static void sweep_tick(const sweep *s)
+{
+    if (s->watcher) {
+        s->watcher->tick(s->watcher->context);
+    }
+}
+
+static void tick_side_jobs(void *context)
+{
+    sweep_tick(((const side_job_batch *)context)->s);
+}
+
+bool side_jobs_run(side_job *list, size_t count, arena *a, const sweep *s, error *err)
+{
+    static const char stopped[] = "stopped";
+    side_job_batch r = {a, s, list, arena_alloc(a, count, sizeof *r.tasks)};
+    for (size_t i = 0; i < count; i++) {
+        r.tasks[i] = (task){.kind = TASK_BUILD, .name = list[i].name};
+    }
+    if (s->executor.resume) {
+        s->executor.resume(s->executor.context, a, s->run);
+    }
+    guard *g = guard_begin(a, stopped);
+    int signal = 0;
+    bool ran = schedule_run(&signal,
+                            &(schedule){.tasks = r.tasks,
+                                        .task_count = count,
+                                        .executor = s->executor,
+                                        .slots = count,
+                                        .describe = describe_side_job,
+                                        .finish = finish_side_job,
+                                        .tick = tick_side_jobs,
+                                        .context = &r},
+                            err);
+    int late = guard_end(g);
+    signal = signal ? signal : late;
+    return ran && (signal == 0 || error_set(err, STATUS_SIGNAL + signal, "%s", stopped));
+}
 
 enum {
     MOST_WAITING = 512,
@@ -190,13 +297,6 @@ static bool finish(void *context, task *work, const json_t *reply)
         s->watcher->decided(s->watcher->context, &w->unshown.items[i]);
     }
     return w->stored && !w->given_up;
-}
-
-void sweep_tick(const sweep *s)
-{
-    if (s->watcher) {
-        s->watcher->tick(s->watcher->context);
-    }
 }
 
 static void tick(void *context)

@@ -38,7 +38,19 @@ typedef struct {
  * STATUS_SIGNAL plus its number. What was decided until then is stored. */
 bool sweep_run(const sweep *s, error *err);
 
-/* Tells the watcher, if there is one, that time has passed. */
-void sweep_tick(const sweep *s);
+typedef struct {
+    const char *name;    /* for messages */
+    const char *command; /* of cusweep's, which calls worker_serve */
+    json_t *description;
+    const char *log;
+    size_t gpu;     /* which of the executor's kinds, from 1; 0: it runs on this machine */
+    long timeout_s; /* after which a cluster may end it, and start it again */
+
+    const json_t *reply; /* afterwards: the job's own, or {"failure": RESULT} */
+} side_job;
+
+/* Runs them all at once, to their end. Of `s` it uses the state, run and executor, and the tick of
+ * the watcher. False when a signal stopped them. */
+bool side_jobs_run(side_job *list, size_t count, arena *a, const sweep *s, error *err);
 
 #endif

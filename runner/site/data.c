@@ -1,7 +1,6 @@
 #include "site/data.h"
 
-#include "base/document.h"
-#include "site/squares.h"
+#include "site/pages.h"
 
 static json_t *axis_data(const table *t, size_t axis)
 {

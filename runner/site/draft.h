@@ -4,6 +4,7 @@
 #define CUSWEEP_SITE_DRAFT_H
 
 #include <jansson.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -48,5 +49,7 @@ bool draft_keep_stamped(draft *d, const text_list *names, const char *stamp, boo
 
 /* `text` as a file name that needs no escape in a URL. Different texts get different names. */
 const char *draft_slug(arena *a, const char *text);
+
+#define MANIFEST_FILE "cusweep/files.json"
 
 #endif

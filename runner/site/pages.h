@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_SITE_PAGES_H
 #define CUSWEEP_SITE_PAGES_H
 
-#include "history/table.h"
 #include "site/logs.h"
 #include "site/markup.h"
 #include "site/timeline.h"
@@ -41,13 +40,14 @@ void frame_add_counts(markup *m, const size_t counts[VERDICT_COUNT]);
 /* The verdict whose look stands for an exit code. */
 const char *frame_mood(status code);
 
-/* Returns whether the grid needs the whole width of the page. */
-bool grid_add(markup *m, const place *at, const table *t);
+enum {
+    SQUARES_ROOMY = 12 /* chips in a row of the grid; more of them are drawn small */
+};
 
-void findings_add(markup *m, const place *at, const run_record *run);
+/* How many chips stand side by side in a square that holds `count`. */
+size_t squares_across(size_t count);
 
-void changes_add(markup *m, const place *at, const run_record *run);
-
-void plots_add(markup *m, const timeline *t);
+/* A target without "sm_": "80", "75+86", "90+PTX", and "90 PTX" for PTX alone. */
+const char *squares_brief(arena *a, const char *target_id);
 
 #endif

@@ -1,12 +1,89 @@
 /* Which files the site has, and which of them can stay as they are. */
 #include "site/site.h"
 
+#include <pthread.h>
+
 #include "base/asset.h"
 #include "base/digest.h"
-#include "base/document.h"
 #include "base/file.h"
 #include "report/report.h"
-#include "site/run_files.h"
+#include "site/data.h"
+#include "site/pages.h"
+
+/* The files that a run has for good: its page, and the details of its cells. */
+
+enum {
+    CELLS_WORTH_A_THREAD = 1000
+};
+
+typedef struct {
+    text_list names; /* from run_files_names */
+    place at;
+    const text_map *parts;
+    const run_record *run;
+} run_files;
+
+/* Reading a large run takes as long as drawing it, so one is drawn while the next is read. */
+typedef struct {
+    run_files files;
+    arena *a;
+    draft d;
+    error err;
+    pthread_t thread;
+    bool running;
+} run_writer;
+
+static text_list run_files_names(arena *a, const timeline *t, long run)
+{
+    text_list names = {0};
+    text_list_add_all(a, &names, text_format(a, "%srun-%ld.html", t->home, run),
+                      text_format(a, "%srun-%ld.js", t->home, run), NULL);
+    return names;
+}
+
+static void run_files_put(const run_files *files, draft *d)
+{
+    SCOPED_ARENA(a);
+    markup page = {.a = a, .parts = files->parts};
+    page_of_run(&page, &files->at, files->run);
+    draft_put(d, files->names.items[0], page.text.data);
+    draft_put_script(d, files->names.items[1], document_dump(a, data_details(a, files->run)));
+}
+
+static void *write_and_free(void *writer)
+{
+    run_writer *w = writer;
+    run_files_put(&w->files, &w->d);
+    arena_free(w->a);
+    return NULL;
+}
+
+/* Waits for it, and passes a failure on to the draft. */
+static void run_writer_finish(run_writer *w, draft *d)
+{
+    if (w->running) {
+        pthread_join(w->thread, NULL);
+        w->running = false;
+    }
+    if (w->d.failed && !d->failed) {
+        *d->err = w->err;
+        d->failed = true;
+    }
+}
+
+/* Waits for the writer's last run, and begins with this one. Takes the arena, which holds the names
+ * and the run; nothing else may use those any more. */
+static void run_writer_start(run_writer *w, arena *a, const run_files *files, draft *d)
+{
+    run_writer_finish(w, d);
+    *w = (run_writer){.files = *files, .a = a, .d = *d};
+    w->d.err = &w->err;
+    w->running = files->run->cells.count >= CELLS_WORTH_A_THREAD &&
+                 pthread_create(&w->thread, NULL, write_and_free, w) == 0;
+    if (!w->running) {
+        write_and_free(w);
+    }
+}
 
 /* For the logs of earlier runs, newest first. The latest run has all of its own. */
 #define EARLIER_LOG_BYTES (50LL * 1024 * 1024)

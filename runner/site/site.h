@@ -2,6 +2,8 @@
 #ifndef CUSWEEP_SITE_SITE_H
 #define CUSWEEP_SITE_SITE_H
 
+#include <pthread.h>
+
 #include "store/store.h"
 
 typedef struct {

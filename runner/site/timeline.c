@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/document.h"
 #include "site/data.h"
 
 /* Besides the tagged runs, the latest ones have pages: as many as stay within both limits. */

@@ -3,7 +3,7 @@
 #define CUSWEEP_SITE_TIMELINE_H
 
 #include "site/draft.h"
-#include "store/outline.h"
+#include "store/store.h"
 
 typedef struct {
     const run_record *header; /* without its cells */

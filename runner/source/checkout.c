@@ -1,13 +1,69 @@
-/* Makes a checkout from the mirrors. A submodule gets a .git folder of its own, not a file that
- * points elsewhere, so nothing in a checkout says where the checkout is. */
+#include "source/checkout.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <time.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "source/library.h"
-#include "source/part.h"
 #include "source/source.h"
+
+/* One repository of a pinned source: the top, or a submodule. `source.checkouts` holds them as
+ * JSON, each after its parent. */
+
+static const field part_fields[] = {
+    FIELD(part, path, TEXT), FIELD(part, url, TEXT),      FIELD(part, commit, TEXT),
+    FIELD(part, tree, TEXT), FIELD(part, filled, TEXT),   FIELD(part, snapshot, FLAG),
+    FIELD(part, name, TEXT), FIELD(part, parent, TEXT),   FIELD(part, mirror, TEXT),
+    FIELD(part, tags, TEXT), FIELD(part, boundary, TEXT), {0},
+};
+
+const char *part_encode(arena *a, const part *p)
+{
+    return document_dump(a, document_own(a, record_to_json(p, part_fields)));
+}
+
+bool part_decode(part *out, arena *a, const char *text, error *err)
+{
+    record_from_json(out, a, document_parse(a, text), part_fields);
+    return (out->path && out->tree && out->mirror) ||
+           error_set(err, STATUS_NO_ANSWER, "the record of the source is damaged; run again");
+}
+
+/* What a checkout needs of the mirrors. */
+
+text_list source_borrowed(arena *a, const source *pinned)
+{
+    text_list folders = {0};
+    for (size_t i = 0; pinned->mirrors && i < pinned->checkouts.count; i++) {
+        part p;
+        error left_to_the_checkout;
+        if (part_decode(&p, a, pinned->checkouts.items[i], &left_to_the_checkout)) {
+            text_list_add_once(a, &folders,
+                               text_format(a, "%s/%s/objects", pinned->mirrors, p.mirror));
+        }
+    }
+    return folders;
+}
+
+/* What git can tell a build about its checkout, beyond the files. */
+
+const char *source_identity(arena *a, const source *pinned)
+{
+    buffer facts = {0};
+    for (size_t i = 0; i < pinned->checkouts.count; i++) {
+        part p;
+        error damaged;
+        if (part_decode(&p, a, pinned->checkouts.items[i], &damaged)) {
+            /* A mirror names the files that it keeps by their content. */
+            buffer_print(a, &facts, "%s %s %s %s\n", p.commit ? p.commit : "",
+                         p.tags ? path_name(p.tags) : "", p.boundary ? path_name(p.boundary) : "",
+                         p.path);
+        }
+    }
+    return digest_text(a, buffer_text(&facts));
+}
 
 enum {
     /* Anything that a build writes is then newer, also on a file server whose clock lags. */

@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_SOURCE_LFS_H
 #define CUSWEEP_SOURCE_LFS_H
 
-#include "base/text.h"
 #include "source/mirror.h"
 
 /* Makes `tree` one that has the content which `clone` has pulled, and leaves in `pointers` the
@@ -12,5 +11,8 @@ bool lfs_fill(git_oid *tree, text_list *pointers, const mirror *m, git_repositor
 
 /* The first of these paths that a compiler or linker would read, or NULL. */
 const char *lfs_first_input(const text_list *paths);
+
+bool lfs_is_pointer(const char *content, size_t size);
+bool lfs_file_is_pointer(const char *path);
 
 #endif

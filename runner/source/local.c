@@ -1,12 +1,140 @@
 #include "source/local.h"
 
+#include <git2/sys/repository.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "source/library.h"
-#include "source/staged.h"
-#include "source/trust.h"
+
+/* Whether the user trusts a repository that belongs to someone else. */
+
+#define SETTING "safe.directory"
+
+typedef struct {
+    arena *a;
+    const char *path;
+    bool trusted;
+} question;
+
+static bool lies_in(const question *q, const char *folder)
+{
+    const char *real = folder ? path_real(q->a, folder) : NULL;
+    return real && path_below(q->path, real);
+}
+
+/* An empty value forgets the earlier ones. */
+static void consider(question *q, const char *value)
+{
+    if (!value || !*value) {
+        q->trusted = false;
+    } else if (text_ends(value, "/*")) {
+        q->trusted |= lies_in(q, text_slice(q->a, value, strlen(value) - 1));
+    } else {
+        q->trusted |= text_equal(value, "*") || text_equal(path_real(q->a, value), q->path);
+    }
+}
+
+static int consider_setting(const git_config_entry *setting, void *q)
+{
+    consider(q, setting->value);
+    return 0;
+}
+
+static void consider_file(question *q, const char *path)
+{
+    SCOPED(config, config);
+    if ((path ? git_config_open_ondisk(&config, path) : git_config_open_default(&config)) == 0) {
+        git_config_get_multivar_foreach(config, SETTING, NULL, consider_setting, q);
+    }
+}
+
+static void consider_variables(question *q)
+{
+    long count = variable("GIT_CONFIG_COUNT") ? strtol(variable("GIT_CONFIG_COUNT"), NULL, 10) : 0;
+    for (long i = 0; i < count; i++) {
+        const char *key = variable(text_format(q->a, "GIT_CONFIG_KEY_%ld", i));
+        if (!key) {
+            return;
+        }
+        if (strcasecmp(key, SETTING) == 0) {
+            consider(q, variable(text_format(q->a, "GIT_CONFIG_VALUE_%ld", i)));
+        }
+    }
+}
+
+/* By safe.directory, in the forms that today's git knows and libgit2 1.5 does not; or because a CI
+ * service has made that checkout for this job. `path` has no links. */
+static bool trust_covers(const char *path)
+{
+    SCOPED_ARENA(a);
+    question q = {a, path, false};
+    consider_file(&q, NULL);
+    if (variable("GIT_CONFIG_GLOBAL")) {
+        consider_file(&q, variable("GIT_CONFIG_GLOBAL"));
+    }
+    consider_variables(&q);
+    /* The runner checks out as itself, and the job's container has another user. */
+    return q.trusted || lies_in(&q, variable("GITHUB_WORKSPACE")) ||
+           lies_in(&q, variable("CI_PROJECT_DIR"));
+}
+
+/* libgit2 reads no split or sparse index and, before 1.8, none without a checksum. The git that
+ * wrote such an index lists it. */
+
+/* "TAG MODE ID STAGE\tPATH". A conflict's sides become one entry, which is all that is needed. */
+static int add_row(git_index *index, const char *row)
+{
+    const char *tab = strchr(row, '\t');
+    char *id = NULL;
+    if (!tab || tab - row < ID_DIGITS) {
+        return -1;
+    }
+    git_index_entry e = {.path = tab + 1, .mode = (uint32_t)strtoul(row + 1, &id, 8)};
+    e.flags_extended = *row == 'S' ? GIT_INDEX_ENTRY_SKIP_WORKTREE : 0;
+    return git_oid_fromstrn(&e.id, id + 1, ID_DIGITS) < 0 ? -1 : git_index_add(index, &e);
+}
+
+/* The repository's own settings must start no program, and fetch nothing. */
+static process_spec listing_command(arena *a, git_repository *repo)
+{
+    const char *own = git_repository_path(repo);
+    process_spec spec = {.folder = git_repository_workdir(repo), .quiet_errors = true};
+    text_list_add_all(a, &spec.argv, "git", "--git-dir", own, "--work-tree", ".", "-c",
+                      "core.fsmonitor=", "ls-files", "-z", "-t", "--stage", NULL);
+    text_list_add_all(a, &spec.env, text_format(a, "GIT_INDEX_FILE=%sindex", own),
+                      "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", NULL);
+    return spec;
+}
+
+bool staged_open(git_index **out, git_repository *repo, error *err)
+{
+    SCOPED_ARENA(a);
+    if (git_repository_index(out, repo) == 0) {
+        return true;
+    }
+    const char *top = git_repository_workdir(repo);
+    const char *problem = text_copy(a, library_problem());
+    size_t size = 0;
+    const char *rows = NULL;
+    process_spec spec = listing_command(a, repo);
+    spec.captured = &size;
+    if (process_capture(&rows, a, &spec) != 0) {
+        return error_set(err, STATUS_NO_ANSWER,
+                         "cannot read the index of %s: %s; see that git is on PATH, and that `git "
+                         "ls-files` works there",
+                         top, problem);
+    }
+    int code = git_index_new(out);
+    for (const char *row = rows; code == 0 && row < rows + size; row += strlen(row) + 1) {
+        code = add_row(*out, row);
+    }
+    return (code == 0 && git_repository_set_index(repo, *out) == 0) ||
+           library_error(err, "cannot read the index of %s", top);
+}
 
 bool local_is_repository(const char *path)
 {

@@ -32,4 +32,9 @@ const char *local_setting(arena *a, git_repository *repo, const char *key);
 /* A warning when its files differ from HEAD, apart from those below `skipped`; or NULL. */
 const char *local_changes(arena *a, git_repository *repo, const text_list *skipped);
 
+/* The index of a user's repository, in any form that git writes. */
+
+/* Afterwards libgit2's own calls on `repo` use it too. The caller frees it. */
+bool staged_open(git_index **out, git_repository *repo, error *err);
+
 #endif

@@ -2,8 +2,8 @@
 #ifndef CUSWEEP_SOURCE_MIRROR_H
 #define CUSWEEP_SOURCE_MIRROR_H
 
-#include "base/error.h"
-#include "source/login.h"
+#include "base/text.h"
+#include "source/https.h"
 
 /* Where a mirror has its remote's HEAD. */
 #define REMOTE_HEAD "refs/cusweep/HEAD"
@@ -48,5 +48,25 @@ bool mirror_copy(mirror *m, git_repository *from, const git_oid *commit, error *
 
 /* The commits whose parents a shallow origin did not have, one to a line. */
 const char *mirror_boundary(arena *a, const mirror *m);
+
+/* Each reference can be read, and so can what it names. */
+bool health_of_refs(const mirror *m);
+
+/* The commits before this one can be read, as `git describe` in a build needs. */
+bool health_of_history(const mirror *m, const git_oid *commit, error *err);
+
+/* Reads every object, which takes about as long as the first fetch did. */
+bool health_of_objects(const mirror *m);
+
+typedef struct watch watch;
+
+/* Of all that it changes in memory, only `err` reaches the caller. */
+typedef bool watched_work(const void *context, watch *w, error *err);
+
+typedef struct {
+    const mirror *m;
+    const fetch_request *request;
+    text_list refspecs;
+} transfer_order;
 
 #endif

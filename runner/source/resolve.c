@@ -27,14 +27,14 @@ static bool resolve_folder(source *out, resolver *r, const char *path)
     survey found = {0};
     snapshot_spec spec = {.root = path, .skipped = &r->skipped};
     out->kind = SOURCE_FOLDER;
-    if (!pin_snapshot(&p, &found, r, &(origin){.url = path}, &spec)) {
+    if (!pin_snapshot(&p, &found, r, &(mirror_origin){.url = path}, &spec)) {
         return false;
     }
     LIST_ADD(r->a, &r->parts, p);
     return true;
 }
 
-static bool resolve_worktree(source *out, resolver *r, const origin *from)
+static bool resolve_worktree(source *out, resolver *r, const mirror_origin *from)
 {
     if (!from->local || git_repository_is_bare(from->local)) {
         return error_set(r->err, STATUS_USAGE,
@@ -46,7 +46,7 @@ static bool resolve_worktree(source *out, resolver *r, const origin *from)
         warn(r, text_format(r->a, "--worktree builds the files as they are, not \"%s\"", out->ref));
     }
     git_oid link;
-    origin files = {.url = local_folder(r->a, from->local), .local = from->local};
+    mirror_origin files = {.url = local_folder(r->a, from->local), .local = from->local};
     out->kind = SOURCE_WORKTREE;
     out->ref = "HEAD";
     return nest_worktree(&link, r, top, &files);
@@ -59,7 +59,7 @@ static bool is_at_head(const resolver *r, git_repository *repo)
            git_oid_streq(&head, r->parts.items[0].commit) == 0;
 }
 
-static bool resolve_repository(source *out, resolver *r, const origin *from)
+static bool resolve_repository(source *out, resolver *r, const mirror_origin *from)
 {
     const char *home =
         from->local ? local_setting(r->a, from->local, "remote.origin.url") : from->url;
@@ -82,9 +82,9 @@ static bool resolve_any(source *out, resolver *r)
     SCOPED_ARENA(scratch);
     const char *path = url_local_path(scratch, r->request->url);
     if (!path) {
-        return resolve_repository(out, r, &(origin){.url = r->request->url});
+        return resolve_repository(out, r, &(mirror_origin){.url = r->request->url});
     }
-    origin from = {.url = path_real(scratch, path)};
+    mirror_origin from = {.url = path_real(scratch, path)};
     if (!from.url || !path_is_folder(from.url)) {
         return error_set(r->err, STATUS_USAGE,
                          "the source %s %s; give a URL, or a folder relative to the matrix file",

@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_SOURCE_SNAPSHOT_H
 #define CUSWEEP_SOURCE_SNAPSHOT_H
 
-#include "base/text.h"
 #include "source/mirror.h"
 
 /* A submodule's place in a tree. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "source/lineage.h"
+#include "source/commits.h"
 #include "source/url.h"
 #include "store/query.h"
 

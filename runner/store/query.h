@@ -5,7 +5,6 @@
 #include <sqlite3.h>
 #include <time.h>
 
-#include "base/document.h"
 #include "store/store.h"
 
 struct store {
@@ -73,9 +72,6 @@ bool query_failed(const store *s, error *err);
 
 /* The same for content that makes no sense, unless it was the disk that failed to give it. */
 bool query_damaged(const store *s, const char *how, error *err);
-
-/* NULL for a position that only a damaged database can name. */
-run_cell *store_cell_at(const run_record *run, long position);
 
 /* Fills the run's cells and builds. */
 bool store_read_cells(run_record *run, arena *a, store *s, error *err);

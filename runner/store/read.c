@@ -1,9 +1,204 @@
 /* What the commands that show results read. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "history/history.h"
-#include "store/changes.h"
 #include "store/query.h"
+
+/* A run beside the history of its matrix. */
+
+/* The latest row of the cell `new` as of the old run, less the verdicts that are listed. */
+#define EARLIER(column, verdicts)                                                                  \
+    "(SELECT earlier." column                                                                      \
+    " FROM cells AS earlier JOIN runs ON runs.id = earlier.run WHERE earlier.id = new.id AND "     \
+    "earlier.run <= :old AND (earlier.run = :old OR (name = :name AND branch = :branch AND "       \
+    "purpose = 'sweep' AND "                                                                       \
+    "announced >= :announced)) AND earlier.verdict NOT IN (" verdicts                              \
+    ") ORDER BY earlier.run DESC LIMIT 1)"
+#define PAIRS                                                                                      \
+    "cells AS new LEFT JOIN cells AS old ON old.rowid = " EARLIER("rowid", "'pending', 'error'")
+
+#define CHANGED_TOOLS                                                                              \
+    "SELECT DISTINCT tool.key AS kind, json_extract(new.axes, '$.' || tool.key) AS value, "        \
+    "json_extract(old.resolved, '$.' || tool.key) AS was, json_extract(new.resolved, '$.' || "     \
+    "tool.key) AS now FROM " PAIRS                                                                 \
+    " CROSS JOIN json_each(new.fingerprints) AS tool WHERE new.run = :new AND new.fingerprints "   \
+    "!= old.fingerprints AND tool.value != json_extract(old.fingerprints, '$.' || tool.key) "      \
+    "ORDER BY 1, 2"
+#define CELLS_ONLY_IN(one, other)                                                                  \
+    "SELECT id FROM cells WHERE run = " one                                                        \
+    " AND id NOT IN (SELECT id FROM cells WHERE run = " other ") ORDER BY position"
+
+#define CHANGED_CELLS                                                                              \
+    "SELECT new.position, json_object('run', old.run, 'verdict', old.verdict, 'cause', "           \
+    "old.cause, "                                                                                  \
+    "'commit', (SELECT json_extract(source, '$.commit') FROM runs WHERE id = old.run)) AS "        \
+    "was, " EARLIER(                                                                               \
+        "verdict", "'pending'") " AS last FROM " PAIRS " WHERE new.run = :new AND new.verdict != " \
+                                "'pending' AND (new.verdict = 'error' OR "                         \
+                                "old.verdict != new.verdict OR last = 'error' OR (last IS NULL "   \
+                                "AND new.verdict IN ('fail', 'unproven') AND new.id IN (SELECT "   \
+                                "id FROM cells WHERE run = :old)))"
+
+/* NULL for a position that only a damaged database can name. */
+static run_cell *store_cell_at(const run_record *run, long position)
+{
+    return position >= 0 && (size_t)position < run->cells.count ? &run->cells.items[position]
+                                                                : NULL;
+}
+
+static bool compare_cells(run_record *run, arena *a, store *s, json_t *arguments, error *err)
+{
+    SCOPED_ARENA(scratch);
+    run_cells moved = {0};
+    bool read = QUERY_ROWS(&moved, run_cell_fields, scratch, s, CHANGED_CELLS, arguments, err);
+    EACH(row, &moved) {
+        run_cell *c = store_cell_at(run, row->position);
+        if (c) {
+            c->was = row->was;
+            c->was.commit = text_copy(a, row->was.commit);
+            c->last = row->last;
+            c->compared = true;
+        }
+    }
+    return read;
+}
+
+bool store_compare(run_record *run, arena *a, store *s, baseline since, error *err)
+{
+    static const field tool_fields[] = {FIELD(tool_change, kind, TEXT),
+                                        FIELD(tool_change, value, TEXT),
+                                        FIELD(tool_change, was, TEXT),
+                                        FIELD(tool_change, now, TEXT),
+                                        {0}};
+    comparison *with = &run->changes;
+    *with = (comparison){0};
+    EACH(c, &run->cells) {
+        c->compared = false;
+    }
+    run_record *old = arena_alloc(a, 1, sizeof *old);
+    /* A branch starts from the file's own ref, which in turn is compared with nothing else. */
+    if (!query_row(
+            old, run_fields, a, s,
+            "SELECT id AS run, name, branch, source, started_at FROM runs WHERE (id = :old AND "
+            "purpose "
+            "!= 'pruned') OR (:old = 0 AND id < :new AND name = :name AND purpose = 'sweep' AND "
+            "announced >= :announced AND (:branch IS NOT NULL OR branch = '')) ORDER BY branch IS "
+            ":branch DESC, branch = '' DESC, id DESC LIMIT 1",
+            WITH(ARG(new, run->number), ARG(old, since.run), ARG(name, run->name),
+                 ARG(branch, run->branch), ARG(announced, since.announced)),
+            err)) {
+        return false;
+    }
+    if (!old->number) {
+        return since.run == 0 || error_set(err, STATUS_USAGE, "there is no run %ld", since.run);
+    }
+    json_t *both =
+        document_own(a, WITH(ARG(new, run->number), ARG(old, old->number), ARG(name, old->name),
+                             ARG(branch, old->branch), ARG(announced, since.announced)));
+    long recipe = 0;
+    bool read =
+        compare_cells(run, a, s, json_incref(both), err) &&
+        query_texts(&with->added, a, s, CELLS_ONLY_IN(":new", ":old"), json_incref(both), err) &&
+        query_texts(&with->gone, a, s, CELLS_ONLY_IN(":old", ":new"), json_incref(both), err) &&
+        QUERY_ROWS(&with->tools, tool_fields, a, s, CHANGED_TOOLS, json_incref(both), err) &&
+        query_number(
+            &recipe, s,
+            "SELECT 1 FROM " PAIRS
+            " WHERE new.run = :new AND new.proof IS old.proof AND new.recipe != old.recipe LIMIT 1",
+            json_incref(both), err);
+    with->old = old;
+    with->recipe = recipe;
+    return read;
+}
+
+bool store_announce(store *s, long run, error *err)
+{
+    return query_do(s, "UPDATE runs SET announced = 1 WHERE id = :run", WITH(ARG(run, run)), err);
+}
+
+/* The ids of a run's cells alone, which is cheap enough for the shell's completion. */
+
+text_list store_cell_ids(arena *a, store *s, long run)
+{
+    text_list ids;
+    error ignored;
+    query_texts(&ids, a, s,
+                "SELECT id FROM cells WHERE run = (SELECT max(id) FROM runs WHERE "
+                "id = :run OR (:run = 0 AND purpose <> 'bisect'))",
+                WITH(ARG(run, run)), &ignored);
+    return ids;
+}
+
+/* The history of every matrix in brief: what can be read of a year of runs in a moment. */
+
+bool store_outline_runs(run_outlines *out, arena *a, store *s, error *err)
+{
+    return QUERY_ROWS(
+        out, run_outline_fields, a, s,
+        "SELECT id AS run, name, nullif(branch, '') AS branch, source, axes, started_at, "
+        "finished_at, wall_s, " TAGS_OF_RUN
+        ", (SELECT count(*) FROM builds WHERE run = runs.id) AS builds, (SELECT count(*) FROM "
+        "culprits WHERE culprits.name = runs.name AND culprits.branch = runs.branch AND run <= "
+        "runs.id) AS culprits FROM runs WHERE purpose = 'sweep' ORDER BY id",
+        NULL, err);
+}
+
+static const char *column_text(sqlite3_stmt *statement, int index)
+{
+    const char *text = (const char *)sqlite3_column_text(statement, index);
+    return text ? text : "";
+}
+
+typedef struct {
+    cell_visitor *visit;
+    void *context;
+} outliner;
+
+static bool outline_cell(void *context, sqlite3_stmt *row, error *err)
+{
+    (void)err;
+    const outliner *o = context;
+    cell_outline c = {
+        .id = column_text(row, 0), .verdict = VERDICT_COUNT - 1, .need = NEED_COUNT - 1};
+    while (c.verdict > 0 && strcmp(verdict_name(c.verdict), column_text(row, 1)) != 0) {
+        c.verdict--;
+    }
+    while (c.need > 0 && strcmp(need_name(c.need), column_text(row, 2)) != 0) {
+        c.need--;
+    }
+    o->visit(o->context, &c);
+    return true;
+}
+
+/* A long history has millions of these rows. The index cells_in_outline has all that is read of
+ * them. */
+bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context, error *err)
+{
+    return query_each(outline_cell, &(outliner){visit, context}, s,
+                      "SELECT id, verdict, need FROM cells WHERE run = :run AND selected",
+                      WITH(ARG(run, run)), err);
+}
+
+bool store_outline_axes(run_cells *out, arena *a, store *s, long run, error *err)
+{
+    return QUERY_ROWS(out, run_cell_fields, a, s,
+                      "SELECT id, axes FROM cells WHERE run = :run AND selected",
+                      WITH(ARG(run, run)), err);
+}
+
+bool store_outline_logs(text_list *out, arena *a, store *s, long run, bool passes, error *err)
+{
+    return query_texts(out, a, s,
+                       "SELECT DISTINCT log FROM cells WHERE run = :run AND (:passes OR verdict != "
+                       "'pass') AND log IS NOT NULL",
+                       WITH(ARG(run, run), ARG(passes, passes)), err);
+}
+
+const field run_outline_fields[] = {FIELD_STRUCT(run_outline, run, INLINE, run_fields),
+                                    FIELD(run_outline, builds, LONG),
+                                    FIELD(run_outline, culprits, LONG),
+                                    {0}};
 
 static bool read_header(run_record *out, arena *a, store *s, long run, error *err)
 {
@@ -66,12 +261,6 @@ static bool mark_first_bad(run_record *run, arena *a, store *s, error *err)
         }
     }
     return read;
-}
-
-run_cell *store_cell_at(const run_record *run, long position)
-{
-    return position >= 0 && (size_t)position < run->cells.count ? &run->cells.items[position]
-                                                                : NULL;
 }
 
 static int by_id(const void *id, const void *build)

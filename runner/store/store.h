@@ -67,4 +67,80 @@ long store_front_run(store *s, const char *name, error *err);
 /* The latest run that has a log for this cell, or 0. `name` is that of its matrix, or NULL. */
 long store_last_run_with(store *s, const char *name, const char *cell_id);
 
+/* Sets `run->changes`, and what each cell was, for history_compare. A cell's earlier verdict may be
+ * older than the run that is compared with. */
+bool store_compare(run_record *run, arena *a, store *s, baseline since, error *err);
+
+/* Notes that `notify` has told of a run, or had nothing to tell. */
+bool store_announce(store *s, long run, error *err);
+
+/* Run 0 is the latest. A failure gives none. */
+text_list store_cell_ids(arena *a, store *s, long run);
+
+typedef struct {
+    run_record run;        /* without its cells */
+    long builds, culprits; /* these counts grow when a finished run gains evidence */
+} run_outline;
+
+typedef struct {
+    run_outline *items;
+    size_t count;
+} run_outlines;
+
+/* The sweeps, oldest first. */
+bool store_outline_runs(run_outlines *out, arena *a, store *s, error *err);
+
+extern const field run_outline_fields[];
+
+/* Its strings last for the visit only. */
+typedef struct {
+    const char *id;
+    verdict verdict;
+    need need;
+} cell_outline;
+
+/* Visits the cells that a run selected. */
+typedef void cell_visitor(void *context, const cell_outline *c);
+bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context, error *err);
+
+/* The id and axes of the cells that a run selected. */
+bool store_outline_axes(run_cells *out, arena *a, store *s, long run, error *err);
+
+/* The logs of a run's cells, each once; passing cells count only with `passes`. */
+bool store_outline_logs(text_list *out, arena *a, store *s, long run, bool passes, error *err);
+
+/* The run, position and id of the passes of this source tree that a sweep could reuse, and would
+ * then have to check. With `passes_only`, a check that failed counts as none. */
+bool store_unchecked_passes(run_cells *out, arena *a, store *s, const char *tree, bool passes_only,
+                            error *err);
+
+/* Keeps every sweep from reusing the cell. */
+bool store_never_reuse(store *s, const run_cell *c, error *err);
+
+/* Gives each reused pass of the run the result of an earlier check of the same build. */
+bool store_reuse_checks(store *s, long run, bool passes_only, error *err);
+
+/* Stores the parts of the cell that a check changes. */
+bool store_save_check(store *s, const run_cell *c, error *err);
+
+/* `tags` has a commit for each tag; those whose commit has a run are kept. None is forgotten,
+ * because a shallow checkout shows only some. */
+bool store_note_tags(store *s, const char *name, const pairs *tags, error *err);
+
+/* The latest run at a tag, or at a commit given by its first digits; of any matrix when `name` is
+ * NULL. 0 on failure. */
+long store_run_at(store *s, const char *name, const char *revision, error *err);
+
+/* The commits at which a cell has been decided. It only guides, so a
+ * failure leaves it empty. */
+text_list store_commits_of(arena *a, store *s, const char *cell_id);
+
+/* Notes that `guilty` broke a cell that is broken at the commit `bad`. It is shown for each run of
+ * that stretch of failures, on the branches that were swept at `bad`. */
+bool store_note_culprit(store *s, const char *name, const char *cell_id, const char *bad,
+                        const source *guilty, error *err);
+
+/* A cell that passes in this run has a first bad commit no more, on its branch. */
+bool store_end_culprits(store *s, long run, error *err);
+
 #endif

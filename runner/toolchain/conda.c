@@ -5,11 +5,9 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/masker.h"
-#include "base/version.h"
-#include "toolchain/identify.h"
+#include "toolchain/kinds.h"
 
 enum {
     QUERY_TIMEOUT_S = 600,

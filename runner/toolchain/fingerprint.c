@@ -2,7 +2,39 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "toolchain/shelf.h"
+#include "toolchain/installed.h"
+
+/* Whether toolchains are still what they were when a sweep found them. What a toolchain did while
+ * it was damaged, replaced or being installed again says nothing about a project. */
+
+static const char *change_in(arena *a, const toolchain *tool)
+{
+    if (tool->entry) {
+        const char *damage = contents_damage(a, tool->entry);
+        if (damage) {
+            return damage;
+        }
+        return text_equal(installed_edition(a, tool->entry), tool->edition)
+                   ? NULL
+                   : "it was installed again";
+    }
+    return !tool->content || text_equal(fingerprint_content(a, &tool->files), tool->content)
+               ? NULL
+               : "its programs or headers are no longer the same";
+}
+
+const char *intact_check(arena *a, const toolset *tools)
+{
+    const toolchain *const all[] = {&tools->gcc, &tools->cuda, &tools->torch, &tools->packages};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        const char *change = change_in(a, all[i]);
+        if (change) {
+            return text_format(a, "%s in %s changed during the sweep: %s", all[i]->kind,
+                               all[i]->root, change);
+        }
+    }
+    return NULL;
+}
 
 typedef struct {
     arena *a;
@@ -50,7 +82,7 @@ static const char *digest_of(arena *a, const text_list *paths, const char *key)
     const char *digest = digest_text(a, buffer_text(&s.lines));
     /* A file may be readable next time, with the same stamp. */
     if (key && !s.unreadable) {
-        shelf_remember(key, digest);
+        installed_remember(key, digest);
     }
     return digest;
 }
@@ -63,6 +95,6 @@ const char *fingerprint_stamp(arena *a, const text_list *paths)
 const char *fingerprint_content(arena *a, const text_list *paths)
 {
     const char *key = text_format(a, "content %s", fingerprint_stamp(a, paths));
-    const char *content = shelf_recall(a, key);
+    const char *content = installed_recall(a, key);
     return content ? content : digest_of(a, paths, key);
 }

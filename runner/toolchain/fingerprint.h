@@ -2,7 +2,7 @@
 #ifndef CUSWEEP_TOOLCHAIN_FINGERPRINT_H
 #define CUSWEEP_TOOLCHAIN_FINGERPRINT_H
 
-#include "base/text.h"
+#include "model/toolchain.h"
 
 /* A digest of what `stat` says of these files and all in these folders: cheap, and it changes when
  * any of them is touched. */
@@ -10,5 +10,8 @@ const char *fingerprint_stamp(arena *a, const text_list *paths);
 
 /* A digest of their content. The files are read again only when the stamp changes. */
 const char *fingerprint_content(arena *a, const text_list *paths);
+
+/* What has become of the first one that is not, or NULL. An image cannot change. */
+const char *intact_check(arena *a, const toolset *tools);
 
 #endif

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/version.h"
-#include "toolchain/identify.h"
+#include "toolchain/kinds.h"
 
 /* The same driver for another language: g++-12 for gcc-12. NULL unless it exists. */
 static const char *sibling(arena *a, const char *program, const char *from, const char *to)

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "container/container.h"
 #include "model/target.h"
-#include "toolchain/container.h"
-#include "toolchain/identify.h"
-#include "toolchain/intact.h"
-#include "toolchain/shelf.h"
+#include "toolchain/fingerprint.h"
+#include "toolchain/installed.h"
+#include "toolchain/kinds.h"
 #include "toolchain/torch.h"
 
 typedef struct {
@@ -91,7 +91,7 @@ static refusal try_kernel(const prober *p, const char *target_id, bool dry)
     const char *command = text_list_join(a, &spec.argv, " ");
     const char *key =
         text_format(a, "probe %s %s %s", gcc->fingerprint, p->tools->cuda.fingerprint, command);
-    const char *note = shelf_recall(a, key);
+    const char *note = installed_recall(a, key);
     const char *output = note ? note + 1 : NULL;
     if (!note && !p->folder) {
         return (refusal){.cause = CAUSE_NONE, .evidence = NULL};
@@ -104,7 +104,7 @@ static refusal try_kernel(const prober *p, const char *target_id, bool dry)
         found = (refusal){.cause = CAUSE_TOOLCHAIN_UNAVAILABLE, .evidence = change};
     }
     if (!note && cause_family_of(found.cause) != FAMILY_MACHINE) {
-        shelf_remember(key, works ? "+" : text_format(a, "-%s", output));
+        installed_remember(key, works ? "+" : text_format(a, "-%s", output));
     }
     if (p->folder) {
         fprintf(stderr, "cusweep: probe: %s\n%s", command, works ? "" : output);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/document.h"
 #include "base/file.h"
 #include "toolchain/fingerprint.h"
 

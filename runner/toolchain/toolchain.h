@@ -28,4 +28,9 @@ toolchain_list toolchain_installed(arena *a);
 text_list toolchain_offer(arena *a, const matrix_pins *pins, const char *kind, const char *series,
                           text_list *notes);
 
+#define INSIDE_FIND "find"
+
+/* The part of that which runs in the container. Returns the toolchain, or NULL. */
+const json_t *image_find(arena *a, const json_t *question, error *err);
+
 #endif

@@ -2,16 +2,15 @@
 #include "toolchain/torch.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/asset.h"
-#include "base/document.h"
 #include "base/file.h"
-#include "base/version.h"
+#include "container/container.h"
 #include "model/target.h"
-#include "toolchain/container.h"
-#include "toolchain/identify.h"
-#include "toolchain/shelf.h"
+#include "toolchain/installed.h"
+#include "toolchain/kinds.h"
 
 /* NULL when the script did not get to its answer; `*trouble` is then the last that Python said. */
 static const char *ask_python(const char **trouble, arena *a, const toolchain *torch,
@@ -20,7 +19,8 @@ static const char *ask_python(const char **trouble, arena *a, const toolchain *t
     const char *python = torch->program;
     process_spec spec = identify_process(a, torch);
     /* The user's site-packages belong to their own Pythons, not to one of ours. */
-    text_list_add_all(a, &spec.argv, python, path_below(python, shelf_folder(a)) ? "-sBc" : "-Bc",
+    text_list_add_all(a, &spec.argv, python,
+                      path_below(python, installed_folder(a)) ? "-sBc" : "-Bc",
                       asset_text("runner/toolchain/torch_facts.py"), NULL);
     text_list_extend(a, &spec.argv, arguments);
     const char *output = NULL;
@@ -95,9 +95,9 @@ static const json_t *refused_entries(const char **trouble, arena *a, const toolc
     const char *question = text_list_join(a, entries, " ");
     const char *key = text_format(a, "torch %s %s", torch->fingerprint, question);
     fprintf(stderr, "cusweep: probe: asking torch %s about %s\n", torch->version, question);
-    const char *answer = shelf_recall(a, key);
+    const char *answer = installed_recall(a, key);
     if (!answer && (answer = ask_python(trouble, a, torch, entries))) {
-        shelf_remember(key, answer);
+        installed_remember(key, answer);
     }
     return document_parse(a, answer);
 }
@@ -143,4 +143,118 @@ void torch_probe(refusal_list *found, arena *a, const toolset *tools, const text
                         "Mend that environment. It needs torch and setuptools.");
         }
     }
+}
+
+/* Which of conda-forge's torch builds fits a cell. */
+
+typedef struct {
+    const char *name; /* torch-2.5.1-cuda126, and -python3.11 where one is asked for */
+    const char *version;
+    long cuda; /* 126 for 12.6, as in the names of builds */
+    long misfit;
+} candidate;
+
+typedef struct {
+    candidate *items;
+    size_t count;
+    text_list names;
+    text_list others; /* the CUDA versions of builds for another major version */
+} candidates;
+
+enum {
+    NEWER_THAN_TOOLKIT = 100,
+    TORCH_GB = 8
+};
+
+static const char *python_part(arena *a, const toolchain_request *request)
+{
+    return request->python && !text_equal(request->python, "latest")
+               ? text_format(a, "-python%s", request->python)
+               : "";
+}
+
+/* Best is the toolkit's own minor version, then the nearest below it, then the nearest above. */
+static void consider(candidates *all, arena *a, const toolchain_request *request,
+                     const char *version, const char *build)
+{
+    if (!text_starts(build, "cuda") ||
+        (!text_equal(request->version, "latest") && !version_within(version, request->version))) {
+        return;
+    }
+    long built_for = strtol(build + strlen("cuda"), NULL, 10);
+    char *minor = NULL;
+    long major = strtol(request->cuda, &minor, 10);
+    long wanted = major * 10 + strtol(minor + 1, NULL, 10);
+    const char *name =
+        text_format(a, "torch-%s-cuda%ld%s", version, built_for, python_part(a, request));
+    if (built_for / 10 != major) {
+        text_list_add_once(a, &all->others,
+                           text_format(a, "%ld.%ld", built_for / 10, built_for % 10));
+    } else if (!text_list_has(&all->names, name)) {
+        text_list_add(a, &all->names, name);
+        LIST_ADD(
+            a, all,
+            (candidate){name, version, built_for,
+                        built_for <= wanted ? wanted - built_for : NEWER_THAN_TOOLKIT + built_for});
+    }
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const candidate *ours = left;
+    const candidate *theirs = right;
+    int order = version_compare(theirs->version, ours->version);
+    return order != 0 ? order : (int)(ours->misfit - theirs->misfit);
+}
+
+static conda_order order_for(arena *a, const candidate *c, const toolchain_request *request)
+{
+    /* No driver is needed to build, so the solver is told of one that satisfies every package. */
+    conda_order order = {.driver = text_format(a, "%ld.0", c->cuda / 10 + 1), .space_gb = TORCH_GB};
+    text_list_add_all(
+        a, &order.packages, text_format(a, "pytorch=%s=cuda%ld*", c->version, c->cuda),
+        "setuptools", "pip", "wheel", "ninja", "numpy",
+        *python_part(a, request) ? text_format(a, "python=%s", request->python) : NULL, NULL);
+    return order;
+}
+
+/* An installed torch counts too, so that it is found without the network. */
+static void consider_installed(candidates *all, arena *a, const toolchain_request *request)
+{
+    text_list names = installed_names(a);
+    for (size_t i = 0; i < names.count; i++) {
+        text_list parts = text_split(a, names.items[i], "-");
+        if (parts.count >= 3 && text_equal(parts.items[0], "torch")) {
+            consider(all, a, request, parts.items[1], parts.items[2]);
+        }
+    }
+}
+
+bool torch_choose(const char **name, conda_order *order, arena *a, const toolchain_request *request,
+                  error *err)
+{
+    candidates all = {0};
+    conda_packages builds = {0};
+    bool listed = request->no_install || conda_search(&builds, a, "pytorch", err);
+    consider_installed(&all, a, request);
+    for (size_t i = 0; i < builds.count; i++) {
+        consider(&all, a, request, builds.items[i].version, builds.items[i].build);
+    }
+    if (all.count > 1) {
+        qsort(all.items, all.count, sizeof *all.items, best_first);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        *name = all.items[i].name;
+        *order = order_for(a, &all.items[i], request);
+        if (request->no_install || installed_find(a, *name) || !conda_refuses(order)) {
+            return true;
+        }
+    }
+    text_list_sort(&all.others);
+    return listed &&
+           error_set(err, STATUS_NO_ANSWER, "conda-forge has no %sbuild of it for CUDA %s%s%s%s",
+                     all.count > 0 ? "installable " : "", version_cut(a, request->cuda, 1),
+                     text_replace(a, python_part(a, request), "-python", " and Python "),
+                     all.others.count > 0 ? "; it has builds for " : "",
+                     text_list_join(a, &all.others, ", "));
 }

@@ -13,7 +13,8 @@ const char *torch_arch_list(arena *a, const char *target_id);
  */
 void torch_probe(refusal_list *found, arena *a, const toolset *tools, const text_list *targets);
 
-/* Chooses the build that fits a request best: its name on the shelf, and the order to install it.
+/* Chooses the build that fits a request best: its name among the installed ones, and the order to
+ * install it.
  */
 bool torch_choose(const char **name, conda_order *order, arena *a, const toolchain_request *request,
                   error *err);

@@ -1,7 +1,5 @@
 """Sweeps on Slurm whose builds tell when they start, and then wait to be let through."""
-import pathlib
 import subprocess
-import tempfile
 
 from sweeping import SOURCES, Run, wait_until
 
@@ -14,12 +12,11 @@ QUICK = {"poll": "1s", "cores": 1}
 class Gate:
     def __init__(self, project, env, modes="a", then="nvcc -c kernel.cu", axes=None, files=None, **slurm):
         self.project, self.env = project, env
-        # Anywhere but below /dev, the key would be an input of the builds, and opening would make them stale.
-        self.keys = tempfile.TemporaryDirectory(dir="/dev/shm")
-        self.ledger, self.key = project.folder / "ledger", pathlib.Path(self.keys.name) / "open"
+        self.ledger, self.key = project.folder / "ledger", project.folder / "open"
         self.ledger.touch()
-        script = (f'#!/bin/sh\necho "$1 $PWD" >>"{self.ledger}"\n'
-                  f'until [ -e "{self.key}" ] || [ -e "{self.key}-$1" ]; do sleep 0.2; done\n{then}\n')
+        # A file that a build has opened for writing is no input of it, so opening the gate makes nothing stale.
+        script = (f'#!/bin/sh\necho "$1 $PWD" >>"{self.ledger}"\n: >>"{self.key}"; : >>"{self.key}-$1"\n'
+                  f'until [ -s "{self.key}" ] || [ -s "{self.key}-$1" ]; do sleep 0.2; done\n{then}\n')
         project.write({**SOURCES, "build.sh": script, **(files or {})})
         project.matrix({"mode": list(modes), **(axes or {})}, build={"command": "./build.sh ${matrix.mode}"},
                        slurm={**QUICK, **slurm})
@@ -32,7 +29,7 @@ class Gate:
         return self.project.run(*GATED, *words, env=self.env)
 
     def open(self, mode=None):
-        self.key.with_name(f"open-{mode}" if mode else "open").touch()
+        self.key.with_name(f"open-{mode}" if mode else "open").write_text("open")
 
     @property
     def starts(self):

@@ -65,7 +65,7 @@ def test_five_gigabytes_of_output(project):
     flood(project, "--require-sandbox", 5000 * MIB)
 
 
-@pytest.mark.parametrize("victim", ["job", "keeper", "group"])
+@pytest.mark.parametrize("victim", ["job", "reaper", "group"])
 def test_sigkill_of_a_builds_own_process_leaves_no_compiler(project, mode, victim):
     # The compiler waits for a source that never comes.
     source = f"mark-{uuid.uuid4()}.cpp"
@@ -82,15 +82,15 @@ def test_sigkill_of_a_builds_own_process_leaves_no_compiler(project, mode, victi
         return found
 
     wait_until(lambda: named("cc1plus", source), "the compiler runs")
-    (pid,) = named("build-keeper" if victim == "keeper" else os.path.basename(BINARY)[:15], f"__job\0{project.state}/work")
+    (pid,) = named("build-reaper" if victim == "reaper" else os.path.basename(BINARY)[:15], f"__job\0{project.state}/work")
     (os.killpg if victim == "group" else os.kill)(pid, signal.SIGKILL)
     first = named("cc1plus", source)
     wait_until(lambda: not set(first) & set(named("cc1plus", source)), "the compiler has ended")
-    # After a killed keeper the build is tried again, as after a lack of memory.
-    process.terminate() if victim == "keeper" else None
+    # After a killed reaper the build is tried again, as after a lack of memory.
+    process.terminate() if victim == "reaper" else None
     process.communicate()
     wait_until(lambda: not processes_with(source), "all of the build has ended")
-    assert project.results().cell["verdict"] == ("pending" if victim == "keeper" else "error")
+    assert project.results().cell["verdict"] == ("pending" if victim == "reaper" else "error")
 
 
 @pytest.mark.heavy

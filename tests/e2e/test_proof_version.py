@@ -6,8 +6,8 @@ import re
 from sweeping import ROOT
 
 RECORD = ROOT / "tests" / "proof-version.json"
-DECIDING = ["build/*", "diagnose/*", "diagnose/rules/*", "gpu/judge.c", "gpu/trial.c", "gpu/vouch.c", "plan/builds.c",
-            "source/checkout.c", "toolchain/probe*", "toolchain/reading.c"]
+DECIDING = ["binary/*", "diagnose/*", "diagnose/rules/*", "gpu/check.c", "job/*", "plan/plan.c", "proof/*", "recipe/*",
+            "sandbox/*", "shim/*", "source/checkout.c", "toolchain/probe*", "toolchain/reading.c"]
 # In C, a string stays and a comment or white space goes.
 C_PARTS = re.compile(r'''("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/|\s+''', re.S)
 
@@ -21,7 +21,7 @@ def test_the_version_of_the_proof_follows_its_code():
     matches = {pattern: sorted(path for path in (ROOT / "runner").glob(pattern) if path.is_file()) for pattern in DECIDING}
     assert [pattern for pattern, paths in matches.items() if not paths] == []
     code = "\n".join(meaning(path) for paths in matches.values() for path in paths)
-    version = re.search(r"#define PROOF_VERSION (\d+)", (ROOT / "runner/plan/result.h").read_text())[1]
+    version = re.search(r"#define PROOF_VERSION (\d+)", (ROOT / "runner/model/result.h").read_text())[1]
     now = {"version": int(version), "digest": hashlib.sha256(code.encode()).hexdigest()}
     assert json.loads(RECORD.read_text()) == now, (
         "The code that decides verdicts has changed. If a released cusweep could give any build another verdict or "

@@ -7,10 +7,10 @@
 #include <zstd.h>
 
 #include "base/file.h"
-#include "build/pack.h"
 #include "bundle/batch.h"
 #include "bundle/bundle.h"
 #include "fuzz.h"
+#include "job/pack.h"
 
 static bool write_input(int file, const char *kind, const uint8_t *data, size_t size)
 {

@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "build/gcc_line.h"
-#include "build/nvcc_line.h"
-#include "build/nvcc_words.h"
 #include "fuzz.h"
+#include "shim/command_line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

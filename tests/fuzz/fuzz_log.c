@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "diagnose/engine.h"
+#include "diagnose/diagnose.h"
 #include "fuzz.h"
 
 /* Loading them takes far longer than reading one input. */

@@ -46,7 +46,7 @@ static void harmless_output_stays(UNUSED_STATE)
 
 static const char *streamed(arena *a, const char *text, size_t size, size_t step)
 {
-    capture got = {.a = a};
+    text_capture got = {.a = a};
     masker *m = masker_new(a, &(text_list){0}, capture_sink(&got));
     for (size_t at = 0; at < size; at += step) {
         masker_add(m, text + at, size - at < step ? size - at : step);

@@ -1,6 +1,5 @@
 #include "base/document.h"
 #include "base/file.h"
-#include "base/version.h"
 #include "unit.h"
 
 static void words_resolve_quotes_and_quote_undoes_it(UNUSED_STATE)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "diagnose/engine.h"
+#include "diagnose/diagnose.h"
 #include "unit.h"
 
 static void close_descriptor(void *descriptor)

@@ -3,7 +3,6 @@
 #define CUSWEEP_TESTS_DIAGNOSE_LOGS_H
 
 #include "diagnose/diagnose.h"
-#include "diagnose/rules.h"
 
 /* A descriptor that reads these bytes, and is closed with the arena. */
 int log_descriptor(arena *a, const char *data, size_t size);

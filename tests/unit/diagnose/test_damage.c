@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include "diagnose/diagnose.h"
-#include "diagnose/rules.h"
 #include "logs.h"
 #include "unit.h"
 

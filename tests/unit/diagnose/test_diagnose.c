@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "diagnose/diagnose.h"
-#include "diagnose/rules.h"
 #include "logs.h"
 #include "unit.h"
 

@@ -1,8 +1,7 @@
 /* Every rule against its own examples. */
 #include <string.h>
 
-#include "diagnose/diagnose.h"
-#include "diagnose/keys.h"
+#include "diagnose/scan.h"
 #include "logs.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "executor/slurm_limits.h"
+#include "executor/slurm_cluster.h"
 #include "unit.h"
 
 #define GB (1024L * 1024)

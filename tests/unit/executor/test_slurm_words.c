@@ -1,4 +1,4 @@
-#include "executor/slurm_words.h"
+#include "executor/slurm_cluster.h"
 #include "unit.h"
 
 static void a_row_is_known_by_its_folder_and_index(UNUSED_STATE)

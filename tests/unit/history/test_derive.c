@@ -1,4 +1,3 @@
-#include "base/document.h"
 #include "history/history.h"
 #include "unit.h"
 

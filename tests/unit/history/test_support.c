@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "history/history.h"
 #include "reader.h"
 #include "unit.h"

@@ -1,5 +1,4 @@
 #include "matrix/matrix.h"
-#include "matrix/slurm.h"
 #include "sample.h"
 
 static void without_the_key_there_are_defaults(UNUSED_STATE)

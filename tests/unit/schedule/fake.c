@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/document.h"
 #include "schedule/sweep.h"
 #include "unit.h"
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
 #include "executor/executor.h"
 #include "fake.h"
 #include "model/run.h"

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "build/slots.h"
 #include "executor/executor.h"
 #include "fake.h"
+#include "shim/slots.h"
 #include "unit.h"
 
 #define FOUR_TARGETS "gcc: 12, cuda: 12.4, gencode: [90, 70, 80, 86]"

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "source/source.h"

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "source/proxy.h"
+#include "source/https.h"
 #include "source/url.h"
 #include "unit.h"
 

@@ -1,0 +1,179 @@
+#include "binary/binary.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "binary/fatbin.h"
+
+/* The sections of an ELF file. */
+
+void sections_visit(const char *path, GElf_Word type, section_visitor *visit, void *context)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == type
+                             ? elf_getdata(section, NULL)
+                             : NULL;
+        if (data) {
+            visit(context, elf, data, header.sh_link);
+        }
+    }
+    elf_end(elf);
+    close(descriptor);
+}
+
+enum {
+    PTX_HEAD = 4096 /* its .target line comes within this many bytes */
+};
+
+static void read_comments(binary *out, arena *a, const char *data, size_t size)
+{
+    for (size_t at = 0, length = 0; at < size; at += length + 1) {
+        length = strnlen(data + at, size - at);
+        if (length > 0) {
+            text_list_add_once(a, &out->compilers, text_slice(a, data + at, length));
+        }
+    }
+}
+
+/* The names of an LTO image's kernels cannot be read, but the host has a function for each. */
+static text_list host_functions(arena *a, Elf *elf, Elf_Scn *symbols)
+{
+    text_list names = {0};
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *table = symbols && gelf_getshdr(symbols, &header) ? elf_getdata(symbols, NULL) : NULL;
+    for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF) {
+            text_list_add(a, &names, text_copy(a, name));
+        }
+    }
+    return names;
+}
+
+static void read_sections(binary *out, arena *a, Elf *elf)
+{
+    size_t names = 0;
+    size_t first = out->images.count;
+    Elf_Scn *symbols = NULL;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const Elf_Data *data = name ? elf_rawdata(section, NULL) : NULL;
+        if (!data || !data->d_buf) {
+            continue;
+        }
+        bool relocatable = text_equal(name, "__nv_relfatbin");
+        if (relocatable || text_equal(name, ".nv_fatbin")) {
+            fatbin_read(&out->images, a, data->d_buf, data->d_size, relocatable);
+        } else if (text_equal(name, ".comment")) {
+            read_comments(out, a, data->d_buf, data->d_size);
+        } else if (header.sh_type == SHT_SYMTAB) {
+            symbols = section;
+        }
+    }
+    for (size_t i = first; i < out->images.count && out->kind == BINARY_OBJECT; i++) {
+        if (text_starts(out->images.items[i].target, "lto_")) {
+            out->images.items[i].kernels = host_functions(a, elf, symbols);
+        }
+    }
+}
+
+static void read_archive(binary *out, arena *a, int descriptor, Elf *archive)
+{
+    Elf_Cmd next = ELF_C_READ_MMAP;
+    for (Elf *member; (member = elf_begin(descriptor, next, archive)); elf_end(member)) {
+        if (elf_kind(member) == ELF_K_ELF) {
+            read_sections(out, a, member);
+        }
+        next = elf_next(member);
+    }
+}
+
+static void read_module(binary *out, arena *a, const char *data, size_t size)
+{
+    static const char ptx_mark[] = "\n.target sm_";
+    if (fatbin_starts(data, size)) {
+        fatbin_read(&out->images, a, data, size, false);
+    } else {
+        bool ptx = memmem(data, size < PTX_HEAD ? size : PTX_HEAD, ptx_mark, strlen(ptx_mark));
+        bool cubin = size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0;
+        if (!ptx && !cubin) {
+            return;
+        }
+        image alone = (cubin ? fatbin_read_cubin : fatbin_read_ptx)(a, data, size, false);
+        alone.digest = digest_bytes(a, data, size);
+        if (alone.target) {
+            LIST_ADD(a, &out->images, alone);
+        }
+    }
+    out->kind = out->images.count > 0 ? BINARY_MODULE : BINARY_NONE;
+}
+
+bool image_list_has(const image_list *images, const image *wanted)
+{
+    for (size_t i = 0; i < images->count; i++) {
+        if (text_equal(images->items[i].digest, wanted->digest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool binary_is_linked(binary_kind kind)
+{
+    return kind == BINARY_LIBRARY || kind == BINARY_PROGRAM;
+}
+
+/* A position-independent program differs from a library only in naming its loader. */
+static binary_kind host_kind(Elf *elf, const GElf_Ehdr *head)
+{
+    GElf_Phdr segment;
+    for (int i = 0; i < head->e_phnum; i++) {
+        if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_INTERP) {
+            return BINARY_PROGRAM;
+        }
+    }
+    return head->e_type == ET_REL   ? BINARY_OBJECT
+           : head->e_type == ET_DYN ? BINARY_LIBRARY
+                                    : BINARY_PROGRAM;
+}
+
+binary binary_read(arena *a, const char *path)
+{
+    binary found = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return found;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr head;
+    size_t size = 0;
+    const char *data = NULL;
+    if (elf_kind(elf) == ELF_K_AR) {
+        found.kind = BINARY_ARCHIVE;
+        read_archive(&found, a, descriptor, elf);
+    } else if (elf_kind(elf) == ELF_K_ELF && gelf_getehdr(elf, &head) &&
+               head.e_machine != EM_CUDA) {
+        found.kind = host_kind(elf, &head);
+        read_sections(&found, a, elf);
+    } else if ((data = elf_rawfile(elf, &size))) {
+        read_module(&found, a, data, size);
+    }
+    elf_end(elf);
+    close(descriptor);
+    return found;
+}

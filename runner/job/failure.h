@@ -1,0 +1,22 @@
+/* The result of a step that did not exit with 0. */
+#ifndef CUSWEEP_JOB_FAILURE_H
+#define CUSWEEP_JOB_FAILURE_H
+
+#include "proof/proof.h"
+
+#define STEP_LOAD "load"
+
+typedef struct {
+    const char *step;
+    int code;        /* from supervise_run */
+    long first_line; /* of the step, in the log */
+    const char *log;
+} failed_step;
+
+result failure_judge(arena *a, const evidence *e, const failed_step *failed);
+
+/* Makes the result of a failed step `error` where such a path stopped it, and gives it a note where
+ * one may have. The step's output starts at `first_line` of the log. */
+void blocked_excuse(result *r, const workspace *w, long first_line);
+
+#endif

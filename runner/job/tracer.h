@@ -1,0 +1,54 @@
+/* Sees every path that a step hands to the kernel, whatever its programs are and do to their
+ * variables. */
+#ifndef CUSWEEP_JOB_TRACER_H
+#define CUSWEEP_JOB_TRACER_H
+
+#include <sys/types.h>
+
+#include "sandbox/workspace.h"
+
+/* For the reaper: traces a child and all that it will start. False where that is forbidden. */
+bool tracer_attach(pid_t child);
+
+/* For that child, once it is traced. */
+bool tracer_begin(void);
+
+typedef struct accesses accesses;
+
+/* Notes why a traced process has stopped, and lets it go on. False when the step would not run as
+ * it does unwatched, because it traces a process itself or gains privileges; it is then to be
+ * ended. */
+bool tracer_resume(accesses *seen, pid_t process, int wait_status);
+
+typedef enum {
+    USE_LOOK = 'l',
+    USE_READ = 'r',
+    USE_RUN = 'x',
+    USE_WRITE = 'w',
+    USE_MAKE = 'm' /* written where it is absent, else read */
+} access_use;
+
+/* NULL when there is no memory for it. */
+accesses *accesses_new(const workspace *w);
+
+/* For the build's process, of a path that it has used in a step's stead. */
+void accesses_add(accesses *seen, access_use use, const char *path);
+
+typedef enum {
+    WATCH_WHOLE,
+    WATCH_PARTIAL, /* the steps ran, and some of their accesses are not known */
+    WATCH_ABORTED  /* a step was ended, because it cannot run while it is watched */
+} watch_state;
+
+void accesses_set_state(accesses *seen, watch_state state);
+watch_state accesses_state(const accesses *seen);
+
+/* Whether a file of the checkout's repository was read. */
+bool accesses_asked_git(const accesses *seen);
+
+/* In their order, as USE_LOOK, USE_READ or USE_WRITE. A path may come several times. `stamp` is
+ * that of toolchain/reading.h, from before the call. */
+typedef void access_visitor(void *context, access_use use, const char *path, const char *stamp);
+void accesses_visit(const accesses *seen, access_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,299 @@
+#include "sandbox/kit.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "sandbox/bubblewrap.h"
+#include "sandbox/environment.h"
+
+typedef struct {
+    const workspace *w;
+    text_list self; /* the words that start cusweep in the build */
+    error *err;
+    bool failed; /* after the first failure, nothing more is made */
+} maker;
+
+static const char *prepare_entry(maker *m, const char *folder, const char *name)
+{
+    const char *path = path_join(m->w->a, workspace_outside(m->w, folder), name);
+    m->failed = m->failed || !folder_make(path_parent(m->w->a, path), m->err);
+    return m->failed ? NULL : path;
+}
+
+/* The first link of a name stands. */
+static void add_link(maker *m, const char *folder, const char *name, const char *to)
+{
+    const char *path = prepare_entry(m, folder, name);
+    if (path && symlink(to, path) != 0 && errno != EEXIST) {
+        m->failed = !error_system(m->err, "cannot make %s", path);
+    }
+}
+
+/* `real` is a path outside the sandbox. */
+static void add_link_to_real(maker *m, const char *folder, const char *name, const char *real)
+{
+    if (path_exists(real)) {
+        add_link(m, folder, name, m->w->order->sandbox ? sandbox_path(m->w->a, real) : real);
+    }
+}
+
+/* A link is not followed, since it may lead in a circle. */
+static text_list folders_named(arena *a, const text_list *parents, const char *name)
+{
+    text_list found = {0};
+    for (size_t i = 0; parents->count > 1 && i < parents->count; i++) {
+        const char *path = path_join(a, parents->items[i], name);
+        struct stat info;
+        text_list_add_all(a, &found, lstat(path, &info) == 0 && S_ISDIR(info.st_mode) ? path : NULL,
+                          NULL);
+    }
+    return found;
+}
+
+/* Shows what is in the `real` folders as one. Where two have a folder of one name, those are merged
+ * too; of two files, the first stands. */
+static void add_merged(maker *m, const char *folder, const text_list *real)
+{
+    /* These belong to the cell's gcc. */
+    static const char *const skipped[] = {"libstdc++",   "libgcc_s", "libgomp", "libatomic",
+                                          "libquadmath", "libitm",   NULL};
+    arena *a = m->w->a;
+    for (size_t i = 0; i < real->count; i++) {
+        text_list names = folder_list(a, real->items[i]);
+        for (size_t j = 0; j < names.count; j++) {
+            const char *name = names.items[j];
+            text_list folders = folders_named(a, real, name);
+            if (folders.count > 1 &&
+                text_equal(folders.items[0], path_join(a, real->items[i], name))) {
+                add_merged(m, path_join(a, folder, name), &folders);
+            } else if (folders.count < 2 &&
+                       !text_among(text_slice(a, name, strcspn(name, ".")), skipped)) {
+                add_link_to_real(m, folder, name, path_join(a, real->items[i], name));
+            }
+        }
+    }
+}
+
+static void add_links_to_all(maker *m, const char *folder, const char *real)
+{
+    add_merged(m, folder, &(text_list){&real, 1});
+}
+
+static bool put_file(const char *path, const char *data, size_t size, mode_t mode, error *err)
+{
+    return file_write(path, data, size, err) &&
+           (chmod(path, mode) == 0 || error_system(err, "cannot make %s", path));
+}
+
+static void add_file(maker *m, const char *folder, const char *name, const char *text, mode_t mode)
+{
+    const char *path = prepare_entry(m, folder, name);
+    m->failed = !path || !put_file(path, text, strlen(text), mode, m->err);
+}
+
+/* A script that adds its own arguments to `words`. */
+static void add_starter(maker *m, const char *path, const text_list *words)
+{
+    arena *a = m->w->a;
+    buffer script = {0};
+    buffer_print(a, &script, "#!/bin/sh\nexec");
+    for (size_t i = 0; i < words->count; i++) {
+        buffer_print(a, &script, " %s", text_quote(a, words->items[i]));
+    }
+    buffer_print(a, &script, " \"$@\"\n");
+    add_file(m, "", path, script.data, 0755);
+}
+
+/* A script, not a link: projects find the toolkit by resolving the path of nvcc, and some clear
+ * the environment. */
+static void add_shim(maker *m, const char *name, const char *role)
+{
+    arena *a = m->w->a;
+    text_list words = {0};
+    text_list_extend(a, &words, &m->self);
+    text_list_add_all(a, &words, SHIM_COMMAND, workspace_inside(m->w, WORK_SHIM), role, NULL);
+    add_starter(m, path_join(a, WORK_KIT "/bin", name), &words);
+}
+
+static void add_compilers(maker *m)
+{
+    arena *a = m->w->a;
+    const toolchain *gcc = &m->w->tools.gcc;
+    static const char *const shims[][2] = {{"nvcc", "nvcc"}, {"gcc", "gcc"}, {"cc", "gcc"},
+                                           {"g++", "g++"},   {"c++", "g++"}, {"as", "as"}};
+    for (size_t i = 0; i < COUNT_OF(shims); i++) {
+        add_shim(m, shims[i][0], shims[i][1]);
+    }
+    add_link(m, SHIM_ASSEMBLER, "as", "../" WORK_KIT "/bin/as");
+    const char *major = version_cut(a, gcc->version, toolchain_gcc_precision(gcc->version));
+    add_link(m, WORK_KIT "/bin", text_format(a, "gcc-%s", major), "gcc");
+    add_link(m, WORK_KIT "/bin", text_format(a, "g++-%s", major), "g++");
+
+    static const char *const companions[] = {"gcc-ar", "gcc-nm", "gcc-ranlib", "gcov", "cpp"};
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        const char *name = text_replace(a, path_name(gcc->c_program), "gcc", companions[i]);
+        add_link_to_real(m, WORK_KIT "/bin", companions[i],
+                         path_join(a, path_parent(a, gcc->c_program), name));
+    }
+    /* A project's own cache could answer with another toolchain's object. ccache has a variable
+     * that switches it off; sccache has none. */
+    if (path_find_program(a, "sccache", NULL)) {
+        add_file(m, WORK_KIT "/bin", "sccache",
+                 "#!/bin/sh\ncase $1 in -*) exit 0 ;; esac\nexec \"$@\"\n", 0755);
+    }
+}
+
+static void add_folder(maker *m, const char *name, const char *real, const char *more)
+{
+    if (!more || !path_is_folder(more)) {
+        add_link_to_real(m, WORK_KIT, name, real);
+        return;
+    }
+    text_list both = {0};
+    text_list_add_all(m->w->a, &both, real, more, NULL);
+    add_merged(m, path_join(m->w->a, WORK_KIT, name), &both);
+}
+
+/* The driver's libraries, by the name to link and by the name to load. A toolkit also has stubs of
+ * its own libraries, which must not stand in for those. */
+static void add_driver_stubs(maker *m, const char *libraries)
+{
+    arena *a = m->w->a;
+    const char *stubs = libraries ? path_join(a, libraries, "stubs") : NULL;
+    text_list names = stubs ? folder_list(a, stubs) : (text_list){0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (fnmatch("lib@(cuda|nvcuvid|nvidia-*).so", name, FNM_EXTMATCH) == 0) {
+            add_link_to_real(m, WORK_STUBS, name, path_join(a, stubs, name));
+            add_link_to_real(m, WORK_STUBS, text_format(a, "%s.1", name),
+                             path_join(a, stubs, name));
+        }
+    }
+}
+
+/* nvcc takes a step that its toolkit lacks from PATH. Debian keeps them there; another release's
+ * must not stand in. */
+static void add_absent_steps(maker *m)
+{
+    static const char *const steps[] = {"ptxas", "nvlink", "fatbinary"};
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->order->tools.cuda;
+    const char *release = text_format(a, "release %s,", version_cut(a, cuda->version, 2));
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (path_exists(path_join(a, cuda->bin, steps[i]))) {
+            continue;
+        }
+        process_spec ask = {.timeout_s = 60};
+        text_list_add_all(a, &ask.argv, steps[i], "--version", NULL);
+        const char *said = NULL;
+        if (process_capture(&said, a, &ask) == 0 && !strstr(said, release)) {
+            add_file(m, WORK_KIT "/bin", steps[i],
+                     text_format(a, "#!/bin/sh\necho '%s: not found' >&2\nexit 127\n", steps[i]),
+                     0755);
+        }
+    }
+}
+
+static void add_toolkit(maker *m)
+{
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->order->tools.cuda;
+    const toolchain *packages = &m->w->order->tools.packages;
+    static const char *const parts[] = {
+        "bin/ptxas",     "bin/nvlink",   "bin/fatbinary", "bin/bin2c",    "bin/cudafe++",
+        "bin/cuobjdump", "bin/nvdisasm", "bin/nvprune",   "bin/cu++filt", "bin/crt",
+        "nvvm",          "extras",       "version.json",  "version.txt"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        add_link_to_real(m, WORK_KIT, parts[i], path_join(a, cuda->root, parts[i]));
+    }
+    add_absent_steps(m);
+    add_folder(m, "include", cuda->include, packages->include);
+    add_folder(m, "lib64", cuda->lib, packages->lib);
+    add_link(m, WORK_KIT, "lib", "lib64");
+    const char *platform = path_below(path_parent(a, cuda->include), cuda->root);
+    if (platform && text_starts(platform, "targets/")) {
+        add_link(m, path_join(a, WORK_KIT, platform), "include", "../../include");
+        add_link(m, path_join(a, WORK_KIT, platform), "lib", "../../lib64");
+    }
+    add_driver_stubs(m, cuda->lib);
+    add_driver_stubs(m, packages->lib);
+    add_driver_stubs(m, packages->kind ? path_join(a, packages->root, "lib") : NULL);
+}
+
+static void add_all(maker *m)
+{
+    const workspace *w = m->w;
+    const toolset *tools = &w->tools;
+    add_compilers(m);
+    add_toolkit(m);
+    for (size_t i = 0; i < tools->gcc.runtime.count; i++) {
+        const char *library = tools->gcc.runtime.items[i];
+        add_link_to_real(m, WORK_RUNTIME, path_name(library), library);
+    }
+    if (tools->packages.kind) {
+        add_links_to_all(m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
+    }
+    /* ccache hides the signal that ended a compiler; a shell turns it into an exit code. 255 is
+     * left to mean that a signal ended the shell. */
+    add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $(($? == 255 ? 254 : $?))\n", 0755);
+    if (tools->gcc.specs) {
+        add_file(m, "", SHIM_SPECS, tools->gcc.specs, 0644);
+    }
+}
+
+/* The search for a program passes over one that cannot run, and would find the machine's. */
+static bool can_run_programs(const char *folder, error *err)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) != 0 || !(disk.f_flag & ST_NOEXEC) ||
+           error_set(err, STATUS_NO_ANSWER,
+                     "no program can run in %s, which is mounted noexec; choose another disk with "
+                     "--state",
+                     folder);
+}
+
+bool workspace_make_kit(const workspace *w, error *err)
+{
+    if (!can_run_programs(w->outside, err) || !cmake_write_helpers(w, err)) {
+        return false;
+    }
+    /* Only a container sees an image's files; see contained_furnish. */
+    if (w->tools.cuda.image) {
+        return true;
+    }
+    maker m = {.w = w, .err = err};
+    text_list_add(w->a, &m.self, process_own_path(w->a));
+    add_all(&m);
+    return !m.failed;
+}
+
+/* nvcc finds its parts by where it lies, so its copy gets links to all that is around it. */
+static void add_moved_toolkit(maker *m)
+{
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->tools.cuda;
+    const char *bin = path_join(a, CONTAINED_TOOLKIT, path_name(cuda->bin));
+    const char *copy = prepare_entry(m, bin, "nvcc");
+    size_t size = 0;
+    const char *nvcc = copy ? file_read(a, &size, path_join(a, cuda->bin, "nvcc"), m->err) : NULL;
+    m->failed = !nvcc || !put_file(copy, nvcc, size, 0755, m->err);
+    add_links_to_all(m, bin, cuda->bin);
+    add_links_to_all(m, CONTAINED_TOOLKIT, cuda->root);
+}
+
+bool kit_make_in_image(const workspace *w, const text_list *self, const text_list *ccache,
+                       error *err)
+{
+    maker m = {.w = w, .self = *self, .err = err};
+    add_all(&m);
+    add_moved_toolkit(&m);
+    if (ccache->count > 0) {
+        add_starter(&m, CONTAINED_CCACHE, ccache);
+    }
+    return !m.failed;
+}

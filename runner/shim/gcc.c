@@ -1,0 +1,247 @@
+/* The shim as gcc, g++ and as. nvcc has the host compiler make the object of every CUDA source,
+ * with the device code in it, so this is where a unit is seen whatever nvcc was asked to do. */
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "shim/cache.h"
+#include "shim/toolkit_parts.h"
+
+/* nvcc tells its children where it lives. NULL when no nvcc started this call. */
+static const char *calling_nvcc(arena *a)
+{
+    const char *here = getenv("_HERE_");
+    return here ? path_real(a, path_join(a, here, "nvcc")) : NULL;
+}
+
+/* What nvcc generates starts with a line marker that names the source. */
+static const char *source_behind(arena *a, const char *generated)
+{
+    char first[4200] = "";
+    FILE *file = fopen(generated, "re");
+    if (file) {
+        if (!fgets(first, sizeof first, file) || fnmatch("# [01] \"*", first, 0) != 0) {
+            first[0] = '\0';
+        }
+        fclose(file);
+    }
+    const char *named = text_after(a, first, "\"", "\"");
+    return named ? named : generated;
+}
+
+static void record_stranger(shim *s, const char *subject, const char *what, const char *place)
+{
+    /* Before anything else, nvcc tries the host compiler on a file of its own. */
+    if (place && subject && !text_starts(path_name(subject), "tmpxft_")) {
+        shim_record(s, (call){.kind = CALL_STRANGER,
+                              .source = subject,
+                              .detail = text_format(s->a, "%s%s", what, place)});
+    }
+}
+
+static void record_strangers(shim *s, const char *driver, const gcc_line *line, const char *nvcc)
+{
+    arena *a = s->a;
+    const char *input = line->inputs.count > 0 ? line->inputs.items[0] : NULL;
+    const char *subject = line->links && line->output ? line->output : input;
+    if (nvcc && !text_equal(nvcc, path_real(a, path_join(a, s->setup.tools.cuda.bin, "nvcc")))) {
+        record_stranger(s, subject, "", nvcc);
+    } else if (line->links) {
+        record_stranger(s, subject, "the CUDA runtime in ", other_toolkit_runtime(s, driver, line));
+    }
+}
+
+void shim_note_preprocessed(shim *s, const char *input, const char *made)
+{
+    text_list headers = headers_of_preprocessed(s->a, made);
+    record_stranger(s, input, "the CUDA headers in ", other_toolkit_headers(s, &headers));
+    for (size_t i = 0; calling_nvcc(s->a) && i < headers.count; i++) {
+        if (text_ends(headers.items[i], ".cu") && !text_equal(headers.items[i], input)) {
+            shim_record(s, (call){.kind = CALL_INCLUDED, .source = headers.items[i]});
+        }
+    }
+    s->headers_noted = true;
+}
+
+static bool reads_a_pipe(const gcc_line *line)
+{
+    const char *input = line->inputs.count > 0 ? line->inputs.items[0] : "-";
+    return text_equal(input, "-") || text_list_has(&line->reading, "-") ||
+           text_starts(input, "/dev/");
+}
+
+/* What nvcc generates has been through the preprocessor already. */
+static bool is_generated(const char *input)
+{
+    return fnmatch("*@(.cudafe1.cpp|.ii|link.stub|tmpxft_*)", input, FNM_EXTMATCH) == 0;
+}
+
+/* Flags cannot tell which headers a source takes: it may name them itself, and gcc has folders of
+ * its own. So where the call leaves no preprocessed text, gcc is asked. */
+static int note_headers(shim *s, const char *driver, const gcc_line *line, const text_list *words)
+{
+    const char *input = line->inputs.items[0];
+    struct stat info;
+    if (s->headers_noted || is_generated(input) || stat(input, &info) != 0 ||
+        S_ISFIFO(info.st_mode) ||
+        calls_is_configure_test(path_absolute(s->a, NULL, line->output ? line->output : input))) {
+        return 0;
+    }
+    if (line->preprocesses && line->output && text_ends(line->output, ".ii")) {
+        shim_note_preprocessed(s, input, line->output);
+        return 0;
+    }
+    text_list headers;
+    if (!headers_of_call(&headers, s->a, driver, words)) {
+        return shim_note_end(s, driver, -1);
+    }
+    record_stranger(s, input, "the CUDA headers in ", other_toolkit_headers(s, &headers));
+    return 0;
+}
+
+static void record_unit(shim *s, const gcc_line *line)
+{
+    const char *input = line->inputs.items[line->inputs.count - 1];
+    /* CUDA 8 preprocesses what it has generated, and compiles that. */
+    input = text_ends(input, ".ii") ? source_behind(s->a, input) : input;
+    binary object = binary_read(s->a, line->output);
+    if (object.images.count > 0) {
+        shim_record(s, (call){.kind = text_ends(input, "link.stub") ? CALL_DEVICE_LINK : CALL_UNIT,
+                              .source = source_behind(s->a, input),
+                              .images = object.images});
+    }
+}
+
+static text_list steer(const shim *s, const gcc_line *line)
+{
+    arena *a = s->a;
+    const toolchain *gcc = &s->setup.tools.gcc;
+    const toolchain *packages = &s->setup.tools.packages;
+    text_list words = {0};
+    text_list_extend(a, &words, &gcc->flags);
+    if (gcc->specs && line->links) {
+        text_list_add(a, &words, text_format(a, "-specs=%s", shim_path(s, SHIM_SPECS)));
+    }
+    text_list_extend(a, &words, &s->words);
+    if (packages->kind) {
+        text_list_add_all(a, &words, "-isystem", path_join(a, packages->root, "include"), NULL);
+    }
+    if (packages->include) {
+        text_list_add_all(a, &words, "-isystem", packages->include, NULL);
+    }
+    if (s->setup.tools.torch.include) {
+        text_list_add_all(a, &words, "-isystem", s->setup.tools.torch.include, NULL);
+    }
+    if (packages->kind && line->links) {
+        const char *folder = shim_path(s, WORK_PACKAGES);
+        text_list_add_all(a, &words, "-L", folder, "-L", shim_path(s, WORK_KIT "/lib64"),
+                          "-Xlinker", text_format(a, "-rpath=%s", folder), NULL);
+    }
+    /* Last, where a machine with a GPU has the driver's libraries. */
+    if (line->links) {
+        const char *stubs = shim_path(s, WORK_STUBS);
+        text_list_add_all(a, &words, "-L", stubs, "-Xlinker",
+                          text_format(a, "-rpath-link=%s", stubs), NULL);
+    }
+    return words;
+}
+
+static int run_for_project(shim *s, const char *driver, const gcc_line *line,
+                           const text_list *words)
+{
+    /* A compiler that reads a pipe must not hold the slot that its writer waits for. */
+    if (reads_a_pipe(line)) {
+        return shim_run(s, driver, words);
+    }
+    if (detection_applies(s, &line->inputs)) {
+        return detection_run(s, driver, words, &line->inputs, line->output);
+    }
+    shim_take_slot(s);
+    const char *input = line->inputs.items[0];
+    if (!line->compiles || line->inputs.count > 1 ||
+        fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) != 0) {
+        return shim_run(s, driver, words);
+    }
+    int code = cache_compile(s, &(compile){driver, false, *words, input, line->output});
+    if (code != 0) {
+        shim_record(s, (call){.kind = CALL_FAILED, .source = input, .detail = FAILED_GCC});
+    }
+    return code;
+}
+
+static int drive(shim *s, const char *driver)
+{
+    gcc_line line = gcc_line_parse(s->a, &s->words);
+    const char *nvcc = calling_nvcc(s->a);
+    shim_leave_path(s);
+    record_strangers(s, driver, &line, nvcc);
+    text_list words = steer(s, &line);
+    int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
+    if (nvcc && code == 0) {
+        cache_note_preprocessed(s, &line);
+    }
+    if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
+        record_unit(s, &line);
+    }
+    if (line.reads_source && !reads_a_pipe(&line)) {
+        int asked = note_headers(s, driver, &line, &words);
+        code = code == 0 ? asked : code;
+    }
+    if (!nvcc && code == 0 && line.inputs.count > 0 && (line.links || line.compiles)) {
+        shim_record_made(s, CALL_MADE,
+                         line.links && !line.output
+                             ? "a.out"
+                             : shim_output(s, line.output, line.inputs.items[0], ".o"));
+    }
+    for (size_t i = 0; !nvcc && code != 0 && line.links && i < line.inputs.count; i++) {
+        shim_record_unlinked(s, line.inputs.items[i], false);
+    }
+    return code;
+}
+
+int shim_gcc(shim *s)
+{
+    return drive(s, s->setup.tools.gcc.c_program);
+}
+
+int shim_gxx(shim *s)
+{
+    return drive(s, s->setup.tools.gcc.program);
+}
+
+/* The one that this gcc would have taken: it may have its own, or compile for another processor. */
+static const char *assembler_of(arena *a, const char *driver)
+{
+    process_spec spec = {.quiet_errors = true};
+    text_list_add_all(a, &spec.argv, driver, "-print-prog-name=as", NULL);
+    const char *said = NULL;
+    return driver && process_capture(&said, a, &spec) == 0 ? text_trim(a, said) : "as";
+}
+
+/* Every gcc looks for its assembler on COMPILER_PATH first, and a distribution's on PATH too. The
+ * cell's own is run without the shim on either, so one that arrives here was called past it. */
+int shim_as(shim *s)
+{
+    shim_leave_path(s);
+    const char *driver = getenv("COLLECT_GCC");
+    int code = shim_run(s, assembler_of(s->a, driver), &s->words);
+    gcc_line line = gcc_line_parse(s->a, &s->words);
+    if (code != 0 || !driver || !line.output) {
+        return code;
+    }
+    binary object = binary_read(s->a, line.output);
+    for (size_t i = 0; i < object.compilers.count; i++) {
+        shim_record(
+            s,
+            (call){.kind = CALL_OTHER_GCC, .source = object.compilers.items[i], .detail = driver});
+    }
+    const char *nvcc = calling_nvcc(s->a);
+    if (nvcc && object.images.count > 0) {
+        shim_record(s, (call){.kind = CALL_STRANGER,
+                              .detail = text_format(s->a, "%s with %s", nvcc, driver)});
+    }
+    return code;
+}

@@ -1,0 +1,39 @@
+/* The shared folder of installed toolchains, $CUSWEEP_TOOLCHAINS. */
+#ifndef CUSWEEP_TOOLCHAIN_INSTALLED_H
+#define CUSWEEP_TOOLCHAIN_INSTALLED_H
+
+#include <sys/stat.h>
+
+#include "toolchain/conda.h"
+
+const char *installed_folder(arena *a);
+
+/* The names of the complete entries, such as gcc-13 and cuda-12.9. */
+text_list installed_names(arena *a);
+
+/* The entry's folder, or NULL unless its installation was completed. */
+const char *installed_find(arena *a, const char *name);
+
+/* What tells one installation of an entry's folder from the next. */
+const char *installed_edition(arena *a, const char *folder);
+
+/* Installs the entry unless it is complete and undamaged, and returns its folder; NULL on failure.
+ */
+const char *installed_add(arena *a, const char *name, const conda_order *order, error *err);
+
+/* Keeps entries from being removed until the arena is freed. */
+void installed_hold(arena *a);
+
+/* Refuses while a sweep holds them. */
+bool installed_remove(const char *name, error *err);
+
+/* Notes that save asking a tool twice. Losing one costs only time, so failures are ignored, and
+ * so is a note that is not as it was written. */
+const char *installed_recall(arena *a, const char *key);
+void installed_remember(const char *key, const char *text);
+
+/* The first listed file that is missing, has another size or was overwritten, as a phrase; or NULL.
+ * Without a whole list, the packages' own records serve, and a new list is made. */
+const char *contents_damage(arena *a, const char *prefix);
+
+#endif
