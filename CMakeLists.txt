@@ -45,7 +45,7 @@ endif()
 add_subdirectory(runner)
 install(DIRECTORY schemas/ DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep/schemas
         FILES_MATCHING PATTERN "*.json" PATTERN migrations EXCLUDE)
-install(DIRECTORY matrices DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep)
+install(DIRECTORY matrices packaging/scheduling DESTINATION ${CMAKE_INSTALL_DATADIR}/cusweep)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 include(packaging/packages.cmake)
 

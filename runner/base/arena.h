@@ -40,9 +40,11 @@ void arena_free_at_exit_of_scope(arena **a);
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A loop over such a list, in which `item` points at each of its items. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH(item, list)                                                                           \
     for (__typeof__(*(list)->items) *item = (list)->items,                                         \
                                     *item##_end = item ? item + (list)->count : item;              \
-         item < item##_end; item++) /* NOLINT */
+         item < item##_end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

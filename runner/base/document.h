@@ -49,12 +49,12 @@ typedef enum {
 /* A table ends with a row of {0}. */
 typedef struct field {
     const char *key;
-    field_type type;
     size_t offset, size;
     const struct field *inner;
     size_t item_size;
     const char *(*name)(unsigned value); /* of an enum's values; NULL stands for null */
     unsigned values;
+    field_type type;
 } field;
 
 #define FIELD_TYPE_TEXT const char *

@@ -21,7 +21,7 @@ enum {
     ZIP_END_SIZE = 22 /* of the record that ends the archive */
 };
 
-/* Past these an archive is neither written nor read. docs/shards.md lists them. */
+/* Past these an archive is neither written nor read. docs/machines.md lists them. */
 enum {
     ZIPFILE_FORMAT = 2,
     ZIPFILE_MAX_RECORDS = 4000000,

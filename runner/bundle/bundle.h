@@ -1,5 +1,5 @@
 /* A bundle: one run in one file. It is an archive of a header, then every cell of the matrix, then
- * the files that the cells name. docs/shards.md describes it. */
+ * the files that the cells name. docs/machines.md describes it. */
 #ifndef CUSWEEP_BUNDLE_BUNDLE_H
 #define CUSWEEP_BUNDLE_BUNDLE_H
 

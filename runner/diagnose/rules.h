@@ -1,4 +1,4 @@
-/* The rules, read from runner/diagnose/rules. docs/causes.md describes their keys. */
+/* The rules, read from runner/diagnose/rules. Its first file describes their keys. */
 #ifndef CUSWEEP_DIAGNOSE_RULES_H
 #define CUSWEEP_DIAGNOSE_RULES_H
 

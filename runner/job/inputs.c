@@ -191,10 +191,11 @@ static void add_likely(json_t *reading, arena *a)
     reading_add(reading, READING_GAP, "the build was not watched throughout", NULL);
     add_trees(reading, &(text_list){(const char **)system, COUNT_OF(system)});
     for (size_t i = 0; i < COUNT_OF(searched); i++) {
+        const char *value = getenv(searched[i]);
         text_list folders = folders_in(a, searched[i]);
-        for (size_t j = 0; j < folders.count; j++) {
+        for (size_t j = 0; value && j < folders.count; j++) {
             /* A relative one lies in the checkout. */
-            if (strstr(getenv(searched[i]), folders.items[j]) && folders.items[j][1]) {
+            if (strstr(value, folders.items[j]) && folders.items[j][1]) {
                 reading_add(reading, READING_TREE, folders.items[j], NULL);
             }
         }

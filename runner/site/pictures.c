@@ -141,7 +141,7 @@ static void add_chip(markup *m, const char *word, size_t x, size_t y, size_t wid
 static void add_square(markup *m, const measures *s, size_t row, size_t column, size_t top)
 {
     const facet *f = s->f;
-    for (size_t i = 0; i < f->targets.count; i++) {
+    for (size_t i = 0; i < s->briefs.count; i++) {
         const run_cell *found =
             facet_cell(f, f->gccs.items[row], f->cudas.items[column], f->targets.items[i]);
         if (found) {

@@ -1,5 +1,5 @@
 /* Runs as they travel between machines: the parts of a run, and its cells as records. The records
- * are those of a bundle, which docs/shards.md describes. */
+ * are those of a bundle, which docs/machines.md describes. */
 #ifndef CUSWEEP_STORE_PARTS_H
 #define CUSWEEP_STORE_PARTS_H
 

@@ -1,4 +1,4 @@
-"""The recipes of docs/scheduling.md, taken from the page, checked, and run."""
+"""The recipes in packaging/scheduling, checked and run."""
 import json
 import os
 import pathlib
@@ -12,8 +12,9 @@ import pytest
 import yaml
 from sweeping import BINARY, KERNEL, ROOT, Project, need_conda, need_sandbox, toolchain
 
-PAGE = (ROOT / "docs/scheduling.md").read_text()
-FILES = dict(re.findall(r"^```\w+\n# (\S+)\n(.*?)^```", PAGE, re.M | re.S))
+# By the place that each one's first line says to copy it to.
+FILES = {text.split()[3] if text.startswith("# Copy to ") else path.name: text
+         for path in (ROOT / "packaging/scheduling").iterdir() for text in [path.read_text()]}
 UNITS = {pathlib.Path(name).name: text for name, text in FILES.items() if "systemd" in name}
 GITLAB = yaml.safe_load(FILES[".gitlab-ci.yml"])
 CACHED = [".cusweep/results.db*", ".cusweep/logs"]
@@ -59,9 +60,9 @@ def latest(folder):
     return document["run"], [cell["verdict"] for cell in document["cells"]]
 
 
-def test_the_page_has_these_recipes():
-    assert [pathlib.Path(name).name for name in FILES] == [
-        "crontab", "cusweep.service", "cusweep.timer", "action.yml", "nightly.yml", "sharded.yml", ".gitlab-ci.yml"]
+def test_the_manual_links_to_each_recipe():
+    linked = re.findall(r"\(\.\./packaging/scheduling/(.+?)\)", (ROOT / "docs/nightly.md").read_text())
+    assert set(linked) == {pathlib.Path(name).name.lstrip(".") for name in FILES} and len(FILES) == 7
 
 
 def test_no_cache_holds_the_source_or_what_was_built():

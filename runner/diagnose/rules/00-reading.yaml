@@ -1,5 +1,27 @@
+# The rules of all files here are compiled into the binary. Where several match at one place the
+# first wins, with the files in the order of their names. After a change, run `ctest -R diagnose`: it
+# fails if a rule has no example, if its example gets another rule, or if damage changes the answer.
+#
+#   text          patterns to find anywhere; each starts with four or more literal characters, at
+#                 the start of a word
+#   error         patterns for the start of a compiler's error message, which runs on into its
+#                 excerpt and notes; also tried on the message of an exception or a CMake error
+#   undeclared    patterns for the whole name, with its scope, that an error says is not declared
+#   file          the error's file must match
+#   before        the text just before must match; its groups stand in when the main pattern has none
+#   near, unless  must match within 1,500 bytes; must not match within 300
+#   gcc-below     the gcc must be known, and older than this
+#   weight, role  as rules.h lists them; by default a firm fault
+#   advice        {1} to {3} are the groups, and {gcc}, {cuda} and {torch} the versions; a part in
+#                 [[ ]] is left out when one is unknown
+#   example, counterexample
+#                 one log or a list, which must get this rule; which must not get its cause
+#
+# Patterns are PCRE2, one to a line; an indented line continues the one above. They ignore case unless
+# they start with (?-i). A space also matches a line break, ' matches any quotation mark, and runs of
+# spaces in the log are squeezed to one.
+
 # How to read a log: where messages start, and how the build went on after them.
-# docs/causes.md describes the keys. Files are read in the order of their names.
 
 - name: error-message
   role: diagnostic
