@@ -4,9 +4,12 @@ file(GLOB assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/web/script/*.js
      ${PROJECT_SOURCE_DIR}/web/style/*.css
      ${PROJECT_SOURCE_DIR}/schemas/migrations/*.sql
+     ${PROJECT_SOURCE_DIR}/runner/recipe/*.cmake
      ${PROJECT_SOURCE_DIR}/runner/recipe/*.py
+     ${PROJECT_SOURCE_DIR}/runner/recipe/*.sh
      ${PROJECT_SOURCE_DIR}/runner/repro/*.sh
      ${PROJECT_SOURCE_DIR}/runner/toolchain/*.py
+     ${PROJECT_SOURCE_DIR}/runner/toolchain/*.txt
      ${PROJECT_SOURCE_DIR}/runner/diagnose/rules/*.yaml)
 
 set(blobs "")

@@ -81,6 +81,15 @@ char *text_trim(arena *a, const char *text)
     return text_slice(a, text, size);
 }
 
+char *text_lower(arena *a, const char *text)
+{
+    char *lower = text_copy(a, text);
+    for (char *at = lower; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    return lower;
+}
+
 char *text_replace(arena *a, const char *text, const char *old, const char *replacement)
 {
     buffer out = {0};

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "driver/init.h"
+#include "init/init.h"
 
 static status init(const invocation *asked, error *err)
 {
@@ -20,7 +20,8 @@ static status init(const invocation *asked, error *err)
     }
     const char *text = NULL;
     if (!init_compose(&text, &asked->options,
-                      asked->operands.count > 0 ? asked->operands.items[0] : ".", folder, err) ||
+                      asked->operands.count > 0 ? asked->operands.items[0] : ".", folder,
+                      !option_text(asked, OPTION_NO_TRY), err) ||
         (!piped && !file_write(out, text, strlen(text), err))) {
         return err->status;
     }
@@ -36,13 +37,14 @@ const command init_command = {
     .name = "init",
     .operands = "[SOURCE]",
     .summary = "write a matrix file that fits a project",
-    .details = "Looks at a repository, URL or folder (default: this one), and writes cusweep.yaml "
-               "with its\n"
-               "recipe, the CUDA libraries that it needs, and a small matrix to start from.",
+    .details =
+        "Writes cusweep.yaml for a repository, URL or folder (default: this one). It tries the "
+        "file in\n"
+        "the sandbox with one toolchain, and mends it until the project's CUDA sources compile.",
     .examples = "  cusweep init\n"
                 "  cusweep init https://example.org/fast-ops.git --out fast-ops.yaml\n"
                 "  cusweep init ../fast-ops --out -\n",
     .most = 1,
-    .options = TAKES(OUT) | TAKES(REF),
+    .options = TAKES(OUT) | TAKES(REF) | TAKES(NO_TRY),
     .run = init,
 };

@@ -70,6 +70,8 @@ static const option options[OPTION_COUNT] = {
                            NULL},
     [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, NULL, "reuse no earlier verdict but pass",
                              NULL, NULL},
+    [OPTION_NO_TRY] = {"--no-try", NULL, NULL, "only read the project; run none of its code", NULL,
+                       NULL},
     [OPTION_BISECT] = {"--bisect", NULL, NULL, "find the first bad commit of each new finding",
                        NULL, NULL},
     [OPTION_NO_NOTIFY] = {"--no-notify", NULL, NULL, "do not run the matrix file's notify command",

@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "diagnose/scan.h"
@@ -36,9 +37,14 @@ static void report_cause(diagnosis *out, arena *a, const judge *j, const facts *
     out->line = root->line;
     out->evidence = text_copy(a, root->evidence);
     out->rule = text_copy(a, root->rule->name);
+    if (root->rule->advice) {
+        out->advice = finding_text(a, root->rule->advice, root, known);
+    }
     if (root->rule->role == ROLE_FAULT) {
         out->cause = root->rule->cause;
-        out->advice = finding_advice(a, root, known);
+        const char *lacks =
+            root->rule->lacks ? finding_text(a, root->rule->lacks, root, known) : NULL;
+        out->lacks = lacks && !strchr(lacks, '{') && !text_ends(lacks, " ") ? lacks : NULL;
         out->also = judge_others(j, a, root);
     }
 }

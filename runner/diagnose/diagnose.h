@@ -18,6 +18,7 @@ typedef struct {
     const char *evidence; /* that line, cleaned and cut to a readable length; or NULL */
     const char *advice;   /* NULL only for `none` */
     const char *rule;     /* the name of the rule that matched, or NULL */
+    const char *lacks;    /* what was not found, as its rule has it: "header mpi.h"; or NULL */
     text_list also;       /* the ids of later, independent faults */
     const char *no_log;   /* what the file is instead, such as "empty", with a remedy; or NULL */
 

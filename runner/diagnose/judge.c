@@ -60,10 +60,14 @@ void facts_note(facts *known, arena *a, const rule *source, const match *found)
     *version_for(known, source) = (fact){buffer_text(&version), source};
 }
 
+static bool is_below(const char *version, const char *bound)
+{
+    return !bound || (version && version_compare_to(version, bound) < 0);
+}
+
 bool facts_allow(const facts *known, const rule *r)
 {
-    const char *gcc = known->gcc.value;
-    return !r->gcc_below || (gcc && version_compare_to(gcc, r->gcc_below) < 0);
+    return is_below(known->gcc.value, r->gcc_below) && is_below(known->cuda.value, r->cuda_below);
 }
 
 /* One place where a rule matched. It is of a fixed size, so that no log makes memory grow. */
@@ -115,9 +119,35 @@ static void quote_line(finding *f, const view *v, size_t at)
              shown.text, shown.size < rest.size ? "..." : "");
 }
 
+/* CMake says where on one line, and why on those below. */
+static void quote_body(finding *f, const view *v, size_t at)
+{
+    static const char *const ends[] = {"\nCall Stack", "\n-- ",      "\nCMake ",
+                                       "\nTraceback",  "\nSee also", "\n***"};
+    size_t size = strlen(f->evidence);
+    if (!strstr(f->evidence, "CMake Error") || !text_ends(f->evidence, ":")) {
+        return;
+    }
+    span head = view_line(v, at, 0, EVIDENCE_LONGEST);
+    span body = shorten(view_around(v, at + head.size, 0, EVIDENCE_LONGEST),
+                        size < EVIDENCE_LONGEST ? EVIDENCE_LONGEST - size : 0);
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const char *end = memmem(body.text, body.size, ends[i], strlen(ends[i]));
+        body.size = end ? (size_t)(end - body.text) : body.size;
+    }
+    while (body.size > 0 && body.text[body.size - 1] == '\n') {
+        body.size--;
+    }
+    for (size_t i = 0; i < body.size; i++) {
+        f->evidence[size++] = (char)(body.text[i] == '\n' ? ' ' : body.text[i]);
+    }
+    f->evidence[size] = '\0';
+}
+
 void finding_quote(finding *f, const view *v, size_t at, const match *found)
 {
     quote_line(f, v, at);
+    quote_body(f, v, at);
     for (size_t i = 1; i < PATTERN_GROUPS; i++) {
         span group = shorten(found->groups[i], GROUP_LONGEST);
         for (size_t j = 0; j < group.size; j++) {
@@ -154,10 +184,10 @@ static bool fill(arena *a, buffer *out, span text, const finding *f, const facts
     return complete;
 }
 
-const char *finding_advice(arena *a, const finding *f, const facts *known)
+const char *finding_text(arena *a, const char *rest, const finding *f, const facts *known)
 {
     buffer out = {0};
-    const char *rest = f->rule->advice;
+
     for (;;) {
         const char *open = strstr(rest, "[[");
         const char *close = open ? strstr(open, "]]") : NULL;
@@ -192,6 +222,7 @@ struct judge {
     finding findings[MOST_FINDINGS];
     size_t count;
     finding stop;      /* the first sign of a tool giving up */
+    finding report;    /* the first whose rule has advice: it quotes its own reason */
     finding last_word; /* such a sign that seemed harmless, while the build has not gone on */
     bool in_cascade;   /* the compiler that is speaking has already failed */
     size_t cascade_start, cascades;
@@ -371,7 +402,7 @@ static void forget_unexplained(judge *j)
             forget(j, i);
         }
     }
-    j->stop.rule = NULL;
+    j->stop.rule = j->report.rule = NULL;
 }
 
 void judge_last_word(judge *j, const finding *f)
@@ -396,6 +427,9 @@ void judge_signal(judge *j, const finding *f)
     case ROLE_REPORT:
         note_stop(j, f);
         j->report_end = f->offset + REPORT_REACH;
+        if (f->rule->advice && !j->report.rule) {
+            j->report = *f;
+        }
         break;
     case ROLE_PROBE:
         j->probe_end = f->offset + PROBE_REACH;
@@ -438,7 +472,8 @@ const finding *judge_cause(const judge *j, bool known_to_have_failed)
     if (root) {
         return root;
     }
-    const finding *failure = find_like(j, CAUSE_UNKNOWN, WEIGHT_TENTATIVE);
+    const finding *failure =
+        j->report.rule ? &j->report : find_like(j, CAUSE_UNKNOWN, WEIGHT_TENTATIVE);
     if (!failure && j->stop.rule) {
         failure = &j->stop;
     }

@@ -73,6 +73,6 @@ void finding_quote(finding *f, const view *v, size_t at, const match *found);
 
 /* The rule's advice with {1} to {3}, {gcc}, {cuda} and {torch} filled in. A part in [[ ]] is left
  * out when it needs one that is not known. */
-const char *finding_advice(arena *a, const finding *f, const facts *known);
+const char *finding_text(arena *a, const char *rest, const finding *f, const facts *known);
 
 #endif

@@ -63,6 +63,8 @@ static const rule_key rule_keys[] = {
     {"near", VALUE_PATTERNS, PATTERN_ANYWHERE, offsetof(rule, near)},
     {"unless", VALUE_PATTERNS, PATTERN_ANYWHERE, offsetof(rule, unless)},
     {"gcc-below", VALUE_TEXT, .offset = offsetof(rule, gcc_below)},
+    {"cuda-below", VALUE_TEXT, .offset = offsetof(rule, cuda_below)},
+    {"lacks", VALUE_TEXT, .offset = offsetof(rule, lacks)},
     {"advice", VALUE_TEXT, .offset = offsetof(rule, advice)},
     {"example", VALUE_TEXTS, .offset = offsetof(rule, examples)},
     {"counterexample", VALUE_TEXTS, .offset = offsetof(rule, counterexamples)},

@@ -263,7 +263,6 @@ bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error
         return false;
     }
     if (purpose == RUN_BISECT) {
-        s->watcher = NULL;
         return sweep_run(s, err) && launch_gpu(s, err);
     }
     size_t open = 0;

@@ -104,11 +104,12 @@ static bool pin_source(source *out, const run_options *asked, const matrix *m, e
                                     .skip_submodules = m->skip_submodules,
                                     .mirrors = path_join(asked->a, asked->state, "mirrors"),
                                     .state = asked->state,
+                                    .matrix = m->path,
                                     .progress = terminal_is_live(stderr)};
     if (!source_resolve(out, asked->a, &request, err)) {
         return false;
     }
-    warn_once(&out->warnings);
+    warn_once(asked->quiet ? &(text_list){0} : &out->warnings);
     return true;
 }
 
@@ -124,9 +125,10 @@ static bool choose_recipe(matrix *m, const source *pinned, const char *top, erro
     }
     m->build.recipe = recipe_detect(a, path_join(a, top, pinned->subdir));
     return folder_remove(top, err) &&
-           (m->build.recipe || m->build.prepare ||
+           (m->build.recipe || m->build.prepare || m->build.fetch ||
             error_set(err, STATUS_USAGE,
-                      "no CMakeLists.txt, Makefile or setup.py is in %s; set source.subdir, or say "
+                      "no CMakeLists.txt, Makefile or setup.py, nor any other build file, is in "
+                      "%s; set source.subdir, or say "
                       "how to build with build.command",
                       path_join(a, pinned->url, pinned->subdir)));
 }

@@ -14,6 +14,7 @@ typedef struct {
     long jobs; /* 0 where not given */
     bool worktree, isolate, rebuild, retry_failed, fail_fast, bisect, no_notify, wait;
     bool no_sandbox, require_sandbox;
+    bool quiet; /* about the source, for a caller that has looked at it already */
 } run_options;
 
 #endif

@@ -4,9 +4,6 @@
 
 #include "report/report.h"
 
-/* A toolchain that takes longer than this is being installed, which is worth a line. */
-#define SLOW_TOOLCHAIN_S 2.0
-
 typedef struct {
     const task *work;
     double since;
@@ -31,7 +28,7 @@ void progress_say(const char *line)
     fprintf(stderr, "%s%s\n", terminal_is_live(stderr) ? "\r\033[K" : "", line);
 }
 
-static const char *tool_name(arena *a, const task *work)
+const char *progress_tool_name(arena *a, const task *work)
 {
     const toolchain_request *request = &work->request;
     const char *what = request->version ? text_format(a, "%s %s", request->kind, request->version)
@@ -65,8 +62,9 @@ static void draw(const progress *p)
     for (size_t i = 0; i < p->count; i++) {
         const task *work = p->items[i].work;
         buffer_print(a, &line, "%s%s", i ? ", " : ": ",
-                     work->kind == TASK_PROVIDE ? text_format(a, "getting %s", tool_name(a, work))
-                                                : work->name);
+                     work->kind == TASK_PROVIDE
+                         ? text_format(a, "getting %s", progress_tool_name(a, work))
+                         : work->name);
     }
     fprintf(stderr, "\r%.*s\033[K", (int)terminal_of(stderr).width - 1, line.data);
 }
@@ -80,7 +78,7 @@ static void tick(void *context)
         if (doing->work->kind == TASK_PROVIDE && !doing->announced &&
             process_clock() - doing->since > SLOW_TOOLCHAIN_S) {
             doing->announced = true;
-            progress_say(text_format(a, "getting %s", tool_name(a, doing->work)));
+            progress_say(text_format(a, "getting %s", progress_tool_name(a, doing->work)));
         }
     }
     if (p->live) {
@@ -115,8 +113,8 @@ static void finished(void *context, const task *work, const task_answer *given)
     }
     const toolchain *found = &given->toolchain;
     if (found->kind) {
-        progress_say(
-            text_format(a, "%s: %s (%s)", tool_name(a, work), found->version, found->origin));
+        progress_say(text_format(a, "%s: %s (%s)", progress_tool_name(a, work), found->version,
+                                 found->origin));
     } else if (work->kind == TASK_PROVIDE) {
         progress_say(given->failure.evidence);
     }

@@ -3,6 +3,8 @@
 #ifndef CUSWEEP_DRIVER_PROGRESS_H
 #define CUSWEEP_DRIVER_PROGRESS_H
 
+#include <string.h>
+
 #include "schedule/sweep.h"
 
 /* `total` cells are to be decided. */
@@ -13,5 +15,11 @@ void progress_say(const char *line);
 
 /* Takes the status line away. */
 void progress_end(const sweep_watcher *watcher);
+
+/* A toolchain that takes longer than this is being installed, which is worth a line. */
+#define SLOW_TOOLCHAIN_S 2.0
+
+/* What a task provides, in words. */
+const char *progress_tool_name(arena *a, const task *work);
 
 #endif

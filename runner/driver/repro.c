@@ -118,6 +118,7 @@ status repro_open_shell(const run_options *asked, const run_record *run, repro_c
     c->order.state = asked->state;
     text_list missing = {0};
     c->order.build.check_gpu = NULL;
+    c->order.concealed = c->order.build;
     c->order.build = secrets_reveal(a, &c->order.build, &missing);
     for (size_t i = 0; i < missing.count; i++) {
         text_list_add(a, &warnings,

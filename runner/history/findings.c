@@ -34,6 +34,7 @@ static const struct {
     {"gencode", true, CAUSE_ARCH_FEATURE_MISSING},
     {"torch", false, CAUSE_API_REMOVED},
     {"cuda", false, CAUSE_API_REMOVED},
+    {"cuda", true, CAUSE_TOOLKIT_TOO_OLD},
 };
 
 static const char *line_key(arena *a, const table *t, const entry *e, size_t free_axis)

@@ -8,8 +8,11 @@
 
 #include "base/file.h"
 #include "job/contained.h"
+#include "job/early.h"
 #include "job/failure.h"
+#include "job/fetched.h"
 #include "job/inputs.h"
+#include "job/lack.h"
 #include "job/pack.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
@@ -17,6 +20,7 @@
 #include "sandbox/view.h"
 #include "shim/cache.h"
 #include "toolchain/fingerprint.h"
+#include "toolchain/reading.h"
 
 typedef struct {
     arena *a;
@@ -24,6 +28,7 @@ typedef struct {
     supervisor boss;
     evidence seen;
     const trouble *trouble;
+    early_end early;
     result failure; /* why the last step did not succeed */
     outcome out;
 } builder;
@@ -88,6 +93,8 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
         b->failure = result_from_cause(CAUSE_TOOL_MISSING,
                                        text_format(b->a, "%s is not on PATH", words->items[0]),
                                        "Install it, or add it to build.packages.");
+        b->out.trial.packages =
+            lack_excuse(&b->failure, &b->w, text_format(b->a, "program %s", words->items[0]));
         return false;
     }
     if (b->w.order->sandbox) {
@@ -164,10 +171,15 @@ static bool run_step(builder *b, const char *step, text_list words)
         return give_up(b, &err);
     }
     b->seen.calls = calls_read(b->a, calls);
-    if (failed.code != 0) {
+    /* How far it got before it was looked at must not matter. */
+    if (failed.code != 0 && b->boss.has_had_enough && early_end_due(&b->early) &&
+        (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN)) {
+        b->failure = b->early.result;
+    } else if (failed.code != 0) {
         b->failure = failure_judge(b->a, &b->seen, &failed);
         excuse(b, &b->failure);
         blocked_excuse(&b->failure, &b->w, failed.first_line);
+        b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed.lacks);
     }
     return failed.code == 0;
 }
@@ -177,14 +189,101 @@ static text_list shell_or(arena *a, const char *script, text_list otherwise)
     return script ? recipe_shell(a, script) : otherwise;
 }
 
-static bool run_recipe(builder *b, recipe_steps *steps)
+static bool furnish(builder *b)
 {
     error err;
     b->trouble = workspace_fill(&b->w, &err) ? trouble_listen(b->a, b->w.outside, &err) : NULL;
     if (!b->trouble) {
         return give_up(b, &err);
     }
-    if (b->w.tools.cuda.image && !contained_furnish(&b->failure, &b->w)) {
+    return !b->w.tools.cuda.image || contained_furnish(&b->failure, &b->w);
+}
+
+static bool run_fetch(builder *b, const build_order *for_cell)
+{
+    error err;
+    text_list words;
+    if (!furnish(b)) {
+        return false;
+    }
+    const json_t *before = artifacts_survey(&b->w);
+    if (!fetched_disarm(&b->w, &err) || !recipe_plan_fetch(&words, &b->w, &err)) {
+        return give_up(b, &err);
+    }
+    if (run_step(b, "fetch", words)) {
+        return fetched_keep(for_cell, &b->w, before, &err) || give_up(b, &err);
+    }
+    result *r = &b->failure;
+    if (r->verdict != VERDICT_ERROR || r->cause == CAUSE_NETWORK_BLOCKED) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_NETWORK_BLOCKED;
+        r->advice = "build.fetch failed, so nothing was built. Check its addresses and the proxy.";
+    }
+    fetched_note_failure(for_cell, r);
+    return false;
+}
+
+/* The first build to need it runs the script, in a folder that it then starts afresh. */
+static bool fetch_once(builder *b)
+{
+    const build_order *order = b->w.order;
+    SCOPED_ARENA(turn);
+    error err;
+    if (!order->build.fetch || fetched_is_kept(order)) {
+        return true;
+    }
+    if (!fetched_take_turn(turn, order, &err)) {
+        return give_up(b, &err);
+    }
+    b->failure = fetched_recall_failure(b->a, order);
+    if (b->failure.verdict || fetched_is_kept(order)) {
+        return !b->failure.verdict;
+    }
+    const build_order online = fetched_order(b->a, order);
+    b->w.order = &online;
+    b->seen = (evidence){.order = order};
+    b->boss.deadline = process_clock() + (double)order->build.timeout_s;
+    bool fetched = run_fetch(b, order);
+    b->w.order = order;
+    return fetched && (folder_remove(b->w.outside, &err) || give_up(b, &err));
+}
+
+static bool run_watched(builder *b, const recipe_steps *steps)
+{
+    b->early = (early_end){.w = &b->w, .seen = &b->seen, .began = process_clock()};
+    b->boss.has_had_enough = early_end_due;
+    b->boss.context = &b->early;
+    bool built = run_step(b, "configure", steps->configure);
+    if (built && early_end_configured(&b->early)) {
+        b->failure = b->early.result;
+        built = false;
+    }
+    built = built && run_step(b, STEP_BUILD, steps->build);
+    b->boss.has_had_enough = NULL;
+    return built;
+}
+
+static void note_trial(builder *b)
+{
+    text_list packages = b->out.trial.packages;
+    if (b->early.w) {
+        early_end_due(&b->early);
+    }
+    b->out.trial = b->early.notes;
+    b->out.trial.packages = packages;
+    b->out.trial.settings = workspace_read(
+        b->a, b->w.outside,
+        path_join(b->a, workspace_outside(&b->w, b->w.project), "build/CMakeCache.txt"));
+}
+
+static bool run_recipe(builder *b, recipe_steps *steps)
+{
+    error err;
+    if (!furnish(b)) {
+        return false;
+    }
+    if (b->w.order->build.fetch &&
+        !(fetched_restore(&b->w, &err) ? reclaim(b) : give_up(b, &err))) {
         return false;
     }
     if (!run_step(b, "prepare", shell_or(b->a, b->w.order->build.prepare, (text_list){0}))) {
@@ -202,7 +301,7 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     b->seen.leftovers = artifacts_leftovers(&b->w, files);
     b->seen.tests_apart = steps->tests_apart;
     b->seen.cuda_switch = steps->cuda_switch;
-    if (!run_step(b, "configure", steps->configure) || !run_step(b, STEP_BUILD, steps->build)) {
+    if (!run_watched(b, steps)) {
         return false;
     }
     b->seen.artifacts = artifacts_find(&b->w, b->seen.before, steps->products);
@@ -220,7 +319,7 @@ static void check_load(builder *b, const recipe_steps *steps)
 {
     text_list words = shell_or(b->a, b->w.order->build.check_load, steps->load);
     result *r = &b->out.result;
-    if (r->verdict == VERDICT_PASS && words.count > 0) {
+    if (r->verdict == VERDICT_PASS && words.count > 0 && !b->early.notes.cut_short) {
         *r = run_step(b, STEP_LOAD, words) ? *r : b->failure;
         r->stage = STAGE_LOAD;
     }
@@ -296,11 +395,6 @@ static void conclude(builder *b)
                           calls_find(calls, CALL_MODULE, NULL);
 }
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static void measure(builder *b, double started)
 {
     usage *used = &b->out.usage;
@@ -308,7 +402,7 @@ static void measure(builder *b, double started)
     getrusage(RUSAGE_CHILDREN, &counted);
     used->wall_s = process_clock() - started;
     /* What ran in containers is counted already. */
-    used->cpu_s += seconds_of(counted.ru_utime) + seconds_of(counted.ru_stime);
+    used->cpu_s += reaped_cpu_s() + b->boss.unreaped_cpu_s;
     used->starved_s = b->boss.starved_s;
     used->largest_kb = counted.ru_maxrss > used->largest_kb ? counted.ru_maxrss : used->largest_kb;
     /* Sampling misses a short peak, which the kernel's figure for one process does not. */
@@ -331,6 +425,10 @@ static bool attempt(builder *b)
 
 static bool attempt_watched(builder *b)
 {
+    if (!fetch_once(b)) {
+        b->out.result = b->failure;
+        return false;
+    }
     b->boss.accesses = b->w.tools.cuda.image ? NULL : accesses_new(&b->w);
     bool built = attempt(b);
     if (watch_was_aborted(b)) {
@@ -343,6 +441,12 @@ static bool attempt_watched(builder *b)
         built = attempt(b);
     }
     outside_record(&b->out, &b->w, b->boss.accesses);
+    if (b->w.order->build.fetch) {
+        reading_add(b->out.reading, READING_OPENED, fetched_record(b->a, b->w.order), NULL);
+    }
+    if (b->w.order->trial.on) {
+        note_trial(b);
+    }
     return built;
 }
 

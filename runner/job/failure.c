@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "diagnose/diagnose.h"
 #include "job/supervise.h"
+#include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
 #include "sandbox/view.h"
 #include "shim/toolkit_parts.h"
@@ -164,17 +165,14 @@ static void consider_link(search *s, const char *path)
 
 static bool consider(void *context, const char *relative, const struct stat *info)
 {
-    static const char scripts[] =
-        "@(?(GNU)[Mm]akefile*|CMakeLists.txt|CMake*Presets.json|configure|"
-        "setup.@(py|cfg)|meson.build|*.@(cmake|mk|sh|bash|toml))";
+
     search *s = context;
     SCOPED_ARENA(a);
     const char *path = path_join(a, s->root, relative);
     if (S_ISLNK(info->st_mode) && !s->holder) {
         consider_link(s, path);
     } else if (S_ISREG(info->st_mode) && info->st_size <= LARGEST_SCRIPT &&
-               fnmatch(scripts, path_name(relative), FNM_EXTMATCH) == 0 &&
-               s->scripts++ < MOST_SCRIPTS) {
+               recipe_is_build_file(relative) && s->scripts++ < MOST_SCRIPTS) {
         const char *text = workspace_read(a, s->root, path);
         text_list lines = text_split(a, text ? text : "", "\n");
         for (size_t i = 0; i < lines.count; i++) {
@@ -395,7 +393,7 @@ enum {
     LAST_WORDS_BYTES = 1024
 };
 
-static result from_log(arena *a, const evidence *e, const failed_step *failed)
+static result from_log(arena *a, const evidence *e, failed_step *failed)
 {
     const toolset *tools = &e->order->tools;
     const diagnose_hints hints = {.failed = true,
@@ -413,24 +411,13 @@ static result from_log(arena *a, const evidence *e, const failed_step *failed)
                            ? text_replace(a, found.evidence, SANDBOX_ROOT "/" WORK_SOURCE "/", "")
                            : NULL;
     result r = result_from_cause(found.cause, line, found.advice);
+    failed->lacks = found.lacks;
     r.line = found.line;
     r.also = found.also;
     if (!r.evidence) {
         r.evidence = text_format(a, "the %s step exited with %d", failed->step, failed->code);
     }
     return r;
-}
-
-/* A toolkit from conda-forge comes without NVIDIA's libraries, which is no fault of the project. */
-static void excuse_missing_library(arena *a, const toolset *tools, result *r)
-{
-    const cuda_library *library = libraries_mentioned(r->evidence);
-    if (library && !libraries_present(a, tools, library)) {
-        r->verdict = VERDICT_ERROR;
-        r->cause = CAUSE_TOOLCHAIN_UNAVAILABLE;
-        r->advice = text_format(a, "This installation of CUDA lacks %s. Add %s to build.packages.",
-                                library->header, library->package);
-    }
 }
 
 static const char *last_words(arena *a, const char *log)
@@ -504,14 +491,26 @@ static const char *killed_compiler(const evidence *e, const failed_step *failed)
     return failed->code == STATUS_SIGNAL + SIGKILL ? "the build" : NULL;
 }
 
-result failure_judge(arena *a, const evidence *e, const failed_step *failed)
+static result timed_out(arena *a, const evidence *e, const char *step)
+{
+    size_t compiled = 0;
+    EACH(c, &e->calls) {
+        compiled += proof_call_is(c, CALL_COMPILED);
+    }
+    return result_from_cause(
+        CAUSE_TIMEOUT,
+        text_format(a, "the %s step was still running after %s; %s had been compiled", step,
+                    text_duration(a, (double)e->order->build.timeout_s),
+                    compiled > 0 ? text_amount(a, compiled, "CUDA source") : "no CUDA source"),
+        compiled > 0 ? "Raise build.timeout, or see in the log where it stopped."
+                     : "See in the log where it stopped, and that the project's switch for CUDA is "
+                       "on; or raise build.timeout.");
+}
+
+result failure_judge(arena *a, const evidence *e, failed_step *failed)
 {
     if (failed->code == SUPERVISE_TIMED_OUT) {
-        return result_from_cause(CAUSE_TIMEOUT,
-                                 text_format(a, "the %s step was still running after %s",
-                                             failed->step,
-                                             text_duration(a, (double)e->order->build.timeout_s)),
-                                 "Raise build.timeout, or see in the log where it stopped.");
+        return timed_out(a, e, failed->step);
     }
     result r = from_log(a, e, failed);
     const char *killed = killed_compiler(e, failed);
@@ -537,9 +536,12 @@ result failure_judge(arena *a, const evidence *e, const failed_step *failed)
     if (stranger) {
         text_list_add(a, &r.notes, text_format(a, "%s, which is not the cell's", stranger));
     }
-    if (r.cause == CAUSE_MISSING_HEADER || r.cause == CAUSE_LIBRARY_NOT_FOUND ||
-        r.cause == CAUSE_TOOLKIT_NOT_FOUND || r.cause == CAUSE_LINK_ERROR) {
-        excuse_missing_library(a, &e->order->tools, &r);
+    const cuda_library *library = libraries_mentioned(r.evidence);
+    if (library &&
+        (cause_family_of(r.cause) == FAMILY_SETUP || cause_family_of(r.cause) == FAMILY_LINK) &&
+        !libraries_present(a, &e->order->tools, library)) {
+        failed->lacks = text_format(a, "library %s", library->stem);
+        return r;
     }
     if (r.verdict == VERDICT_FAIL) {
         excuse_missing_part(a, e, failed, &r);

@@ -11,9 +11,10 @@ typedef struct {
     int code;        /* from supervise_run */
     long first_line; /* of the step, in the log */
     const char *log;
+    const char *lacks; /* failure_judge sets it, as in a diagnosis */
 } failed_step;
 
-result failure_judge(arena *a, const evidence *e, const failed_step *failed);
+result failure_judge(arena *a, const evidence *e, failed_step *failed);
 
 /* Makes the result of a failed step `error` where such a path stopped it, and gives it a note where
  * one may have. The step's output starts at `first_line` of the log. */

@@ -27,6 +27,7 @@ typedef struct {
     bool trusted;
     stand_ins stand_ins;
     text_list *missing;
+    const char *second; /* the folder that it may fill beside the checkout */
 } unpacker;
 
 static const field manifest_fields[] = {
@@ -158,7 +159,7 @@ static bool make_entry(const unpacker *u, const json_t *record, error *err)
     const char *path = document_text(record, "path");
     const char *end = document_text(record, "link");
     /* The top folders are mounted and searched by name, so they are never links. */
-    if (!path_is_inside(path) || !(path_below(path, WORK_SOURCE) || path_below(path, WORK_SITE)) ||
+    if (!path_is_inside(path) || !(path_below(path, WORK_SOURCE) || path_below(path, u->second)) ||
         (end && !strchr(path, '/'))) {
         return zipfile_damaged(u->from, "a path in it leads outside the build's folders", err);
     }
@@ -168,27 +169,38 @@ static bool make_entry(const unpacker *u, const json_t *record, error *err)
         return zipfile_damaged(u->from, "a path in it leads through something that is not a folder",
                                err);
     }
+    bool gone = document_flag(record, "gone");
+    if (gone || end || json_object_get(record, "size")) {
+        unlinkat(parent, path_name(path), 0);
+    }
     bool made = json_object_get(record, "size")
                     ? make_file(u, parent, record, err)
-                    : (end ? make_link(parent, &parts, end, u->trusted)
-                           : mkdirat(parent, path_name(path), 0777) == 0) ||
+                    : gone ||
+                          (end ? make_link(parent, &parts, end, u->trusted)
+                               : mkdirat(parent, path_name(path), 0777) == 0) ||
                           errno == EEXIST || error_system(err, "cannot make %s", path);
     close(parent);
     return made;
+}
+
+static bool unpack_all(const unpacker *u, error *err)
+{
+    bool fine = folder_make(u->w->outside, err);
+    while (fine && zipfile_left(u->from).records > 0) {
+        SCOPED_ARENA(a);
+        const json_t *record = zipfile_next(a, u->from, err);
+        fine = record && make_entry(u, record, err);
+    }
+    return fine && zipfile_end(u->from, err);
 }
 
 bool pack_unpack(text_list *missing, zipfile *from, const manifest *about, const workspace *w,
                  bool trusted, error *err)
 {
     const unpacker u = {
-        from, about, w, trusted, stand_ins_for(w->a, &about->order.build, trusted), missing};
-    bool fine = folder_make(w->outside, err);
-    while (fine && zipfile_left(from).records > 0) {
-        SCOPED_ARENA(a);
-        const json_t *record = zipfile_next(a, from, err);
-        fine = record && make_entry(&u, record, err);
-    }
-    return fine && zipfile_end(from, err);
+        from,    about,    w, trusted, stand_ins_for(w->a, &about->order.build, trusted),
+        missing, WORK_SITE};
+    return unpack_all(&u, err);
 }
 
 bool pack_is_revealing(const char *path)
@@ -211,6 +223,8 @@ typedef struct {
     error *err;
     text_list *withheld;
     zipfile_draft draft;
+    const json_t *before; /* files that are as here are left out; or NULL */
+    buffer content;       /* with `before`: what the digest is taken of */
 } packer;
 
 const char *pack_path(arena *a, long run, const char *cell_id)
@@ -274,7 +288,10 @@ static bool add_entry(void *context, const char *relative, const struct stat *in
     char destination[PATH_MAX] = {0};
     bool is_link =
         S_ISLNK(info->st_mode) && readlink(path, destination, sizeof destination - 1) > 0;
-    if (text_equal(path_name(name), ".git") || !path_is_inside(name) ||
+    bool skipped = p->before ? text_equal(name, WORK_SOURCE "/.git") ||
+                                   artifacts_unchanged(p->before, name, info)
+                             : text_equal(path_name(name), ".git");
+    if (skipped || !path_is_inside(name) ||
         !(is_link || S_ISREG(info->st_mode) || S_ISDIR(info->st_mode)) ||
         (p->concealing && is_revealing_matrix(path, info))) {
         return false;
@@ -285,6 +302,10 @@ static bool add_entry(void *context, const char *relative, const struct stat *in
         text_list_add(p->w->a, p->withheld,
                       masker_text(p->w->a, &p->secrets, text_copy(p->w->a, name)));
         return false;
+    }
+    if (p->before && !S_ISDIR(info->st_mode) && !strstr(name, "/.git/")) {
+        buffer_print(p->a, &p->content, "%s %d %s\n", named, (info->st_mode & S_IXUSR) != 0,
+                     is_link ? "" : digest_file(a, path));
     }
     json_t *record = document_own(a, json_pack("{so}", "path", document_string(name)));
     if (S_ISREG(info->st_mode)) {
@@ -304,37 +325,85 @@ static bool add_entry(void *context, const char *relative, const struct stat *in
     return true;
 }
 
+static packer packer_for(arena *a, const workspace *w, text_list *withheld, error *err)
+{
+    const matrix_build *concealed = &w->order->concealed;
+    return (packer){.a = a,
+                    .w = w,
+                    .secrets = secrets_values(a, &w->order->build),
+                    .listed = secrets_listed(a, &w->order->build),
+                    .stand_ins = stand_ins_for(a, concealed, true),
+                    .concealing = conceal_names(a, concealed).count > 0,
+                    .err = err,
+                    .withheld = withheld};
+}
+
+static void add_folder(packer *p, const char *folder)
+{
+    /* The build could have put a link to any folder in its place. */
+    struct stat info;
+    p->folder = folder;
+    const char *top = workspace_outside(p->w, folder);
+    if (lstat(top, &info) == 0 && S_ISDIR(info.st_mode) && add_entry(p, "", &info)) {
+        folder_walk(top, add_entry, p);
+    }
+}
+
 /* Packs the checkout and what was installed, but for .git. A file that holds one of
  * `build.secrets` is added to `withheld` instead; other credentials get stand-ins. */
 static bool pack_write(text_list *withheld, const char *path, const workspace *w,
                        const manifest *about, error *err)
 {
-    static const char *const folders[] = {WORK_SOURCE, WORK_SITE};
     SCOPED_ARENA(a);
-    packer p = {.a = a,
-                .w = w,
-                .secrets = secrets_values(a, &w->order->build),
-                .listed = secrets_listed(a, &w->order->build),
-                .stand_ins = stand_ins_for(a, &about->order.build, true),
-                .concealing = conceal_names(a, &about->order.build).count > 0,
-                .err = err,
-                .withheld = withheld};
-    json_t *first = document_own(a, record_to_json(about, manifest_fields));
-
-    zipfile_add(a, &p.draft, first);
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        /* The build could have put a link to any folder in its place. */
-        struct stat info;
-        p.folder = folders[i];
-        const char *top = workspace_outside(w, p.folder);
-        if (lstat(top, &info) == 0 && S_ISDIR(info.st_mode) && add_entry(&p, "", &info)) {
-            folder_walk(top, add_entry, &p);
-        }
-    }
+    packer p = packer_for(a, w, withheld, err);
+    zipfile_add(a, &p.draft, document_own(a, record_to_json(about, manifest_fields)));
+    add_folder(&p, WORK_SOURCE);
+    add_folder(&p, WORK_SITE);
     return !p.failed && zipfile_write(&p.draft, path, "pack", err);
 }
 
 /* Keeps what a build made, for `check.gpu` to run later or elsewhere. */
+
+const char *pack_write_changes(const char *path, const workspace *w, const json_t *before,
+                               error *err)
+{
+    SCOPED_ARENA(a);
+    text_list withheld = {0};
+    packer p = packer_for(a, w, &withheld, err);
+    p.before = before;
+    zipfile_add(a, &p.draft,
+                document_own(a, json_pack("{so}", "root", document_string(w->inside))));
+    json_t *files = (json_t *)before;
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at)) {
+        const char *name = json_object_iter_key(at);
+        struct stat info;
+        if (lstat(path_join(a, w->outside, name), &info) != 0 || S_ISDIR(info.st_mode)) {
+            zipfile_add(
+                a, &p.draft,
+                document_own(a, json_pack("{so sb}", "path", document_string(name), "gone", true)));
+            buffer_print(a, &p.content, "%s gone\n", name);
+        }
+    }
+    add_folder(&p, WORK_SOURCE);
+    add_folder(&p, WORK_HOME);
+    return !p.failed && zipfile_write(&p.draft, path, "download", err)
+               ? digest_text(w->a, buffer_text(&p.content))
+               : NULL;
+}
+
+bool pack_apply_changes(const char *path, const workspace *w, error *err)
+{
+    SCOPED_ARENA(a);
+    zipfile *from = zipfile_open(a, path, "download", err);
+    const json_t *first = from ? zipfile_next(a, from, err) : NULL;
+    const manifest about = {.root = document_text(first, "root")};
+    text_list missing = {0};
+    return first && (about.root || zipfile_damaged(from, "its manifest is incomplete", err)) &&
+           unpack_all(&(unpacker){from, &about, w, true,
+                                  stand_ins_for(a, &w->order->concealed, true), &missing,
+                                  WORK_HOME},
+                      err);
+}
 
 static manifest describe(const workspace *w, const evidence *seen)
 {

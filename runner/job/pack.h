@@ -34,6 +34,14 @@ bool pack_is_revealing(const char *path);
 bool pack_unpack(text_list *missing, zipfile *from, const manifest *about, const workspace *w,
                  bool trusted, error *err);
 
+/* Packs what is in the home folder, and what the checkout has that is not as in `before`. Returns a
+ * digest of that, which leaves out the insides of .git folders; NULL on failure. */
+const char *pack_write_changes(const char *path, const workspace *w, const json_t *before,
+                               error *err);
+
+/* Makes the same changes in another workspace. */
+bool pack_apply_changes(const char *path, const workspace *w, error *err);
+
 /* Does nothing unless the order has a GPU check and the cell passes. It may add notes, and makes
  * the result `error` when nothing can be kept. */
 void keep_for_gpu(result *r, const workspace *w, const evidence *seen);

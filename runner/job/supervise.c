@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -23,7 +24,7 @@
 
 typedef struct {
     pid_t id, parent;
-    long pages;
+    long pages, ticks;
 } process;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
 /* Positions in /proc/PID/stat, counted from the state. The name before it may hold anything. */
 enum {
     STAT_PARENT = 1,
+    STAT_TIMES = 11, /* its own, and its children's, each in the program and in the kernel */
     STAT_PAGES = 21
 };
 
@@ -55,10 +57,14 @@ static process_list read_processes(arena *a, const text_list *ids)
                                ? file_read(a, NULL, text_format(a, "/proc/%s/stat", id), &gone)
                                : NULL;
         const char *fields = line ? strrchr(line, ')') : NULL;
+        long ticks = 0;
+        for (int time = 0; fields && time < 4; time++) {
+            ticks += stat_field(fields, STAT_TIMES + time);
+        }
         if (fields) {
             LIST_ADD(a, &all,
                      (process){(pid_t)strtol(id, NULL, 10), (pid_t)stat_field(fields, STAT_PARENT),
-                               stat_field(fields, STAT_PAGES)});
+                               stat_field(fields, STAT_PAGES), ticks});
         }
     }
     return all;
@@ -121,6 +127,25 @@ long descendants_written_kb(long block_kb)
             machine_number(path, "wchar:") / 1024 + machine_number(path, "syscw:") * block_kb;
     }
     return written;
+}
+
+static double descendants_cpu_s(void)
+{
+    SCOPED_ARENA(a);
+    process_list found = descendants(a);
+    long ticks = 0;
+    EACH(one, &found) {
+        ticks += one->ticks;
+    }
+    return (double)ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+double reaped_cpu_s(void)
+{
+    struct rusage counted;
+    getrusage(RUSAGE_CHILDREN, &counted);
+    return (double)(counted.ru_utime.tv_sec + counted.ru_stime.tv_sec) +
+           (double)(counted.ru_utime.tv_usec + counted.ru_stime.tv_usec) / 1e6;
 }
 
 /* Whether one of them has this file open. */
@@ -387,7 +412,9 @@ static int watch(supervisor *s, const running *r)
         if (code == STILL_RUNNING && now - sampled >= SAMPLE_MS / 1000.0) {
             sample_memory(s);
             sampled = now;
-            code = now > s->deadline + s->starved_s ? SUPERVISE_TIMED_OUT : code;
+            code = now > s->deadline + s->starved_s                     ? SUPERVISE_TIMED_OUT
+                   : s->has_had_enough && s->has_had_enough(s->context) ? SUPERVISE_CUT_SHORT
+                                                                        : code;
         }
     }
     return code;
@@ -408,7 +435,10 @@ static int attend(supervisor *s, running *r, const process_spec *command, int wr
     }
     fcntl(r->output, F_SETFL, O_NONBLOCK);
     int code = watch(s, r);
+    /* The end of a sandbox's first process takes the others with it, unaccounted. */
+    double used = code < 0 ? reaped_cpu_s() + descendants_cpu_s() : 0;
     descendants_end();
+    s->unreaped_cpu_s += used > reaped_cpu_s() ? used - reaped_cpu_s() : 0;
     shortage_sample(&s->shortage, s->workspace);
     while (copy_output(r) > 0) {
     }

@@ -16,9 +16,14 @@ typedef struct {
     slots slots;         /* while the build is starved of them, the deadline moves on; {0}: none */
     const char *awaited; /* a file; it becomes NULL once a process is seen to have that open */
 
-    long lines;      /* written to the log so far */
-    bool line_open;  /* the last line has no newline yet */
-    int log_failure; /* errno of the first write that failed, or 0 */
+    bool (*has_had_enough)(void *context); /* asked now and then; or NULL */
+    void *context;
+
+    double
+        unreaped_cpu_s; /* of the processes that it cut short, which the kernel does not pass on */
+    long lines;         /* written to the log so far */
+    bool line_open;     /* the last line has no newline yet */
+    int log_failure;    /* errno of the first write that failed, or 0 */
     long peak_kb;
     double starved_s;
     shortage shortage;
@@ -27,7 +32,8 @@ typedef struct {
 enum {
     SUPERVISE_NOT_STARTED = -1, /* errno says why */
     SUPERVISE_TIMED_OUT = -2,
-    SUPERVISE_STOPPED = -3 /* by SIGTERM, SIGINT or SIGHUP */
+    SUPERVISE_CUT_SHORT = -4, /* by `has_had_enough` */
+    SUPERVISE_STOPPED = -3    /* by SIGTERM, SIGINT or SIGHUP */
 };
 
 /* Returns the command's exit code, or one of the above. No descendant is left afterwards, nor when
@@ -43,6 +49,9 @@ long descendants_memory_kb(void);
 /* No less than what they, those that have ended, and this process have written, in blocks of this
  * size. Pipes count too. */
 long descendants_written_kb(long block_kb);
+
+/* Of those that have ended. */
+double reaped_cpu_s(void);
 
 /* Kills and reaps them until none is left. This process must be a subreaper. */
 void descendants_end(void);

@@ -46,7 +46,7 @@ static passage_list passages_of(arena *a, matrix_build *build)
         }
     }
     const char **const scripts[] = {&build->prepare, &build->command, &build->check_load,
-                                    &build->check_gpu};
+                                    &build->check_gpu, &build->fetch};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         if (*scripts[i]) {
             LIST_ADD(a, &passages, (passage){.text = scripts[i], .script = true});

@@ -23,10 +23,12 @@ enum {
 
 /* The `build` and `check` keys. Absent texts are NULL. */
 typedef struct {
-    const char *recipe; /* torch, cmake, make or command; "command" when only a command is given */
-    const char *prepare, *command;
+    const char *recipe; /* "command" when only a command is given */
+    const char *fetch, *prepare, *command;
     text_list args;
-    text_list env;               /* NAME=VALUE */
+    text_list env; /* NAME=VALUE */
+    text_list
+        fetch_env; /* the names of those that are the same in all cells, if there is a `fetch` */
     text_list pass_env, secrets; /* names only: whoever builds reads the values */
     text_list show;              /* absolute paths that the sandbox is not to hide */
     text_list packages, artifacts;

@@ -46,6 +46,7 @@ static void add_build(arena *a, buffer *out, const matrix_build *b)
     add_if_set(a, out, "pass-env", &b->pass_env);
     add_if_set(a, out, "secrets", &b->secrets);
     add_if_set(a, out, "show", &b->show);
+    add_if_set(a, out, "fetch", &(text_list){(const char *[]){b->fetch}, b->fetch != NULL});
 }
 
 static void add_pins(arena *a, buffer *out, const matrix_pins *pins)
@@ -106,7 +107,8 @@ const field matrix_build_fields[] = {
     FIELD(matrix_build, network, FLAG),    FIELD(matrix_build, timeout_s, LONG),
     FIELD(matrix_build, check_load, TEXT), FIELD(matrix_build, check_gpu, TEXT),
     FIELD(matrix_build, pass_env, TEXTS),  FIELD(matrix_build, secrets, TEXTS),
-    FIELD(matrix_build, show, TEXTS),      {0},
+    FIELD(matrix_build, show, TEXTS),      FIELD(matrix_build, fetch, TEXT),
+    FIELD(matrix_build, fetch_env, TEXTS), {0},
 };
 
 /* Reads `toolchains`. */

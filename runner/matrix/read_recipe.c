@@ -7,6 +7,7 @@
 #include "base/masker.h"
 #include "matrix/rules.h"
 #include "matrix/unread.h"
+#include "model/target.h"
 
 /* ${matrix.AXIS} in the texts of `build` and `check`. */
 
@@ -24,6 +25,26 @@ static bool has_lookalike(const char *text)
     return false;
 }
 
+static bool check_spelling(const reader *r, const node *n, const char *axis, const char *spelling)
+{
+    if (!spelling) {
+        return true;
+    }
+    if (!text_equal(spelling_fold(r->a, axis), "gencode")) {
+        return mistake(r, n->at, "only gencode has other spellings; write ${matrix.%s}", axis);
+    }
+    return text_among(spelling, target_spellings) ||
+           mistake(r, n->at, "gencode has no spelling \"%.40s\"%s", spelling,
+                   reader_hint(r->a, spelling, target_spellings));
+}
+
+/* What follows the dot in ${matrix.gencode.number}, or NULL. */
+static const char *spelling_at(arena *a, const char *placeholder)
+{
+    const char *spelling = text_after(a, text_after(a, placeholder, OPENING, "}"), ".", "");
+    return spelling ? spelling_fold(a, spelling) : NULL;
+}
+
 bool placeholders_check(const reader *r, const node *n, const text_list *axes)
 {
     if (has_lookalike(n->text)) {
@@ -31,7 +52,7 @@ bool placeholders_check(const reader *r, const node *n, const text_list *axes)
     }
     for (const char *at = n->text; (at = strstr(at, OPENING)); at++) {
         SCOPED_ARENA(scratch);
-        const char *name = text_after(scratch, at, OPENING, "}");
+        const char *name = text_after(scratch, at, OPENING, ".}");
         if (!axes) {
             return mistake(r, n->at,
                            "this is the same for all cells; use ${matrix.AXIS} only in env, args, "
@@ -43,6 +64,9 @@ bool placeholders_check(const reader *r, const node *n, const text_list *axes)
         if (axis_find(axes, name) < 0) {
             return mistake(r, n->at, "the matrix has no axis \"%.40s\"%s", name,
                            reader_hint(scratch, name, axes->items));
+        }
+        if (!check_spelling(r, n, name, spelling_at(scratch, at))) {
+            return false;
         }
     }
     return true;
@@ -59,9 +83,14 @@ static const char *placeholders_fill(arena *a, const char *text, const text_list
     buffer out = {0};
     for (const char *at; (at = strstr(text, OPENING)) && strchr(at, '}');
          text = strchr(at, '}') + 1) {
-        long axis = axis_find(axes, text_after(scratch, at, OPENING, "}"));
+        long axis = axis_find(axes, text_after(scratch, at, OPENING, ".}"));
+        const char *value = values && axis >= 0 ? values[axis] : NULL;
+        const char *spelling = spelling_at(scratch, at);
         buffer_add(a, &out, text, (size_t)(at - text));
-        buffer_print(a, &out, "%s", values && axis >= 0 ? values[axis] : "1");
+        buffer_print(a, &out, "%s",
+                     !value     ? "1"
+                     : spelling ? target_spelling(scratch, value, spelling)
+                                : value);
     }
     buffer_add(a, &out, text, strlen(text));
     return out.data;
@@ -324,7 +353,8 @@ static bool read_shown(text_list *out, const reader *r, const node *build, const
 
 static bool read_kind(matrix_build *out, const reader *r, const node *build)
 {
-    static const char *const recipes[] = {"torch", "cmake", "make", "command", NULL};
+    static const char *const recipes[] = {"torch",     "python", "cmake",   "meson",
+                                          "autotools", "make",   "command", NULL};
     const node *n = node_get(build, "recipe");
     if (!n) {
         out->recipe = out->command ? "command" : NULL;
@@ -377,12 +407,29 @@ static bool check_package_values(const reader *r, const node *list, const matrix
     return true;
 }
 
+/* It runs once for all cells, so it sees no variable that differs between them. */
+static bool read_fetch(matrix_build *out, const reader *r, const node *build)
+{
+    if (!read_script(&out->fetch, r, build, "fetch", NULL)) {
+        return false;
+    }
+    for (size_t i = 0; out->fetch && i < out->env.count; i++) {
+        const char *variable = out->env.items[i];
+        text_list_add_all(
+            r->a, &out->fetch_env,
+            strstr(variable, OPENING) ? NULL : text_slice(r->a, variable, strcspn(variable, "=")),
+            NULL);
+    }
+    return true;
+}
+
 bool recipe_read(matrix_build *out, const reader *r, const node *root, const matrix_rules *rules)
 {
     const text_list *axes = &rules->axes;
-    static const char *const build_keys[] = {
-        "recipe", "prepare",  "command",   "args",          "env",     "pass-env", "secrets",
-        "show",   "packages", "artifacts", "force-targets", "network", "timeout",  NULL};
+    static const char *const build_keys[] = {"recipe",  "fetch",    "prepare",   "command",
+                                             "args",    "env",      "pass-env",  "secrets",
+                                             "show",    "packages", "artifacts", "force-targets",
+                                             "network", "timeout",  NULL};
     static const char *const check_keys[] = {"load", "gpu", NULL};
     const node *build = node_get(root, "build");
     const node *check = node_get(root, "check");
@@ -392,7 +439,7 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const mat
            read_script(&out->prepare, r, build, "prepare", axes) &&
            read_script(&out->command, r, build, "command", axes) && read_kind(out, r, build) &&
            read_args(&out->args, r, build, axes) && check_args_arrive(out, r, build) &&
-           read_env(&out->env, r, node_get(build, "env"), axes) &&
+           read_env(&out->env, r, node_get(build, "env"), axes) && read_fetch(out, r, build) &&
            read_names(&out->pass_env, r, build, "pass-env") &&
            read_names(&out->secrets, r, build, "secrets") &&
            read_shown(&out->show, r, build, axes) &&

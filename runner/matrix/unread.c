@@ -128,7 +128,8 @@ static bool check_python(const matrix *m, const char *text, error *err)
 {
     const text_list *axes = &m->rules->axes;
     return !text_list_has(axes, "python") || text_list_has(axes, "torch") ||
-           text_equal(m->build.recipe, "torch") || is_named(text, "python") ||
+           text_equal(m->build.recipe, "torch") || text_equal(m->build.recipe, "python") ||
+           is_named(text, "python") ||
            refuse(m, "python",
                   "it chooses the Python of a torch, and these cells have none. Add a torch axis, "
                   "write packages: [\"python=${matrix.python}\"] under build, or remove the axis",

@@ -136,8 +136,8 @@ static const struct {
      {"name", "source", "build", "check", "matrix", "require", "allow-failure", "toolchains"}},
     {"under \"source\"", {"url", "ref", "subdir", "skip-submodules"}},
     {"under \"build\"",
-     {"recipe", "prepare", "command", "args", "env", "packages", "artifacts", "force-targets",
-      "network", "timeout"}},
+     {"recipe", "fetch", "prepare", "command", "args", "env", "packages", "artifacts",
+      "force-targets", "network", "timeout"}},
     {"under \"check\"", {"load", "gpu"}},
     {"under \"matrix\"", {"gcc", "cuda", "gencode", "torch", "python", "include", "exclude"}},
 };

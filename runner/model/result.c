@@ -42,6 +42,16 @@ const field usage_fields[] = {
     {0},
 };
 
+static const field trial_fields[] = {
+    FIELD(trial_notes, compiled, FLAG),
+    FIELD(trial_notes, cut_short, FLAG),
+    FIELD(trial_notes, held, TEXTS),
+    FIELD(trial_notes, own_targets, TEXTS),
+    FIELD(trial_notes, packages, TEXTS),
+    FIELD(trial_notes, settings, TEXT),
+    {0},
+};
+
 static const field outcome_fields[] = {
     FIELD_STRUCT(outcome, result, RECORD, result_fields),
     FIELD_STRUCT(outcome, usage, RECORD, usage_fields),
@@ -49,6 +59,7 @@ static const field outcome_fields[] = {
     FIELD(outcome, reading, JSON),
     FIELD(outcome, asked_git, FLAG),
     FIELD(outcome, began, LONG),
+    FIELD_STRUCT(outcome, trial, RECORD, trial_fields),
     {0},
 };
 

@@ -15,7 +15,7 @@ typedef enum {
 /* Raise it with any change that could give a build another verdict or cause. Verdicts of a lower
  * one are not reused, and are stale to `gate`. tests/e2e/test_proof_version.py notices such
  * changes. */
-#define PROOF_VERSION 4
+#define PROOF_VERSION 5
 
 typedef enum {
     VERDICT_PENDING,
@@ -112,12 +112,23 @@ typedef struct {
 
 extern const field usage_fields[];
 
+/* What `init` learns from a trial, beside its result. */
+typedef struct {
+    bool compiled;         /* one of the project's CUDA sources */
+    bool cut_short;        /* its result is that of the part that was built */
+    text_list held;        /* the targets of the last such source */
+    text_list own_targets; /* that the project named, where there are others than the cell's */
+    text_list packages;    /* as from lack_excuse */
+    const char *settings;  /* the text of CMake's cache, or NULL */
+} trial_notes;
+
 typedef struct {
     result result;
     usage usage;
     bool gcc_accepted; /* nvcc took this gcc, or was told to */
     json_t *reading;   /* as toolchain/reading.h stores it; or NULL */
     bool asked_git;
+    trial_notes trial;
     long began; /* in seconds since 1970 */
 } outcome;
 
@@ -171,5 +182,12 @@ typedef struct {
     double cpu_s;   /* of its last build */
     bool under_way; /* its build outlived an earlier scheduler */
 } past;
+
+/* A build that `init` makes in order to learn from it. */
+typedef struct {
+    bool on;
+    bool hasty;     /* it ends at the first sign that the target or the CUDA switch is not set */
+    double seconds; /* for which it goes on, once a CUDA source has compiled */
+} trial_order;
 
 #endif

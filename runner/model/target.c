@@ -1,5 +1,8 @@
 #include "model/target.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,4 +171,53 @@ text_list target_driver_choice(arena *a, const text_list *parts, int gpu)
         }
     }
     return chosen;
+}
+
+text_list target_flags(arena *a, const char *target_id)
+{
+    text_list flags = {0};
+    target parts = target_parse(a, target_id);
+    for (size_t j = 0; j < parts.count; j++) {
+        target_part ptx = parts.items[j];
+        ptx.ptx = true;
+        ptx.number -= ptx.number == 21; /* the one target with no PTX of its own */
+        text_list_add_once(a, &flags,
+                           text_format(a, "-gencode=arch=%s,code=%s", target_part_id(a, ptx),
+                                       target_part_id(a, parts.items[j])));
+    }
+    return flags;
+}
+
+const char *const target_spellings[] = {"number", "dotted", "cmake", "flags", NULL};
+
+const char *target_spelling(arena *a, const char *target_id, const char *spelling)
+{
+    bool flags = text_equal(spelling, "flags");
+    bool number = text_equal(spelling, "number");
+    text_list words = flags ? target_flags(a, target_id) : (text_list){0};
+    target parts = flags ? (target){0} : target_parse(a, target_id);
+    EACH(part, &parts) {
+        const char *digits = text_equal(spelling, "dotted")
+                                 ? text_format(a, "%d.%d", part->number / 10, part->number % 10)
+                                 : text_format(a, "%d", part->number);
+        const char *kind = !text_equal(spelling, "cmake") ? "" : part->ptx ? "-virtual" : "-real";
+        text_list_add_once(a, &words, text_format(a, "%s%.1s%s", digits, &part->suffix, kind));
+    }
+    return text_list_join(a, &words, flags || number ? " " : ";");
+}
+
+bool target_is_mentioned(const char *text, int number)
+{
+    SCOPED_ARENA(a);
+    const char *const forms[] = {text_format(a, "%d", number),
+                                 text_format(a, "%d.%d", number / 10, number % 10)};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        for (const char *at = text; (at = strstr(at, forms[i])); at++) {
+            bool joined = at > text && (isdigit((unsigned char)at[-1]) || at[-1] == '.');
+            if (!joined && !isdigit((unsigned char)at[strlen(forms[i])])) {
+                return true;
+            }
+        }
+    }
+    return false;
 }

@@ -37,4 +37,16 @@ text_list target_runnable_parts(arena *a, const char *target_id, int gpu);
  * among them is not documented. */
 text_list target_driver_choice(arena *a, const text_list *parts, int gpu);
 
+/* The nvcc flags for a normalised target. */
+text_list target_flags(arena *a, const char *target_id);
+
+/* The names that target_spelling knows. It ends with NULL. */
+extern const char *const target_spellings[];
+
+/* A target as projects want it: number, dotted, cmake or flags. */
+const char *target_spelling(arena *a, const char *target_id, const char *spelling);
+
+/* Whether a text has this GPU's number by itself, as 80 or 8.0. */
+bool target_is_mentioned(const char *text, int number);
+
 #endif

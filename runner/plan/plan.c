@@ -44,13 +44,12 @@ static node *plan_enqueue(plan *p, task work, int urgency)
     return fresh;
 }
 
-/* The digests of the cell's `build` and `check` keys, and of all its inputs or NULL. */
 static const char *reuse_recipe(arena *a, const plan *p, size_t position)
 {
     return plan_recipe(a, p->setup.matrix, p->setup.grid, &p->setup.grid->items[position]);
 }
 
-/* The digests of the cell's `build` and `check` keys, and of all its inputs or NULL. */
+/* The digest of all the cell's inputs, or NULL. */
 static const char *reuse_inputs(arena *a, const plan *p, const family *f, size_t position)
 {
     /* What a build fetches is not known. */
@@ -303,6 +302,12 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
         request.packages = matrix_build_for(p->a, m, p->setup.grid, first).packages;
         request.python = tools->torch.kind ? version_cut(p->a, tools->torch.python, 2) : NULL;
     }
+    const char *python = grid_value(p->setup.grid, first, "python");
+    if (python && !tools->torch.kind && text_equal(m->build.recipe, "python")) {
+        text_list_add_all(p->a, &request.packages, "pip", "setuptools", NULL);
+        request.python = text_equal(python, "latest") ? NULL : python;
+        asked = true;
+    }
     for (size_t i = 0; tools->torch.kind && !request.within && i < COUNT_OF(for_torch); i++) {
         if (!text_list_has(&tools->cuda.libraries, for_torch[i])) {
             text_list_add_once(p->a, &request.packages, for_torch[i]);
@@ -379,7 +384,6 @@ task *plan_next(plan *p, task_kind kind)
     return plan_ready(p, kind) > 0 ? &ready->items[ready->started++]->task : NULL;
 }
 
-/* Settles what the probe refuses and readies the builds of the rest. */
 static void builds_finish(plan *p, const node *done, const task_answer *given)
 {
     family *f = done->owner;
@@ -417,8 +421,6 @@ void plan_finish(plan *p, task *done, const task_answer *given)
     }
 }
 
-/* A cell keeps its verdict while its inputs are unchanged. */
-
 const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
 {
     SCOPED_ARENA(scratch);
@@ -427,8 +429,3 @@ const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
         a,
         document_dump(scratch, document_own(scratch, record_to_json(&build, matrix_build_fields))));
 }
-
-/* Which of a family's cells need a build, and what its outcome decides. A build script may do
- * anything with its target, so no build stands for another. */
-
-/* What a family needs before it can be built. Families that need the same thing share its task. */

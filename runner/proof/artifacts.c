@@ -173,6 +173,12 @@ static const char *stamp_of(arena *a, const struct stat *info)
                        (long long)info->st_mtim.tv_sec, info->st_mtim.tv_nsec);
 }
 
+bool artifacts_unchanged(const json_t *before, const char *path, const struct stat *info)
+{
+    SCOPED_ARENA(a);
+    return text_equal(document_text(before, path), stamp_of(a, info));
+}
+
 static bool note_file(void *context, const char *relative, const struct stat *info)
 {
     search *s = context;
@@ -216,7 +222,7 @@ static bool consider_file(void *context, const char *relative, const struct stat
     }
     artifact file = {.patterns = patterns_naming(w, path, s->folder)};
     bool made = S_ISREG(info->st_mode) && !calls_is_configure_test(path) &&
-                !text_equal(document_text(s->before, path), stamp_of(a, info));
+                !artifacts_unchanged(s->before, path, info);
     file.prepared = s->with_prepared && !made && S_ISREG(info->st_mode) &&
                     fnmatch("*.@(a|so|so.*)", relative, FNM_EXTMATCH) == 0;
     /* A pattern may name a link, such as libfoo.so, as long as it stays in the workspace. */
@@ -247,6 +253,8 @@ artifact_list artifacts_find(const workspace *w, const json_t *before, const cha
     bool named = w->order->build.artifacts.count > 0;
     s.with_prepared = !named && prepare_compiled(w);
     folder_walk(workspace_outside(w, products), consider_file, &s);
+    s.folder = WORK_JIT;
+    folder_walk(workspace_outside(w, WORK_JIT), consider_file, &s);
     if (named && !text_equal(products, WORK_SOURCE)) {
         s.folder = WORK_SOURCE;
         folder_walk(workspace_outside(w, WORK_SOURCE), consider_file, &s);

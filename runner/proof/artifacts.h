@@ -2,6 +2,8 @@
 #ifndef CUSWEEP_PROOF_ARTIFACTS_H
 #define CUSWEEP_PROOF_ARTIFACTS_H
 
+#include <sys/stat.h>
+
 #include "binary/binary.h"
 #include "sandbox/workspace.h"
 
@@ -20,6 +22,9 @@ typedef struct {
 
 /* The files of the checkout before the build: each path in the workspace, with a stamp. */
 json_t *artifacts_survey(const workspace *w);
+
+/* Whether a regular file is as the survey found it. */
+bool artifacts_unchanged(const json_t *before, const char *path, const struct stat *info);
 
 /* The binaries that `build.artifacts` names, and those below `products` that are not as surveyed.
  * Where `build.prepare` compiled device code, the surveyed libraries come too. */

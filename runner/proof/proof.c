@@ -280,6 +280,26 @@ static result no_device_code(const code_trace *t)
     return result_from_cause(CAUSE_NO_DEVICE_CODE, what, remedy);
 }
 
+static const char *own_targets_remedy(arena *a, const char *flags)
+{
+    return text_format(a,
+                       "The project names its own targets (%s). Hand it the cell's through its own "
+                       "setting in build.args or build.env, as ${matrix.gencode} (sm_80), "
+                       "${matrix.gencode.number} (80), .dotted (8.0), .cmake (80-real) or .flags; "
+                       "or set build.force-targets: true to replace its flags.",
+                       flags);
+}
+
+result proof_other_targets(arena *a, const char *path, const text_list *held, const char *wanted,
+                           const char *flags)
+{
+    return result_from_cause(
+        CAUSE_WRONG_TARGET,
+        text_format(a, "%s is compiled for %s, not for %s", proof_shown_path(path),
+                    held->count > 0 ? text_list_join(a, held, ", ") : flags, wanted),
+        own_targets_remedy(a, flags));
+}
+
 static result wrong_target(const code_trace *t, const traced *code, const char *wanted)
 {
     arena *a = t->a;
@@ -293,11 +313,7 @@ static result wrong_target(const code_trace *t, const traced *code, const char *
     const char *remedy =
         code->kind == BINARY_MODULE && !flags ? "It is built as a module, which holds one kind of "
                                                 "code. PTX alone is a target such as compute_80."
-        : flags                               ? text_format(a,
-                                                            "The project names its own targets (%s). Hand it the cell's through "
-                                                                                          "its own setting, with ${matrix.gencode} in build.args or build.env, "
-                                                                                          "or set build.force-targets: true to replace its flags.",
-                                                            flags)
+        : flags                               ? own_targets_remedy(a, flags)
                 : "The cell's targets did not reach this compile. Have the project call nvcc by "
                   "that name or through $CUDA_HOME, not by an absolute path, and device-link for "
                   "the same targets.";

@@ -1,5 +1,7 @@
 #include "recipe/recipe.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/asset.h"
@@ -60,6 +62,35 @@ static bool plan_make(recipe_steps *out, const workspace *w, error *err)
     return true;
 }
 
+static bool plan_meson(recipe_steps *out, const workspace *w, error *err)
+{
+    arena *a = w->a;
+    const char *usual = path_join(a, workspace_outside(w, w->project), "build");
+    if (path_exists(path_join(a, usual, "meson-private")) && !folder_remove(usual, err)) {
+        return false;
+    }
+    text_list_add_all(a, &out->configure, "meson", "setup", "build", NULL);
+    text_list_extend(a, &out->configure, &w->order->build.args);
+    text_list_add_all(a, &out->build, "meson", "compile", "-C", "build",
+                      text_format(a, "-j%ld", w->order->jobs), NULL);
+    out->tests_apart = true;
+    return true;
+}
+
+static bool plan_autotools(recipe_steps *out, const workspace *w, error *err)
+{
+    (void)err;
+    out->configure = recipe_shell(
+        w->a, "if [ ! -e configure ] && [ -e autogen.sh ]; then NOCONFIGURE=1 bash autogen.sh; fi\n"
+              "[ -e configure ] || autoreconf -fi\n"
+              "chmod +x configure\n"
+              "./configure \"$@\"");
+    text_list_add(w->a, &out->configure, "sh");
+    text_list_extend(w->a, &out->configure, &w->order->build.args);
+    text_list_add(w->a, &out->build, "make");
+    return true;
+}
+
 static bool plan_command(recipe_steps *out, const workspace *w, error *err)
 {
     (void)err;
@@ -73,12 +104,26 @@ static bool plan_command(recipe_steps *out, const workspace *w, error *err)
     return true;
 }
 
+static bool write_helper(const workspace *w, const char *name, error *err)
+{
+    return workspace_write(w, name, asset_text(path_join(w->a, "runner/recipe", name)), err);
+}
+
 static bool add_script(text_list *words, const workspace *w, const char *name, error *err)
 {
-    const char *text = asset_text(path_join(w->a, "runner/recipe", name));
-    text_list_add_all(w->a, words, w->tools.torch.program, workspace_inside(w, name),
-                      workspace_inside(w, WORK_SITE), NULL);
-    return workspace_write(w, name, text, err);
+    text_list_add_all(w->a, words, w->tools.torch.kind ? w->tools.torch.program : "python3",
+                      workspace_inside(w, name), workspace_inside(w, WORK_SITE), NULL);
+    return write_helper(w, name, err);
+}
+
+static bool plan_python(recipe_steps *out, const workspace *w, error *err)
+{
+    bool written = add_script(&out->build, w, "python_install.py", err) &&
+                   add_script(&out->load, w, "python_load.py", err);
+    text_list_extend(w->a, &out->build, &w->order->build.args);
+    text_list_add_all(w->a, &out->load, w->tools.torch.kind ? "torch" : NULL, NULL);
+    out->products = WORK_SITE;
+    return written;
 }
 
 static bool plan_torch(recipe_steps *out, const workspace *w, error *err)
@@ -87,10 +132,6 @@ static bool plan_torch(recipe_steps *out, const workspace *w, error *err)
         return error_set(err, STATUS_USAGE,
                          "build.prepare made a torch project; set build.recipe to torch");
     }
-    bool written = add_script(&out->build, w, "torch_install.py", err) &&
-                   add_script(&out->load, w, "torch_load.py", err);
-    text_list_extend(w->a, &out->build, &w->order->build.args);
-    out->products = WORK_SITE;
     const char *setup = workspace_read(
         w->a, w->outside, path_join(w->a, workspace_outside(w, w->project), "setup.py"));
     if (setup && strstr(setup, "torch.cuda.is_available()")) {
@@ -98,7 +139,7 @@ static bool plan_torch(recipe_steps *out, const workspace *w, error *err)
                            "Answer for it in the sweep's checkout with this line under build: "
                            "`prepare: sed -i 's/torch.cuda.is_available()/True/' setup.py`";
     }
-    return written;
+    return plan_python(out, w, err);
 }
 
 static const recipe recipes[] = {
@@ -106,6 +147,10 @@ static const recipe recipes[] = {
     {"cmake", {"CMakeLists.txt"}, NULL, plan_cmake},
     {"make", {"Makefile", "makefile", "GNUmakefile"}, NULL, plan_make},
     {"torch", {"setup.py"}, NULL, plan_torch},
+    {"meson", {"meson.build"}, NULL, plan_meson},
+    {"autotools", {"configure.ac", "configure.in", "configure"}, NULL, plan_autotools},
+    {"python", {"pyproject.toml"}, "build-backend", plan_python},
+    {"python", {"setup.py"}, NULL, plan_python},
     {"command", {NULL}, NULL, plan_command},
 };
 
@@ -121,16 +166,23 @@ static bool fits(arena *a, const char *folder, const char *name, const char *wor
     return text && strstr(text, word);
 }
 
-const char *recipe_detect(arena *a, const char *folder)
+text_list recipe_candidates(arena *a, const char *folder)
 {
+    text_list fitting = {0};
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         for (const char *const *file = recipes[i].files; *file; file++) {
             if (fits(a, folder, *file, recipes[i].word)) {
-                return recipes[i].name;
+                text_list_add_once(a, &fitting, recipes[i].name);
             }
         }
     }
-    return NULL;
+    return fitting;
+}
+
+const char *recipe_detect(arena *a, const char *folder)
+{
+    text_list fitting = recipe_candidates(a, folder);
+    return fitting.count > 0 ? fitting.items[0] : NULL;
 }
 
 bool recipe_plan(recipe_steps *out, const workspace *w, error *err)
@@ -145,4 +197,36 @@ bool recipe_plan(recipe_steps *out, const workspace *w, error *err)
     }
     return error_set(err, STATUS_USAGE,
                      "no recipe fits the project's files; set build.recipe or build.command");
+}
+
+bool recipe_plan_fetch(text_list *out, const workspace *w, error *err)
+{
+    *out = recipe_shell(w->a, text_format(w->a, ". \"$0\"; %s", w->order->build.fetch));
+    text_list_add(w->a, out, workspace_inside(w, "fetch.sh"));
+    return write_helper(w, "fetch.sh", err) && write_helper(w, "fetch.cmake", err);
+}
+
+bool recipe_is_build_file(const char *path)
+{
+    static const char names[] =
+        "@(?(GNU)[Mm]akefile*|[Mm]ake.*|CMakeLists.txt|CMake*Presets.json|configure?(.ac|.in)|"
+        "SCons*|setup.cfg|meson.build|meson?(_)?(.)options*|build.rs|*.@(cmake|mk|mak|make|m4|sh|"
+        "bash|py|toml))";
+    return fnmatch(names, path_name(path), FNM_EXTMATCH) == 0;
+}
+
+bool recipe_is_source(const char *path)
+{
+    return fnmatch("*.@(cu|cuh|c|cc|cpp|cxx|h|hh|hpp|inl)", path, FNM_EXTMATCH) == 0;
+}
+
+const char *recipe_without_comments(arena *a, const char *text)
+{
+    char *copy = text_copy(a, text);
+    for (char *at = copy; (at = strchr(at, '#')); at++) {
+        if (at == copy || isspace((unsigned char)at[-1])) {
+            memset(at, ' ', strcspn(at, "\n"));
+        }
+    }
+    return copy;
 }

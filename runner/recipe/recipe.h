@@ -16,10 +16,23 @@ typedef struct {
 /* The recipe that fits the files in a project's folder, or NULL. */
 const char *recipe_detect(arena *a, const char *folder);
 
+/* All that fit, the likeliest first. */
+text_list recipe_candidates(arena *a, const char *folder);
+
 /* The steps of the order's recipe or, where it names none, of the one that fits. */
 bool recipe_plan(recipe_steps *out, const workspace *w, error *err);
 
 /* A shell command that stops at its first failing line. */
 text_list recipe_shell(arena *a, const char *script);
+
+/* The command of `build.fetch`. */
+bool recipe_plan_fetch(text_list *out, const workspace *w, error *err);
+
+/* By the name of a file: whether it may say how to build; whether it is C, C++ or CUDA. */
+bool recipe_is_build_file(const char *path);
+bool recipe_is_source(const char *path);
+
+/* A build file without what follows each # that starts a word. */
+const char *recipe_without_comments(arena *a, const char *text);
 
 #endif

@@ -16,6 +16,7 @@
 #include "base/file.h"
 #include "container/engine.h"
 #include "job/contained.h"
+#include "job/fetched.h"
 #include "repro/repro.h"
 #include "repro/steps.h"
 #include "sandbox/bubblewrap.h"
@@ -217,7 +218,8 @@ static bool run_contained(int *code, process_spec spec, const workspace *w, erro
 bool repro_shell(int *code, const repro_case *c, const char *folder, error *err)
 {
     SCOPED_ARENA(a);
-    workspace w = workspace_at(a, &c->order, folder);
+    build_order order = c->order;
+    workspace w = workspace_at(a, &order, folder);
     bool contained = w.tools.cuda.image;
     result why;
     if (!workspace_fill(&w, err)) {
@@ -229,6 +231,13 @@ bool repro_shell(int *code, const repro_case *c, const char *folder, error *err)
     }
     if (contained && !contained_furnish(&why, &w)) {
         return error_set(err, STATUS_NO_ANSWER, "%s", why.evidence);
+    }
+    /* Where the downloads are gone, the steps fetch them, which takes --no-sandbox. */
+    if (order.build.fetch && fetched_is_kept(&order)) {
+        if (!fetched_restore(&w, err) || !workspace_reclaim(&w, err)) {
+            return false;
+        }
+        order.build.fetch = NULL;
     }
     process_spec spec = describe_shell(&w);
     return add_build_command(&w, err) &&

@@ -86,10 +86,12 @@ const char *steps_text(const workspace *w, error *err)
     arena *a = w->a;
     const matrix_build *build = &w->order->build;
     const char *rest = build->recipe ? recipe_lines(w, build->recipe, err) : either_recipe(w, err);
-    if (!rest) {
+    text_list fetch = {0};
+    if (!rest || (build->fetch && !recipe_plan_fetch(&fetch, w, err))) {
         return NULL;
     }
     return text_format(
-        a, "%s\ncd %s\n%s%s", step_function, steps_quote(a, workspace_inside(w, w->project)),
+        a, "%s\ncd %s\n%s%s%s", step_function, steps_quote(a, workspace_inside(w, w->project)),
+        step_line(a, "fetch", fetch),
         build->prepare ? step_line(a, "prepare", recipe_shell(a, build->prepare)) : "", rest);
 }

@@ -59,7 +59,7 @@ static text_list texts_of(arena *a, const matrix_build *build)
 {
     text_list texts = {0};
     const char *const scripts[] = {build->prepare, build->command, build->check_load,
-                                   build->check_gpu};
+                                   build->check_gpu, build->fetch};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         text_list_add_all(a, &texts, scripts[i], NULL);
     }

@@ -57,15 +57,7 @@ static const char native_header[] =
 
 const char *workspace_cmake_targets(const workspace *w)
 {
-    target all = target_parse(w->a, w->order->target);
-    text_list names = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const target_part *part = &all.items[i];
-        text_list_add_once(w->a, &names,
-                           text_format(w->a, "%d%.1s-%s", part->number, &part->suffix,
-                                       part->ptx ? "virtual" : "real"));
-    }
-    return text_list_join(w->a, &names, ";");
+    return target_spelling(w->a, w->order->target, "cmake");
 }
 
 bool cmake_needs_family_script(const workspace *w)
@@ -102,6 +94,11 @@ static const char *const steering[][2] = {
     {"CXX", WORK_KIT "/bin/g++"},
     {"COMPILER_PATH", SHIM_ASSEMBLER},
     {"CUDAHOSTCXX", WORK_KIT "/bin/g++"},
+    {"OMPI_CC", WORK_KIT "/bin/gcc"},
+    {"OMPI_CXX", WORK_KIT "/bin/g++"},
+    {"MPICH_CC", WORK_KIT "/bin/gcc"},
+    {"MPICH_CXX", WORK_KIT "/bin/g++"},
+    {"TORCH_EXTENSIONS_DIR", WORK_JIT},
     {"NVCC", WORK_KIT "/bin/nvcc"},
     {"CUDACXX", WORK_KIT "/bin/nvcc"},
     {"CUDA_NVCC_EXECUTABLE", WORK_KIT "/bin/nvcc"},
@@ -148,6 +145,7 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
     text_list programs = {0};
     text_list libraries = {0};
     text_list prefixes = {0};
+    text_list descriptions = {0};
     text_list_add(a, &programs, workspace_inside(w, WORK_KIT "/bin"));
     if (w->tools.torch.kind) {
         text_list_add(a, &programs, path_parent(a, w->tools.torch.program));
@@ -156,6 +154,9 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
     if (w->tools.packages.kind) {
         text_list_add(a, &programs, path_join(a, w->tools.packages.root, "bin"));
         text_list_add(a, &prefixes, w->tools.packages.root);
+        text_list_add_all(a, &descriptions, path_join(a, w->tools.packages.root, "lib/pkgconfig"),
+                          path_join(a, w->tools.packages.root, "share/pkgconfig"), NULL);
+        set(a, env, "ACLOCAL_PATH", path_join(a, w->tools.packages.root, "share/aclocal"));
     }
     /* The load check does without gcc's own libstdc++, as a user's machine will. */
     text_list_add(a, &libraries, workspace_inside(w, loading ? WORK_STUBS : WORK_RUNTIME));
@@ -168,6 +169,7 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
         set_search(a, env, *name,
                    text_equal(*name, "LD_LIBRARY_PATH")     ? libraries
                    : text_equal(*name, "CMAKE_PREFIX_PATH") ? prefixes
+                   : text_equal(*name, "PKG_CONFIG_PATH")   ? descriptions
                                                             : (text_list){0});
     }
 }
@@ -192,12 +194,12 @@ static void add_torch(const workspace *w, text_list *env)
     set(a, env, "TORCH_CUDA_ARCH_LIST", torch_arch_list(a, w->order->target));
     set(a, env, "MAX_JOBS", text_format(a, "%ld", w->order->jobs));
     text_list_add_all(a, env, "FORCE_CUDA=1", "TORCH_NO_COMPILER_WRAPPER=1", NULL);
-    if (!w->tools.torch.kind) {
+    if (!w->tools.torch.kind && !text_equal(w->order->build.recipe, "python")) {
         return;
     }
     text_list modules = {0};
     text_list_add(a, &modules, workspace_inside(w, WORK_SITE));
-    if (w->tools.packages.kind) {
+    if (w->tools.packages.kind && w->tools.torch.kind) {
         text_list_add(a, &modules,
                       text_format(a, "%s/lib/python%s/site-packages", w->tools.packages.root,
                                   version_cut(a, w->tools.torch.python, 2)));

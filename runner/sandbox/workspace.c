@@ -26,6 +26,9 @@ const field build_order_fields[] = {
     FIELD(build_order, slots.count, LONG),
     FIELD(build_order, slots.weight, LONG),
     FIELD(build_order, state, TEXT),
+    FIELD(build_order, trial.on, FLAG),
+    FIELD(build_order, trial.hasty, FLAG),
+    FIELD(build_order, trial.seconds, DOUBLE),
     FIELD_STRUCT(build_order, source, RECORD, source_fields),
     FIELD_STRUCT(build_order, build, RECORD, matrix_build_fields),
     FIELD_STRUCT(build_order, tools, RECORD, toolset_fields),
@@ -140,10 +143,10 @@ bool workspace_reclaim(const workspace *w, error *err)
         const char *name;
         mode_t type;
         bool needed; /* the build cannot go on without what it held */
-    } parts[] = {{WORK_SOURCE, S_IFDIR, true},    {WORK_CALLS, S_IFREG, true},
-                 {WORK_SITE, S_IFDIR, false},     {WORK_CACHE, S_IFDIR, false},
-                 {WORK_HOME, S_IFDIR, false},     {WORK_TMP, S_IFDIR, false},
-                 {WORK_CACHE_LOG, S_IFREG, false}};
+    } parts[] = {{WORK_SOURCE, S_IFDIR, true}, {WORK_CALLS, S_IFREG, true},
+                 {WORK_SITE, S_IFDIR, false},  {WORK_JIT, S_IFDIR, false},
+                 {WORK_CACHE, S_IFDIR, false}, {WORK_HOME, S_IFDIR, false},
+                 {WORK_TMP, S_IFDIR, false},   {WORK_CACHE_LOG, S_IFREG, false}};
     const char *lost = is_sound(w->outside, S_IFDIR) ? NULL : "its folder";
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *path = workspace_outside(w, parts[i].name);

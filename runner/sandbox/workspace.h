@@ -11,6 +11,7 @@
 #define WORK_PACKAGES "packages" /* the libraries of `build.packages` */
 #define WORK_STUBS "stubs"       /* a stand-in for the driver's library */
 #define WORK_SITE "site"         /* where Python packages are installed */
+#define WORK_JIT "jit"           /* where torch builds the extensions that a script loads */
 #define WORK_CACHE "cache"       /* in a sandbox, the compiler cache */
 #define WORK_CACHE_LOG "ccache.log"
 #define WORK_CACHE_PREFIX "run-compiler"
@@ -38,6 +39,7 @@ typedef struct {
     const char *sandbox; /* the path of bubblewrap, or NULL to do without */
     long jobs;           /* how many compilers it may start at once; they then wait for slots */
     slots slots;
+    trial_order trial;
     const char
         *cache; /* the folder of the compiler cache, or NULL. It needs the sandbox's paths. */
 } build_order;

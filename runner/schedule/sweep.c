@@ -169,6 +169,7 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .log = out->log,
         .state = s->state,
         .sandbox = s->sandbox,
+        .trial = s->trial,
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
         .slots = {layout_work(a, s->state, "slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},

@@ -30,6 +30,7 @@ typedef struct {
     bool rebuild;      /* likewise, but its verdicts do not overrule others */
     bool retry_failed; /* only passes are reused */
     bool fail_fast;    /* end at the first required cell that does not pass */
+    trial_order trial;
     executor executor;
     const sweep_watcher *watcher; /* or NULL */
 } sweep;

@@ -138,22 +138,55 @@ static call call_from_json(arena *a, const json_t *object)
     return made;
 }
 
+static void add_lines(call_list *calls, arena *a, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    text_list lines = text_split(scratch, text, "\n");
+    const char *step = calls->count > 0 ? calls->items[calls->count - 1].step : NULL;
+    EACH(line, &lines) {
+        SCOPED_ARENA(one_line);
+        call made = call_from_json(a, document_parse(one_line, *line));
+        step = text_equal(made.kind, CALL_STEP) ? made.detail : step;
+        made.step = step;
+        LIST_ADD(a, calls, made);
+    }
+}
+
 call_list calls_read(arena *a, const char *path)
 {
     SCOPED_ARENA(scratch);
     error none_yet;
     const char *text = file_read(scratch, NULL, path, &none_yet);
-    text_list lines = text_split(scratch, text ? text : "", "\n");
     call_list calls = {0};
-    const char *step = NULL;
-    for (size_t i = 0; i < lines.count; i++) {
-        SCOPED_ARENA(one_line);
-        call made = call_from_json(a, document_parse(one_line, lines.items[i]));
-        step = text_equal(made.kind, CALL_STEP) ? made.detail : step;
-        made.step = step;
-        LIST_ADD(a, &calls, made);
-    }
+    add_lines(&calls, a, text ? text : "");
     return calls;
+}
+
+void calls_read_on(call_list *calls, size_t *offset, arena *a, const char *path)
+{
+    enum {
+        MOST_AT_ONCE = 16 << 20,
+        MOST_IN_ALL = 256 << 20
+    };
+    int from = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (from < 0) {
+        return;
+    }
+    struct stat info;
+    if (fstat(from, &info) == 0 && S_ISREG(info.st_mode) && (size_t)info.st_size > *offset &&
+        *offset < MOST_IN_ALL) {
+        SCOPED_ARENA(scratch);
+        size_t size = (size_t)info.st_size - *offset < MOST_AT_ONCE ? (size_t)info.st_size - *offset
+                                                                    : MOST_AT_ONCE;
+        char *text = arena_alloc(scratch, size + 1, 1);
+        char *end = pread(from, text, size, (off_t)*offset) > 0 ? strrchr(text, '\n') : NULL;
+        if (end) {
+            *end = '\0';
+            *offset += (size_t)(end - text) + 1;
+            add_lines(calls, a, text);
+        }
+    }
+    close(from);
 }
 
 const call *calls_find(const call_list *calls, const char *kind, const char *step)

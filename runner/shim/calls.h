@@ -59,6 +59,9 @@ bool calls_append_lines(const char *path, const char *lines, error *err);
 
 call_list calls_read(arena *a, const char *path);
 
+/* Adds the whole lines after `*offset`, and moves that on. The build may be running. */
+void calls_read_on(call_list *calls, size_t *offset, arena *a, const char *path);
+
 /* The first call of a kind, in any step where `step` is NULL; or NULL. */
 const call *calls_find(const call_list *calls, const char *kind, const char *step);
 

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "model/target.h"
-#include "toolchain/probe.h"
 
 /* Reads a gcc command line. Nothing is run. */
 
@@ -455,6 +454,5 @@ static bool takes_one(const nvcc_line *line)
 
 text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const char *target_id)
 {
-    return takes_one(line) ? single_target_flag(a, line, target_id)
-                           : probe_target_flags(a, target_id);
+    return takes_one(line) ? single_target_flag(a, line, target_id) : target_flags(a, target_id);
 }

@@ -115,6 +115,22 @@ static void record_unit(shim *s, const gcc_line *line)
     }
 }
 
+/* A Makefile looks for a library's headers where a distribution puts them. */
+static void add_packaged_folders(text_list *words, const shim *s)
+{
+    const char *root = s->setup.tools.packages.root;
+    EACH(word, &s->words) {
+        const char *folder = text_starts(*word, "-I") ? *word + strlen("-I") : *word;
+        const char *below = path_below(folder, "/usr/include");
+        below = below ? below : path_below(folder, "/usr/local/include");
+        const char *packaged =
+            below && *below ? text_format(s->a, "%s/include/%s", root, below) : NULL;
+        if (packaged && !path_exists(folder) && path_is_folder(packaged)) {
+            text_list_add_all(s->a, words, "-isystem", packaged, NULL);
+        }
+    }
+}
+
 static text_list steer(const shim *s, const gcc_line *line)
 {
     arena *a = s->a;
@@ -128,6 +144,7 @@ static text_list steer(const shim *s, const gcc_line *line)
     text_list_extend(a, &words, &s->words);
     if (packages->kind) {
         text_list_add_all(a, &words, "-isystem", path_join(a, packages->root, "include"), NULL);
+        add_packaged_folders(&words, s);
     }
     if (packages->include) {
         text_list_add_all(a, &words, "-isystem", packages->include, NULL);

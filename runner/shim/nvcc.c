@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "model/target.h"
 #include "sandbox/environment.h"
 #include "shim/cache.h"
-#include "toolchain/probe.h"
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */
 #define INSIDE "CUSWEEP_INSIDE_NVCC"
@@ -85,7 +85,7 @@ static const char *choose_host(shim *s, const nvcc_line *line, bool *stranger)
 static bool names_only_our_targets(const shim *s, const nvcc_line *line)
 {
     arena *a = s->a;
-    text_list flags = probe_target_flags(a, s->setup.target);
+    text_list flags = target_flags(a, s->setup.target);
     text_list ours = text_split(a, text_list_join(a, &flags, " "), " =,");
     text_list theirs = text_split(a, text_list_join(a, &line->targets, " "), " =,[]\"");
     for (size_t i = 0; i < theirs.count; i++) {

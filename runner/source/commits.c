@@ -188,3 +188,45 @@ bool lineage_is_tip(const source *pinned, const char *url, const char *ref)
     return repo && ref_resolve(&tip, repo, ref ? ref : "HEAD", "", &ignored) &&
            git_oid_streq(&tip, pinned->commit) == 0;
 }
+
+static bool removes(const commit_graph *h, git_commit *child, git_commit *parent,
+                    const char *ending)
+{
+    SCOPED(tree, now);
+    SCOPED(tree, then);
+    git_diff *changes = NULL;
+    bool found = false;
+    if (git_commit_tree(&now, child) == 0 && git_commit_tree(&then, parent) == 0 &&
+        git_diff_tree_to_tree(&changes, h->repo, then, now, NULL) == 0) {
+        for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
+            const git_diff_delta *delta = git_diff_get_delta(changes, i);
+            found |= delta->status == GIT_DELTA_DELETED &&
+                     (text_equal(delta->old_file.path, ending + 1) ||
+                      text_ends(delta->old_file.path, ending));
+        }
+    }
+    git_diff_free(changes);
+    return found;
+}
+
+bool commits_removed(const commit_graph *h, const char *commit, const char *ending)
+{
+    enum {
+        MOST_COMMITS = 1000
+    };
+    const char *wanted = text_format(h->a, "/%s", ending);
+    git_oid id;
+    for (int i = id_parse(&id, commit) ? 0 : MOST_COMMITS; i < MOST_COMMITS; i++) {
+        SCOPED(commit, child);
+        SCOPED(commit, parent);
+        if (git_commit_lookup(&child, h->repo, &id) != 0 ||
+            git_commit_parent(&parent, child, 0) != 0) {
+            break;
+        }
+        if (removes(h, child, parent, wanted)) {
+            return true;
+        }
+        id = *git_commit_id(parent);
+    }
+    return false;
+}

@@ -47,4 +47,7 @@ const char *commits_base(const commit_graph *h, const char *one, const char *oth
  * where there is a choice. Empty when there is none. */
 text_list commits_line(const commit_graph *h, const char *from, const char *to);
 
+/* Whether one of the last thousand commits up to this one removed a file whose path ends so. */
+bool commits_removed(const commit_graph *h, const char *commit, const char *ending);
+
 #endif

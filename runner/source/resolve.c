@@ -72,7 +72,11 @@ static bool resolve_repository(source *out, resolver *r, const mirror_origin *fr
         return false;
     }
     if (from->local && is_at_head(r, from->local)) {
-        warn(r, local_changes(r->a, from->local, &r->skipped));
+        text_list unbuilt = {0};
+        text_list_extend(r->a, &unbuilt, &r->skipped);
+        text_list_add_all(r->a, &unbuilt,
+                          r->request->matrix ? path_real(r->a, r->request->matrix) : NULL, NULL);
+        warn(r, local_changes(r->a, from->local, &unbuilt));
     }
     return true;
 }

@@ -16,6 +16,9 @@ typedef struct {
     bool progress;       /* standard error is a terminal that may show the transfer */
     const char *token;   /* TOKEN or USER:TOKEN, for the source's own host; or NULL */
     text_list skip_submodules; /* paths or shell patterns, from the top */
+    const char *matrix; /* the file that names the source, which need not be committed; or NULL */
+    text_list *unreachable; /* gets the submodules that cannot be had, which are then left empty; or
+                               NULL */
 } source_request;
 
 /* Fetches what is new and pins the source, nested submodules too. Never writes to the original.

@@ -158,6 +158,18 @@ static bool is_skipped(const resolver *r, const char *path)
     return false;
 }
 
+/* `parts` is how many there were before this one. */
+static bool do_without(resolver *r, const char *path, size_t parts)
+{
+    if (!r->request->unreachable || source_was_stopped(r->err)) {
+        return in_submodule(r, path);
+    }
+    r->parts.count = parts;
+    text_list_add(r->a, &r->left_empty, path);
+    text_list_add(r->a, r->request->unreachable, path);
+    return true;
+}
+
 static bool nest_submodule(resolver *r, const part *parent, const mirror_origin *above,
                            const module *m, const git_oid *commit)
 {
@@ -179,9 +191,10 @@ static bool nest_submodule(resolver *r, const part *parent, const mirror_origin 
                                   m->url ? "says update = none" : "gives no URL for it"));
         return true;
     } else if (!find_by_url(&from, scratch, above, m, r->err)) {
-        return in_submodule(r, p.path);
+        return do_without(r, p.path, r->parts.count);
     }
-    return nest_commit(r, p, &from, id_text(scratch, commit)) || in_submodule(r, p.path);
+    size_t parts = r->parts.count;
+    return nest_commit(r, p, &from, id_text(scratch, commit)) || do_without(r, p.path, parts);
 }
 
 static bool check_depth(const resolver *r, const mirror_origin *from)

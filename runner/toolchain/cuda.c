@@ -39,7 +39,7 @@ const cuda_library *libraries_mentioned(const char *text)
                            : text_starts(word, "CUDA_") ? word + strlen("CUDA_")
                                                         : NULL;
         for (size_t j = 0; name && j < COUNT_OF(libraries); j++) {
-            if (text_starts(name, libraries[j].stem)) {
+            if (strncasecmp(name, libraries[j].stem, strlen(libraries[j].stem)) == 0) {
                 return &libraries[j];
             }
         }

@@ -54,21 +54,6 @@ static refusal read_failure(arena *a, const char *output)
                      .evidence = "nvcc failed without a word"};
 }
 
-text_list probe_target_flags(arena *a, const char *target_id)
-{
-    text_list flags = {0};
-    target parts = target_parse(a, target_id);
-    for (size_t j = 0; j < parts.count; j++) {
-        target_part ptx = parts.items[j];
-        ptx.ptx = true;
-        ptx.number -= ptx.number == 21; /* the one target with no PTX of its own */
-        text_list_add_once(a, &flags,
-                           text_format(a, "-gencode=arch=%s,code=%s", target_part_id(a, ptx),
-                                       target_part_id(a, parts.items[j])));
-    }
-    return flags;
-}
-
 /* Builds the empty kernel into a program or, with `dry`, only has nvcc check the request. */
 static refusal try_kernel(const prober *p, const char *target_id, bool dry)
 {
@@ -84,7 +69,7 @@ static refusal try_kernel(const prober *p, const char *target_id, bool dry)
         text_list_add_all(a, &spec.argv, "-Xcompiler", gcc->flags.items[i], NULL);
     }
     text_list_add_all(a, &spec.argv, gcc->specs ? "-Xcompiler=-specs=gcc.specs" : NULL, NULL);
-    text_list flags = probe_target_flags(a, target_id);
+    text_list flags = target_flags(a, target_id);
     text_list_extend(a, &spec.argv, &flags);
     text_list_add_all(a, &spec.argv, dry ? "--dryrun" : NULL, NULL);
 

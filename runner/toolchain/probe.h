@@ -10,7 +10,4 @@
 refusal_list probe_toolchain(arena *a, const toolset *tools, const text_list *targets,
                              const char *scratch_folder);
 
-/* The nvcc flags for a normalised target. */
-text_list probe_target_flags(arena *a, const char *target_id);
-
 #endif

@@ -10,7 +10,10 @@
 #   file          the error's file must match
 #   before        the text just before must match; its groups stand in when the main pattern has none
 #   near, unless  must match within 1,500 bytes; must not match within 300
-#   gcc-below     the gcc must be known, and older than this
+#   gcc-below, cuda-below
+#                 the gcc or CUDA must be known, and older than this
+#   lacks         what was not found, filled in as the advice is: header, library, package, module or
+#                 program, and its name with any bound on its version
 #   weight, role  as rules.h lists them; by default a firm fault
 #   advice        {1} to {3} are the groups, and {gcc}, {cuda} and {torch} the versions; a part in
 #                 [[ ]] is left out when one is unknown
@@ -230,14 +233,21 @@
     1 error detected in the compilation of "a.cu".
     b.cu(1): error: texture is not a template
 
-- name: failure-report
+- name: cmake-report
   role: report
   text: |
     (?-i)CMake Error(?: at | in |:)
+  advice: >-
+    CMake stopped with this message. If it is the project's own, it may name an option to set or
+    something to install.
+  example: 'CMake Error at CMakeLists.txt:7 (message):'
+
+- name: failure-report
+  role: report
+  text: |
     (?-i)Traceback \(most recent call last\)
     (?-i)FAILED: (?!\S*cmTC_|0\b)
   example:
-    - 'CMake Error at CMakeLists.txt:7 (message):'
     - 'FAILED: obj/tile.o'
 
 # make words its errors in the user's language, and its three stars stay.

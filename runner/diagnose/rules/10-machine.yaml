@@ -295,11 +295,16 @@
     Couldn't connect to server
     (?-i)CondaHTTPError: HTTP 000
     urlopen error (?:timed out|\[Errno (?:110|111|113)\])
+    Remote end closed connection without response
+    Failed to clone repository: '
+    Each download failed!
+    Failed to connect to \S+ (?:after|:)
+    wrap-based subproject downloading is disabled
   unless: |
     Retrying \(Retry
   advice: &network >-
     The build tried to download something and could not reach the network. Fetch it beforehand,
-    check the proxy, or in a sweep set build.network to true.
+    check the proxy, or in a sweep download it in build.fetch, or set build.network to true.
   example: "fatal: unable to access 'https://example.org/cutlass.git/': Could not resolve host: example.org"
 
 # pip retries, and may then succeed from its cache or another index.
@@ -408,10 +413,11 @@
     : No such file or directory
   before: |
     (?:^|(?<!--)[ '])(?:(?!/cusweep/(?:src|build)/)/[\w./+-]*/bin/)?'?
-      (cmake|ninja|g?make|python[\d.]*|pip3?|git|(?:[\w-]+-)?(?:gcc|g\+\+|c\+\+|cc)(?:-[\d.]+)?
+      (cmake|ninja|g?make|python[\d.]*|pip3?|git|mpi(?:cc|cxx|c\+\+)|aclocal|autoconf|automake|libtoolize|protoc|swig|xxd|(?:[\w-]+-)?(?:gcc|g\+\+|c\+\+|cc)(?:-[\d.]+)?
       |clang(?:\+\+)?|ld|ar|as|which|patch|pkg-config|autoreconf|meson|bazel|curl|wget|cargo|ccache)'?
   unless: |
     fatal error: \w+: No such
+  lacks: program {1}
   advice: &tool Install {1}, or put it on PATH; in a sweep, build.packages can add it.
   example:
     - '/bin/sh: 1: cmake: not found'
@@ -435,11 +441,54 @@
     Could NOT find (Git|PythonInterp) \(missing: \w+_EXECUTABLE
     No module named '?(pip|setuptools|wheel)\b(?!\.)
     Command '\['which', '([\w+-]+)'\]' returned non-zero
+    Could NOT find (PkgConfig) \(missing
+    ERROR: Program '([\w.+-]+)' not found
+    ERROR: Dependency lookup for \S+ with method '(pkg-?config)' failed: Pkg-config (?:binary )?for
+    Can't exec '(aclocal|automake|libtoolize|autopoint)'
+    Error checking compiler version for (?:(cl)\b|\{compiler\}(?=.{0,80}\[WinError 2))
+  lacks: program {1}
   advice: *tool
   example:
     - "FileNotFoundError: [Errno 2] No such file or directory: 'ninja'"
     - "gcc: fatal error: cannot execute 'cc1plus': execvp: No such file or directory"
     - "nvcc fatal   : Cannot find compiler 'cl.exe' in PATH"
+
+- name: cmake-too-old
+  cause: tool-missing
+  text: |
+    CMake (\d[\d.]*\d) or higher is required
+  lacks: program cmake>={1}
+  advice: This CMake is too old. Put CMake {1} or later first on PATH; conda-forge and pip have it.
+  example: 'CMake 3.26 or higher is required.  You are running version 3.16.3'
+
+- name: cmake-too-new
+  cause: tool-missing
+  text: |
+    Compatibility with CMake < [\d.]+ has been removed
+  lacks: program cmake<4
+  advice: >-
+    CMake 4 refuses a project that asks for a version before 3.5. Use CMake 3, or pass
+    -DCMAKE_POLICY_VERSION_MINIMUM=3.5.
+  example: 'Compatibility with CMake < 3.5 has been removed from CMake.'
+
+- name: meson-too-old
+  cause: tool-missing
+  text: |
+    Meson version is [\d.]+ but project requires >= ?([\d.]+)
+  lacks: program meson>={1}
+  advice: This Meson is too old. Put Meson {1} or later first on PATH.
+  example: 'meson.build:1:0: ERROR: Meson version is 1.0.1 but project requires >= 1.3'
+
+- name: cached-program-gone
+  cause: tool-missing
+  text: |
+    Running '[^']*?([\w-]+)' '--version' failed with: no such file
+  advice: >-
+    CMake's cache names a {1} that is gone, as happens when pip has removed its build environment.
+    Delete the build folder and build again.
+  example: |
+    CMake Error at CMakeLists.txt:2 (project):
+      Running '/tmp/env/bin/ninja' '--version' failed with: no such file or directory
 
 - name: build-tool-required
   cause: tool-missing
@@ -453,11 +502,26 @@
     No such file or directory nvcc fatal ?: Failed to preprocess host compiler
     Unable to find vcvarsall\.bat
     Command '\['where', 'cl'\]' returned
-    CMake [\d.]+ or higher is required
-    'cmake' is not recognized as an internal
+    'cmake' ?(?:is not recognized as an internal|은\(는\) 내부|不是内部|n'est pas reconnu|は、内部)
     'nmake' is not recognized as an internal
     'ninja' is not recognized as an internal
   advice: >-
     The build needs the program that this line names. Install it and put it on PATH; in a sweep,
     build.packages can add it.
   example: 'RuntimeError: Ninja is required to load C++ extensions'
+
+# Any other program, where its shell's word is the last before the build stops.
+- name: other-program-not-found
+  cause: tool-missing
+  weight: tentative
+  text: |
+    : not found\s(?=g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\z)
+    : command not found\s(?=g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\z)
+    : No such file or directory\s(?=g?make(?:\[\d+\])?: \*\*\* \[[^\]]+\] Error 127)
+  before: |
+    (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe)((?-i)[a-z][a-z0-9+-]{2,30})
+  lacks: program {1}
+  advice: *tool
+  example: |
+    make: bison: No such file or directory
+    make: *** [Makefile:2: parse.c] Error 127

@@ -4,12 +4,44 @@
   cause: cxx-standard
   text: |
     Value '((?:c|gnu)\+\+\w+)' is not defined for option 'std'
-    requires the language dialect '(CUDA\d\d)'
     compiler feature '(cuda_std_\d\d)' is not known
   advice: >-
     nvcc[[ {cuda}]] does not know {1}. C++14 needs CUDA 9, C++17 CUDA 11 and C++20 CUDA 12. Lower
     the standard of the CUDA sources (CMAKE_CUDA_STANDARD), or use a newer CUDA.
   example: "nvcc fatal   : Value 'c++20' is not defined for option 'std'"
+
+- name: standard-unknown-to-old-nvcc
+  cause: cxx-standard
+  cuda-below: 11
+  text: |
+    requires the language dialect '(CUDA(?:17|2\d))'
+  advice: &dialect >-
+    nvcc {cuda} does not know {1}. C++17 needs CUDA 11 and C++20 CUDA 12. Lower the standard of the
+    CUDA sources (CMAKE_CUDA_STANDARD), or use a newer CUDA.
+  example: |
+    -- The CUDA compiler identification is NVIDIA 10.1.243
+    Target "tiles" requires the language dialect "CUDA17" , but CMake does not know
+
+- name: standard-unknown-to-cuda-11
+  cause: cxx-standard
+  cuda-below: 12
+  text: |
+    requires the language dialect '(CUDA2\d)'
+  advice: *dialect
+  example: |
+    -- The CUDA compiler identification is NVIDIA 11.8.89
+    Target "tiles" requires the language dialect "CUDA20" , but CMake does not know
+
+- name: standard-unknown-to-cmake
+  cause: tool-missing
+  text: |
+    requires the language dialect 'CUDA(\d\d)'
+    specified unknown feature 'cuda_std_(\d\d)'
+  lacks: program cmake
+  advice: >-
+    This CMake is too old to ask nvcc for C++{1}. Use a newer CMake: C++17 takes 3.18 and CUDA 11, and
+    C++20 takes 3.25.2 and CUDA 12.
+  example: 'target_compile_features specified unknown feature "cuda_std_14" for target "tiles".'
 
 - name: standard-given-twice
   cause: cxx-standard

@@ -5,6 +5,7 @@
   error: |
     (?=.{0,120}?(?:No such file|file not found|没有那个文件|nicht gefunden)|cannot open)
       (?:cannot open \w+ file:? )?'?(?:Python|pyconfig)\.h\b
+  lacks: header Python.h
   advice: Install the headers of the Python that runs the build (python3-dev or python3-devel).
   example: 'glue.cpp:1:10: fatal error: Python.h: No such file or directory'
 
@@ -13,6 +14,7 @@
   error: |
     (?=.{0,120}?(?:No such file|file not found|没有那个文件|nicht gefunden)|cannot open)
       (?:cannot open \w+ file:? )?'?((?:cublas|cusparse|cusolver|curand|cufft|cudnn|nccl|nvrtc|npp|nvjpeg)\w*\.h)\b
+  lacks: header {1}
   advice: >-
     {1} belongs to a library that is installed apart from nvcc. Add its development package for
     CUDA[[ {cuda}]], such as libcusparse-dev or cuda-libraries-dev; in a sweep, under build.packages.
@@ -42,6 +44,7 @@
   before: |
     (?:\d|\)|<command-line>) ?: (?:(?:fatal|catastrophic|schwerwiegender) |致命)?
     (?<!: )fatal\s
+  lacks: header {1}
   advice: >-
     {1} is not on the include path. Install the package that has it, check out the project's
     submodules, or add its folder with -I.

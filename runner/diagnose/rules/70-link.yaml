@@ -1,5 +1,14 @@
 # Linking and loading.
 
+- name: c-library-too-old
+  cause: abi-mismatch
+  text: |
+    version '?(GLIBC_[\d.]+)'? not found
+  advice: >-
+    The binary needs {1}: it was built on a system with a newer C library, and glibc cannot be swapped.
+    Build it from source on this machine, take a wheel for an older manylinux, or use a newer system.
+  example: "ImportError: /lib/libc.so.6: version `GLIBC_2.32' not found (required by ops.so)"
+
 - name: runtime-library-too-old
   cause: abi-mismatch
   text: |
@@ -52,7 +61,8 @@
     undefined symbol:? _Z[A-Z]{1,5}(?:3c10|2at|5torch|6caffe2|8pybind11|4c10d|10tensorflow)
     undefined symbol:? (?-i:TH[PC]\w+)
     Symbol not found: _+Z[A-Z]{1,5}(?:3c10|2at|5torch)
-    DLL load failed[^:]{0,80}: The specified procedure could not be found
+    DLL load failed[^:]{0,80}: (?:The specified procedure could not be found|找不到指定的程序|Die angegebene Prozedur|La procédure spécifiée
+      |Не найдена указанная процедура|지정된 프로시저|指定されたプロシージャ)
   advice: >-
     The extension was built against another torch than the installed one[[ ({torch})]]. Remove its
     build folder and rebuild it (pip install --no-build-isolation --no-cache-dir), or install the
@@ -100,53 +110,21 @@
 - name: library-not-loaded
   cause: library-not-found
   text: |
-    DLL load failed[^:]{0,80}: The specified module could not be found
+    DLL load failed[^:]{0,80}: (?:The specified module could not be found|找不到指定的模[块組]|Das angegebene Modul|Le module spécifié
+      |Не найден указанный модуль|지정된 모듈|指定されたモジュール)
     Library not loaded: \S
     Error loading '[^']+\.dll' or one of its dependencies
   advice: A library that the module needs is not on the search path. Install it, or add its folder.
   example: 'ImportError: DLL load failed while importing ops: The specified module could not be found.'
 
-- name: cmake-finds-no-package
-  cause: library-not-found
-  text: |
-    Could NOT find (?!Git\b|PythonInterp)(\w+)(?: \(missing|: Found unsuitable)
-    Could not find a package configuration file provided by '([^']+)'
-    variables are used in this project, but they are set to NOTFOUND
-  before: |
-    CMake Error(?:(?!CMake Warning|-- ).)*
-  advice: >-
-    CMake did not find a library that the project requires[[: {1}]]. Install its development
-    package, or add its prefix to CMAKE_PREFIX_PATH; in a sweep, build.packages can add it.
-  example: |
-    CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
-      Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)
-
-- name: cmake-finds-no-target
-  cause: library-not-found
-  text: |
-    links to:? (?:target )?'?(\w+::\w+)'? but the target was not found
-  advice: >-
-    The project links to {1}, which no package has defined. Install that library's development
-    package, and see that find_package is called for it.
-  example: 'Target "tiles" links to target "CUDA::cufft" but the target was not found.'
-
-- name: python-package-missing
-  cause: library-not-found
-  weight: tentative
-  text: |
-    ModuleNotFoundError: No module named '(torch|numpy|pybind11|Cython|packaging)'
-  advice: >-
-    The build imports {1}, which its Python does not have. Install it; if it is installed, pass
-    --no-build-isolation so that pip lets the build see it.
-  example: "ModuleNotFoundError: No module named 'torch'"
-
 - name: link-library-missing
   cause: link-error
   text: |
-    cannot find (-l[\w:.+-]*\w)
-    unable to find library (-l[\w.+-]+)
-    library not found for (-l[\w.+-]+)
+    cannot find (-l([\w:.+-]*\w))
+    unable to find library (-l([\w.+-]+))
+    library not found for (-l([\w.+-]+))
     error LNK1(?:181|104): cannot open (?:input )?file '([^']+\.lib)'
+  lacks: library {2}
   advice: >-
     The linker cannot find {1}. Install it, or add its folder with -L. Without a driver, libcuda
     is in the toolkit's lib64/stubs; conda's toolkit has lib, not lib64.
@@ -192,6 +170,19 @@
     relocation R_\w+ out of range
   advice: The binary outgrew 2 GB. Build for fewer targets, or pass -Xfatbin -compress-all.
   example: "a.o: relocation truncated to fit: R_X86_64_PC32 against `.bss'"
+
+- name: kernel-template-undefined
+  cause: link-error
+  text: |
+    undefined reference to '(void [^']+<[^']+)'
+  near: static-global-template-stub
+  advice: >-
+    Since CUDA 13, a __global__ function template must be defined in the file that launches it, and
+    {1} is not. Define it in a header, compile with -rdc=true, or pass
+    -static-global-template-stub=false and -device-entity-has-hidden-visibility=false.
+  example: |
+    nvcc -static-global-template-stub=true -c step.cu
+    step.cu:31: undefined reference to `void relax<float>(float*)'
 
 - name: symbol-undefined
   cause: link-error

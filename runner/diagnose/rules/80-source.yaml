@@ -108,6 +108,8 @@
     ninja: error: '([^']+\.(?:c|cc|cpp|cu))', needed by
     Cannot find source file: (\S+)
     can't open file '([^']+\.py)'
+    FileNotFoundError: \[Errno 2\] No such file or directory: '((?!/)[\w./-]+\.(?:py|txt|md|h|cu|cpp))'
+    add_subdirectory given source '([^']+)' which is not an existing
     error: (\S+\.(?:c|cc|cpp|cu)): No such file
     does not (?:appear to )?contain (?:a )?(CMakeLists\.txt)
   advice: &absent-file >-
@@ -138,6 +140,25 @@
     The compiler does not know the option {1}. It may be meant for another compiler or version;
     nvcc passes an option to the host compiler only after -Xcompiler.
   example: "nvcc fatal   : Unknown option '-fopenmp'"
+
+- name: stray-argument
+  cause: source-error
+  text: |
+    nvcc fatal ?: A single input file is required for a non-link phase
+    nvcc fatal ?: Don't know what to do with '
+  advice: >-
+    nvcc takes a word on its command line for an input file. Look at the command for a flag that lost its
+    dash, a list or a path that was split at a space, or a library that needs -Xlinker before it.
+  example: 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
+
+- name: build-folder-moved
+  cause: source-error
+  text: |
+    CMakeCache\.txt directory .{1,400}? is different than the directory
+    does not match the source '[^']+' used to generate cache
+    Does not match the generator used previously
+  advice: The build folder holds CMake's cache from another place or generator. Delete the build folder, or pass --fresh.
+  example: 'CMake Error: The source "/b/CMakeLists.txt" does not match the source "/a/CMakeLists.txt" used to generate cache.'
 
 - name: script-does-not-parse
   cause: source-error

@@ -209,7 +209,7 @@
   cause: unknown
   weight: tentative
   text: |
-    error ?: (?!pip's dependency|ld\.so|none\b|no error)[a-z'\[]
+    error ?: (?!subprocess-exited|pip's dependency|ld\.so|none\b|no error)[a-z'\[]
   before: |
     ^(?:\S+: )?
   advice: *unexplained

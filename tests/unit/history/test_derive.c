@@ -58,7 +58,7 @@ static void a_source_error_is_put_down_to_the_axis_on_which_it_vanishes(UNUSED_S
         {"8 12.9 sm_90 pass\n7 12.9 sm_90 pass", "host-compiler-too-new", "builds with gcc 8"},
         {"9 12.9 sm_100 pass", "arch-feature-missing", "builds for sm_100"},
         {"9 12.4 sm_90 pass", "api-removed", "builds with CUDA 12.4"},
-        {"9 12.10 sm_90 pass", "source-error", "builds with CUDA 12.10"},
+        {"9 12.10 sm_90 pass", "toolkit-too-old", "builds with CUDA 12.10"},
         {"8 12.9 sm_90 pass\n10 12.9 sm_90 pass", "source-error", "builds with gcc 8"},
         {"10 13.0 sm_90 pass\n10 12.9 sm_80 pass", "source-error",
          "builds with gcc 10 and CUDA 13.0"},

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from typing import List, Optional
+from typing import List, Optional, Tuple
 
 LEGACY = "setuptools.build_meta:__legacy__"
 
@@ -22,26 +22,27 @@ def has(module: str) -> bool:
         return False
 
 
-def setuptools_backend() -> Optional[str]:
-    """The backend that pip would call, where that is certain to be setuptools."""
-    if not os.path.exists("setup.py") or not (has("wheel") or has("setuptools.command.bdist_wheel")):
-        return None
-    if not os.path.exists("pyproject.toml"):
-        return LEGACY
-    try:
-        system = importlib.import_module("tomllib").loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["build-system"]
-    except (ImportError, KeyError, ValueError):
-        return None
+def backend_of() -> Optional[Tuple[str, List[str]]]:
+    """The backend that pip would call, and its folders in the project; None where pip must tell."""
+    system = {}
+    if os.path.exists("pyproject.toml"):
+        if not has("tomllib"):
+            return None
+        text = pathlib.Path("pyproject.toml").read_text("utf-8-sig")
+        system = importlib.import_module("tomllib").loads(text).get("build-system", {})
     backend = system.get("build-backend", LEGACY)
-    return backend if backend in (LEGACY, "setuptools.build_meta") and "backend-path" not in system else None
+    if backend.startswith("setuptools") and has("setuptools") and not (has("wheel") or has("setuptools.command.bdist_wheel")):
+        return None
+    return backend, [os.path.abspath(folder) for folder in system.get("backend-path", [])]
 
 
-def install_wheel(backend: str, site: pathlib.Path) -> int:
+def install_wheel(backend: str, folders: List[str], site: pathlib.Path) -> int:
     """What pip does, less its pass for the metadata, which runs setup.py and imports torch again."""
-    hook = "import sys, setuptools.build_meta; " + backend.replace(":", ".") + ".build_wheel(sys.argv[1])"
+    hook = f"import {backend.partition(':')[0]}; {backend.replace(':', '.')}.build_wheel(sys.argv[1])"
     with tempfile.TemporaryDirectory() as folder:
         # Whether setup.py can import from its own folder is the backend's to say.
-        code = subprocess.call([sys.executable, "-c", "import sys; sys.path = [p for p in sys.path if p]; " + hook, folder])
+        code = subprocess.call([sys.executable, "-c", "import sys; sys.path = sys.argv[2:] + [p for p in sys.path if p]; " + hook,
+                                folder, *folders])
         for wheel in pathlib.Path(folder).glob("*.whl"):
             with zipfile.ZipFile(wheel) as archive:
                 for entry in [entry for entry in archive.infolist() if not entry.is_dir()]:
@@ -68,9 +69,9 @@ def link_in_place(site: pathlib.Path) -> None:
 
 
 def main(site: str, *arguments: str) -> int:
-    backend = None if arguments else setuptools_backend()
+    backend = None if arguments else backend_of()
     if backend:
-        code = install_wheel(backend, pathlib.Path(site))
+        code = install_wheel(*backend, pathlib.Path(site))
     else:
         code = subprocess.call([sys.executable, *command(site, list(arguments))])
     if code == 0:

@@ -1,4 +1,5 @@
-"""The default load check of a torch project: loads each library in the folder that it is given.
+"""The default load check of a Python project: loads each library in the folder that it is given,
+after torch if a further argument says so.
 
 Modules are loaded by their files. A package's own __init__.py is not run, because it may want a
 GPU or other packages, which says nothing about the build.
@@ -11,7 +12,7 @@ from typing import List, Optional
 
 # Importing torch makes a million objects that all stay; collecting among them only takes time.
 gc.disable()
-import torch
+torch = importlib.import_module("torch") if sys.argv[2:] else None
 gc.freeze()
 
 
@@ -22,8 +23,10 @@ def load(path: pathlib.Path, site: pathlib.Path) -> Optional[Exception]:
             name = ".".join([*path.relative_to(site).parent.parts, stem])
             spec = importlib.util.spec_from_file_location(name, path)
             spec.loader.exec_module(importlib.util.module_from_spec(spec))
-        else:
+        elif torch:
             torch.ops.load_library(str(path))
+        else:
+            return None
     except (ImportError, OSError) as failure:
         return failure
     print("loaded", path.relative_to(site), flush=True)

@@ -1,0 +1,79 @@
+# The code needs a newer CUDA. Where a name could also be missing for another reason, such as a
+# forgotten include, the log must show that its CUDA is from before that name.
+
+- name: header-of-cuda-11
+  cause: toolkit-too-old
+  cuda-below: 11
+  error: (?:cannot open \w+ file:? )?'?(cuda_bf16\.h|cuda_pipeline\.h|cooperative_groups/\w+\.h)\b
+  advice: '{1} came with CUDA 11, and this is CUDA {cuda}. Use a newer toolkit.'
+  example: |
+    -- The CUDA compiler identification is NVIDIA 10.2.89
+    pack.cu:2:10: fatal error: cuda_bf16.h: No such file or directory
+
+- name: fp8-of-cuda-11-8
+  cause: toolkit-too-old
+  cuda-below: 11.8
+  error: (?:cannot open \w+ file:? )?'?(cuda_fp8\.h)\b
+  undeclared: __nv_fp8\w+|CUDA_R_8F_\w+|cudaLaunchKernelEx\w*|cudaLaunch(?:Config_t|Attribute\w*)
+  advice: '{1} came with CUDA 11.8, and this is CUDA {cuda}. Use a newer toolkit.'
+  example: |
+    -- The CUDA compiler identification is NVIDIA 11.7.99
+    pack.cu:2:10: fatal error: cuda_fp8.h: No such file or directory
+
+- name: name-of-cuda-11-2
+  cause: toolkit-too-old
+  cuda-below: 11.2
+  undeclared: cuda(?:Malloc|Free)Async|cudaMemPool\w*|cudaMallocFromPoolAsync
+  advice: '{1} came with CUDA 11.2, and this is CUDA {cuda}. Use a newer toolkit.'
+  example: |
+    -- The CUDA compiler identification is NVIDIA 11.1.105
+    pool.cu(9): error: identifier "cudaMallocAsync" is undefined
+
+- name: name-of-cuda-12
+  cause: toolkit-too-old
+  cuda-below: 12
+  undeclared: CUtensorMap\w*|cuTensorMap\w+|CU_TENSOR_MAP_\w+|CUlibrary|cudaGraphExecUpdateResultInfo
+  advice: '{1} came with CUDA 12, and this is CUDA {cuda}. Use a newer toolkit.'
+  example: |
+    -- The CUDA compiler identification is NVIDIA 11.8.89
+    load.cu(9): error: identifier "CUtensorMap" is undefined
+
+- name: fp4-of-cuda-12-8
+  cause: toolkit-too-old
+  cuda-below: 12.8
+  error: (?:cannot open \w+ file:? )?'?(cuda_fp[46]\.h)\b
+  undeclared: __nv_fp[46]\w+|__nv_fp8_e8m0|CUDA_R_[46]F_\w+|cudaMemcpyBatchAsync
+  advice: '{1} came with CUDA 12.8, and this is CUDA {cuda}. Use a newer toolkit.'
+  example: |
+    -- The CUDA compiler identification is NVIDIA 12.4.131
+    pack.cu:2:10: fatal error: cuda_fp4.h: No such file or directory
+
+- name: ptx-too-old
+  cause: toolkit-too-old
+  text: |
+    requires PTX ISA \.version ([\d.]+) or later
+  advice: The inline assembly needs PTX {1}, which CUDA[[ {cuda}]] does not write. Use a newer toolkit.
+  example: "ptxas tile.ptx, line 30; error   : Feature 'st.bulk' requires PTX ISA .version 8.6 or later"
+
+- name: cmake-finds-old-toolkit
+  cause: toolkit-too-old
+  text: |
+    Could NOT find CUDA(?:Toolkit)?: Found unsuitable version '[1-9][\d.]*', but required is at least '([\d.]+)'
+  advice: &newer-cuda The project wants CUDA {1} or later[[, and this is CUDA {cuda}]]. Use a newer toolkit.
+  example: 'Could NOT find CUDAToolkit: Found unsuitable version "11.5.119", but required is at least "12.0"'
+
+- name: script-wants-newer-toolkit
+  cause: toolkit-too-old
+  error: |
+    (?![^\n]{0,200}?(?:driver|STL1002))[^\n]{0,160}?\b(?:CUDA|nvcc)(?: toolkit| compiler)?(?: version)? v?(\d+(?:\.\d+)*)
+      (?:\+| (?:or|and) (?:later|newer|higher|above|greater|up))
+    (?![^\n]{0,200}?(?:driver|STL1002))[^\n]{0,160}?\b(?:CUDA|nvcc)(?: toolkit| compiler)?(?: version)?(?: must be| should be| of)?
+      \s?(?:>=|at least) ?v?(\d+(?:\.\d+)*)
+    [^\n]{0,160}?\b(?:at least|minimum(?: of)?) (?:CUDA|nvcc)(?: toolkit)?(?: version)? v?(\d+(?:\.\d+)*)
+    [^\n]{0,160}?\bCUDA(?: toolkit)? versions? (?:below|before|older than|lower than|<) ?(\d+(?:\.\d+)*)
+      [^\n]{0,30}?(?:not |un)supported
+  advice: *newer-cuda
+  example:
+    - 'RuntimeError: tiles needs CUDA 11.6 or later'
+    - 'RuntimeError: with this gcc, CUDA 12 or newer is needed'
+    - 'tile.cuh:4:2: error: #error "CUDA version must be >= 12.3"'

@@ -1,0 +1,135 @@
+# A build system, or Python, does not find something that the project depends on.
+
+- name: cmake-finds-no-package
+  cause: library-not-found
+  text: |
+    (?-i)Could NOT find (?!Git\b|PythonInterp|Python\d?\b|PkgConfig)([\w-]+)(?: \(missing|: Found unsuitable|[ ,])
+    Could not find a package configuration file provided by '([^']+)'
+    Could not find a configuration file for package '([^']+)'
+    Unable to find the requested (Boost) libraries
+    variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:(CUDA_[a-z]+)|([a-z0-9]+))_
+    variables are used in this project, but they are set to NOTFOUND
+    Could not find \w+ using the following (?:names|files): (?:lib)?([\w./+-]+)
+    required packages were not found: - ([\w.+-]+)
+  before: &in-cmake-error |
+    CMake Error(?:(?!CMake Warning|-- ).)*
+  lacks: package [[{1}]][[{2}]]
+  advice: &package >-
+    The build did not find a library that the project requires[[: {1}]]. Install its development
+    package, or add its prefix to CMAKE_PREFIX_PATH or PKG_CONFIG_PATH; in a sweep, build.packages can add it.
+  example: |
+    CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
+      Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)
+
+- name: cmake-finds-no-python
+  cause: library-not-found
+  text: |
+    Could NOT find Python\d? \(missing:[^)]*(NumPy)
+    Could NOT find (?=(Python))
+  before: *in-cmake-error
+  lacks: package {1}
+  advice: >-
+    CMake did not find the {1} that the project requires, or its headers. Install them (python3-dev),
+    or name the interpreter with -DPython_EXECUTABLE.
+  example: |
+    CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
+      Could NOT find Python3 (missing: Python3_INCLUDE_DIRS Development)
+
+- name: pkg-config-finds-no-package
+  cause: library-not-found
+  text: |
+    No package '([\w.+-]+)' found
+    Package '([\w.+-]+)'(?:, required by '[^']+',)? not found
+  near: required package was not found|Package requirements \(
+  lacks: package {1}
+  advice: *package
+  example: |
+    configure: error: Package requirements (zlib) were not met:
+    No package 'zlib' found
+
+- name: meson-finds-no-package
+  cause: library-not-found
+  text: |
+    ERROR: Dependency '([\w.+-]+)' not found
+    ERROR: Dependency lookup for ([\w.+-]+) with method (?!'pkg-?config' failed: Pkg-config (?:binary )?for)
+    ERROR: \S+ (?:shared or static |static )?library '([\w.+-]+)' not found
+    ERROR: \S+ header '([\w./+-]+)' not found
+  lacks: package {1}
+  advice: *package
+  example: 'meson.build:3:0: ERROR: Dependency "eigen3" not found, tried pkgconfig and cmake'
+
+- name: cmake-finds-no-target
+  cause: library-not-found
+  text: |
+    links to:? (?:target )?'?(\w+::\w+)'? but the target was not found
+  advice: >-
+    The project links to {1}, which no package has defined. Install that library's development
+    package, and see that find_package is called for it.
+  example: 'Target "tiles" links to target "CUDA::cufft" but the target was not found.'
+
+- name: pkg-resources-removed
+  cause: api-removed
+  weight: tentative
+  text: |
+    No module named 'pkg_resources'
+    cannot import name 'packaging' from 'pkg_resources'
+  lacks: module pkg_resources
+  advice: >-
+    The project imports from pkg_resources, which newer versions of setuptools have cut down and then
+    dropped. Build with an older setuptools (pip's --no-build-isolation uses yours), or port it to packaging.
+  example: "ModuleNotFoundError: No module named 'pkg_resources'"
+
+- name: extension-not-built
+  cause: library-not-found
+  weight: tentative
+  text: |
+    No module named '([\w.]*(?:\._\w+|_(?:cuda|ext|plugin|ops|C|cpp|kernels?|backend))|_\w+)'
+    cannot import name '(_C|_ext|_\w*cuda\w*)' from (?!'torch)
+    NameError: name '(_C)' is not defined
+  advice: >-
+    {1} looks like a compiled extension, which was never built for this Python. Build and install the
+    project (pip install -v .) and read that build's log; do not run it from the source folder. If
+    torch builds it on first use, clear ~/.cache/torch_extensions.
+  example:
+    - "ModuleNotFoundError: No module named 'tiles._C'"
+    - "ImportError: cannot import name '_C' from 'tiles'"
+
+- name: python-package-missing
+  cause: library-not-found
+  weight: tentative
+  text: |
+    No module named '([\w.]+)'
+    BackendUnavailable: Cannot import '(\w+)
+  lacks: module {1}
+  advice: &module >-
+    The project imports {1}, which this Python does not have. Install it; if it is installed, pass
+    --no-build-isolation so that pip lets the build see it.
+  example: "ModuleNotFoundError: No module named 'torch'"
+
+- name: script-wants-torch
+  cause: library-not-found
+  weight: hint
+  text: |
+    requires (?:Py)?(Torch) to\b
+    install (?:Py)?(Torch) (?:first|before|and try)
+    PyTorch (?:is|was) (?:required|not (?:found|installed))
+    Unable to import (torch)\b
+  lacks: module torch
+  advice: >-
+    The build does not see torch. Install torch first; if it is installed, pass --no-build-isolation so
+    that pip lets the build see it.
+  example: |
+    error: subprocess-exited-with-error
+    tiles requires PyTorch to build
+
+- name: requirement-not-offered
+  cause: library-not-found
+  weight: weak
+  text: |
+    No matching distribution found for ([\w.-]+)
+    Could not find a version that satisfies the requirement ([\w.-]+)
+  unless: after connection broken by
+  advice: >-
+    The index has no version of {1} that the project asks for and that fits this Python. Use another
+    Python or index, or relax the requirement.
+  example: 'ERROR: No matching distribution found for torch==1.4.0'

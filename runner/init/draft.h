@@ -1,0 +1,56 @@
+/* A matrix file while `init` works on it: each line with its reason. */
+#ifndef CUSWEEP_INIT_DRAFT_H
+#define CUSWEEP_INIT_DRAFT_H
+
+#include "base/text.h"
+
+/* The keys under `build`, in the order in which they are written. */
+typedef enum {
+    LINE_COMMAND,
+    LINE_PACKAGE,
+    LINE_FETCH,
+    LINE_PREPARE,
+    LINE_ARG,
+    LINE_ENV,
+    LINE_FORCE_TARGETS,
+    LINE_KINDS
+} line_kind;
+
+typedef struct {
+    line_kind kind;
+    const char *text; /* for a variable, NAME=VALUE */
+    const char *reason;
+    bool sets_target;
+} draft_line;
+
+typedef struct {
+    const char *name, *url, *ref, *subdir;
+    text_list unreachable; /* submodules */
+    const char *recipe;    /* NULL where none fits */
+    draft_line *items;
+    size_t count;
+    bool torch;         /* it has that axis */
+    bool ptx;           /* the project makes nothing else */
+    bool keeps_targets; /* the project's own list has all of the axis */
+} draft;
+
+typedef struct {
+    const char *gcc, *cuda; /* lists, as they are written */
+    text_list numbers;      /* of the targets */
+} draft_axes;
+
+/* A copy with one more line. */
+draft draft_with(arena *a, const draft *d, draft_line line);
+
+/* Whether a line has this text anywhere in it. */
+bool draft_has(const draft *d, const char *text);
+
+bool draft_sets_target(const draft *d);
+
+/* The texts of one kind. */
+text_list draft_texts(arena *a, const draft *d, line_kind kind);
+
+/* `heading` is a comment for the top, or NULL. */
+const char *draft_print(arena *a, const draft *d, const draft_axes *axes, const char *heading);
+
+#endif

@@ -1,0 +1,230 @@
+#include "init/init.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "driver/load.h"
+#include "init/mend.h"
+#include "init/search.h"
+#include "job/sandbox_trial.h"
+#include "report/escape.h"
+#include "report/report.h"
+#include "source/source.h"
+#include "toolchain/conda.h"
+#include "toolchain/toolchain.h"
+
+enum {
+    MOST_WAYS = 3
+};
+
+/* The path from one absolute folder to another, so that the file can be committed. */
+static const char *relative_path(arena *a, const char *from, const char *to)
+{
+    text_list steps = {0};
+    for (; !path_below(to, from); from = path_parent(a, from)) {
+        text_list_add(a, &steps, "..");
+    }
+    if (steps.count > 0 && text_equal(from, "/")) {
+        return to;
+    }
+    text_list_add_all(a, &steps, *path_below(to, from) ? path_below(to, from) : NULL, NULL);
+    return steps.count > 0 ? text_list_join(a, &steps, "/") : ".";
+}
+
+static const char *project_name(arena *a, const char *url)
+{
+    text_list parts = text_split(a, url, "/:");
+    const char *last = parts.count > 0 ? parts.items[parts.count - 1] : "project";
+    return text_slice(
+        a, last, strlen(last) - (text_ends(last, ".git") && last[0] != '.' ? strlen(".git") : 0));
+}
+
+/* A starting point where toolchains can be installed; else what the machine has. */
+static text_list versions(arena *a, const char *kind, size_t precision, const char *usual)
+{
+    toolchain_list own = conda_program(a) ? (toolchain_list){0} : toolchain_on_machine(a, kind);
+    text_list list = {0};
+    EACH(tool, &own) {
+        text_list_add_once(a, &list, version_cut(a, tool->version, precision));
+    }
+    return list.count > 0 ? list : text_split(a, usual, " ");
+}
+
+static text_list gcc_versions(arena *a, bool torch)
+{
+    return versions(a, "gcc", 1, torch ? "12 13" : "11 13");
+}
+
+static text_list cuda_versions(arena *a, bool torch)
+{
+    return versions(a, "cuda", 2, torch ? "12.9" : "12.6 12.9 13.0");
+}
+
+/* The project, as it was given and as it is checked out. */
+typedef struct {
+    const char *url;   /* an absolute path, or a URL with its credentials */
+    const char *focus; /* the folder in it that was named */
+    const char *checkout;
+    source pinned;
+    text_list unreachable;
+} subject;
+
+static bool check_out(subject *out, const run_options *asked, error *err)
+{
+    arena *a = asked->a;
+    out->unreachable = (text_list){0};
+    const source_request request = {
+        .url = out->url,
+        .ref = asked->ref,
+        .subdir = out->focus,
+        .token = asked->token,
+        .mirrors = path_join(a, path_parent(a, out->checkout), "state/mirrors"),
+        .state = asked->state,
+        .unreachable = &out->unreachable,
+        .progress = terminal_is_live(stderr)};
+    return source_resolve(&out->pinned, a, &request, err) &&
+           source_checkout(&out->pinned, out->checkout, err);
+}
+
+/* A folder in a repository stands for that repository, unless nothing in it is committed. */
+static bool open_subject(subject *out, const run_options *asked, const char *given, error *err)
+{
+    arena *a = asked->a;
+    bool remote = strchr(given, ':') && !path_exists(given);
+    const char *local = remote ? NULL : path_real(a, given);
+    const char *top = local;
+    while (top && !text_equal(top, "/") && !path_exists(path_join(a, top, ".git"))) {
+        top = path_parent(a, top);
+    }
+    if (top && top != local && !text_equal(top, "/")) {
+        out->url = top;
+        out->focus = path_below(local, top);
+        if (check_out(out, asked, err) || source_was_stopped(err)) {
+            return !source_was_stopped(err);
+        }
+    }
+    out->url = remote ? given : local ? local : path_absolute(a, NULL, given);
+    out->focus = "";
+    return check_out(out, asked, err);
+}
+
+static const char *heading_for(arena *a, const attempt *made)
+{
+    const result *r = &made->trial.result;
+    if (r->verdict == VERDICT_PENDING) {
+        return "Not tried beyond its downloads: `init` gives a project no network, and `run` does "
+               "in build.fetch.";
+    }
+    if (r->verdict == VERDICT_PASS) {
+        return text_format(a, "Tried with %s: %s.", made->with,
+                           made->trial.notes.cut_short ? "its CUDA sources compile" : "it builds");
+    }
+    return text_format(
+        a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",
+        made->with, verdict_name(r->verdict), cause_id(r->cause), escape_line(a, r->evidence),
+        r->advice ? escape_line(a, r->advice) : "");
+}
+
+static survey survey_way(arena *a, const subject *project, const way *one, draft *d)
+{
+    survey found = survey_read(a, path_join(a, project->checkout, one->subdir), one->recipe);
+    d->subdir = one->subdir;
+    d->recipe = one->recipe;
+    *d = mend_by_reading(&found, *d);
+    return found;
+}
+
+static bool prove(draft *d, const char **heading, search *s, const subject *project,
+                  const ways *all)
+{
+    arena *a = s->asked.a;
+    const draft blank = *d;
+    attempt best = {0};
+    for (size_t i = 0; i < all->count && i < MOST_WAYS && (i == 0 || !attempt_settles(&best));
+         i++) {
+        draft first = blank;
+        survey found = survey_way(a, project, &all->items[i], &first);
+        s->gccs = gcc_versions(a, first.torch);
+        attempt made = search_from(s, &found, first);
+        if (s->stopped) {
+            return false;
+        }
+        if (i == 0 || attempt_settles(&made)) {
+            best = made;
+            const trial *t = &made.trial;
+            bool whole = t->result.verdict == VERDICT_PASS && !t->notes.cut_short;
+            bool reached = t->result.verdict != VERDICT_PENDING && t->result.stage;
+            *d = whole ? made.draft : mend_unseen(&found, made.draft, reached);
+        }
+    }
+    *heading = heading_for(a, &best);
+    s->settled = attempt_settles(&best);
+    return true;
+}
+
+/* Why nothing is tried, or NULL. */
+static const char *hindrance(arena *a, bool may_try)
+{
+    error why;
+    return !may_try ? ""
+           : sandbox_require(a, &why)
+               ? NULL
+               : ", since there is no sandbox here; `cusweep doctor` says how to get one";
+}
+
+bool init_compose(const char **text, const run_options *asked, const char *given,
+                  const char *folder, bool may_try, error *err)
+{
+    arena *a = asked->a;
+    const char *scratch = folder_temporary(a, err);
+    if (!scratch) {
+        return false;
+    }
+    subject project = {.checkout = path_join(a, scratch, "src")};
+    search s = {.asked = {.a = a, .state = path_join(a, scratch, "state"), .token = asked->token},
+                .numbers = text_split(a, "75 80 90", " "),
+                .err = err};
+    if (!state_claim(&s.asked, err) || !open_subject(&project, asked, given, err)) {
+        return false;
+    }
+    const source *pinned = &project.pinned;
+    draft d = {.name = project_name(a, pinned->url),
+               .subdir = "",
+               .unreachable = project.unreachable,
+               .url = *project.url == '/' ? relative_path(a, folder, project.url) : pinned->url,
+               .ref = text_equal(pinned->ref, "HEAD") ? NULL : pinned->ref};
+    ways all = survey_ways(a, project.checkout, project.focus);
+    const char *untried = hindrance(a, may_try);
+    const char *heading = NULL;
+    survey bare = all.count > 0
+                      ? (survey){0}
+                      : survey_read(a, path_join(a, project.checkout, project.focus), "command");
+    bool guessed = bare.loose_sources.count > 0 && !untried;
+    if (guessed) {
+        LIST_ADD(a, &all, (way){.subdir = project.focus, .recipe = "command"});
+    }
+    text_list cudas = cuda_versions(a, true);
+    s.url = project.url;
+    s.cuda = cudas.items[cudas.count - 1];
+    if (all.count > 0 && untried) {
+        survey found = survey_way(a, &project, &all.items[0], &d);
+        d = mend_unseen(&found, d, false);
+        heading = text_format(a, "Written from the project's files, and not tried%s.", untried);
+    } else if (all.count > 0 && !prove(&d, &heading, &s, &project, &all)) {
+        return false;
+    }
+    if (all.count == 0 || (guessed && !s.settled)) {
+        d.recipe = NULL;
+        heading = "No build files were recognised. A person must say how to build, with lines like "
+                  "these:\n  build:\n    command: YOUR COMMAND";
+    }
+    fprintf(stderr, "%s\n\n", heading);
+    text_list gccs = gcc_versions(a, d.torch);
+    cudas = cuda_versions(a, d.torch);
+    *text = draft_print(
+        a, &d,
+        &(draft_axes){text_list_join(a, &gccs, ", "), text_list_join(a, &cudas, ", "), s.numbers},
+        heading);
+    return true;
+}

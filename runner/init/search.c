@@ -1,0 +1,190 @@
+#include "init/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "init/mend.h"
+#include "model/target.h"
+#include "report/escape.h"
+
+enum {
+    MOST_TRIALS = 24,
+    /* What a usual project gets. A build goes on after its first CUDA source until this is spent,
+     * since it may yet miss a library. */
+    USUAL_S = 40,
+    LONGEST_S = 900,
+    RANK_SETTLED = 6
+};
+
+int attempt_rank(const attempt *made)
+{
+    const result *r = &made->trial.result;
+    if (r->verdict == VERDICT_PASS || r->verdict == VERDICT_PENDING) {
+        return RANK_SETTLED + 1 + (r->verdict == VERDICT_PASS);
+    }
+    cause_family kind = cause_family_of(r->cause);
+    bool by_the_cell =
+        r->verdict == VERDICT_FAIL &&
+        (kind == FAMILY_COMPILER || r->cause == CAUSE_API_REMOVED ||
+         r->cause == CAUSE_TOOLKIT_TOO_OLD || r->cause == CAUSE_ARCH_FEATURE_MISSING);
+    if (by_the_cell && (made->trial.notes.own_targets.count == 0 || made->draft.keeps_targets)) {
+        return RANK_SETTLED;
+    }
+    if (made->trial.notes.compiled && !mend_is_about_target(&made->trial)) {
+        return RANK_SETTLED - 1;
+    }
+    SCOPED_ARENA(a);
+    /* Better a cell without an answer than one that blames the project. */
+    bool reached_nvcc =
+        r->cause == CAUSE_WRONG_TARGET ||
+        (r->verdict == VERDICT_FAIL && survey_match(a, r->evidence, "\\.cuh?[(:]\\d"));
+    return reached_nvcc                     ? 4
+           : r->verdict == VERDICT_ERROR    ? 3
+           : r->verdict == VERDICT_UNPROVEN ? 2
+                                            : 1;
+}
+
+bool attempt_settles(const attempt *made)
+{
+    return attempt_rank(made) >= RANK_SETTLED - 1;
+}
+
+/* One that the build files do not name, so that the project cannot meet it by chance. */
+static const char *trial_number(const survey *project, const draft *d)
+{
+    static const int choices[] = {80, 90, 86, 89};
+    for (size_t i = 0; !d->keeps_targets && i < COUNT_OF(choices); i++) {
+        if (!target_is_mentioned(buffer_text(&project->scripts), choices[i])) {
+            return text_format(project->a, "%d", choices[i]);
+        }
+    }
+    EACH(one, &project->settings) {
+        if (!d->keeps_targets &&
+            survey_match(project->a, one->value, "\\A\\D*(?:8\\.?0\\D*)+\\z")) {
+            return "90";
+        }
+    }
+    return "80";
+}
+
+static void tell(const search *s, const attempt *made, const draft *before)
+{
+    SCOPED_ARENA(a);
+    text_list added = {0};
+    EACH(line, &made->draft) {
+        bool is_new = !before || !draft_has(before, line->text);
+        text_list_add_all(
+            a, &added,
+            is_new ? text_format(a, "%.*s", (int)strcspn(line->text, "\n"), line->text) : NULL,
+            NULL);
+    }
+    text_list_add_all(a, &added, before && made->draft.ptx != before->ptx ? "PTX alone" : NULL,
+                      NULL);
+    text_list_add_all(a, &added, before && made->draft.torch != before->torch ? "torch" : NULL,
+                      NULL);
+    const draft *d = &made->draft;
+    const char *start = before ? "again"
+                               : text_format(a, "the %s recipe%s%s, with %s", d->recipe,
+                                             *d->subdir ? " in " : "", d->subdir, made->with);
+    fprintf(stderr, "trial %zu: %s%s%s\n", s->trials, escape_line(a, start),
+            added.count == 0 ? ""
+            : before         ? " with "
+                             : "; ",
+            escape_line(a, text_list_join(a, &added, ", ")));
+}
+
+static attempt try_once(search *s, survey *project, const draft *d, const draft *before, bool hasty)
+{
+    arena *a = s->asked.a;
+    const char *number = trial_number(project, d);
+    const draft_axes one = {s->gccs.items[s->gccs.count - 1], s->cuda, {&number, 1}};
+    attempt made = {.draft = *d,
+                    .with = text_format(a, "gcc %s and CUDA %s for %s_%s", one.gcc, one.cuda,
+                                        d->ptx ? "compute" : "sm", number)};
+    if (draft_texts(a, d, LINE_FETCH).count > 0) {
+        return made;
+    }
+    s->trials++;
+    tell(s, &made, before);
+    draft local = *d;
+    local.url = s->url;
+    const trial_order order = {true, hasty && !d->keeps_targets, USUAL_S - s->spent_s};
+    s->stopped =
+        !trial_run(&made.trial, &s->asked, draft_print(a, &local, &one, NULL), order, s->err);
+    s->spent_s += made.trial.build_s;
+    survey_learn(project, made.trial.notes.settings);
+    const result *r = &made.trial.result;
+    if (!s->stopped) {
+        fprintf(stderr, "  %s\n",
+                r->verdict != VERDICT_PASS
+                    ? text_format(a, "%s: %s", cause_id(r->cause), escape_line(a, r->evidence))
+                : made.trial.notes.cut_short ? "its CUDA sources compile"
+                                             : "it builds, and the proof holds");
+    }
+    if (!s->stopped && r->verdict == VERDICT_UNSUPPORTED &&
+        r->cause == CAUSE_HOST_COMPILER_TOO_NEW && s->gccs.count > 1) {
+        s->gccs.count--;
+        return try_once(s, project, d, NULL, hasty);
+    }
+    return made;
+}
+
+static bool is_spent(const search *s)
+{
+    return s->stopped || s->trials >= MOST_TRIALS || s->spent_s > LONGEST_S;
+}
+
+/* Whether a mend has changed nothing, or has only brought a trouble of its own. */
+static bool was_useless(const attempt *before, const attempt *after)
+{
+    const result *old = &before->trial.result;
+    const result *fresh = &after->trial.result;
+    bool not_installed = fresh->cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !fresh->stage;
+    bool sets_target = draft_sets_target(&after->draft) && !draft_sets_target(&before->draft);
+    bool now_ptx = after->trial.notes.held.count > 0 && after->trial.notes.own_targets.count == 0;
+    bool same = fresh->cause == old->cause && (text_equal(fresh->evidence, old->evidence) ||
+                                               fresh->cause == CAUSE_NO_DEVICE_CODE);
+    return not_installed || same ||
+           (sets_target && mend_is_about_target(&after->trial) && !now_ptx);
+}
+
+static attempt improve(search *s, survey *project, attempt from)
+{
+    attempt best = from;
+    drafts next =
+        from.trial.result.verdict == VERDICT_PASS || from.trial.result.verdict == VERDICT_PENDING
+            ? (drafts){0}
+            : mend_candidates(project, &from.draft, &from.trial, &s->numbers);
+    for (size_t i = 0; i < next.count && !is_spent(s); i++) {
+        attempt made = try_once(s, project, &next.items[i], &from.draft, true);
+        if (s->stopped || was_useless(&from, &made)) {
+            continue;
+        }
+        made = improve(s, project, made);
+        /* A package that has taken the build further stays, whatever stops it next. */
+        bool helped = from.trial.notes.packages.count > 0 && best.draft.count == from.draft.count &&
+                      made.draft.count > from.draft.count &&
+                      next.items[i].items[next.items[i].count - 1].kind == LINE_PACKAGE;
+        best = helped || attempt_rank(&made) > attempt_rank(&best) ? made : best;
+        if (attempt_rank(&best) >= RANK_SETTLED ||
+            (attempt_settles(&made) && !attempt_settles(&from))) {
+            break;
+        }
+    }
+    return best;
+}
+
+attempt search_from(search *s, survey *project, draft first)
+{
+    attempt best = try_once(s, project, &first, NULL, true);
+    best = s->stopped ? best : improve(s, project, best);
+    /* It may call nvcc from a build of its own, which the configure step does not show. */
+    if (!is_spent(s) && best.trial.result.cause == CAUSE_NO_DEVICE_CODE &&
+        best.trial.notes.cut_short) {
+        attempt whole = try_once(s, project, &best.draft, &best.draft, false);
+        best = s->stopped || whole.trial.result.cause == CAUSE_NO_DEVICE_CODE
+                   ? best
+                   : improve(s, project, whole);
+    }
+    return best;
+}

@@ -1,0 +1,39 @@
+/* Tries a draft, mends it and tries again, until the project's CUDA sources compile. */
+#ifndef CUSWEEP_INIT_SEARCH_H
+#define CUSWEEP_INIT_SEARCH_H
+
+#include "init/draft.h"
+#include "init/survey.h"
+#include "init/trial.h"
+
+/* It lasts for all of a project's ways. */
+typedef struct {
+    run_options asked; /* with the state folder of the trials */
+    const char *url;   /* of the source, as the trials reach it */
+    text_list gccs;    /* to try, the last first */
+    const char *cuda;
+    text_list numbers; /* of the file's targets */
+    error *err;
+
+    size_t trials;
+    double spent_s; /* without installing */
+    bool settled;   /* as the best attempt is */
+    bool stopped;   /* by what `err` says */
+} search;
+
+typedef struct {
+    draft draft;
+    trial trial;      /* `pending` where the draft downloads, which `init` does not let it */
+    const char *with; /* the toolchain and target, in words */
+} attempt;
+
+/* The attempt that got furthest. */
+attempt search_from(search *s, survey *project, draft first);
+
+/* Higher is further. */
+int attempt_rank(const attempt *made);
+
+/* Whether it is of no use to look for another way. */
+bool attempt_settles(const attempt *made);
+
+#endif

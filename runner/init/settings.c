@@ -1,0 +1,330 @@
+#include "init/settings.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define VERBS                                                                                      \
+    "use|with|enable|enabled|build|support|backend|force|target|compile|want|ext|extension?(s)|"   \
+    "op?(s)|kernel?(s)|lib|module|on|mode"
+
+enum {
+    BEST = 4,
+    MOST_GUESSES = 4
+};
+
+static bool is_like(const char *word, const char *choices)
+{
+    SCOPED_ARENA(a);
+    return fnmatch(text_format(a, "@(%s)", choices), word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool has_word(const setting *one, const char *choices)
+{
+    SCOPED_ARENA(a);
+    text_list words = text_split(a, one->name, "_-");
+    EACH(word, &words) {
+        if (is_like(*word, choices)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_on(const setting *one)
+{
+    return is_like(one->value, "1|on|yes|true|y|enabled");
+}
+
+static bool is_off(const setting *one)
+{
+    return is_like(one->value, "|0|off|no|false|n|none|disabled|auto");
+}
+
+/* What the build files have in group 1 of an expression, in which @ is the setting's name. */
+static const char *used_as(const survey *s, const setting *one, const char *expression)
+{
+    return survey_match(
+        s->a, buffer_text(&s->scripts),
+        text_replace(s->a, expression, "@", text_format(s->a, "(?-i:%s)", one->name)));
+}
+
+static draft_line assign(const survey *s, const setting *one, const char *value, const char *reason)
+{
+    arena *a = s->a;
+    draft_line line = {
+        .kind = LINE_ARG, .text = text_format(a, "%s=%s", one->name, value), .reason = reason};
+    if (one->form == BY_CMAKE && !text_equal(s->recipe, "cmake")) {
+        /* scikit-build reads it, and so do most of the setup.py files that start CMake. */
+        line.kind = LINE_ENV;
+        line.text = text_format(a, "CMAKE_ARGS=-D%s", line.text);
+    } else if (one->form == BY_CMAKE || one->form == BY_MESON) {
+        line.text = text_format(a, "-D%s", line.text);
+    } else if (one->form == BY_CONFIGURE) {
+        line.text = text_format(a, "--%s", *value ? line.text : one->name);
+    } else if (one->form == BY_VARIABLE) {
+        line.kind = LINE_ENV;
+    }
+    return line;
+}
+
+/* In the project's own word for it. */
+static const char *switched(const survey *s, const setting *one, bool on)
+{
+    static const char *const words[][2] = {
+        {"0", "1"},        {"OFF", "ON"},           {"off", "on"},
+        {"no", "yes"},     {"NO", "YES"},           {"n", "y"},
+        {"N", "Y"},        {"false", "true"},       {"FALSE", "TRUE"},
+        {"False", "True"}, {"disabled", "enabled"}, {"auto", "enabled"}};
+    if (one->form == BY_CMAKE || one->form == BY_CONFIGURE) {
+        return one->form == BY_CMAKE ? words[1][on] : on ? "" : "no";
+    }
+    const char *compared =
+        used_as(s, one, "@[)}'][^\\n]{0,40}?(?:==|,(?!\\s*'\\w*'\\)))\\s*'?(\\w+)");
+    const char *const known[] = {compared, one->value};
+    for (size_t k = 0; k < COUNT_OF(known); k++) {
+        for (size_t i = 0; i < COUNT_OF(words); i++) {
+            if (text_equal(known[k], words[i][0]) || text_equal(known[k], words[i][1])) {
+                return words[i][on];
+            }
+        }
+    }
+    return one->form == BY_MESON ? (on ? "enabled" : "disabled") : words[0][on];
+}
+
+static void add(const survey *s, guesses *all, draft_line line)
+{
+    if (all->count < MOST_GUESSES) {
+        LIST_ADD(s->a, all, line);
+    }
+}
+
+/* From 0 to BEST. The first words of a name may be the project's. */
+static int switch_rank(const survey *s, const setting *one)
+{
+    text_list words = text_split(s->a, one->name, "_-");
+    int rank = 0;
+    size_t strangers = 0;
+    EACH(word, &words) {
+        if (is_like(*word, "?(use|with|enable)cuda")) {
+            rank = BEST;
+        } else if (is_like(*word, "?(use|with)@(gpu|nvcc|cublas|nvidia)")) {
+            rank = rank ? rank : BEST - 2;
+        } else if (is_like(*word, "debug|test*|static|verbose|has|found|cmake|clang|zluda|hip|rocm|"
+                                  "no|disable|skip|without|aware|mpi|check*|is")) {
+            return 0;
+        } else if (!is_like(*word, VERBS "|have")) {
+            strangers += rank ? BEST : 1;
+        }
+    }
+    bool declared = *one->value || one->form != BY_CMAKE;
+    /* A bare CUDA is as often a path. */
+    bool bare = words.count == 1 && !*one->value && one->form == BY_MAKE &&
+                !used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
+    return !is_off(one) || bare || strangers >= BEST ? 0 : rank - (strangers > 1) - !declared;
+}
+
+static void add_choices(const survey *s, guesses *all)
+{
+    EACH(one, &s->settings) {
+        if (!has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
+                           "arch|target|framework|offload") ||
+            is_like(one->value, "cuda|on|off")) {
+            continue;
+        }
+        const char *value =
+            used_as(s, one, "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
+        const char *reason = "chooses the CUDA back end";
+        if (value) {
+            add(s, all, assign(s, one, value, reason));
+        } else if (is_like(one->name, "?(*_)@(model|backend)")) {
+            add(s, all, assign(s, one, "cuda", reason));
+            add(s, all, assign(s, one, "CUDA", reason));
+        }
+    }
+}
+
+guesses settings_for_cuda(const survey *s, bool sure)
+{
+    guesses all = {0};
+    for (int rank = BEST; rank > (sure ? BEST - 1 : 0); rank--) {
+        EACH(one, &s->settings) {
+            /* cusweep sets it. */
+            if (switch_rank(s, one) == rank &&
+                !(one->form == BY_VARIABLE && text_equal(one->name, "FORCE_CUDA"))) {
+                bool is_path = one->form == BY_CONFIGURE && text_starts(one->name, "with-");
+                add(s, &all,
+                    assign(s, one, is_path ? "/usr/local/cuda" : switched(s, one, true),
+                           "turns the CUDA code on"));
+            }
+            if (rank == BEST - 1 && is_on(one) &&
+                is_like(one->name, "*cpu?(_)only|*@(no|disable|skip|without)_@(cuda|gpu)*")) {
+                add(s, &all, assign(s, one, switched(s, one, false), "turns the CUDA code on"));
+            }
+        }
+        if (rank == BEST - 1) {
+            add_choices(s, &all);
+        }
+    }
+    EACH(one, &s->settings) {
+        if (!sure && *one->value && is_off(one) &&
+            is_like(one->name, "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
+            add(s, &all,
+                assign(s, one, switched(s, one, true),
+                       "the CUDA code that the project compiles is in these"));
+        }
+    }
+    return all;
+}
+
+/* The spellings to try, by the default and by what the build files put before the setting. */
+static text_list spellings_of(const survey *s, const setting *one)
+{
+    static const struct {
+        const char *value, *use, *spelling;
+    } signs[] = {
+        {"^(?:-(?:gencode|-generate-code|arch|code|-gpu-\\w+)[=\\s]\\S+\\s*|\\\\|\\$\\(\\w*(?:"
+         "GENCODE|SM|PTX)\\w*\\)\\s*)+$",
+         NULL, ".flags"},
+        {"^sm_\\d+$", NULL, ""},
+        {"^\\d+\\.\\d[\\d.;,\\s+PTX]*$", NULL, ".dotted"},
+        {"^\\d\\d[\\d;,\\saf]*$", "(?:sm_|compute_)(?:\\$[({]|\\{|'\\s*\\+\\s*)@\\b", ".number"},
+        {"\\d-(?:real|virtual)", NULL, ".cmake"},
+        {NULL, "arch(?:itecture)?[=\\s]\\$[({]@\\b", ""},
+    };
+    text_list found = {0};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if ((signs[i].value && survey_match(s->a, one->value, signs[i].value)) ||
+            (signs[i].use && used_as(s, one, signs[i].use))) {
+            text_list_add_once(s->a, &found, signs[i].spelling);
+        }
+    }
+    return found;
+}
+
+guesses settings_for_target(const survey *s)
+{
+    guesses all = {0};
+    for (int shown = 1; shown >= 0; shown--) {
+        EACH(one, &s->settings) {
+            bool of_gpu =
+                has_word(one, "cuda|gpu|nvcc|nv|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
+            bool named = has_word(one, "?(cuda|gpu)arch?(s|itecture|itectures)|gencode?(s)|compute|"
+                                       "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
+            if (!named ||
+                has_word(one, "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
+                is_like(one->value, "on|off|true|false|*gcc*") ||
+                strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
+                continue;
+            }
+            text_list spellings = spellings_of(s, one);
+            if ((spellings.count > 0) != shown) {
+                continue;
+            }
+            if (!shown && of_gpu && is_like(one->value, "|all*|auto|native|common|detect*|\\$*")) {
+                text_list_add_all(s->a, &spellings,
+                                  has_word(one, "gencode*") ? ".flags" : ".number", ".dotted", "",
+                                  NULL);
+            }
+            EACH(spelling, &spellings) {
+                draft_line line =
+                    assign(s, one, text_format(s->a, "${matrix.gencode%s}", *spelling),
+                           "the project's own setting for its targets");
+                line.sets_target = true;
+                add(s, &all, line);
+            }
+        }
+    }
+    return all;
+}
+
+const char *settings_option_for_each_gpu(const survey *s, const char *file)
+{
+    buffer cases = {0};
+    text_list numbers = {0};
+    EACH(one, &s->settings) {
+        const char *number = survey_match(
+            s->a, one->name, "(?:arch|sm|cuda|gpu|compute)\\w*?(?<![\\dX])([5-9]\\d|1[0-2]\\d)$");
+        if (number && one->form == BY_CMAKE && is_like(one->value, "on|off") &&
+            !has_word(one, "amd*|vega*|navi*|gfx*|arm*|intel|x86|riscv*") &&
+            !text_list_has(&numbers, number)) {
+            text_list_add(s->a, &numbers, number);
+            buffer_print(s->a, &cases, "%s) option=%s ;;\n", number, one->name);
+        }
+    }
+    return numbers.count < 3 ? NULL
+                             : text_format(s->a,
+                                           "case \"${matrix.gencode.number}\" in\n%s*) "
+                                           "option=NO_OPTION_FOR_THIS_GPU ;;\nesac\n"
+                                           "echo \"set($option ON CACHE BOOL \\\"\\\")\" >%s",
+                                           cases.data, file);
+}
+
+guesses settings_for_source_build(const survey *s)
+{
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        if (one->form == BY_VARIABLE && is_off(one) &&
+            is_like(one->name, "*@(force_build|force_source*|from_source|@(no|skip|disable)_@("
+                               "download|prebuilt|precompiled|wheel)*)")) {
+            add(s, &all,
+                assign(s, one, switched(s, one, true),
+                       "builds the code, where setup.py would download a wheel"));
+        } else if (one->form == BY_VARIABLE && is_on(one) &&
+                   is_like(one->name, "*use_@(prebuilt|precompiled)*")) {
+            add(s, &all,
+                assign(s, one, switched(s, one, false),
+                       "builds the code, where setup.py would download a wheel"));
+        }
+    }
+    return all;
+}
+
+guesses settings_for_tools(const survey *s, const char *complaint)
+{
+    static const struct {
+        const char *names, *values, *ours;
+    } tools[] = {
+        {"*", "*nvcc", "nvcc"},
+        {"*@(cuda|nvcc)_compiler|nvcc", "", "nvcc"},
+        {"*cuda*@(path|home|root|dir|prefix|top)|cuda", "|/*", "/usr/local/cuda"},
+        {"*@(cxx|compiler|ccbin|cpp|gxx|cc|ld)", "?(*/)@(g++|clang++|icpc)?(-[0-9]*)", "g++"},
+        {"*@(cc|compiler|ccbin)", "?(*/)@(gcc|clang|icc)?(-[0-9]*)", "gcc"},
+    };
+    guesses all = {0};
+    const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};
+    if (text_equal(s->recipe, "cmake") && strstr(complaint, compiler.name)) {
+        add(s, &all, assign(s, &compiler, "nvcc", "the project wants to be told"));
+    }
+    EACH(one, &s->settings) {
+        for (size_t i = 0; i < COUNT_OF(tools); i++) {
+            bool matters = *one->value ? !text_equal(one->value, tools[i].ours) &&
+                                             !strchr(one->value, '$') &&
+                                             !text_starts(one->value, "/usr/local/cuda/")
+                                       : strstr(complaint, one->name) != NULL;
+            if (matters && is_like(one->name, tools[i].names) &&
+                is_like(one->value, tools[i].values)) {
+                LIST_ADD(s->a, &all,
+                         assign(s, one, tools[i].ours,
+                                *one->value
+                                    ? text_format(s->a, "the cell's, in place of %s", one->value)
+                                    : "the project wants to be told"));
+                break;
+            }
+        }
+    }
+    return all;
+}
+
+guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason)
+{
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        bool fits = subject ? strcasestr(one->name, subject) != NULL
+                            : has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
+                                            "bench?(mark)?(s)|doc?(s)|demo?(s)");
+        if (fits && is_on(one) && !has_word(one, "no|disable|skip|without|download|fetch")) {
+            LIST_ADD(s->a, &all, assign(s, one, switched(s, one, false), reason));
+        }
+    }
+    return all;
+}

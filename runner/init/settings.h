@@ -1,0 +1,32 @@
+/* What a project's settings are for, by their names, defaults and uses; and the lines that set
+ * them. These are guesses, the best first. A trial shows which one holds. */
+#ifndef CUSWEEP_INIT_SETTINGS_H
+#define CUSWEEP_INIT_SETTINGS_H
+
+#include "init/draft.h"
+#include "init/survey.h"
+
+typedef struct {
+    draft_line *items;
+    size_t count;
+} guesses;
+
+/* What turns its CUDA code on. With `sure`, only a switch whose name leaves no doubt. */
+guesses settings_for_cuda(const survey *s, bool sure);
+
+/* What hands it the cell's target. */
+guesses settings_for_target(const survey *s);
+
+/* What keeps a setup.py from downloading a wheel. */
+guesses settings_for_source_build(const survey *s);
+
+/* Those that name a compiler or toolkit of their own, or that `complaint` asks for. */
+guesses settings_for_tools(const survey *s, const char *complaint);
+
+/* What turns off the parts that are named like `subject`; without one, tests and their like. */
+guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason);
+
+/* Where there is an option for each GPU: a script that writes the cell's into `file`; or NULL. */
+const char *settings_option_for_each_gpu(const survey *s, const char *file);
+
+#endif

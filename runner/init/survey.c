@@ -1,0 +1,320 @@
+#include "init/survey.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "diagnose/pattern.h"
+#include "recipe/recipe.h"
+#include "toolchain/cuda.h"
+
+enum {
+    LARGEST_TEXT = 1 << 20,
+    MOST_SCRIPT_BYTES = 4 << 20,
+    MOST_SETTINGS = 5000
+};
+
+static bool named_like(const char *path, const char *names)
+{
+    return fnmatch(names, path_name(path), FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static const char *read_in(arena *a, const char *root, const char *relative)
+{
+    const char *text = workspace_read(a, root, path_join(a, root, relative));
+    return text ? text : "";
+}
+
+const char *survey_file(const survey *s, const char *name)
+{
+    return read_in(s->a, s->folder, name);
+}
+
+static const char *group(arena *a, const match *found, size_t number)
+{
+    return found->groups[number].size > 0
+               ? text_slice(a, found->groups[number].text, found->groups[number].size)
+               : "";
+}
+
+const char *survey_match(arena *a, const char *text, const char *expression)
+{
+    SCOPED_ARENA(scratch);
+    match found;
+    return pattern_match(&found, pattern_new(scratch, expression, PATTERN_ANYWHERE),
+                         (span){text, strlen(text)}, 0)
+               ? group(a, &found, 1)
+               : NULL;
+}
+
+/* Where the project is. */
+
+typedef struct {
+    arena *a;
+    const char *root;
+    text_map *folders; /* that have CUDA below them, each with its count of .cu files */
+} locator;
+
+static bool locate(void *context, const char *relative, const struct stat *info)
+{
+    const locator *l = context;
+    SCOPED_ARENA(a);
+    bool is_source = text_ends(relative, ".cu");
+    /* CUDA may also be in .cpp files. */
+    bool has_cuda = S_ISREG(info->st_mode) &&
+                    (is_source ||
+                     (recipe_is_build_file(relative) && info->st_size < LARGEST_TEXT &&
+                      survey_match(a, read_in(a, l->root, relative),
+                                   "nvcc|CUDAExtension|(?:language|project) ?\\([^)]*\\bCUDA\\b")));
+    for (const char *folder = relative; has_cuda && *folder;) {
+        folder = strchr(folder, '/') ? path_parent(a, folder) : "";
+        if (map_add(l->folders, folder)) {
+            map_set(l->folders, folder, arena_alloc(l->a, 1, sizeof(size_t)));
+        }
+        *(size_t *)map_get(l->folders, folder) += is_source;
+    }
+    return path_name(relative)[0] != '.' &&
+           !named_like(relative, "@(third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor)");
+}
+
+/* The recipes in the order in which to try them. One that would build no CUDA code is left out. */
+static text_list recipes_in(arena *a, const char *folder, bool top)
+{
+    const char *setup = read_in(a, folder, "setup.py");
+    const char *project = read_in(a, folder, "pyproject.toml");
+    const char *lists = read_in(a, folder, "CMakeLists.txt");
+    const char *backend = survey_match(
+        a, project, "build-backend ?= ?'(scikit_build|mesonpy|py_build_cmake|maturin)");
+    bool compiles =
+        backend || survey_match(a, setup, "ext_modules|Extension|cmdclass|skbuild|cmake");
+    bool torch = strstr(setup, "torch") || (backend && strstr(lists, "Torch"));
+    bool python_first = compiles && (torch ? strstr(setup, "cpp_extension") || backend
+                                           : strstr(lists, "SKBUILD") != NULL);
+    const char *python = !compiles ? NULL : torch ? "torch" : "python";
+    text_list fitting = recipe_candidates(a, folder);
+    text_list ordered = {0};
+    text_list_add_all(a, &ordered, python_first ? python : NULL, NULL);
+    static const char *const others[] = {"cmake", "meson", "autotools", "make"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        bool part_of_another =
+            text_equal(others[i], "cmake") && !top && !survey_match(a, lists, "\\bproject ?\\(");
+        text_list_add_all(a, &ordered,
+                          text_list_has(&fitting, others[i]) && !part_of_another ? others[i] : NULL,
+                          NULL);
+    }
+    if (python) {
+        text_list_add_once(a, &ordered, python);
+    }
+    bool scripted = path_exists(path_join(a, folder, "Cargo.toml")) ||
+                    path_is_program(path_join(a, folder, "build.sh"));
+    text_list_add_all(a, &ordered, scripted ? "command" : NULL, NULL);
+    return ordered;
+}
+
+static size_t depth(const char *path)
+{
+    size_t count = *path != '\0';
+    for (; *path; path++) {
+        count += *path == '/';
+    }
+    return count;
+}
+
+static bool comes_before(const way *one, const way *other)
+{
+    if (one->near != other->near) {
+        return one->near;
+    }
+    if ((one->sources > 0) != (other->sources > 0)) {
+        return one->sources > 0;
+    }
+    return depth(one->subdir) != depth(other->subdir) ? depth(one->subdir) < depth(other->subdir)
+                                                      : one->sources > other->sources;
+}
+
+ways survey_ways(arena *a, const char *checkout, const char *focus)
+{
+    locator l = {a, checkout, map_new(a)};
+    map_add(l.folders, "");
+    map_set(l.folders, "", arena_alloc(a, 1, sizeof(size_t)));
+    folder_walk(checkout, locate, &l);
+    ways found = {0};
+    EACH(folder, &l.folders->keys) {
+        SCOPED_ARENA(scratch);
+        bool near = !*focus || path_below(*folder, focus);
+        bool above = !**folder || path_below(focus, *folder);
+        text_list recipes =
+            near || above ? recipes_in(scratch, path_join(scratch, checkout, *folder), !**folder)
+                          : (text_list){0};
+        EACH(recipe, &recipes) {
+            const way fresh = {*folder, *recipe, *(size_t *)map_get(l.folders, *folder), near};
+            LIST_ADD(a, &found, fresh);
+            for (size_t at = found.count - 1; at > 0 && comes_before(&fresh, &found.items[at - 1]);
+                 at--) {
+                found.items[at] = found.items[at - 1];
+                found.items[at - 1] = fresh;
+            }
+        }
+    }
+    return found;
+}
+
+/* Its settings. */
+
+static void add_setting(survey *s, const char *name, const char *value, setting_form form,
+                        bool final)
+{
+    long known = map_find(s->names, name);
+    if (known >= 0 && (final || !*s->settings.items[known].value)) {
+        s->settings.items[known].value = value;
+    } else if (known < 0 && s->settings.count < MOST_SETTINGS) {
+        map_add(s->names, name);
+        LIST_ADD(s->a, &s->settings, (setting){name, value, form});
+    }
+}
+
+/* Group 1 is a setting's name, and group 2 its default. */
+static const struct {
+    const char *files;
+    setting_form form;
+    const char *expressions[5];
+} declarations[] = {
+    {"@(CMakeLists.txt|*.cmake)",
+     BY_CMAKE,
+     {"^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*(\\w+)\\s+(?:'[^\"]*'|\\S+)\\s*([^\\s)]*)",
+      "^\\s*set\\s*\\(\\s*(\\w+)\\s+'?([^)\"]*?)'?\\s+CACHE\\s+(?!INTERNAL)(?![^)]*FORCE)",
+      "\\bif\\s*\\(\\s*(?:NOT\\s+)?(?:DEFINED\\s+)?(?!CMAKE_)(\\w+)\\s*(?:\\)|STREQUAL)()",
+      "^\\s*\\w*(?:option|flag)\\w*\\s*\\(\\s*((?-i)[A-Z]\\w*_\\w+)\\s()"}},
+    {"meson?(_)?(.)options*",
+     BY_MESON,
+     {"\\boption\\s*\\(\\s*'([\\w-]+)'(?:[^)]*?\\bvalue\\s*:\\s*'?([\\w.]*))?"}},
+    {"@(?(GNU)makefile*|make.*|*.mk|*.mak|*.make|*.inc)",
+     BY_MAKE,
+     {"^[\\t\\x20]*(?:export\\s+)?(\\w+)[\\t\\x20]*[?:]?=[\\t\\x20]*([^\\n]*?)[\\t\\x20]*$",
+      "^\\s*ifn?def\\s+(\\w+)()", "^\\s*ifn?eq\\s*\\(\\s*'?\\$[({](\\w+)[)}]()",
+      "(?:sm_|compute_|arch[=\\s])\\$[({](\\w+)[)}]()"}},
+    {"*.py",
+     BY_VARIABLE,
+     {"(?:getenv\\(|environ\\.get\\(|environ\\[|env\\w*\\()\\s*'(\\w+)'(?:\\s*,\\s*(?:default=)?'?("
+      "[\\w.;]*))?",
+      "'(\\w+)'\\s+(?:not\\s+)?in\\s+os\\.environ()"}},
+    {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
+};
+
+static bool is_read_by(const char *recipe, setting_form form, const char *relative)
+{
+    bool python = text_equal(recipe, "torch") || text_equal(recipe, "python");
+    switch (form) {
+    case BY_CMAKE:
+        return python || text_equal(recipe, "cmake");
+    case BY_MESON:
+        return text_equal(recipe, "meson");
+    case BY_MAKE:
+        return text_equal(recipe, "make");
+    case BY_VARIABLE:
+        return python && (text_equal(relative, "setup.py") || strstr(relative, "build"));
+    default:
+        return text_equal(recipe, "autotools");
+    }
+}
+
+static void read_settings(survey *s, const char *text, size_t kind)
+{
+    SCOPED_ARENA(a);
+    const span all = {text, strlen(text)};
+    for (const char *const *expression = declarations[kind].expressions; *expression;
+         expression++) {
+        pattern *p = pattern_new(a, *expression, PATTERN_ANYWHERE);
+        match found;
+        for (size_t at = 0; pattern_match(&found, p, all, at);
+             at = (size_t)(found.groups[0].text - text) + found.groups[0].size) {
+            add_setting(s, group(s->a, &found, 1), group(s->a, &found, 2), declarations[kind].form,
+                        false);
+        }
+    }
+}
+
+static void read_includes(survey *s, const char *text)
+{
+    SCOPED_ARENA(a);
+    for (const char *at = text; (at = strstr(at, "#include")); at++) {
+        const char *line = text_after(a, at, "#include", "\n");
+        const cuda_library *library = libraries_mentioned(line);
+        if (library) {
+            text_list_add_once(s->a, &s->cuda_libraries, library->package);
+        }
+        s->mentions_torch |= strstr(line, "torch/") || strstr(line, "ATen/");
+    }
+}
+
+static bool inspect(void *context, const char *relative, const struct stat *info)
+{
+    survey *s = context;
+    SCOPED_ARENA(a);
+    bool is_source = recipe_is_source(relative);
+    if (!S_ISREG(info->st_mode) || info->st_size >= LARGEST_TEXT ||
+        !(is_source || recipe_is_build_file(relative) || text_ends(relative, ".inc"))) {
+        return path_name(relative)[0] != '.';
+    }
+    const char *text = read_in(a, s->folder, relative);
+    if (is_source) {
+        read_includes(s, text);
+        text_list_add_all(s->a, &s->loose_sources,
+                          text_ends(relative, ".cu") ? text_copy(s->a, relative) : NULL, NULL);
+        return false;
+    }
+    text = recipe_without_comments(a, text);
+    if (text_ends(relative, ".py") && strstr(text, "cpp_extension") &&
+        survey_match(a, text, "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load\\(")) {
+        text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
+    }
+    bool counts = named_like(relative, "meson.build") && text_equal(s->recipe, "meson");
+    for (size_t i = 0; i < COUNT_OF(declarations); i++) {
+        if (named_like(relative, declarations[i].files) &&
+            is_read_by(s->recipe, declarations[i].form, relative)) {
+            read_settings(s, text, i);
+            counts = true;
+        }
+    }
+    if (counts && s->scripts.size < MOST_SCRIPT_BYTES) {
+        buffer_print(s->a, &s->scripts, "%s\n", text);
+    }
+    return false;
+}
+
+survey survey_read(arena *a, const char *folder, const char *recipe)
+{
+    survey s = {.a = a, .folder = folder, .recipe = recipe, .names = map_new(a)};
+    /* The top file's defaults are those that count. */
+    static const char *const first[] = {"CMakeLists.txt", "Makefile", "setup.py"};
+    for (size_t i = 0; i < COUNT_OF(first); i++) {
+        for (size_t kind = 0; kind < COUNT_OF(declarations); kind++) {
+            if (named_like(first[i], declarations[kind].files) &&
+                is_read_by(recipe, declarations[kind].form, first[i])) {
+                read_settings(&s, recipe_without_comments(a, survey_file(&s, first[i])), kind);
+            }
+        }
+    }
+    folder_walk(folder, inspect, &s);
+    text_list_sort(&s.cuda_libraries);
+    const char *listed =
+        survey_match(a, recipe_without_comments(a, survey_file(&s, "pyproject.toml")),
+                     "^\\[build-system\\].*?^\\s*requires\\s*=\\s*\\[((?:\"[^\"]*\"|\\x27[^\\x27]*"
+                     "\\x27|[^\\]])*)\\]");
+    s.requirements = text_words(a, text_replace(a, listed ? listed : "", "\n", " "));
+    return s;
+}
+
+void survey_learn(survey *s, const char *cache)
+{
+    SCOPED_ARENA(a);
+    text_list lines = text_split(a, cache ? cache : "", "\n");
+    EACH(line, &lines) {
+        if (fnmatch("+([A-Za-z0-9_]):@(BOOL|STRING)=*", *line, FNM_EXTMATCH) == 0 &&
+            !text_starts(*line, "CMAKE_")) {
+            add_setting(s, text_slice(s->a, *line, strcspn(*line, ":")),
+                        text_after(s->a, *line, "=", "\r"), BY_CMAKE, true);
+        }
+    }
+}

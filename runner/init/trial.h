@@ -1,0 +1,19 @@
+/* Sweeps one cell of a draft, in a state folder that is thrown away. */
+#ifndef CUSWEEP_INIT_TRIAL_H
+#define CUSWEEP_INIT_TRIAL_H
+
+#include "driver/options.h"
+#include "model/result.h"
+
+typedef struct {
+    result result;
+    trial_notes notes;
+    double build_s; /* without installing */
+} trial;
+
+/* `asked->state` is that folder, which the caller has claimed. False where no trial can be made, or
+ * a signal has stopped it. */
+bool trial_run(trial *out, const run_options *asked, const char *matrix_text, trial_order order,
+               error *err);
+
+#endif

@@ -1,0 +1,273 @@
+#include "job/early.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "diagnose/diagnose.h"
+#include "model/target.h"
+#include "proof/device_code.h"
+#include "recipe/recipe.h"
+
+enum {
+    LOG_PAUSE_S = 3
+};
+
+/* Looks through the commands that a configure step has written or, without one, the project's
+ * build files. */
+typedef struct {
+    const char *root;
+    bool planned;
+    bool (*shows)(const char *text, const void *wanted);
+    const void *wanted;
+    bool found;
+} search;
+
+static bool look_at(void *context, const char *relative, const struct stat *info)
+{
+    search *s = context;
+    SCOPED_ARENA(a);
+    bool counts = s->planned ? fnmatch("@(flags.make|build.make|build.ninja|*_generated_*.cmake)",
+                                       path_name(relative), FNM_EXTMATCH) == 0
+                             : recipe_is_build_file(relative);
+    if (!s->found && S_ISREG(info->st_mode) && counts) {
+        const char *text = workspace_read(a, s->root, path_join(a, s->root, relative));
+        s->found = !text || s->shows(recipe_without_comments(a, text), s->wanted);
+    }
+    return !s->found && !text_equal(path_name(relative), ".git") &&
+           !calls_is_configure_test(relative);
+}
+
+static bool plans_show(const early_end *watch, bool (*shows)(const char *, const void *),
+                       const void *wanted)
+{
+    search s = {workspace_outside(watch->w, WORK_SOURCE), watch->seen->tests_apart, shows, wanted,
+                false};
+    folder_walk(s.root, look_at, &s);
+    return s.found;
+}
+
+static bool names_nvcc(const char *text, const void *unused)
+{
+    (void)unused;
+    return strstr(text, "nvcc") || strstr(text, "CUDA_FLAGS");
+}
+
+typedef struct {
+    int number;
+    const char *source; /* its name */
+} second_compile;
+
+/* Whether a build file could still come to the cell's target: by naming it, by asking for it, or by
+ * another call on the same source, which may name none. */
+static bool may_reach(const char *text, const void *wanted)
+{
+    static const char *const ways[] = {"CUSWEEP_TARGETS", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
+                                       "list-gpu-"};
+    const second_compile *hoped = wanted;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        if (strstr(text, ways[i])) {
+            return true;
+        }
+    }
+    SCOPED_ARENA(a);
+    text_list pieces = text_split(a, text, "\n;&|");
+    size_t compiles = 0;
+    EACH(piece, &pieces) {
+        compiles += strcasestr(*piece, "nvcc") && strstr(*piece, hoped->source);
+    }
+    return compiles > 1 || target_is_mentioned(text, hoped->number);
+}
+
+static bool planned_for(const char *text, const void *wanted)
+{
+    SCOPED_ARENA(a);
+    int number = ((const second_compile *)wanted)->number;
+    return strstr(text, text_format(a, "sm_%d", number)) ||
+           strstr(text, text_format(a, "compute_%d", number));
+}
+
+static bool may_come_later(early_end *watch, int number, const char *path)
+{
+    arena *a = watch->w->a;
+    const matrix_build *build = &watch->w->order->build;
+    const char *key = text_format(a, "%d", number);
+    if (text_list_has(&watch->mentioned, key)) {
+        return true;
+    }
+    const second_compile hoped = {number, path_name(path)};
+    const char *ours =
+        text_format(a, "%s\n%s\n%s", build->command ? build->command : "",
+                    text_list_join(a, &build->args, "\n"), text_list_join(a, &build->env, "\n"));
+    bool planned = watch->seen->tests_apart;
+    if ((!planned && may_reach(ours, &hoped)) ||
+        plans_show(watch, planned ? planned_for : may_reach, &hoped)) {
+        text_list_add(a, &watch->mentioned, key);
+        return true;
+    }
+    return false;
+}
+
+static const call *latest(const early_end *watch, const call *before, const char *kind)
+{
+    for (const call *c = before; c-- > watch->calls.items;) {
+        if (text_equal(c->kind, kind) && text_equal(c->source, before->source)) {
+            return c;
+        }
+    }
+    return NULL;
+}
+
+/* Whether these are all `a` or `f` targets, among which a project chooses at run time. */
+static bool are_specialised(const text_list *targets)
+{
+    bool all = true;
+    EACH(id, targets) {
+        all &= text_ends(*id, "a") || text_ends(*id, "f");
+    }
+    return all;
+}
+
+static bool has_number(const text_list *targets, int number)
+{
+    EACH(id, targets) {
+        if (strtol(trace_number(*id) + 1, NULL, 10) == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A product, and no test of the compiler that the build will throw away. */
+static bool is_product(const early_end *watch, const call *c)
+{
+    static const char tests[] = "*@(test|check|probe|detect|query|try|has_|have_|dummy|empty)*";
+    return text_equal(c->detail, SPOKE_ALOUD) && json_object_get(watch->seen->before, c->source) &&
+           (watch->seen->tests_apart ||
+            fnmatch(tests, path_name(c->source), FNM_EXTMATCH | FNM_CASEFOLD) != 0);
+}
+
+static void judge_compile(early_end *watch, const call *compiled)
+{
+    arena *a = watch->w->a;
+    const build_order *order = watch->w->order;
+    const call *unit = latest(watch, compiled, CALL_UNIT);
+    unit = unit ? unit : latest(watch, compiled, CALL_MODULE);
+    if (!unit || !trace_has_code(unit)) {
+        return;
+    }
+    text_list held = {0};
+    EACH(piece, &unit->images) {
+        text_list_add_once(a, &held, piece->target);
+    }
+    watch->notes.compiled = true;
+    watch->notes.held = held;
+    const call *named = latest(watch, compiled, CALL_OWN_TARGETS);
+    if (!named || are_specialised(&held) || order->build.artifacts.count > 0 ||
+        !is_product(watch, compiled)) {
+        return;
+    }
+    target wanted = target_parse(a, order->target);
+    EACH(part, &wanted) {
+        const char *id = target_part_id(a, *part);
+        bool lost = order->trial.on
+                        ? !text_list_has(&held, id) && !unit->images.items[0].relocatable
+                        : !has_number(&held, part->number) &&
+                              !may_come_later(watch, part->number, unit->source);
+        if (lost) {
+            watch->result = proof_other_targets(a, unit->source, &held, id, named->detail);
+            return;
+        }
+    }
+}
+
+/* Before the compile has run, which with many targets takes long. */
+static void judge_flags(early_end *watch, const call *named)
+{
+    arena *a = watch->w->a;
+    const build_order *order = watch->w->order;
+    text_list words = text_split(a, named->detail, " =,[]\"");
+    text_list targets = {0};
+    bool others = false;
+    EACH(word, &words) {
+        target one = target_parse(a, *word);
+        if (one.count > 0) {
+            text_list_add_once(a, &targets, *word);
+            others |= one.items[0].number != target_parse(a, order->target).items[0].number;
+        }
+        others |= text_starts(*word, "all") || text_equal(*word, "native");
+    }
+    if (others && (targets.count == 0 || !are_specialised(&targets))) {
+        watch->notes.own_targets = targets;
+        if (order->trial.hasty) {
+            watch->result =
+                proof_other_targets(a, named->source, &targets, order->target, named->detail);
+        }
+    }
+}
+
+static void judge_trial(early_end *watch)
+{
+    const build_order *order = watch->w->order;
+    double now = process_clock();
+    if (watch->notes.compiled && now - watch->began > order->trial.seconds) {
+        watch->result.verdict = VERDICT_PASS;
+        watch->notes.cut_short = true;
+        return;
+    }
+    /* Some downloads are tried again for minutes. */
+    if (!watch->notes.compiled && now - watch->began > LOG_PAUSE_S &&
+        now - watch->log_read > LOG_PAUSE_S) {
+        SCOPED_ARENA(a);
+        diagnosis found;
+        error unread;
+        watch->log_read = now;
+        if (diagnose_file(&found, a, order->log, &(diagnose_hints){.failed = true}, &unread) &&
+            found.cause == CAUSE_NETWORK_BLOCKED) {
+            watch->result = result_from_cause(found.cause, text_copy(watch->w->a, found.evidence),
+                                              text_copy(watch->w->a, found.advice));
+        }
+    }
+}
+
+bool early_end_due(void *context)
+{
+    early_end *watch = context;
+    const workspace *w = watch->w;
+    bool trial = w->order->trial.on;
+    SCOPED_ARENA(scratch);
+    calls_read_on(&watch->calls, &watch->bytes_read, w->a,
+                  path_join(scratch, w->outside, WORK_CALLS));
+    for (; !watch->result.verdict && watch->calls_judged < watch->calls.count;
+         watch->calls_judged++) {
+        const call *c = &watch->calls.items[watch->calls_judged];
+        if (proof_call_counts(c, CALL_COMPILED)) {
+            judge_compile(watch, c);
+        } else if (trial && proof_call_counts(c, CALL_OWN_TARGETS) &&
+                   json_object_get(watch->seen->before, c->source)) {
+            judge_flags(watch, c);
+        } else if (trial && proof_call_counts(c, CALL_NATIVE)) {
+            watch->result =
+                proof_other_targets(w->a, c->source, &(text_list){0}, w->order->target, "native");
+        }
+    }
+    if (trial && !watch->result.verdict) {
+        judge_trial(watch);
+    }
+    return watch->result.verdict;
+}
+
+bool early_end_configured(early_end *watch)
+{
+    if (watch->w->order->trial.hasty && watch->seen->tests_apart &&
+        !plans_show(watch, names_nvcc, NULL)) {
+        watch->result =
+            result_from_cause(CAUSE_NO_DEVICE_CODE, "the configured build does not call nvcc",
+                              "Turn on the project's switch for CUDA under build.args.");
+        watch->notes.cut_short = true;
+    }
+    return watch->result.verdict;
+}

@@ -1,0 +1,28 @@
+/* Ends a build before its time: when it cannot pass any more or, in a trial of `init`'s, when it
+ * has shown enough. */
+#ifndef CUSWEEP_JOB_EARLY_H
+#define CUSWEEP_JOB_EARLY_H
+
+#include "proof/proof.h"
+
+/* Starts with `w`, `seen` and `began` alone. */
+typedef struct {
+    const workspace *w;
+    const evidence *seen;
+    double began;
+    result result; /* once the build is to end */
+    trial_notes notes;
+
+    call_list calls;
+    size_t bytes_read, calls_judged;
+    text_list mentioned; /* the numbers of the cell's target that the project was seen to name */
+    double log_read;
+} early_end;
+
+/* Reads the calls that were recorded since it was last asked. Whether the build is to end now. */
+bool early_end_due(void *watch);
+
+/* The same after the configure step, from what that has left. */
+bool early_end_configured(early_end *watch);
+
+#endif

@@ -1,0 +1,216 @@
+#include "job/lack.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "recipe/recipe.h"
+#include "source/commits.h"
+#include "toolchain/cuda.h"
+#include "toolchain/packages.h"
+
+enum {
+    LARGEST_SEARCHED = 1 << 20
+};
+
+/* How the checkout shows that a thing of some kind is the project's own. @ is its name, and % the
+ * first part of that. */
+typedef struct {
+    const char *kind, *noun;
+    const char *paths;     /* a pattern for a file of the project's */
+    const char *traces[4]; /* texts in its files, which count unless a known package has the name */
+    const char *alien;     /* a pattern for names that no package brings */
+} lack_kind;
+
+static const lack_kind kinds[] = {
+    {"header",
+     "the header",
+     "?(*/)@?(.in|.cmake)",
+     {"\"@\""},
+     "!(*.*)|/*|.*|sys/*|bits/*|THC/*|TH/"
+     "*|windows.h|direct.h|conio.h|io.h|intrin.h|tchar.h|sm_[0-9]*|"
+     "device_*|host_*|texture_*|surface_*|math_functions*|cooperative_groups*"},
+    {"library",
+     "the library",
+     "?(*/)lib@.*",
+     {"add_library(@ ", "add_library(@\n", "lib@."},
+     "cuda|cudart*|cudadevrt|stdc++*|c++*|:*|*_device"},
+    {"package",
+     "the package",
+     "?(*/)@?(-)config.cmake*",
+     {"project(@ ", "project(@)"},
+     "CUDA*|Threads"},
+    {"module",
+     "the Python module",
+     "?(*/)%?(.py|.pyx|/__init__.py)",
+     {"PYBIND11_MODULE(%,", "name='%'", "name=\"%\""},
+     "_*|imp|torch.*"},
+    {"program", "the program", "?(*/)@", {"\n@:", "\n@ ()", "\n@()"}, "-*"},
+};
+
+typedef struct {
+    const char *root;
+    const char *paths, *folder;
+    text_list traces;
+    bool found;
+} search;
+
+static bool look_at(void *context, const char *relative, const struct stat *info)
+{
+    search *s = context;
+    SCOPED_ARENA(a);
+    if (s->found || !S_ISREG(info->st_mode)) {
+        return !s->found && !text_equal(path_name(relative), ".git");
+    }
+    s->found = fnmatch(s->paths, relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
+               (s->folder && strstr(text_format(a, "/%s", relative), s->folder));
+    bool is_code = recipe_is_build_file(relative) || recipe_is_source(relative);
+    const char *text = s->traces.count > 0 && is_code && info->st_size <= LARGEST_SEARCHED
+                           ? workspace_read(a, s->root, path_join(a, s->root, relative))
+                           : NULL;
+    for (size_t i = 0; text && i < s->traces.count; i++) {
+        s->found |= strstr(text, s->traces.items[i]) != NULL;
+    }
+    return false;
+}
+
+static const char *with_name(arena *a, const char *form, const char *name)
+{
+    return text_replace(a, text_replace(a, form, "%", text_slice(a, name, strcspn(name, "."))), "@",
+                        name);
+}
+
+static bool was_removed(arena *a, const source *pinned, const char *name)
+{
+    error unreadable;
+    const commit_graph *history = pinned->commit ? commits_open(a, pinned, &unreadable) : NULL;
+    return history && commits_removed(history, pinned->commit, name);
+}
+
+static bool is_the_projects(const workspace *w, const lack_kind *kind, const char *name)
+{
+    SCOPED_ARENA(a);
+    bool known = packages_known(a, name);
+    bool header = text_equal(kind->kind, "header");
+    search s = {.root = path_join(a, w->outside, WORK_SOURCE),
+                .paths = with_name(a, kind->paths, name)};
+    for (size_t i = 0; !known && kind->traces[i]; i++) {
+        text_list_add(a, &s.traces, with_name(a, kind->traces[i], name));
+    }
+    if (header && !known && strchr(name, '/')) {
+        s.folder = text_format(a, "/%.*s/", (int)strcspn(name, "/"), name);
+    }
+    if (!known && fnmatch(text_format(a, "@(%s)", kind->alien), name, FNM_EXTMATCH) == 0) {
+        return true;
+    }
+    folder_walk(s.root, look_at, &s);
+    return s.found || (header && !known && was_removed(a, &w->order->source, name));
+}
+
+/* A project's own check says it in its own words, and may name a package that is known. */
+static const char *named_in_complaint(arena *a, const char *complaint)
+{
+    static const char *const phrases[] = {
+        "not found",   "not find",   "n't find",      "not be found",   "unable to find",
+        "is required", "is missing", "not installed", "please install", "not locate"};
+    static const char *const everyday[] = {"cmake", "make",      "python", "git",
+                                           "z",     "benchmark", "cuda",   NULL};
+    bool complains = false;
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        complains |= strcasestr(complaint, phrases[i]) != NULL;
+    }
+    text_list words = text_split(a, complains ? text_lower(a, complaint) : "", " \t:;,.!\"'`()");
+    EACH(word, &words) {
+        if (!text_among(*word, everyday) && !strchr(*word, '/') && packages_known(a, *word)) {
+            return *word;
+        }
+    }
+    return NULL;
+}
+
+/* What a toolkit or torch that is here does not have, it has dropped or not yet got. */
+static bool belongs_to_the_cell(const workspace *w, const char *name)
+{
+    const cuda_library *library = libraries_mentioned(text_format(w->a, "CUDA_%s", name));
+    return library ? libraries_present(w->a, &w->order->tools, library)
+                   : w->tools.torch.kind && text_equal(packages_known(w->a, name), PACKAGE_TORCH);
+}
+
+static const char *line_to_add(const workspace *w, const char *wanted, bool known)
+{
+    arena *a = w->a;
+    if (w->tools.cuda.image) {
+        return "Install it in the image.";
+    }
+    if (text_equal(wanted, PACKAGE_TORCH)) {
+        return "Add this line under matrix: `torch: [latest]`";
+    }
+    text_list line = text_split(a, wanted ? wanted : "", ",");
+    const text_list *listed = &w->order->build.packages;
+    if (line.count == 0 || text_list_has(listed, line.items[0])) {
+        return "Install it, or name the conda-forge package and version that has it under "
+               "build.packages.";
+    }
+    text_list all = {0};
+    text_list_extend(a, &all, listed);
+    text_list_merge(a, &all, &line);
+    for (size_t i = 0; i < all.count; i++) {
+        all.items[i] =
+            strpbrk(all.items[i], "<>=, ") ? text_format(a, "\"%s\"", all.items[i]) : all.items[i];
+    }
+    return text_format(a, "Install it or, %sput this line under build: `packages: [%s]`",
+                       known ? "to have it installed, " : "if conda-forge has it by this name, ",
+                       text_list_join(a, &all, ", "));
+}
+
+static const lack_kind *kind_of(const char *missed)
+{
+    size_t i = COUNT_OF(kinds) - 1;
+    while (i > 0 && !text_starts(missed, kinds[i].kind)) {
+        i--;
+    }
+    return &kinds[i];
+}
+
+text_list lack_excuse(result *r, const workspace *w, const char *missed)
+{
+    arena *a = w->a;
+    if (r->verdict != VERDICT_FAIL && r->cause != CAUSE_TOOL_MISSING) {
+        return (text_list){0};
+    }
+    if (!missed && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_LIBRARY_NOT_FOUND)) {
+        const char *named = named_in_complaint(a, r->evidence);
+        missed = named ? text_format(a, "package %s", named) : NULL;
+    }
+    if (!missed) {
+        return (text_list){0};
+    }
+    const lack_kind *kind = kind_of(missed);
+    const char *specification = strchr(missed, ' ') + 1;
+    const char *name = package_name(a, specification);
+    if (belongs_to_the_cell(w, name)) {
+        return (text_list){0};
+    }
+    if (r->verdict == VERDICT_FAIL ? is_the_projects(w, kind, name)
+                                   : !packages_known(a, name) && is_the_projects(w, kind, name)) {
+        if (r->verdict != VERDICT_FAIL) {
+            r->verdict = VERDICT_FAIL;
+            r->cause = CAUSE_SOURCE_ERROR;
+            r->advice = text_format(
+                a, "%s is the project's own, and is not on PATH. Call it by its path.", name);
+        }
+        return (text_list){0};
+    }
+    text_list wanted = packages_for(a, name);
+    for (size_t i = 0; i < wanted.count; i++) {
+        wanted.items[i] = text_format(a, "%s%s", wanted.items[i], specification + strlen(name));
+    }
+    r->verdict = VERDICT_ERROR;
+    r->cause = text_equal(kind->kind, "program")                      ? CAUSE_TOOL_MISSING
+               : libraries_mentioned(text_format(a, "CUDA_%s", name)) ? CAUSE_TOOLCHAIN_UNAVAILABLE
+                                                                      : CAUSE_DEPENDENCY_MISSING;
+    r->advice = text_format(
+        a, "This machine lacks %s %s. %s", kind->noun, specification,
+        line_to_add(w, wanted.count > 0 ? wanted.items[0] : NULL, packages_known(a, name)));
+    return wanted;
+}

@@ -1,0 +1,12 @@
+/* Tells what this machine lacks from what the project has lost. */
+#ifndef CUSWEEP_JOB_LACK_H
+#define CUSWEEP_JOB_LACK_H
+
+#include "sandbox/workspace.h"
+
+/* Makes the result of a failed step `error`, with the line to add, where it missed something that
+ * the project does not ship. `missed` is the `lacks` of its diagnosis, or NULL. Returns the
+ * packages that may have it, best first; several that go together are joined by commas. */
+text_list lack_excuse(result *r, const workspace *w, const char *missed);
+
+#endif

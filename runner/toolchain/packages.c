@@ -1,0 +1,47 @@
+#include "toolchain/packages.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/asset.h"
+#include "toolchain/cuda.h"
+
+const char *packages_known(arena *a, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    const cuda_library *library = libraries_mentioned(text_format(scratch, "CUDA_%s", name));
+    if (library) {
+        return library->package;
+    }
+    text_list lines = text_split(scratch, asset_text("runner/toolchain/packages.txt"), "\n");
+    EACH(line, &lines) {
+        text_list words = text_split(scratch, **line == '#' ? "" : *line, " ");
+        for (size_t i = 1; i < words.count; i++) {
+            if (fnmatch(words.items[i], name, FNM_CASEFOLD) == 0) {
+                return text_copy(a, words.items[0]);
+            }
+        }
+    }
+    return NULL;
+}
+
+text_list packages_for(arena *a, const char *name)
+{
+    text_list found = {0};
+    text_list_add_all(a, &found, packages_known(a, name), NULL);
+    const char *stem = text_lower(a, text_slice(a, name, strcspn(name, "/.:")));
+    /* The name comes from a log, and goes to the installer. */
+    if (found.count > 0 || fnmatch("[a-z0-9]+([a-z0-9_-])", stem, FNM_EXTMATCH) != 0) {
+        return found;
+    }
+    text_list_add(a, &found, stem);
+    text_list_add_once(a, &found, text_replace(a, stem, "_", "-"));
+    text_list_add_once(
+        a, &found, text_starts(stem, "lib") ? stem + strlen("lib") : text_format(a, "lib%s", stem));
+    return found;
+}
+
+const char *package_name(arena *a, const char *specification)
+{
+    return text_slice(a, specification, strcspn(specification, " <>=!~[;@("));
+}

@@ -1,0 +1,20 @@
+/* Which of conda-forge's packages has what a build asks for. */
+#ifndef CUSWEEP_TOOLCHAIN_PACKAGES_H
+#define CUSWEEP_TOOLCHAIN_PACKAGES_H
+
+#include "base/text.h"
+
+/* Stands for the `torch` axis, which brings it. */
+#define PACKAGE_TORCH "pytorch"
+
+/* The packages, joined by commas, that are known to have this header, library, program, module or
+ * CMake package; or NULL. */
+const char *packages_known(arena *a, const char *name);
+
+/* The known ones or else, best first, those that its name suggests. */
+text_list packages_for(arena *a, const char *name);
+
+/* The name in a specification such as "cmake>=3.30". */
+const char *package_name(arena *a, const char *specification);
+
+#endif
