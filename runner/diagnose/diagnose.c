@@ -44,7 +44,7 @@ static void report_cause(diagnosis *out, arena *a, const judge *j, const facts *
         out->cause = root->rule->cause;
         const char *lacks =
             root->rule->lacks ? finding_text(a, root->rule->lacks, root, known) : NULL;
-        out->lacks = lacks && !strchr(lacks, '{') && !text_ends(lacks, " ") ? lacks : NULL;
+        out->lacks = lacks && !strchr(lacks, '{') ? lacks : NULL;
         out->also = judge_others(j, a, root);
     }
 }

@@ -125,7 +125,10 @@ static void quote_body(finding *f, const view *v, size_t at)
     static const char *const ends[] = {"\nCall Stack", "\n-- ",      "\nCMake ",
                                        "\nTraceback",  "\nSee also", "\n***"};
     size_t size = strlen(f->evidence);
-    if (!strstr(f->evidence, "CMake Error") || !text_ends(f->evidence, ":")) {
+    bool goes_on = (strstr(f->evidence, "CMake Error") &&
+                    (text_ends(f->evidence, ":") || text_ends(f->evidence, "NOTFOUND."))) ||
+                   text_ends(f->evidence, " links to:");
+    if (!goes_on) {
         return;
     }
     span head = view_line(v, at, 0, EVIDENCE_LONGEST);

@@ -126,9 +126,13 @@ const char *draft_print(arena *a, const draft *d, const draft_axes *axes, const 
         print_build(a, &out, d);
     }
     const char *kind = d->ptx ? "compute_" : "sm_";
-    buffer_print(a, &out, "matrix:\n  gcc: [%s]\n  cuda: [%s]\n  gencode: [%s%s]%s\n%s", axes->gcc,
-                 axes->cuda, kind, text_list_join(a, &axes->numbers, text_format(a, ", %s", kind)),
-                 d->ptx ? "   # the project makes PTX alone" : "",
-                 d->torch ? "  torch: [latest]\n" : "");
+    buffer_print(
+        a, &out, "matrix:\n  gcc: [%s]\n  cuda: [%s]\n  gencode: [%s%s]%s\n%s", axes->gcc,
+        axes->cuda, kind, text_list_join(a, &axes->numbers, text_format(a, ", %s", kind)),
+        d->ptx ? "   # the project makes PTX alone"
+        : d->keeps_targets
+            ? "   # the project builds all of its own in each cell; force-targets is faster"
+            : "",
+        d->torch ? "  torch: [latest]\n" : "");
     return out.data;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *text; /* for a variable, NAME=VALUE */
     const char *reason;
     bool sets_target;
+    bool for_trials; /* it only lets them get past a download */
 } draft_line;
 
 typedef struct {

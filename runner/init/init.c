@@ -146,11 +146,13 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         draft first = blank;
         survey found = survey_way(a, project, &all->items[i], &first);
         s->gccs = gcc_versions(a, first.torch);
+        s->cudas = cuda_versions(a, first.torch);
         attempt made = search_from(s, &found, first);
         if (s->stopped) {
             return false;
         }
         if (i == 0 || attempt_settles(&made)) {
+            made.trial.notes.cut_short |= mend_restore_downloads(&found, &made.draft);
             best = made;
             const trial *t = &made.trial;
             bool whole = t->result.verdict == VERDICT_PASS && !t->notes.cut_short;
@@ -204,9 +206,9 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     if (guessed) {
         LIST_ADD(a, &all, (way){.subdir = project.focus, .recipe = "command"});
     }
-    text_list cudas = cuda_versions(a, true);
+
     s.url = project.url;
-    s.cuda = cudas.items[cudas.count - 1];
+
     if (all.count > 0 && untried) {
         survey found = survey_way(a, &project, &all.items[0], &d);
         d = mend_unseen(&found, d, false);
@@ -221,7 +223,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     }
     fprintf(stderr, "%s\n\n", heading);
     text_list gccs = gcc_versions(a, d.torch);
-    cudas = cuda_versions(a, d.torch);
+    text_list cudas = cuda_versions(a, d.torch);
     *text = draft_print(
         a, &d,
         &(draft_axes){text_list_join(a, &gccs, ", "), text_list_join(a, &cudas, ", "), s.numbers},

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "init/settings.h"
+#include "model/target.h"
 #include "toolchain/packages.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
@@ -18,9 +19,10 @@ static draft with_line(arena *a, const draft *d, draft_line line)
             draft joined = draft_with(a, d, line);
             joined.count--;
             joined.items[i] =
-                (draft_line){LINE_ENV, text_format(a, "%s %s", old->text, line.text + size),
-                             text_format(a, "%s; %s", old->reason, line.reason),
-                             old->sets_target || line.sets_target};
+                (draft_line){.kind = LINE_ENV,
+                             .text = text_format(a, "%s %s", old->text, line.text + size),
+                             .reason = text_format(a, "%s; %s", old->reason, line.reason),
+                             .sets_target = old->sets_target || line.sets_target};
             return joined;
         }
     }
@@ -141,6 +143,32 @@ static guesses answers_for_torch(const survey *s, bool all)
     return lines;
 }
 
+/* Where a build file has the path of a compiler or toolkit, and no setting for it. */
+static guesses patch_for_paths(const survey *s, const char *said)
+{
+    static const char *const paths[][2] = {
+        {"/usr/(local/)?bin/g\\+\\+(-[0-9.]+)?", "g++"},
+        {"/usr/(local/)?bin/gcc(-[0-9.]+)?", "gcc"},
+        {"/(usr/local|opt)/cuda-[0-9][0-9.]*", "/usr/local/cuda"}};
+    guesses lines = {0};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (survey_match(s->a, said, paths[i][0]) &&
+            survey_match(s->a, buffer_text(&s->scripts), paths[i][0])) {
+            LIST_ADD(
+                s->a, &lines,
+                (draft_line){
+                    .kind = LINE_PREPARE,
+                    .text = text_format(s->a,
+                                        "find . -type f -regex "
+                                        "'.*/\\(CMakeLists.txt\\|[Mm]ake[^/]*\\|setup.py\\|[^/"
+                                        "]*.\\(mk\\|cmake\\)\\)' -exec sed -i -E 's,%s,%s,g' {} +",
+                                        paths[i][0], paths[i][1]),
+                    .reason = "the build files name a tool by its path; this is the cell's"});
+        }
+    }
+    return lines;
+}
+
 static draft with_command(const survey *s, draft d)
 {
     arena *a = s->a;
@@ -224,9 +252,26 @@ static draft with_fetch(const survey *s, draft d)
                                    .reason = "builds use what was downloaded"});
 }
 
-static draft_line forcing(const char *reason)
+bool mend_restore_downloads(const survey *s, draft *d)
 {
-    return (draft_line){LINE_FORCE_TARGETS, "force-targets", reason, true};
+    draft lasting = *d;
+    lasting.items = NULL;
+    lasting.count = 0;
+    EACH(line, d) {
+        if (!line->for_trials) {
+            LIST_ADD(s->a, &lasting, *line);
+        }
+    }
+    if (lasting.count == d->count) {
+        return false;
+    }
+    *d = with_fetch(s, lasting);
+    return true;
+}
+
+draft_line mend_forcing(const char *reason)
+{
+    return (draft_line){LINE_FORCE_TARGETS, "force-targets", reason, true, false};
 }
 
 draft mend_unseen(const survey *s, draft d, bool tried)
@@ -236,7 +281,7 @@ draft mend_unseen(const survey *s, draft d, bool tried)
                                              NULL};
     EACH(package, &s->cuda_libraries) {
         if (!(d.torch && text_among(*package, with_torch))) {
-            d = with_packages(a, d, *package, "the sources include its headers");
+            d = with_packages(a, d, *package, "the project's files name it");
         }
     }
     if (tried) {
@@ -249,7 +294,7 @@ draft mend_unseen(const survey *s, draft d, bool tried)
                survey_match(
                    a, buffer_text(&s->scripts),
                    "arch[=\\s](?:sm|compute)_\\d|CUDA_ARCHITECTURES\\s+'?(?:\\d|native|all)")) {
-        d = draft_with(a, &d, forcing("the build files name targets of their own"));
+        d = draft_with(a, &d, mend_forcing("the build files name targets of their own"));
     }
     return downloads(s) && draft_texts(a, &d, LINE_FETCH).count == 0 ? with_fetch(s, d) : d;
 }
@@ -265,12 +310,14 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
     const char *choice =
         text_equal(s->recipe, "cmake") ? settings_option_for_each_gpu(s, TARGET_FILE) : NULL;
     if (choice) {
-        draft chosen = draft_with(
-            a, d,
-            (draft_line){LINE_PREPARE, choice, "the project has an option for each GPU", true});
-        LIST_ADD(a, out,
-                 draft_with(a, &chosen,
-                            (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true}));
+        draft chosen =
+            draft_with(a, d,
+                       (draft_line){LINE_PREPARE, choice, "the project has an option for each GPU",
+                                    true, false});
+        LIST_ADD(
+            a, out,
+            draft_with(a, &chosen,
+                       (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true, false}));
     }
     offer_each(a, out, d, settings_for_target(s));
 }
@@ -291,7 +338,11 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
         return;
     }
     offer_settings_for_target(s, out, d);
-    bool has_all = !d->keeps_targets;
+    bool has_all = !d->keeps_targets && t->result.cause == CAUSE_WRONG_TARGET;
+    /* No toolkit that can be installed knows those before sm_50. */
+    EACH(id, &t->notes.own_targets) {
+        has_all &= target_parse(a, *id).items[0].number >= 50;
+    }
     EACH(number, numbers) {
         has_all &= text_list_has(&t->notes.own_targets, text_format(a, "sm_%s", *number));
     }
@@ -300,14 +351,14 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
         out->items[out->count - 1].keeps_targets = true;
     }
     const text_list *own = &t->notes.own_targets;
-    LIST_ADD(
-        a, out,
-        draft_with(
-            a, d,
-            forcing(own->count > 0
-                        ? text_format(a, "the project names %s itself, and has no setting for it",
-                                      text_list_join(a, own, ", "))
-                        : "the project names its targets itself, and has no setting for it")));
+    LIST_ADD(a, out,
+             draft_with(
+                 a, d,
+                 mend_forcing(
+                     own->count > 0
+                         ? text_format(a, "the project names %s itself, and has no setting for it",
+                                       text_list_join(a, own, ", "))
+                         : "the project names its targets itself, and has no setting for it")));
 }
 
 static void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t)
@@ -342,11 +393,8 @@ static void offer_for_lack(const survey *s, drafts *out, const draft *d, const t
     }
     const char *needs = text_format(a, "it needs what cannot be had: %.100s", t->result.evidence);
     if (wanted->count > 0) {
-        const char *name =
-            package_name(a, text_slice(a, wanted->items[0], strcspn(wanted->items[0], ",-")));
-        offer_together(a, out, d,
-                       settings_for_doing_without(
-                           s, name + (text_starts(name, "lib") ? strlen("lib") : 0), needs));
+        const char *name = survey_match(a, wanted->items[0], "\\A(?:lib|cuda-)?([a-z0-9]*)");
+        offer_together(a, out, d, settings_for_doing_without(s, *name ? name : NULL, needs));
     }
     offer_together(a, out, d, settings_for_doing_without(s, NULL, needs));
 }
@@ -364,6 +412,11 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     }
     if (r->cause == CAUSE_NETWORK_BLOCKED && downloads(s) &&
         draft_texts(a, d, LINE_FETCH).count == 0) {
+        guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
+        EACH(line, &without) {
+            line->for_trials = true;
+        }
+        offer_together(a, &out, d, without);
         LIST_ADD(a, &out, with_fetch(s, *d));
     }
     if (d->torch &&
@@ -374,10 +427,14 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         r->cause == CAUSE_TOOL_MISSING || r->cause == CAUSE_MISSING_HEADER ||
         r->cause == CAUSE_LINK_ERROR) {
         offer_together(a, &out, d, settings_for_tools(s, said));
+        offer_together(a, &out, d, patch_for_paths(s, said));
+    }
+    if (stuck) {
+        offer_each(a, &out, d, settings_for_asked_choice(s, said));
     }
     bool asks_for_target =
         (stuck || r->cause == CAUSE_DRIVER_TOO_OLD) &&
-        survey_match(a, said, "arch|capabilit|gencode|\\bsm_|compute_|GPU|nvidia-smi");
+        survey_match(a, said, "arch|capabilit|gencode|\\bsm_|compute_|\\bGPU\\b|nvidia-smi");
     if (mend_is_about_target(t) || asks_for_target ||
         (r->cause == CAUSE_ARCH_FEATURE_MISSING && t->notes.own_targets.count > 0)) {
         offer_for_target(s, &out, d, t, numbers);

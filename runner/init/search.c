@@ -49,18 +49,21 @@ bool attempt_settles(const attempt *made)
     return attempt_rank(made) >= RANK_SETTLED - 1;
 }
 
-/* One that the build files do not name, so that the project cannot meet it by chance. */
-static const char *trial_number(const survey *project, const draft *d)
+/* One that the project cannot meet by chance. Until its setting is found, that is one which the
+ * build files do not name; afterwards one of the file's, since it may know no others. */
+static const char *trial_number(const search *s, const survey *project, const draft *d)
 {
     static const int choices[] = {80, 90, 86, 89};
-    for (size_t i = 0; !d->keeps_targets && i < COUNT_OF(choices); i++) {
+    if (d->keeps_targets || draft_sets_target(d)) {
+        return s->default_is_80 ? "90" : "80";
+    }
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
         if (!target_is_mentioned(buffer_text(&project->scripts), choices[i])) {
             return text_format(project->a, "%d", choices[i]);
         }
     }
     EACH(one, &project->settings) {
-        if (!d->keeps_targets &&
-            survey_match(project->a, one->value, "\\A\\D*(?:8\\.?0\\D*)+\\z")) {
+        if (survey_match(project->a, one->value, "\\A\\D*(?:8\\.?0\\D*)+\\z")) {
             return "90";
         }
     }
@@ -82,6 +85,10 @@ static void tell(const search *s, const attempt *made, const draft *before)
                       NULL);
     text_list_add_all(a, &added, before && made->draft.torch != before->torch ? "torch" : NULL,
                       NULL);
+    text_list_add_all(
+        a, &added,
+        before && made->draft.keeps_targets != before->keeps_targets ? "its own targets" : NULL,
+        NULL);
     const draft *d = &made->draft;
     const char *start = before ? "again"
                                : text_format(a, "the %s recipe%s%s, with %s", d->recipe,
@@ -93,12 +100,22 @@ static void tell(const search *s, const attempt *made, const draft *before)
             escape_line(a, text_list_join(a, &added, ", ")));
 }
 
-static attempt try_once(search *s, survey *project, const draft *d, const draft *before, bool hasty)
+static attempt try_once(search *s, survey *project, const draft *d, const attempt *from,
+                        bool oldest, bool hasty)
 {
     arena *a = s->asked.a;
-    const char *number = trial_number(project, d);
-    const draft_axes one = {s->gccs.items[s->gccs.count - 1], s->cuda, {&number, 1}};
+    const draft *before = from && from->oldest == oldest ? &from->draft : NULL;
+    const char *number = trial_number(s, project, d);
+    /* The newest CUDA of the oldest major version is what most projects are written for. */
+    size_t usual = 0;
+    while (!oldest && usual + 1 < s->cudas.count &&
+           version_within(s->cudas.items[usual + 1], version_cut(a, s->cudas.items[0], 1))) {
+        usual++;
+    }
+    const draft_axes one = {
+        s->gccs.items[oldest ? 0 : s->gccs.count - 1], s->cudas.items[usual], {&number, 1}};
     attempt made = {.draft = *d,
+                    .oldest = oldest,
                     .with = text_format(a, "gcc %s and CUDA %s for %s_%s", one.gcc, one.cuda,
                                         d->ptx ? "compute" : "sm", number)};
     if (draft_texts(a, d, LINE_FETCH).count > 0) {
@@ -106,12 +123,15 @@ static attempt try_once(search *s, survey *project, const draft *d, const draft 
     }
     s->trials++;
     tell(s, &made, before);
-    draft local = *d;
+    draft local =
+        d->keeps_targets ? draft_with(a, d, mend_forcing("one target takes less time")) : *d;
     local.url = s->url;
-    const trial_order order = {true, hasty && !d->keeps_targets, USUAL_S - s->spent_s};
+    const trial_order order = {true, hasty, USUAL_S - s->spent_s};
     s->stopped =
         !trial_run(&made.trial, &s->asked, draft_print(a, &local, &one, NULL), order, s->err);
     s->spent_s += made.trial.build_s;
+    s->default_is_80 |= survey_match(a, text_list_join(a, &made.trial.notes.own_targets, " "),
+                                     "\\A(?:[a-z]+_80 ?)+\\z") != NULL;
     survey_learn(project, made.trial.notes.settings);
     const result *r = &made.trial.result;
     if (!s->stopped) {
@@ -124,7 +144,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const draft 
     if (!s->stopped && r->verdict == VERDICT_UNSUPPORTED &&
         r->cause == CAUSE_HOST_COMPILER_TOO_NEW && s->gccs.count > 1) {
         s->gccs.count--;
-        return try_once(s, project, d, NULL, hasty);
+        return try_once(s, project, d, NULL, oldest, hasty);
     }
     return made;
 }
@@ -142,29 +162,60 @@ static bool was_useless(const attempt *before, const attempt *after)
     bool not_installed = fresh->cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !fresh->stage;
     bool sets_target = draft_sets_target(&after->draft) && !draft_sets_target(&before->draft);
     bool now_ptx = after->trial.notes.held.count > 0 && after->trial.notes.own_targets.count == 0;
-    bool same = fresh->cause == old->cause && (text_equal(fresh->evidence, old->evidence) ||
-                                               fresh->cause == CAUSE_NO_DEVICE_CODE);
+    bool same = fresh->cause == old->cause &&
+                (text_equal(fresh->evidence, old->evidence) ||
+                 fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
     return not_installed || same ||
            (sets_target && mend_is_about_target(&after->trial) && !now_ptx);
+}
+
+/* As against a guess, or doing without a part of the project. */
+static bool is_remedy(const attempt *from, const draft *next)
+{
+    const result *r = &from->trial.result;
+    if (r->cause == CAUSE_DEPENDENCY_MISSING || r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
+        return next->count == from->draft.count || next->items[next->count - 1].kind != LINE_ARG;
+    }
+    return mend_is_about_target(&from->trial) || r->cause == CAUSE_TOOL_MISSING ||
+           r->cause == CAUSE_TOOLKIT_NOT_FOUND || r->cause == CAUSE_WRONG_TOOLCHAIN;
+}
+
+/* Whether an older toolchain may get past this, and so let the rest of the file be tried. */
+static bool may_be_too_new(const search *s, const attempt *made)
+{
+    SCOPED_ARENA(a);
+    const result *r = &made->trial.result;
+    bool in_code = r->verdict == VERDICT_FAIL &&
+                   (r->cause == CAUSE_API_REMOVED || r->cause == CAUSE_HOST_LIBRARY_CONFLICT ||
+                    r->cause == CAUSE_HOST_COMPILER_TOO_NEW ||
+                    (r->cause == CAUSE_SOURCE_ERROR &&
+                     survey_match(a, r->evidence, "[(:]\\d+\\)?: (?:fatal )?error")));
+    return in_code && !made->oldest && (s->gccs.count > 1 || s->cudas.count > 1);
 }
 
 static attempt improve(search *s, survey *project, attempt from)
 {
     attempt best = from;
+    if (may_be_too_new(s, &from) && !is_spent(s)) {
+        attempt older = try_once(s, project, &from.draft, &from, true, true);
+        if (!s->stopped && !was_useless(&from, &older)) {
+            return improve(s, project, older);
+        }
+    }
     drafts next =
         from.trial.result.verdict == VERDICT_PASS || from.trial.result.verdict == VERDICT_PENDING
             ? (drafts){0}
             : mend_candidates(project, &from.draft, &from.trial, &s->numbers);
+    bool mended = false;
     for (size_t i = 0; i < next.count && !is_spent(s); i++) {
-        attempt made = try_once(s, project, &next.items[i], &from.draft, true);
+        attempt made = try_once(s, project, &next.items[i], &from, from.oldest, true);
         if (s->stopped || was_useless(&from, &made)) {
             continue;
         }
         made = improve(s, project, made);
-        /* A package that has taken the build further stays, whatever stops it next. */
-        bool helped = from.trial.notes.packages.count > 0 && best.draft.count == from.draft.count &&
-                      made.draft.count > from.draft.count &&
-                      next.items[i].items[next.items[i].count - 1].kind == LINE_PACKAGE;
+        /* What has mended one fault stays, whatever stops the build next. */
+        bool helped = !mended && is_remedy(&from, &next.items[i]);
+        mended |= helped;
         best = helped || attempt_rank(&made) > attempt_rank(&best) ? made : best;
         if (attempt_rank(&best) >= RANK_SETTLED ||
             (attempt_settles(&made) && !attempt_settles(&from))) {
@@ -176,12 +227,12 @@ static attempt improve(search *s, survey *project, attempt from)
 
 attempt search_from(search *s, survey *project, draft first)
 {
-    attempt best = try_once(s, project, &first, NULL, true);
+    attempt best = try_once(s, project, &first, NULL, false, true);
     best = s->stopped ? best : improve(s, project, best);
     /* It may call nvcc from a build of its own, which the configure step does not show. */
     if (!is_spent(s) && best.trial.result.cause == CAUSE_NO_DEVICE_CODE &&
         best.trial.notes.cut_short) {
-        attempt whole = try_once(s, project, &best.draft, &best.draft, false);
+        attempt whole = try_once(s, project, &best.draft, &best, best.oldest, false);
         best = s->stopped || whole.trial.result.cause == CAUSE_NO_DEVICE_CODE
                    ? best
                    : improve(s, project, whole);

@@ -8,13 +8,13 @@
 
 /* It lasts for all of a project's ways. */
 typedef struct {
-    run_options asked; /* with the state folder of the trials */
-    const char *url;   /* of the source, as the trials reach it */
-    text_list gccs;    /* to try, the last first */
-    const char *cuda;
-    text_list numbers; /* of the file's targets */
+    run_options asked;     /* with the state folder of the trials */
+    const char *url;       /* of the source, as the trials reach it */
+    text_list gccs, cudas; /* of the file, the oldest first */
+    text_list numbers;     /* of the file's targets */
     error *err;
 
+    bool default_is_80; /* the project was seen to build for that target alone */
     size_t trials;
     double spent_s; /* without installing */
     bool settled;   /* as the best attempt is */
@@ -23,7 +23,9 @@ typedef struct {
 
 typedef struct {
     draft draft;
-    trial trial;      /* `pending` where the draft downloads, which `init` does not let it */
+    trial trial; /* `pending` where the draft downloads, which `init` does not let it */
+    bool
+        oldest; /* it has the file's oldest toolchain, since the project fails with the usual one */
     const char *with; /* the toolchain and target, in words */
 } attempt;
 

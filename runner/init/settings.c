@@ -123,12 +123,12 @@ static int switch_rank(const survey *s, const setting *one)
     return !is_off(one) || bare || strangers >= BEST ? 0 : rank - (strangers > 1) - !declared;
 }
 
-static void add_choices(const survey *s, guesses *all)
+static void add_choices(const survey *s, guesses *all, const char *complaint)
 {
     EACH(one, &s->settings) {
         if (!has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
                            "arch|target|framework|offload") ||
-            is_like(one->value, "cuda|on|off")) {
+            is_like(one->value, "cuda|on|off") || (complaint && !strstr(complaint, one->name))) {
             continue;
         }
         const char *value =
@@ -141,6 +141,13 @@ static void add_choices(const survey *s, guesses *all)
             add(s, all, assign(s, one, "CUDA", reason));
         }
     }
+}
+
+guesses settings_for_asked_choice(const survey *s, const char *complaint)
+{
+    guesses all = {0};
+    add_choices(s, &all, complaint);
+    return all;
 }
 
 guesses settings_for_cuda(const survey *s, bool sure)
@@ -162,7 +169,7 @@ guesses settings_for_cuda(const survey *s, bool sure)
             }
         }
         if (rank == BEST - 1) {
-            add_choices(s, &all);
+            add_choices(s, &all, NULL);
         }
     }
     EACH(one, &s->settings) {
@@ -207,9 +214,10 @@ guesses settings_for_target(const survey *s)
     for (int shown = 1; shown >= 0; shown--) {
         EACH(one, &s->settings) {
             bool of_gpu =
-                has_word(one, "cuda|gpu|nvcc|nv|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
-            bool named = has_word(one, "?(cuda|gpu)arch?(s|itecture|itectures)|gencode?(s)|compute|"
-                                       "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
+                has_word(one, "cuda*|gpu*|nv*|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
+            bool named = has_word(
+                one, "?(cuda|gpu|nv|nvcc|sm)arch?(s|itecture|itectures)|gencode?(s)|compute|"
+                     "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
             if (!named ||
                 has_word(one, "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
                 is_like(one->value, "on|off|true|false|*gcc*") ||
@@ -287,8 +295,8 @@ guesses settings_for_tools(const survey *s, const char *complaint)
         {"*", "*nvcc", "nvcc"},
         {"*@(cuda|nvcc)_compiler|nvcc", "", "nvcc"},
         {"*cuda*@(path|home|root|dir|prefix|top)|cuda", "|/*", "/usr/local/cuda"},
-        {"*@(cxx|compiler|ccbin|cpp|gxx|cc|ld)", "?(*/)@(g++|clang++|icpc)?(-[0-9]*)", "g++"},
-        {"*@(cc|compiler|ccbin)", "?(*/)@(gcc|clang|icc)?(-[0-9]*)", "gcc"},
+        {"*", "?(*/)@(g++|clang++|icpc)?(-[0-9]*)", "g++"},
+        {"*", "?(*/)@(gcc|clang|icc)?(-[0-9]*)", "gcc"},
     };
     guesses all = {0};
     const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};

@@ -14,6 +14,9 @@ typedef struct {
 /* What turns its CUDA code on. With `sure`, only a switch whose name leaves no doubt. */
 guesses settings_for_cuda(const survey *s, bool sure);
 
+/* The choice of a back end, where `complaint` names its setting. */
+guesses settings_for_asked_choice(const survey *s, const char *complaint);
+
 /* What hands it the cell's target. */
 guesses settings_for_target(const survey *s);
 

@@ -264,7 +264,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
                           text_ends(relative, ".cu") ? text_copy(s->a, relative) : NULL, NULL);
         return false;
     }
-    text = recipe_without_comments(a, text);
+    text = text_replace(a, recipe_without_comments(a, text), "\\\n", " ");
     if (text_ends(relative, ".py") && strstr(text, "cpp_extension") &&
         survey_match(a, text, "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load\\(")) {
         text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
@@ -292,11 +292,22 @@ survey survey_read(arena *a, const char *folder, const char *recipe)
         for (size_t kind = 0; kind < COUNT_OF(declarations); kind++) {
             if (named_like(first[i], declarations[kind].files) &&
                 is_read_by(recipe, declarations[kind].form, first[i])) {
-                read_settings(&s, recipe_without_comments(a, survey_file(&s, first[i])), kind);
+                read_settings(&s,
+                              text_replace(a, recipe_without_comments(a, survey_file(&s, first[i])),
+                                           "\\\n", " "),
+                              kind);
             }
         }
     }
     folder_walk(folder, inspect, &s);
+    text_list words =
+        text_split(a, text_replace(a, buffer_text(&s.scripts), "CUDA::", "-l"), " \t\n\"'()");
+    EACH(word, &words) {
+        const cuda_library *library = text_starts(*word, "-l") ? libraries_mentioned(*word) : NULL;
+        if (library) {
+            text_list_add_once(a, &s.cuda_libraries, library->package);
+        }
+    }
     text_list_sort(&s.cuda_libraries);
     const char *listed =
         survey_match(a, recipe_without_comments(a, survey_file(&s, "pyproject.toml")),

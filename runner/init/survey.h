@@ -41,7 +41,7 @@ typedef struct {
         size_t count;
     } settings;
     text_map *names;
-    text_list cuda_libraries; /* the packages of those whose headers it includes */
+    text_list cuda_libraries; /* the packages of those that it includes or links */
     text_list requirements;   /* of pyproject.toml's build-system */
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */

@@ -58,7 +58,7 @@ bool trial_run(trial *out, const run_options *asked, const char *matrix_text, tr
 {
     SCOPED_ARENA(a);
     const run_options options = {
-        .a = a, .state = asked->state, .token = asked->token, .retry_failed = true, .quiet = true};
+        .a = a, .state = asked->state, .token = asked->token, .rebuild = true, .quiet = true};
     const char *path = path_join(a, asked->state, "trial.yaml");
     loaded file;
     source pinned;

@@ -250,7 +250,8 @@ static bool fetch_once(builder *b)
 
 static bool run_watched(builder *b, const recipe_steps *steps)
 {
-    b->early = (early_end){.w = &b->w, .seen = &b->seen, .began = process_clock()};
+    b->early = (early_end){
+        .w = &b->w, .seen = &b->seen, .used = b->boss.accesses, .began = process_clock()};
     b->boss.has_had_enough = early_end_due;
     b->boss.context = &b->early;
     bool built = run_step(b, "configure", steps->configure);

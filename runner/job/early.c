@@ -7,13 +7,12 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "diagnose/diagnose.h"
 #include "model/target.h"
 #include "proof/device_code.h"
 #include "recipe/recipe.h"
 
 enum {
-    LOG_PAUSE_S = 3
+    DOWNLOAD_PATIENCE_S = 8
 };
 
 /* Looks through the commands that a configure step has written or, without one, the project's
@@ -209,27 +208,30 @@ static void judge_flags(early_end *watch, const call *named)
     }
 }
 
+/* CMake tries a download again for minutes, and says nothing meanwhile. */
+static bool waits_for_a_download(early_end *watch, double now)
+{
+
+    if (!watch->used || !watch->seen->tests_apart ||
+        calls_find(&watch->calls, CALL_STEP, STEP_BUILD)) {
+        return false;
+    }
+    if (watch->sought_host == 0 && accesses_sought_host(watch->used)) {
+        watch->sought_host = now;
+    }
+    return watch->sought_host > 0 && now - watch->sought_host > DOWNLOAD_PATIENCE_S;
+}
+
 static void judge_trial(early_end *watch)
 {
-    const build_order *order = watch->w->order;
     double now = process_clock();
-    if (watch->notes.compiled && now - watch->began > order->trial.seconds) {
+    if (watch->notes.compiled && now - watch->began > watch->w->order->trial.seconds) {
         watch->result.verdict = VERDICT_PASS;
         watch->notes.cut_short = true;
-        return;
-    }
-    /* Some downloads are tried again for minutes. */
-    if (!watch->notes.compiled && now - watch->began > LOG_PAUSE_S &&
-        now - watch->log_read > LOG_PAUSE_S) {
-        SCOPED_ARENA(a);
-        diagnosis found;
-        error unread;
-        watch->log_read = now;
-        if (diagnose_file(&found, a, order->log, &(diagnose_hints){.failed = true}, &unread) &&
-            found.cause == CAUSE_NETWORK_BLOCKED) {
-            watch->result = result_from_cause(found.cause, text_copy(watch->w->a, found.evidence),
-                                              text_copy(watch->w->a, found.advice));
-        }
+    } else if (waits_for_a_download(watch, now)) {
+        watch->result =
+            result_from_cause(CAUSE_NETWORK_BLOCKED, "the configure step waits for another host",
+                              "Download what it needs in build.fetch.");
     }
 }
 

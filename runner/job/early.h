@@ -3,12 +3,14 @@
 #ifndef CUSWEEP_JOB_EARLY_H
 #define CUSWEEP_JOB_EARLY_H
 
+#include "job/tracer.h"
 #include "proof/proof.h"
 
-/* Starts with `w`, `seen` and `began` alone. */
+/* Starts with its first four members. */
 typedef struct {
     const workspace *w;
     const evidence *seen;
+    const accesses *used; /* or NULL */
     double began;
     result result; /* once the build is to end */
     trial_notes notes;
@@ -16,7 +18,7 @@ typedef struct {
     call_list calls;
     size_t bytes_read, calls_judged;
     text_list mentioned; /* the numbers of the cell's target that the project was seen to name */
-    double log_read;
+    double sought_host;  /* when the configure step was first seen to look for one; or 0 */
 } early_end;
 
 /* Reads the calls that were recorded since it was last asked. Whether the build is to end now. */

@@ -40,6 +40,7 @@ static const lack_kind kinds[] = {
      "?(*/)@?(-)config.cmake*",
      {"project(@ ", "project(@)"},
      "CUDA*|Threads"},
+    {"target", "the library", "", {NULL}, "*"},
     {"module",
      "the Python module",
      "?(*/)%?(.py|.pyx|/__init__.py)",
@@ -111,8 +112,8 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
 static const char *named_in_complaint(arena *a, const char *complaint)
 {
     static const char *const phrases[] = {
-        "not found",   "not find",   "n't find",      "not be found",   "unable to find",
-        "is required", "is missing", "not installed", "please install", "not locate"};
+        "not found", "not find", "n't find",      "not be found",   "unable to find",
+        "required",  "missing",  "not installed", "please install", "not locate"};
     static const char *const everyday[] = {"cmake", "make",      "python", "git",
                                            "z",     "benchmark", "cuda",   NULL};
     bool complains = false;

@@ -101,7 +101,7 @@ enum {
 
 typedef struct {
     watch_state state;
-    bool asked_git;
+    bool asked_git, sought_host;
     size_t size;
     char entries[]; /* each is the use, the stamp, a space, the path and a NUL */
 } record;
@@ -165,6 +165,11 @@ bool accesses_asked_git(const accesses *seen)
     return seen->shared->asked_git;
 }
 
+bool accesses_sought_host(const accesses *seen)
+{
+    return seen->shared->sought_host;
+}
+
 static bool is_passing(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(passing); i++) {
@@ -180,6 +185,7 @@ void accesses_add(accesses *seen, access_use use, const char *path)
 {
     SCOPED_ARENA(a);
     const char *key = text_format(a, "%c%s", use, path);
+    seen->shared->sought_host |= text_equal(path, "/etc/resolv.conf");
     if (json_object_get(seen->noted, key) || path_below(path, seen->inside) || is_passing(path)) {
         return;
     }

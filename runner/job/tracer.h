@@ -46,6 +46,9 @@ watch_state accesses_state(const accesses *seen);
 /* Whether a file of the checkout's repository was read. */
 bool accesses_asked_git(const accesses *seen);
 
+/* Whether a host's name was looked up. */
+bool accesses_sought_host(const accesses *seen);
+
 /* In their order, as USE_LOOK, USE_READ or USE_WRITE. A path may come several times. `stamp` is
  * that of toolchain/reading.h, from before the call. */
 typedef void access_visitor(void *context, access_use use, const char *path, const char *stamp);

@@ -99,6 +99,7 @@ static const char *const steering[][2] = {
     {"MPICH_CC", WORK_KIT "/bin/gcc"},
     {"MPICH_CXX", WORK_KIT "/bin/g++"},
     {"TORCH_EXTENSIONS_DIR", WORK_JIT},
+    {"CMAKE_LIBRARY_PATH", WORK_STUBS},
     {"NVCC", WORK_KIT "/bin/nvcc"},
     {"CUDACXX", WORK_KIT "/bin/nvcc"},
     {"CUDA_NVCC_EXECUTABLE", WORK_KIT "/bin/nvcc"},
@@ -156,7 +157,8 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
         text_list_add(a, &prefixes, w->tools.packages.root);
         text_list_add_all(a, &descriptions, path_join(a, w->tools.packages.root, "lib/pkgconfig"),
                           path_join(a, w->tools.packages.root, "share/pkgconfig"), NULL);
-        set(a, env, "ACLOCAL_PATH", path_join(a, w->tools.packages.root, "share/aclocal"));
+        set(a, env, "ACLOCAL_PATH",
+            text_format(a, "%s/share/aclocal:/usr/share/aclocal", w->tools.packages.root));
     }
     /* The load check does without gcc's own libstdc++, as a user's machine will. */
     text_list_add(a, &libraries, workspace_inside(w, loading ? WORK_STUBS : WORK_RUNTIME));

@@ -242,7 +242,14 @@ static void add_all(maker *m)
      * left to mean that a signal ended the shell. */
     add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $(($? == 255 ? 254 : $?))\n", 0755);
     if (tools->gcc.specs) {
-        add_file(m, "", SHIM_SPECS, tools->gcc.specs, 0644);
+        /* A library that this gcc has built needs its libstdc++, also when a C program is linked to
+         * it. */
+        const char *own_first =
+            text_format(w->a, "-rpath-link %s:", workspace_inside(w, WORK_RUNTIME));
+        add_file(m, "", SHIM_SPECS,
+                 text_replace(w->a, tools->gcc.specs, "+ -rpath-link ",
+                              text_format(w->a, "+ %s", own_first)),
+                 0644);
     }
 }
 

@@ -65,12 +65,11 @@ def test_the_ready_matrix_files_plan(project, path):
 def test_init_writes_a_file_that_fits_and_never_overwrites(project):
     project.write({"docs/Makefile": "html:\n", "gpu/Makefile": "all:\n\tnvcc -arch=sm_60 -c src/kernel.cu\n",
                    "gpu/src/kernel.cu": "#include <cublas_v2.h>\n" + KERNEL}).commit()
-    assert project.call("init", "source").returncode == 0
+    assert project.call("init", "source", "--no-try").returncode == 0
     text = (project.folder / "cusweep.yaml").read_text()
     written = yaml.safe_load(text)
     assert written["source"] == {"url": "source", "subdir": "gpu"}
-    assert written["build"] == {"recipe": "make", "packages": ["libcublas-dev"]}
-    assert "# force-targets: true" in text
+    assert written["build"] == {"recipe": "make", "packages": ["libcublas-dev"], "force-targets": True}
     assert project.call("plan", "cusweep.yaml").returncode == 0
     assert project.call("init", "source").returncode == 2
     assert (project.folder / "cusweep.yaml").read_text() == text

@@ -1,4 +1,5 @@
 """Ordinary projects, unmodified, with a gcc and a CUDA that are not the machine's."""
+import glob
 import os
 import socket
 import subprocess
@@ -203,3 +204,17 @@ def test_no_sandbox_needs_no_bubblewrap(project):
     run = project.run("--no-sandbox", env={**os.environ, "PATH": path_without(project.folder / "bin", "bwrap")})
     assert set(run.outcomes.values()) == {PASS}
     assert "bubblewrap" not in run.stderr
+
+
+@pytest.mark.heavy
+def test_code_that_cargo_builds_with_cc_is_proved(project):
+    if not os.path.exists("/usr/bin/cargo") or not glob.glob("/usr/share/cargo/registry/cc-*"):
+        pytest.skip("needs Debian's cargo and librust-cc-dev")
+    project.write({
+        "Cargo.toml": '[package]\nname = "fill"\nversion = "0.1.0"\n[build-dependencies]\ncc = "1"\n',
+        ".cargo/config.toml": '[source.crates-io]\nreplace-with = "debian"\n[source.debian]\ndirectory = "/usr/share/cargo/registry"\n',
+        "build.rs": 'fn main() { cc::Build::new().cuda(true).file("kernel.cu").compile("fill"); }\n',
+        "kernel.cu": KERNEL.replace("void launch", 'extern "C" void launch'), "unused.cu": KERNEL,
+        "src/main.rs": 'extern "C" { fn launch(x: *mut f32); }\nfn main() { unsafe { launch(std::ptr::null_mut()) } }\n'})
+    cell = project.matrix(build={"command": "RUSTC=/usr/bin/rustc /usr/bin/cargo build --offline"}).run().cell
+    assert outcome(cell) == PASS and "target/debug/fill" in cell["artifacts"]

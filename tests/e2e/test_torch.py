@@ -125,3 +125,10 @@ setup(name="ops", version="1", packages=["ops"], package_data=dict(ops=["*.so"])
     project.commit()
     cell = project.matrix({**AXES, "gcc": ["9"]}).run().cell
     assert (outcome(cell), cell["stage"], cell["artifacts"]) == (PASS, "load", ["ops/_C.so"])
+
+
+def test_an_extension_that_torch_builds_as_it_is_loaded_is_proved(project):
+    script = 'from torch.utils.cpp_extension import load\nload("_C", ["module.cpp", "kernel.cu"])\n'
+    project.write({"ops.py": script, "module.cpp": MODULE, "kernel.cu": KERNEL, "unused.cu": KERNEL})
+    cell = project.matrix(AXES, build={"command": "python ops.py"}).run().cell
+    assert outcome(cell) == PASS and cell["artifacts"] == ["jit/_C/_C.so"]

@@ -7,19 +7,41 @@
     Could not find a package configuration file provided by '([^']+)'
     Could not find a configuration file for package '([^']+)'
     Unable to find the requested (Boost) libraries
-    variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:(CUDA_[a-z]+)|([a-z0-9]+))_
+    variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:CUDA_)?([a-z0-9]+)_
     variables are used in this project, but they are set to NOTFOUND
     Could not find \w+ using the following (?:names|files): (?:lib)?([\w./+-]+)
     required packages were not found: - ([\w.+-]+)
   before: &in-cmake-error |
     CMake Error(?:(?!CMake Warning|-- ).)*
-  lacks: package [[{1}]][[{2}]]
+  lacks: package {1}
   advice: &package >-
     The build did not find a library that the project requires[[: {1}]]. Install its development
     package, or add its prefix to CMAKE_PREFIX_PATH or PKG_CONFIG_PATH; in a sweep, build.packages can add it.
   example: |
     CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
       Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)
+
+- name: cmake-package-unfit
+  cause: library-not-found
+  weight: tentative
+  text: |
+    but it set (\w+)_FOUND to FALSE
+  near: CMake Error at [^\n]*\(find_package\)
+  lacks: package {1}
+  advice: CMake found {1}, but not in the form that the project asks for. The lines below give its reason.
+  example: |
+    CMake Error at BoostConfig.cmake:141 (find_package):
+      Found package configuration file: a-config.cmake but it set boost_regex_FOUND to FALSE
+
+- name: autoconf-macro-missing
+  cause: tool-missing
+  text: |
+    possibly undefined macro: (\w+)
+  lacks: program {1}
+  advice: >-
+    autoconf lacks {1}, or a macro around it. Install the package whose .m4 file has it, most often
+    pkg-config, libtool, autoconf-archive or a library's development package.
+  example: 'configure.ac:9: error: possibly undefined macro: AC_PROG_LIBTOOL'
 
 - name: cmake-finds-no-python
   cause: library-not-found
@@ -61,7 +83,10 @@
 - name: cmake-finds-no-target
   cause: library-not-found
   text: |
-    links to:? (?:target )?'?(\w+::\w+)'? but the target was not found
+    links to:? (?:target )?'?(CUDA::(\w+))'? but the target was not found
+    links to:? (?:target )?'?((\w+)::\w+)'? but the target was not found
+    link interface of target '[^']+' contains: (CUDA::(\w+)) but the target was not found
+  lacks: target {2}
   advice: >-
     The project links to {1}, which no package has defined. Install that library's development
     package, and see that find_package is called for it.

@@ -76,7 +76,7 @@ static void a_missing_tool_counts_only_when_the_build_stops_over_it(UNUSED_STATE
 static void the_projects_own_trouble_is_not_the_machines(UNUSED_STATE)
 {
     assert_cause("/bin/sh: 1: /cusweep/src/tools/make: not found\n" STOP, CAUSE_SOURCE_ERROR);
-    assert_cause("/bin/sh: 1: frobnicate: not found\n" STOP, CAUSE_UNKNOWN);
+    assert_cause("/bin/sh: 1: make_tables: not found\n" STOP, CAUSE_UNKNOWN);
     assert_cause("a.cu(7): error: expected a \";\"\n  puts(\"No space left on device\")\n" STOP,
                  CAUSE_SOURCE_ERROR);
     assert_cause("/cusweep/src/a.cpp:1:2: error: #error No space left on device\n" STOP,

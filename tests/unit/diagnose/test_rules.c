@@ -135,8 +135,10 @@ static void each_cause_that_a_log_can_show_has_a_rule(UNUSED_STATE)
     SCOPED_ARENA(a);
     rule_list rules = log_rules(a);
     /* Only a sweep can tell these. */
-    bool covered[CAUSE_COUNT] = {
-        [CAUSE_WRONG_TARGET] = true, [CAUSE_WRONG_TOOLCHAIN] = true, [CAUSE_PATH_BLOCKED] = true};
+    bool covered[CAUSE_COUNT] = {[CAUSE_WRONG_TARGET] = true,
+                                 [CAUSE_WRONG_TOOLCHAIN] = true,
+                                 [CAUSE_PATH_BLOCKED] = true,
+                                 [CAUSE_DEPENDENCY_MISSING] = true};
     for (size_t i = 0; i < rules.count; i++) {
         covered[rules.items[i].cause] = true;
     }

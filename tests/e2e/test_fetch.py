@@ -1,0 +1,107 @@
+"""`build.fetch`, against a server on loopback."""
+import functools
+import http.server
+import shutil
+import subprocess
+import threading
+
+import pytest
+from sweeping import KERNEL, PASS, need_sandbox, outcome
+
+USES_IT = {"kernel.cu": '#include "tile.h"\nstatic_assert(TILE == 32, "");\n' + KERNEL}
+TWO = {"gencode": ["sm_75", "sm_80"]}
+
+
+@pytest.fixture
+def server(tmp_path):
+    folder = tmp_path / "served"
+    folder.mkdir()
+    (folder / "tile.h").write_text("#define TILE 32\n")
+    asked = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder)) as made:
+        threading.Thread(target=made.serve_forever, daemon=True).start()
+        made.folder, made.asked, made.url = folder, asked, f"http://127.0.0.1:{made.server_port}"
+        yield made
+        made.shutdown()
+
+
+def download(server, name="tile.h"):
+    return f"/usr/bin/python3 -c \"import urllib.request as r; r.urlretrieve('{server.url}/{name}', '{name}')\""
+
+
+def test_it_runs_once_is_an_input_and_builds_stay_offline(project, server):
+    need_sandbox()
+    fetch = f"{download(server)}\nrm main.cpp; ln -s tile.h link.h; echo kept >$HOME/note"
+    command = f"test ! -e main.cpp; test -L link.h; grep kept $HOME/note; if {download(server)} 2>/dev/null; then exit 1; fi; nvcc -c kernel.cu"
+    first = project.sweep(command, files=USES_IT, axes=TWO, build={"fetch": fetch})
+    assert set(first.outcomes.values()) == {PASS} and server.asked == ["/tile.h"]
+    assert [cell["reused_from"] for cell in project.run().cells.values()] == [1, 1]
+    assert project.call("repro", "gcc12-cuda12.4-sm_80", input="cusweep-build\n").returncode == 0
+    assert len(server.asked) == 1
+
+    (server.folder / "tile.h").write_text("#define TILE 64\n")
+    shutil.rmtree(project.state / "cache")
+    assert project.call("gate", "matrix.json").returncode == 0
+    project.run("--rebuild", "--only", "gencode=sm_75")
+    assert "stale gcc12-cuda12.4-sm_80" in project.call("gate", "matrix.json").stdout
+    assert {cell["verdict"] for cell in project.run().cells.values()} == {"fail"}
+
+
+@pytest.mark.parametrize("compiler", ["nvcc -c kernel.cu", "g++ -c main.cpp", "/usr/bin/g++ -c main.cpp"])
+def test_it_has_no_compiler(project, compiler):
+    cell = project.sweep("nvcc -c kernel.cu", build={"fetch": compiler}).cell
+    assert cell["verdict"] == "error" and "build.fetch has no compiler" in project.log(cell)
+
+
+def test_a_failure_is_an_error_and_is_tried_once_a_run(project, server):
+    run = project.sweep("nvcc -c kernel.cu", axes=TWO, build={"fetch": download(server, "absent.h")})
+    assert set(run.outcomes.values()) == {("error", "network-blocked")} and server.asked == ["/absent.h"]
+    (server.folder / "absent.h").write_text("")
+    assert set(project.run().outcomes.values()) == {PASS}
+
+
+def test_a_password_reaches_the_builds_but_not_the_state(project):
+    run = project.sweep("grep -q 'hunter[2]hunter2' address; nvcc -c kernel.cu",
+                        build={"fetch": "echo https://me:hunter2hunter2@example.org/ >address"})
+    assert outcome(run.cell) == PASS
+    (pack,) = project.state.glob("cache/*/fetched.pack")
+    unpacked = subprocess.run(["/usr/bin/python3", "-m", "zipfile", "-e", pack, project.state / "unpacked"])
+    assert unpacked.returncode == 0
+    assert not [path for path in project.state.rglob("*") if path.is_file() and b"hunter2hunter2" in path.read_bytes()]
+
+
+def test_it_is_the_same_for_all_cells(project):
+    done = project.matrix(build={"fetch": "echo ${matrix.gcc}", "command": "make"}, install=False).call("plan", "matrix.json")
+    assert done.returncode == 2 and "the same for all cells" in done.stderr
+
+
+def test_cmake_fetch_gets_nested_downloads_without_a_compiler(project, server, tmp_path):
+    def declare(name):
+        return f"include(FetchContent)\nFetchContent_Declare({name} URL {server.url}/{name}.tar.gz)\nFetchContent_MakeAvailable({name})\n"
+
+    head = "cmake_minimum_required(VERSION 3.20)\n"
+    for name, files in {
+        "inner": {"tile.h": "#define TILE 32\n",
+                  "CMakeLists.txt": head + "project(inner VERSION 1.2 LANGUAGES CXX)\nadd_library(inner INTERFACE)\n"
+                                           "target_include_directories(inner INTERFACE .)\n"},
+        "outer": {"CMakeLists.txt": head + "project(outer C)\n" + declare("inner")},
+    }.items():
+        (tmp_path / name).mkdir()
+        for file, text in files.items():
+            (tmp_path / name / file).write_text(text)
+        shutil.make_archive(server.folder / name, "gztar", tmp_path, name)
+    lists = (head + "project(f CXX CUDA)\nfind_package(CUDAToolkit REQUIRED)\ninclude(CheckCXXCompilerFlag)\n"
+             'check_cxx_compiler_flag(-O2 FAST)\nif(NOT FAST)\nmessage(FATAL_ERROR "slow")\nendif()\n'
+             "add_library(f SHARED kernel.cu)\ntarget_link_libraries(f CUDA::cudart inner)\n" + declare("outer"))
+    project.write({**USES_IT, "CMakeLists.txt": lists})
+    project.matrix(TWO, build={"fetch": "cmake_fetch", "args": ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]})
+    assert set(project.run().outcomes.values()) == {PASS}
+    assert server.asked == ["/outer.tar.gz", "/inner.tar.gz"]
+
+    (server.folder / "inner.tar.gz").unlink()
+    assert set(project.touch().run().outcomes.values()) == {("error", "network-blocked")}

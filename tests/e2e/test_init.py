@@ -1,0 +1,159 @@
+"""`init` writes a file that gives a true verdict with no edit."""
+import os
+import shutil
+
+import pytest
+import yaml
+from sweeping import KERNEL, PASS, ROOT, need_conda, need_sandbox, outcome, path_without, toolchain
+
+CMAKE = "cmake_minimum_required(VERSION 3.20)\n"
+LIBRARY = "add_library(fill SHARED kernel.cu)\n"
+OPTIONAL = "add_library(host host.cpp)\nif(%s)\nenable_language(CUDA)\n" + LIBRARY + "endif()\n"
+
+
+def make(flags, settings=""):
+    return {"Makefile": f"{settings}\nlibfill.so: kernel.cu\n\t$(NVCC) -shared -Xcompiler -fPIC {flags} $< -o $@\n"}
+
+
+def init(project, files, *words, **options):
+    need_conda()
+    need_sandbox()
+    toolchain("gcc-13"), toolchain("cuda-12.9")
+    project.write({"kernel.cu": KERNEL, "host.cpp": "int version() { return 1; }\n", **files}).commit()
+    done = project.call("init", "source", *words, **options)
+    assert done.returncode == 0, done.stderr
+    print(done.stderr)
+    return yaml.safe_load((project.folder / "cusweep.yaml").read_text()), done
+
+
+def sweep(project, target="*_90"):
+    """For another target than that of the trial."""
+    run = project.run("--only", f"gcc13-cuda12.9-{target}*", matrix="cusweep.yaml")
+    (cell,) = [cell for cell in run.cells.values() if cell["verdict"] != "pending"]
+    return cell
+
+
+MENDED = {
+    "an option": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\noption(F_USE_CUDA "" OFF)\n' + OPTIONAL % "F_USE_CUDA"},
+                  {"args": ["-DF_USE_CUDA=ON"]}),
+    "a back end": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(BACKEND cpu CACHE STRING "")\n' + OPTIONAL % 'BACKEND STREQUAL "cuda"'},
+                   {"args": ["-DBACKEND=cuda"]}),
+    "a switch of make's": ({"Makefile": "GPU = no\nall:\n\tg++ -c host.cpp\nifeq ($(GPU),yes)\n\tnvcc -c kernel.cu\nendif\n"},
+                           {"args": ["GPU=yes"]}),
+    "a number": (make("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 75"), {"args": ["SM=${matrix.gencode.number}"]}),
+    "a default that is the usual target": (make("-arch=$(ARCH)", "ARCH = sm_80"), {"args": ["ARCH=${matrix.gencode}"]}),
+    "flags that nvcc refuses": (make("$(GENCODE)", "GENCODE = -gencode arch=compute_30,code=sm_30"),
+                                {"args": ["GENCODE=${matrix.gencode.flags}"]}),
+    "no setting": (make("-arch=sm_70"), {"force-targets": True}),
+    "its own nvcc": (make("", "NVCC = /usr/local/cuda-9.0/bin/nvcc"), {"args": ["NVCC=nvcc"]}),
+    "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
+}
+
+
+@pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=pytest.mark.heavy if "NVIDIA" in name else ())
+                                          for name, case in MENDED.items()])
+def test_the_file_is_mended_until_it_passes(project, files, build):
+    written, _ = init(project, files)
+    assert {key: value for key, value in written["build"].items() if key != "recipe"} == build
+    text = (project.folder / "cusweep.yaml").read_text().partition("build:\n")[2].partition("matrix:\n")[0]
+    assert all(" # " in line for line in text.splitlines() if line.startswith("    ") or "force" in line)
+    assert outcome(sweep(project, "sm_75")) == PASS
+
+
+def test_a_project_that_makes_only_ptx_gets_such_targets(project):
+    written, _ = init(project, {"Makefile": "COMPUTE ?= 50\nk.ptx:\n\tnvcc -arch=compute_$(COMPUTE) -ptx kernel.cu -o $@\n"})
+    assert written["matrix"]["gencode"] == ["compute_75", "compute_80", "compute_90"]
+    assert outcome(sweep(project)) == PASS
+
+
+def test_an_option_for_each_gpu_is_chosen_by_the_cell(project):
+    options = "".join(f'option(F_ARCH_GPU{n} "" OFF)\nif(F_ARCH_GPU{n})\nset(CMAKE_CUDA_ARCHITECTURES {n})\nset(set 1)\nendif()\n'
+                      for n in [75, 80, 90])
+    init(project, {"CMakeLists.txt": CMAKE + "project(f CUDA)\n" + options
+                   + 'if(NOT set)\nmessage(FATAL_ERROR "choose a GPU architecture")\nendif()\n' + LIBRARY})
+    assert outcome(sweep(project)) == PASS
+
+
+def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
+    stop = 'message(FATAL_ERROR "Accept the licence first\\nbuild: {network: true}")\n'
+    written, done = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n" + stop})
+    assert written["build"] == {"recipe": "cmake"}
+    assert "A person must decide" in done.stderr and "Accept the licence first" in done.stdout
+
+
+def test_a_download_goes_into_fetch_and_init_has_no_network(project):
+    files = {"CMakeLists.txt": CMAKE + "project(f NONE)\ninclude(FetchContent)\n"
+             "FetchContent_Declare(dep GIT_REPOSITORY http://127.0.0.1:9/dep.git)\nFetchContent_MakeAvailable(dep)\n"}
+    written, done = init(project, files)
+    assert written["build"]["fetch"].endswith("cmake_fetch\n") and "network" not in written["build"]
+    assert "Not tried beyond its downloads" in done.stderr
+
+
+@pytest.mark.parametrize("how", ["--no-try", "no sandbox"])
+def test_without_a_trial_nothing_of_the_projects_runs(project, tmp_path, how):
+    files = make("-arch=sm_$(SM) -lcublas", f"SM = 60\nX := $(shell touch {tmp_path}/ran)")
+    words, options = ([how], {}) if how == "--no-try" else ([], {"env": {**os.environ, "PATH": path_without(tmp_path / "bin", "bwrap")}})
+    written, done = init(project, files, *words, **options)
+    assert written["build"] == {"recipe": "make", "packages": ["libcublas-dev"], "args": ["SM=${matrix.gencode.number}"]}
+    assert "not tried" in done.stderr and "trial" not in done.stderr and not (tmp_path / "ran").exists()
+
+
+def test_without_build_files_no_command_is_made_up(project):
+    project.write({"README": "nothing\n"}).commit()
+    done = project.call("init", "source")
+    assert done.returncode == 0 and "build" not in yaml.safe_load(done.stdout) and "A person must say" in done.stderr
+    assert project.call("run", "cusweep.yaml").returncode == 2
+
+
+def test_it_works_from_a_subfolder_and_without_a_submodule_and_warns_of_no_change(project):
+    project.write({"gpu/kernel.cu": KERNEL, "gpu/src/notes": "", "gpu/Makefile": "all:\n\tnvcc -c kernel.cu\n",
+                   ".gitmodules": '[submodule "theme"]\npath = theme\nurl = http://127.0.0.1:9/theme.git\n'}).commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    project.git("commit", "-qm", "Add a theme")
+    (project.source / "theme").mkdir()
+    project.folder = project.source / "gpu/src"
+    project.state = project.folder / ".cusweep"
+    assert project.call("init", "--no-try").returncode == 0
+    written = yaml.safe_load((project.folder / "cusweep.yaml").read_text())
+    assert written["source"] == {"url": "../..", "subdir": "gpu", "skip-submodules": ["theme"]}
+    written["matrix"] = {"gcc": "12", "cuda": "12.4", "gencode": "sm_80"}
+    (project.folder / "cusweep.yaml").write_text(yaml.safe_dump(written))
+    toolchain("cuda-12.4")
+    run = project.run(matrix="cusweep.yaml")
+    assert outcome(run.cell) == PASS and "uncommitted" not in run.stderr
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("case", ["needs-library", "meson"])
+def test_the_shared_cases_that_install_packages(project, case):
+    folder = ROOT.parent / "shared/cases" / case
+    if not folder.is_dir():
+        pytest.skip("needs ../shared/cases")
+    shutil.copytree(folder, project.source, dirs_exist_ok=True)
+    init(project, {})
+    assert outcome(sweep(project)) == PASS
+
+
+@pytest.mark.heavy
+def test_an_autotools_project_gets_its_tools_and_its_switch(project):
+    written, _ = init(project, {
+        "configure.ac": "AC_INIT([f],[1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CXX\nAC_ARG_ENABLE([cuda],[  --enable-cuda])\n"
+                        'AM_CONDITIONAL([CUDA],[test "$enable_cuda" = yes])\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n',
+        "Makefile.am": "if CUDA\nall-local:\n\tnvcc -shared -Xcompiler -fPIC kernel.cu -o libfill.so\nendif\n"})
+    assert (written["build"]["recipe"], written["build"]["args"]) == ("autotools", ["--enable-cuda"])
+    assert outcome(sweep(project)) == PASS
+
+
+@pytest.mark.heavy
+def test_a_scikit_build_project_needs_no_torch(project):
+    module = ('#include <Python.h>\nstatic PyModuleDef def = {PyModuleDef_HEAD_INIT, "fill"};\n'
+              "PyMODINIT_FUNC PyInit_fill() { return PyModule_Create(&def); }\n")
+    written, _ = init(project, {
+        "pyproject.toml": '[build-system]\nrequires = ["scikit-build-core>=0.5"]\nbuild-backend = "scikit_build_core.build"\n'
+                          '[project]\nname = "fill"\nversion = "1"\n',
+        "module.cpp": module,
+        "CMakeLists.txt": CMAKE + "project(${SKBUILD_PROJECT_NAME} CXX CUDA)\nfind_package(Python COMPONENTS Development.Module REQUIRED)\n"
+                          "Python_add_library(fill MODULE WITH_SOABI module.cpp kernel.cu)\ninstall(TARGETS fill DESTINATION .)\n"})
+    assert written["build"] == {"recipe": "python", "packages": ["scikit-build-core"]} and "torch" not in written["matrix"]
+    cell = sweep(project)
+    assert outcome(cell) == PASS and cell["stage"] == "load" and cell["artifacts"][0].startswith("fill.")

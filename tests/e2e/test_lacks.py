@@ -1,0 +1,58 @@
+"""What this machine lacks is no failure of the project's, and what the project has lost is one."""
+import pytest
+from sweeping import KERNEL, PASS, SOURCES, outcome
+
+MISSING = ("error", "dependency-missing")
+CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
+
+
+@pytest.mark.parametrize("files, command, expected, line", [
+    ({"a.cpp": '#include "nccl.h"\n'}, "g++ -c a.cpp", MISSING, "packages: [nccl]"),
+    ({"a.cpp": "#include <frobnicate/core.h>\n"}, "g++ -c a.cpp", MISSING, "packages: [frobnicate]"),
+    ({"a.cpp": "int main() {}\n"}, "g++ a.cpp -lcudnn", MISSING, "packages: [cudnn]"),
+    ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
+    ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
+    ({"CMakeLists.txt": "cmake_minimum_required(VERSION 99.1)\n"}, "cmake -B b", ("error", "tool-missing"), 'packages: ["cmake>=99.1"]'),
+    ({}, "/usr/bin/python3 -c 'import scikit_build_core_x.build'", MISSING, "packages: [scikit_build_core_x]"),
+    ({"Makefile": "all:\n\tfrobnicate x\n"}, "make", ("error", "tool-missing"), "packages: [frobnicate]"),
+])
+def test_a_lack_of_the_machines_is_an_error_with_the_line_to_add(project, files, command, expected, line):
+    cell = project.sweep(command, files=files).cell
+    assert outcome(cell) == expected and line in cell["advice"]
+
+
+@pytest.mark.parametrize("files, command", [
+    ({"a.cpp": '#include "tile.h"\n'}, "g++ -c a.cpp"),
+    ({"a.cpp": "#include <tile.h>\n", "include/tile.h": ""}, "g++ -c a.cpp"),
+    ({"a.cpp": "#include <fill/tile.h>\n", "fill/other.h": ""}, "g++ -I. -c a.cpp"),
+    ({"a.cu": "#include <texture_fetch_functions.hpp>\n"}, "nvcc -c a.cu"),
+    ({"a.cpp": "int main() {}\n", "Makefile": "a:\n\tg++ a.cpp -ltile\nlibtile.a:\n"}, "make"),
+    ({"tools/gen.py": ""}, "/usr/bin/python3 -c 'import gen'"),
+    ({"Makefile": "all:\n\tgenerate x\n", "tools/generate": "#!/bin/sh\n"}, "make"),
+])
+def test_what_is_the_projects_own_or_the_toolkits_stays_a_failure(project, files, command):
+    assert project.sweep(command, files=files).cell["verdict"] == "fail"
+
+
+def test_a_header_that_a_commit_removed_is_the_projects(project):
+    project.write({**SOURCES, "a.cpp": "#include <tile.h>\n", "tile.h": ""}).commit()
+    (project.source / "tile.h").unlink()
+    project.commit()
+    assert outcome(project.matrix(build={"command": "g++ -I. -c a.cpp"}).run().cell) == ("fail", "missing-header")
+
+
+def test_cmake_finds_the_drivers_library(project):
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f CUDA)\nfind_library(DRIVER cuda REQUIRED)\n"
+             "add_library(f SHARED kernel.cu)\ntarget_link_libraries(f ${DRIVER})\n")
+    assert outcome(project.write({"kernel.cu": KERNEL, "CMakeLists.txt": lists}).matrix().run().cell) == PASS
+
+
+def test_a_c_program_links_to_a_library_that_needs_the_cells_newer_libstdcxx(project):
+    command = "nvcc -shared -Xcompiler -fPIC kernel.cu a.cpp -o liba.so && gcc m.c -L. -la -o m"
+    files = {"a.cpp": '#include <iostream>\nextern "C" void hi() { std::cout << 1; }\n', "m.c": "void hi(void); int main() { hi(); }\n"}
+    assert outcome(project.sweep(command, files=files, axes={"gcc": ["13"]}).cell) == PASS
+
+
+def test_the_body_of_a_cmake_error_is_its_evidence(project):
+    cell = project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Pick a colour")\n'}).cell
+    assert cell["evidence"] == "CMake Error at CMakeLists.txt:3 (message): Pick a colour" and "no reason" not in cell["advice"]
