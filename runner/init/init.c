@@ -151,7 +151,9 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         if (s->stopped) {
             return false;
         }
-        if (i == 0 || attempt_settles(&made)) {
+        if (i == 0 || attempt_settles(&made) ||
+            (text_equal(best.draft.subdir, made.draft.subdir) &&
+             attempt_rank(&made) > attempt_rank(&best))) {
             made.trial.notes.cut_short |= mend_restore_downloads(&found, &made.draft);
             best = made;
             const trial *t = &made.trial;

@@ -337,6 +337,13 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
     if (draft_sets_target(d)) {
         return;
     }
+    if (text_equal(s->recipe, "cmake") && strstr(t->result.evidence, "-real")) {
+        LIST_ADD(
+            a, out,
+            draft_with(a, d,
+                       (draft_line){LINE_ARG, "-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}",
+                                    "the project takes only bare numbers there", true, false}));
+    }
     offer_settings_for_target(s, out, d);
     bool has_all = !d->keeps_targets && t->result.cause == CAUSE_WRONG_TARGET;
     /* No toolkit that can be installed knows those before sm_50. */

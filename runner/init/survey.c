@@ -126,6 +126,10 @@ static bool comes_before(const way *one, const way *other)
     if (one->near != other->near) {
         return one->near;
     }
+    /* A build.sh is as often for a package or an image. */
+    if (text_equal(one->recipe, "command") != text_equal(other->recipe, "command")) {
+        return text_equal(other->recipe, "command") && (one->sources > 0 || other->sources == 0);
+    }
     if ((one->sources > 0) != (other->sources > 0)) {
         return one->sources > 0;
     }

@@ -309,10 +309,14 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     return true;
 }
 
-static result prove(const builder *b)
+static result prove(builder *b)
 {
     result r = proof_check(b->a, &b->seen, b->w.order->target);
     excuse(b, &r);
+    const call *heard = calls_find(&b->seen.calls, CALL_LACKING, NULL);
+    if (heard && r.cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
+        b->out.trial.packages = lack_excuse(&r, &b->w, lack_of_part(b->a, heard->detail));
+    }
     return r;
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "diagnose/diagnose.h"
+#include "job/lack.h"
 #include "job/supervise.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
@@ -430,7 +431,7 @@ static const char *last_words(arena *a, const char *log)
 
 /* A part that a configure test missed does not outweigh an error in the source. The shim hears the
  * compilers; of other programs there is only the log. Only a container sees an image's files. */
-static void excuse_missing_part(arena *a, const evidence *e, const failed_step *failed, result *r)
+static void excuse_missing_part(arena *a, const evidence *e, failed_step *failed, result *r)
 {
     const toolset *tools = &e->order->tools;
     const char *said = r->cause == CAUSE_UNKNOWN ? last_words(a, failed->log) : r->evidence;
@@ -445,6 +446,7 @@ static void excuse_missing_part(arena *a, const evidence *e, const failed_step *
     if (part) {
         long line = r->line;
         *r = proof_blame_toolkit(a, part);
+        failed->lacks = lack_of_part(a, part);
         r->line = line;
     }
 }

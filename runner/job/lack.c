@@ -108,6 +108,32 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     return s.found || (header && !known && was_removed(a, &w->order->source, name));
 }
 
+const char *lack_of_part(arena *a, const char *part)
+{
+    const char *name = path_name(part);
+    name = text_starts(name, "lib") ? text_after(a, name, "lib", ".") : name;
+    return packages_known(a, name) ? text_format(a, "library %s", name) : NULL;
+}
+
+/* Such as "You need to set the variable Foo_INCLUDE_DIR". */
+static const char *place_asked_for(arena *a, const char *complaint)
+{
+    static const char *const endings[] = {"_INCLUDE_DIR", "_INCLUDE_PATH", "_LIBRARY", "_ROOT_DIR",
+                                          "_ROOT",        "_HOME",         "_DIR",     "_PATH"};
+    bool asks = strcasestr(complaint, " set") || strcasestr(complaint, "specif") ||
+                strcasestr(complaint, "provide") || strcasestr(complaint, "define");
+    text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$");
+    EACH(word, &words) {
+        const char *name = text_starts(*word, "-D") ? *word + strlen("-D") : *word;
+        for (size_t i = 0; i < COUNT_OF(endings) && !text_starts(name, "CMAKE_"); i++) {
+            if (text_ends(name, endings[i])) {
+                return text_slice(a, name, strlen(name) - strlen(endings[i]));
+            }
+        }
+    }
+    return NULL;
+}
+
 /* A project's own check says it in its own words, and may name a package that is known. */
 static const char *named_in_complaint(arena *a, const char *complaint)
 {
@@ -176,11 +202,13 @@ static const lack_kind *kind_of(const char *missed)
 text_list lack_excuse(result *r, const workspace *w, const char *missed)
 {
     arena *a = w->a;
-    if (r->verdict != VERDICT_FAIL && r->cause != CAUSE_TOOL_MISSING) {
+    if (r->verdict != VERDICT_FAIL && r->cause != CAUSE_TOOL_MISSING &&
+        r->cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
         return (text_list){0};
     }
     if (!missed && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_LIBRARY_NOT_FOUND)) {
         const char *named = named_in_complaint(a, r->evidence);
+        named = named ? named : place_asked_for(a, r->evidence);
         missed = named ? text_format(a, "package %s", named) : NULL;
     }
     if (!missed) {

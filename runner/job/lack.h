@@ -9,4 +9,8 @@
  * packages that may have it, best first; several that go together are joined by commas. */
 text_list lack_excuse(result *r, const workspace *w, const char *missed);
 
+/* A missing file of the toolkit's in the form of `missed`, if a package is known to have it; or
+ * NULL. */
+const char *lack_of_part(arena *a, const char *part);
+
 #endif

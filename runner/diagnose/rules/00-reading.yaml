@@ -246,6 +246,7 @@
   role: report
   text: |
     (?-i)Traceback \(most recent call last\)
+    (?-i)Call Stack \(most recent call first\)(?<=\ACall Stack \(most recent call first\))
     (?-i)FAILED: (?!\S*cmTC_|0\b)
   example:
     - 'FAILED: obj/tile.o'

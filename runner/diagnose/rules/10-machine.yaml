@@ -310,7 +310,7 @@
 # pip retries, and may then succeed from its cache or another index.
 - name: download-retried
   cause: network-blocked
-  weight: hint
+  weight: weak
   text: |
     after connection broken by '(?:NewConnection|ConnectTimeout|Proxy|ReadTimeout|NameResolution)
   advice: *network
@@ -453,6 +453,15 @@
     - "gcc: fatal error: cannot execute 'cc1plus': execvp: No such file or directory"
     - "nvcc fatal   : Cannot find compiler 'cl.exe' in PATH"
 
+- name: wheel-missing
+  cause: tool-missing
+  weight: weak
+  text: |
+    error: invalid command 'bdist_wheel'
+  lacks: module wheel
+  advice: This Python lacks the package wheel. Install it, or a newer setuptools.
+  example: "error: invalid command 'bdist_wheel'"
+
 - name: cmake-too-old
   cause: tool-missing
   text: |
@@ -500,6 +509,8 @@
     no acceptable C compiler found
     Microsoft Visual C\+\+ [\d.]+ (?:or greater )?is required
     No such file or directory nvcc fatal ?: Failed to preprocess host compiler
+    CreateProcess failed: The system cannot find the file specified
+    Cannot find compiler 'cl\.exe'
     Unable to find vcvarsall\.bat
     Command '\['where', 'cl'\]' returned
     'cmake' ?(?:is not recognized as an internal|은\(는\) 내부|不是内部|n'est pas reconnu|は、内部)

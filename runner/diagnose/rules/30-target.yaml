@@ -284,3 +284,22 @@
     The extension was built without its CUDA sources, as many are when no GPU is visible. Rebuild
     it with CUDA_HOME, FORCE_CUDA=1 and TORCH_CUDA_ARCH_LIST set.
   example: 'RuntimeError: Not compiled with GPU support'
+
+- name: program-without-cuda
+  cause: no-device-code
+  weight: weak
+  text: |
+    not (?:compiled|built) with (?:GPU|CUDA)(?: support| enabled|[.,!])
+    compiled without (?:GPU|CUDA) support
+    built without (?:GPU|CUDA) support
+    not enabled in this build\.? .{0,80}?(?:CUDA|GPU)
+    Cannot use GPU in CPU-only
+    Not implemented on the CPU
+    cuda is not (?:available|availabel)(?=.{0,200}?(?:setup\.py|build_ext))
+    ::AssertGPUSupport\(
+    CUDA extension (?:is )?not (?:installed|built|compiled)
+  unless: Torch not compiled
+  advice: >-
+    The project was built without its CUDA code, or found none to build. Build it again from source with
+    its switch for CUDA on, and with CUDA_HOME set.
+  example: 'Error: The CUDA learner was not enabled in this build. Recompile with -DUSE_CUDA=1'

@@ -119,6 +119,16 @@
     -- Could NOT find CUDA (missing: CUDA_NVCC_EXECUTABLE)
     CMake Error at CMakeLists.txt:9 (message):
 
+- name: find-cuda-has-no-toolkit
+  cause: toolkit-not-found
+  weight: weak
+  text: |
+    Could NOT find CUDA \(missing: CUDA_TOOLKIT_ROOT_DIR
+  advice: >-
+    CMake's FindCUDA found no toolkit. Install one, set CUDA_TOOLKIT_ROOT_DIR to its folder, and
+    configure again in a fresh build folder.
+  example: 'Could NOT find CUDA (missing: CUDA_TOOLKIT_ROOT_DIR CUDA_NVCC_EXECUTABLE)'
+
 - name: toolkit-noted-missing
   cause: toolkit-not-found
   weight: hint

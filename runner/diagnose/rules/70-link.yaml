@@ -130,6 +130,17 @@
     is in the toolkit's lib64/stubs; conda's toolkit has lib, not lib64.
   example: '/usr/bin/ld: cannot find -lcublas: No such file or directory'
 
+- name: library-file-missing
+  cause: link-error
+  text: |
+    No rule to make target '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)'
+    ninja: error: '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)', needed by
+  lacks: library {2}
+  advice: >-
+    The link needs {1}, which is not there. Install that library or, if it has moved, configure again
+    in a fresh build folder.
+  example: "make[2]: *** No rule to make target '/opt/lib/libtile.so', needed by 'app'.  Stop."
+
 - name: device-symbol-undefined
   cause: link-error
   text: |

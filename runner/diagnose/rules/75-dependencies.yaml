@@ -124,6 +124,7 @@
   weight: tentative
   text: |
     No module named '([\w.]+)'
+    ModuleNotFoundError: (\w+) (?:is |was )?not (?:found|installed)
     BackendUnavailable: Cannot import '(\w+)
   lacks: module {1}
   advice: &module >-

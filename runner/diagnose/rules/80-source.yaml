@@ -151,6 +151,16 @@
     dash, a list or a path that was split at a space, or a library that needs -Xlinker before it.
   example: 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
 
+- name: object-never-made
+  cause: source-error
+  weight: tentative
+  text: |
+    error: (\S+\.o): No such file or directory
+  advice: >-
+    The link needs {1}, which no compile has made. Look above for the compile's own error; if torch's
+    cpp_extension.py was edited to run `ninja --version`, undo that.
+  example: 'g++: error: build/temp/ops.o: No such file or directory'
+
 - name: build-folder-moved
   cause: source-error
   text: |
