@@ -125,10 +125,7 @@ static void quote_body(finding *f, const view *v, size_t at)
     static const char *const ends[] = {"\nCall Stack", "\n-- ",      "\nCMake ",
                                        "\nTraceback",  "\nSee also", "\n***"};
     size_t size = strlen(f->evidence);
-    bool goes_on = (strstr(f->evidence, "CMake Error") &&
-                    (text_ends(f->evidence, ":") || text_ends(f->evidence, "NOTFOUND."))) ||
-                   text_ends(f->evidence, " links to:");
-    if (!goes_on) {
+    if (!text_ends(f->evidence, ":") && !text_ends(f->evidence, "set to NOTFOUND.")) {
         return;
     }
     span head = view_line(v, at, 0, EVIDENCE_LONGEST);

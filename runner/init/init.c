@@ -118,7 +118,8 @@ static const char *heading_for(arena *a, const attempt *made)
     }
     if (r->verdict == VERDICT_PASS) {
         return text_format(a, "Tried with %s: %s.", made->with,
-                           made->trial.notes.cut_short ? "its CUDA sources compile" : "it builds");
+                           made->trial.notes.cut_short ? "its first CUDA sources compile"
+                                                       : "it builds");
     }
     return text_format(
         a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",

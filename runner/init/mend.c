@@ -381,6 +381,11 @@ static void offer_for_lack(const survey *s, drafts *out, const draft *d, const t
             survey_match(a, buffer_text(&s->scripts),
                          "find_package ?\\( ?Boost[^)]*\\bsystem\\b|boost_system|Boost::system");
         draft more = with_packages(a, *d, old ? "libboost-devel<1.89" : *packages, reason);
+        /* After two of NVIDIA's libraries, a trial for each further one takes too long. */
+        if (t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE && more.count > d->count &&
+            draft_texts(a, d, LINE_PACKAGE).count >= 2) {
+            more = mend_unseen(s, more, true);
+        }
         if (more.count > d->count || more.torch != d->torch) {
             LIST_ADD(a, out,
                      strstr(t->result.evidence, "No module named") ? with_requirements(s, more)
@@ -447,6 +452,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_for_target(s, &out, d, t, numbers);
     }
     if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT ||
+        (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_each(a, &out, d, settings_for_cuda(s, false));
     }

@@ -126,7 +126,10 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     draft local =
         d->keeps_targets ? draft_with(a, d, mend_forcing("one target takes less time")) : *d;
     local.url = s->url;
-    const trial_order order = {true, hasty, USUAL_S - s->spent_s};
+    /* A mend must be let get past the place where the last trial stopped. */
+    double as_far_s = from && from->trial.notes.compiled ? 1.5 * from->trial.build_s + 2 : 0;
+    const trial_order order = {true, hasty,
+                               as_far_s > USUAL_S - s->spent_s ? as_far_s : USUAL_S - s->spent_s};
     s->stopped =
         !trial_run(&made.trial, &s->asked, draft_print(a, &local, &one, NULL), order, s->err);
     s->spent_s += made.trial.build_s;
@@ -138,7 +141,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
         fprintf(stderr, "  %s\n",
                 r->verdict != VERDICT_PASS
                     ? text_format(a, "%s: %s", cause_id(r->cause), escape_line(a, r->evidence))
-                : made.trial.notes.cut_short ? "its CUDA sources compile"
+                : made.trial.notes.cut_short ? "its first CUDA sources compile"
                                              : "it builds, and the proof holds");
     }
     if (!s->stopped && r->verdict == VERDICT_UNSUPPORTED &&

@@ -131,8 +131,10 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
             is_like(one->value, "cuda|on|off") || (complaint && !strstr(complaint, one->name))) {
             continue;
         }
-        const char *value =
-            used_as(s, one, "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
+        const char *value = used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");
+        value = value ? value
+                      : used_as(s, one,
+                                "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
         const char *reason = "chooses the CUDA back end";
         if (value) {
             add(s, all, assign(s, one, value, reason));

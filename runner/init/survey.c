@@ -206,12 +206,13 @@ static const struct {
     {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
 };
 
-static bool is_read_by(const char *recipe, setting_form form, const char *relative)
+static bool is_read_by(const survey *s, setting_form form, const char *relative)
 {
+    const char *recipe = s->recipe;
     bool python = text_equal(recipe, "torch") || text_equal(recipe, "python");
     switch (form) {
     case BY_CMAKE:
-        return python || text_equal(recipe, "cmake");
+        return (python && s->starts_cmake) || text_equal(recipe, "cmake");
     case BY_MESON:
         return text_equal(recipe, "meson");
     case BY_MAKE:
@@ -276,7 +277,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     bool counts = named_like(relative, "meson.build") && text_equal(s->recipe, "meson");
     for (size_t i = 0; i < COUNT_OF(declarations); i++) {
         if (named_like(relative, declarations[i].files) &&
-            is_read_by(s->recipe, declarations[i].form, relative)) {
+            is_read_by(s, declarations[i].form, relative)) {
             read_settings(s, text, i);
             counts = true;
         }
@@ -290,12 +291,14 @@ static bool inspect(void *context, const char *relative, const struct stat *info
 survey survey_read(arena *a, const char *folder, const char *recipe)
 {
     survey s = {.a = a, .folder = folder, .recipe = recipe, .names = map_new(a)};
+    s.starts_cmake = survey_match(a, survey_file(&s, "setup.py"), "cmake|skbuild") ||
+                     survey_match(a, survey_file(&s, "pyproject.toml"), "scikit.build|build_cmake");
     /* The top file's defaults are those that count. */
     static const char *const first[] = {"CMakeLists.txt", "Makefile", "setup.py"};
     for (size_t i = 0; i < COUNT_OF(first); i++) {
         for (size_t kind = 0; kind < COUNT_OF(declarations); kind++) {
             if (named_like(first[i], declarations[kind].files) &&
-                is_read_by(recipe, declarations[kind].form, first[i])) {
+                is_read_by(&s, declarations[kind].form, first[i])) {
                 read_settings(&s,
                               text_replace(a, recipe_without_comments(a, survey_file(&s, first[i])),
                                            "\\\n", " "),

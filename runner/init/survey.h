@@ -46,6 +46,7 @@ typedef struct {
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */
     bool mentions_torch;
+    bool starts_cmake; /* its Python build does */
 } survey;
 
 survey survey_read(arena *a, const char *folder, const char *recipe);

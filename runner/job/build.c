@@ -28,6 +28,7 @@ typedef struct {
     supervisor boss;
     evidence seen;
     const trouble *trouble;
+    text_list empty_submodules;
     early_end early;
     result failure; /* why the last step did not succeed */
     outcome out;
@@ -128,6 +129,34 @@ static void excuse(const builder *b, result *r)
     shortage_excuse(r, b->a, &b->boss.shortage, &b->seen.calls);
 }
 
+/* CMake's file(DOWNLOAD) fails without a word, and what it leaves then seems to be a mistake. */
+static void excuse_download(builder *b)
+{
+    result *r = &b->failure;
+    bool vague =
+        r->verdict == VERDICT_FAIL && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
+    bool offline = b->w.order->sandbox && !b->w.order->build.network;
+    if (vague && offline && b->boss.accesses && accesses_sought_host(b->boss.accesses) &&
+        !calls_find(&b->seen.calls, CALL_FAILED, STEP_BUILD) &&
+        !calls_find(&b->seen.calls, CALL_COMPILED, STEP_BUILD)) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_NETWORK_BLOCKED;
+        r->advice = "The build looked for another host before it failed, and has no network. "
+                    "Download what it needs in build.fetch.";
+    }
+}
+
+static void explain_failure(builder *b, failed_step *failed)
+{
+    b->failure = failure_judge(b->a, &b->seen, failed);
+    excuse(b, &b->failure);
+    blocked_excuse(&b->failure, &b->w, failed->first_line);
+    lack_excuse_submodule(&b->failure, b->a, &b->empty_submodules);
+    b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed->lacks);
+    lack_excuse_package(&b->failure, &b->w);
+    excuse_download(b);
+}
+
 /* A step without words succeeds. */
 static bool run_step(builder *b, const char *step, text_list words)
 {
@@ -176,10 +205,7 @@ static bool run_step(builder *b, const char *step, text_list words)
         (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN)) {
         b->failure = b->early.result;
     } else if (failed.code != 0) {
-        b->failure = failure_judge(b->a, &b->seen, &failed);
-        excuse(b, &b->failure);
-        blocked_excuse(&b->failure, &b->w, failed.first_line);
-        b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed.lacks);
+        explain_failure(b, &failed);
     }
     return failed.code == 0;
 }
@@ -196,6 +222,7 @@ static bool furnish(builder *b)
     if (!b->trouble) {
         return give_up(b, &err);
     }
+    b->empty_submodules = lack_empty_submodules(&b->w);
     return !b->w.tools.cuda.image || contained_furnish(&b->failure, &b->w);
 }
 

@@ -235,11 +235,76 @@ text_list lack_excuse(result *r, const workspace *w, const char *missed)
         wanted.items[i] = text_format(a, "%s%s", wanted.items[i], specification + strlen(name));
     }
     r->verdict = VERDICT_ERROR;
-    r->cause = text_equal(kind->kind, "program")                      ? CAUSE_TOOL_MISSING
-               : libraries_mentioned(text_format(a, "CUDA_%s", name)) ? CAUSE_TOOLCHAIN_UNAVAILABLE
-                                                                      : CAUSE_DEPENDENCY_MISSING;
+    bool of_cuda = r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ||
+                   libraries_mentioned(text_format(a, "CUDA_%s", name));
+    r->cause = of_cuda                             ? CAUSE_TOOLCHAIN_UNAVAILABLE
+               : text_equal(kind->kind, "program") ? CAUSE_TOOL_MISSING
+                                                   : CAUSE_DEPENDENCY_MISSING;
     r->advice = text_format(
         a, "This machine lacks %s %s. %s", kind->noun, specification,
         line_to_add(w, wanted.count > 0 ? wanted.items[0] : NULL, packages_known(a, name)));
     return wanted;
+}
+
+typedef struct {
+    const char *root;
+    text_list *found;
+    arena *a;
+} empty_folders;
+
+static bool note_empty(void *context, const char *relative, const struct stat *info)
+{
+    const empty_folders *all = context;
+    SCOPED_ARENA(a);
+    if (S_ISDIR(info->st_mode) && folder_list(a, path_join(a, all->root, relative)).count == 0) {
+        text_list_add(all->a, all->found, text_copy(all->a, relative));
+    }
+    return !text_equal(path_name(relative), ".git");
+}
+
+text_list lack_empty_submodules(const workspace *w)
+{
+    text_list found = {0};
+    const char *root = workspace_outside(w, WORK_SOURCE);
+    /* git has no other empty folders. */
+    if (w->order->source.commit && path_exists(path_join(w->a, root, ".gitmodules"))) {
+        folder_walk(root, note_empty, &(empty_folders){root, &found, w->a});
+    }
+    return found;
+}
+
+void lack_excuse_submodule(result *r, arena *a, const text_list *empty)
+{
+    bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
+                  r->cause == CAUSE_UNKNOWN;
+    for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
+        const char *path = empty->items[i];
+        bool by_name = r->cause == CAUSE_MISSING_HEADER &&
+                       strstr(r->evidence, text_format(a, " %s", path_name(path)));
+        if (by_name || strstr(r->evidence, path)) {
+            r->verdict = VERDICT_ERROR;
+            r->cause = CAUSE_DEPENDENCY_MISSING;
+            r->advice =
+                text_format(a,
+                            "The build needs the submodule %s, which is left empty. Take it out of "
+                            "source.skip-submodules, or initialise it in a local clone.",
+                            path);
+        }
+    }
+}
+
+void lack_excuse_package(result *r, const workspace *w)
+{
+    arena *a = w->a;
+    const char *within = r->verdict == VERDICT_FAIL && w->tools.packages.kind
+                             ? text_after(a, r->evidence, w->tools.packages.root, " ")
+                             : NULL;
+    if (within && strstr(within, ".so") &&
+        strstr(r->evidence, text_format(a, "%s undefined reference", within))) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_DEPENDENCY_MISSING;
+        r->advice = "A library of build.packages cannot be linked with this gcc, most often since "
+                    "conda-forge built it with a newer one. Name an older version of that package, "
+                    "or install the library on the machine.";
+    }
 }

@@ -13,4 +13,13 @@ text_list lack_excuse(result *r, const workspace *w, const char *missed);
  * NULL. */
 const char *lack_of_part(arena *a, const char *part);
 
+/* The submodules that a fresh checkout has left empty. */
+text_list lack_empty_submodules(const workspace *w);
+
+/* Makes the result of a failed step `error` where it missed a file of one of those. */
+void lack_excuse_submodule(result *r, arena *a, const text_list *empty);
+
+/* The same where a library of `build.packages` itself lacks a symbol. */
+void lack_excuse_package(result *r, const workspace *w);
+
 #endif

@@ -295,8 +295,11 @@ result proof_other_targets(arena *a, const char *path, const text_list *held, co
 {
     return result_from_cause(
         CAUSE_WRONG_TARGET,
-        text_format(a, "%s is compiled for %s, not for %s", proof_shown_path(path),
-                    held->count > 0 ? text_list_join(a, held, ", ") : flags, wanted),
+        text_format(a,
+                    text_list_has(held, wanted) ? "%s is compiled for %s, not for %s alone"
+                                                : "%s is compiled for %s, not for %s",
+                    proof_shown_path(path), held->count > 0 ? text_list_join(a, held, ", ") : flags,
+                    wanted),
         own_targets_remedy(a, flags));
 }
 

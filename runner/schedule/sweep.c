@@ -340,7 +340,9 @@ bool sweep_run(const sweep *s, error *err)
                            .finish = finish,
                            .tick = tick,
                            .context = &w};
-    const char *stopped = text_format(a, "stopped; the same command resumes run %ld", s->run);
+    const char *stopped = s->trial.on
+                              ? "stopped; no file was written"
+                              : text_format(a, "stopped; the same command resumes run %ld", s->run);
     guard *g = guard_begin(a, stopped);
     int signal = 0;
     bool fine = schedule_run(&signal, &jobs, err) && w.stored;

@@ -98,7 +98,8 @@ def test_a_failure_over_a_hidden_path_or_a_write_outside_is_not_the_projects(at_
                "lacks": f"g++ '-I{home}/dep/include' -c lacks.cpp",
                "survives": f"cat '{home}/data/table' || mkdir '{home}/bin/new' || g++ -c broken.cpp"}
     cells = sweep_cases(at_home, scripts, env=living_in(home, home / "bin"))
-    assert outcomes(cells) == {**dict.fromkeys(scripts, BLOCKED), "lacks": ("fail", "missing-header"), "survives": ("fail", "source-error")}
+    assert outcomes(cells) == {**dict.fromkeys(scripts, BLOCKED), "lacks": ("error", "dependency-missing"),
+                               "survives": ("fail", "source-error")}
     assert f"hides {home}/dep/include," in cells["header"]["advice"] and "build.show" in cells["header"]["advice"]
     assert f"hides {home}/data/table," in cells["file"]["advice"]
     assert all("write outside" in cells[name]["advice"] for name in ["home", "write"])

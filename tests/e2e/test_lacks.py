@@ -1,6 +1,6 @@
 """What this machine lacks is no failure of the project's, and what the project has lost is one."""
 import pytest
-from sweeping import KERNEL, PASS, SOURCES, outcome
+from sweeping import KERNEL, PASS, SOURCES, need_sandbox, outcome
 
 MISSING = ("error", "dependency-missing")
 CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
@@ -56,3 +56,17 @@ def test_a_c_program_links_to_a_library_that_needs_the_cells_newer_libstdcxx(pro
 def test_the_body_of_a_cmake_error_is_its_evidence(project):
     cell = project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Pick a colour")\n'}).cell
     assert cell["evidence"] == "CMake Error at CMakeLists.txt:3 (message): Pick a colour" and "no reason" not in cell["advice"]
+
+
+def test_a_download_that_failed_without_a_word_is_no_failure(project):
+    need_sandbox()
+    lists = CMAKE + "file(DOWNLOAD http://cusweep.invalid/CPM.cmake CPM.cmake)\nCPMAddPackage(x)\n"
+    assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": lists}).cell) == ("error", "network-blocked")
+
+
+def test_a_file_of_a_skipped_submodule_is_no_failure(project):
+    project.write({"a.cpp": '#include "tiles/tile.h"\n', ".gitmodules": '[submodule "t"]\npath = ext/tiles\n'}).commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},ext/tiles")
+    project.git("commit", "-qm", "Add tiles")
+    cell = project.matrix(build={"command": "g++ -Iext -c a.cpp"}).run().cell
+    assert outcome(cell) == MISSING and "submodule ext/tiles" in cell["advice"]

@@ -49,7 +49,7 @@ def test_a_part_of_the_toolkit_that_only_some_builds_need(project):
     optimised = "nvcc -dlto kernel.cu main.cpp -o app"
     lacking = {"hidden": f"{optimised} 2>/dev/null", "header": "echo '#include <mma.h>' >a.cu\nnvcc -M a.cu",
                "tool": "$CUDA_HOME/bin/nvprune --version", "stub": "g++ main.cpp -lnvidia-ml"}
-    cells = sweep_cases(project, {**lacking, "own": "g++ main.cpp -lnvidia-nothing"},
+    cells = sweep_cases(project, {**lacking, "own": "g++ main.cpp"},
                         toolchains={"cuda": {"12.4": str(toolkit)}})
     assert outcomes(cells) == {**dict.fromkeys(lacking, ("error", "toolchain-unavailable")),
                                "own": ("fail", "link-error")}

@@ -521,16 +521,17 @@
     build.packages can add it.
   example: 'RuntimeError: Ninja is required to load C++ extensions'
 
-# Any other program, where its shell's word is the last before the build stops.
+# Any other program, but for those that builds ask about and do without.
 - name: other-program-not-found
   cause: tool-missing
   weight: tentative
   text: |
-    : not found\s(?=g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\z)
-    : command not found\s(?=g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\z)
+    : not found
+    : command not found
     : No such file or directory\s(?=g?make(?:\[\d+\])?: \*\*\* \[[^\]]+\] Error 127)
   before: |
-    (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe)((?-i)[a-z][a-z0-9+-]{2,30})
+    (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe|nvidia-smi|hipcc|rocm|lscpu|sysctl)
+      ((?-i)[a-z][a-z0-9+-]{1,30})
   lacks: program {1}
   advice: *tool
   example: |

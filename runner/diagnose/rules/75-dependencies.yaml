@@ -6,6 +6,7 @@
     (?-i)Could NOT find (?!Git\b|PythonInterp|Python\d?\b|PkgConfig)([\w-]+)(?: \(missing|: Found unsuitable|[ ,])
     Could not find a package configuration file provided by '([^']+)'
     Could not find a configuration file for package '([^']+)'
+    file STRINGS file '/(?!cusweep/)[^']*?([\w.+-]+\.h)' cannot be read
     Unable to find the requested (Boost) libraries
     variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:CUDA_)?([a-z0-9]+)_
     variables are used in this project, but they are set to NOTFOUND
@@ -79,6 +80,14 @@
   lacks: package {1}
   advice: *package
   example: 'meson.build:3:0: ERROR: Dependency "eigen3" not found, tried pkgconfig and cmake'
+
+- name: system-folder-missing
+  cause: library-not-found
+  text: |
+    \*\*\* (/(?:lib|usr|opt)/[^\s:]+): No such file or directory
+  lacks: package {1}
+  advice: The build wants to work in {1}, which this machine does not have. Install what brings it.
+  example: 'make[2]: *** /lib/modules/6.1.0/build: No such file or directory.  Stop.'
 
 - name: cmake-finds-no-target
   cause: library-not-found

@@ -151,7 +151,7 @@
     dash, a list or a path that was split at a space, or a library that needs -Xlinker before it.
   example: 'nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified'
 
-- name: object-never-made
+- name: object-not-compiled
   cause: source-error
   weight: tentative
   text: |
@@ -160,6 +160,13 @@
     The link needs {1}, which no compile has made. Look above for the compile's own error; if torch's
     cpp_extension.py was edited to run `ninja --version`, undo that.
   example: 'g++: error: build/temp/ops.o: No such file or directory'
+
+- name: absolute-path-in-setup
+  cause: source-error
+  text: |
+    ValueError: path '([^']+)' cannot be absolute
+  advice: setuptools takes only paths that are relative to setup.py, and got {1}. Make it relative.
+  example: "ValueError: path '/src/ops.cpp' cannot be absolute"
 
 - name: build-folder-moved
   cause: source-error
