@@ -306,7 +306,7 @@ static stretch header_value(const char *after)
 static stretch value_of(const finder *f, stretch name, const char *variable)
 {
     const char *after = name.to;
-    int before = name.from > f->text ? (unsigned char)name.from[-1] : 0;
+    char before = (char)(name.from > f->text ? name.from[-1] : 0);
     bool option = *name.from == '-';
     bool header = strncmp(after, ": ", 2) == 0 || strncmp(after, "\":", 2) == 0;
     if (header &&

@@ -415,7 +415,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
 {
     arena *a = s->a;
     const result *r = &t->result;
-    const char *said = r->evidence ? r->evidence : "";
+    const char *said = r->evidence;
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};

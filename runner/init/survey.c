@@ -170,7 +170,7 @@ static void add_setting(survey *s, const char *name, const char *value, setting_
                         bool final)
 {
     long known = map_find(s->names, name);
-    if (known >= 0 && (final || !*s->settings.items[known].value)) {
+    if (known >= 0 && s->settings.items && (final || !*s->settings.items[known].value)) {
         s->settings.items[known].value = value;
     } else if (known < 0 && s->settings.count < MOST_SETTINGS) {
         map_add(s->names, name);

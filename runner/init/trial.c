@@ -41,6 +41,7 @@ static void decided(void *context, const decision *made)
     const listener *l = context;
     l->out->result = made->result;
     record_detach(&l->out->result, l->a, result_fields);
+    l->out->result.evidence = made->result.evidence ? l->out->result.evidence : "";
 }
 
 static void tick(void *context)

@@ -204,6 +204,7 @@ static bool run_step(builder *b, const char *step, text_list words)
     if (failed.code != 0 && b->boss.has_had_enough && early_end_due(&b->early) &&
         (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN)) {
         b->failure = b->early.result;
+        b->early.notes.cut_short = true;
     } else if (failed.code != 0) {
         explain_failure(b, &failed);
     }

@@ -227,7 +227,6 @@ static void judge_trial(early_end *watch)
     double now = process_clock();
     if (watch->notes.compiled && now - watch->began > watch->w->order->trial.seconds) {
         watch->result.verdict = VERDICT_PASS;
-        watch->notes.cut_short = true;
     } else if (waits_for_a_download(watch, now)) {
         watch->result =
             result_from_cause(CAUSE_NETWORK_BLOCKED, "the configure step waits for another host",

@@ -125,7 +125,10 @@ static const char *place_asked_for(arena *a, const char *complaint)
     text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$");
     EACH(word, &words) {
         const char *name = text_starts(*word, "-D") ? *word + strlen("-D") : *word;
-        for (size_t i = 0; i < COUNT_OF(endings) && !text_starts(name, "CMAKE_"); i++) {
+        bool is_own_place =
+            fnmatch("@(CMAKE|BUILD|INSTALL|SOURCE|SRC|OUTPUT|PROJECT|BINARY|DATA|PREFIX)_*", name,
+                    FNM_EXTMATCH) == 0;
+        for (size_t i = 0; i < COUNT_OF(endings) && !is_own_place; i++) {
             if (text_ends(name, endings[i])) {
                 return text_slice(a, name, strlen(name) - strlen(endings[i]));
             }

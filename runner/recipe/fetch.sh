@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # What the script of build.fetch can call.
 
-helpers=${HOME%/*}
+helpers=${0%/*}
 
 # cmake_fetch [ARGUMENT...]: has CMake download what FetchContent, CPM and file(DOWNLOAD) name, into
 # the build tree of the cmake recipe. Only the downloads stay there.

@@ -13,7 +13,7 @@ naturalise_gcc() {
     libc=$(/usr/bin/cc -print-file-name=crt1.o 2>/dev/null) && [ -e "$libc" ] || return 0
     libc=$(dirname "$(realpath "$libc")")
     gcc_flags="--sysroot=/ -B$libc -idirafter/usr/include/${libc##*/}"
-    printf '*link:\n+ -rpath-link %s\n\n' "$work/runtime:$libc" >>"$work/gcc.specs"
+    printf '*link:\n+ -rpath-link %s\n\n' "$work/runtime:$work/libraries:$libc" >>"$work/gcc.specs"
     ours=$(realpath "${gxx%/*}/../lib/libstdc++.so.6")
     theirs=$(realpath "$libc/libstdc++.so.6")
     printf '%s\n' "${ours##*/}" "${theirs##*/}" | sort -CV ||

@@ -243,9 +243,10 @@ static void add_all(maker *m)
     add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $(($? == 255 ? 254 : $?))\n", 0755);
     if (tools->gcc.specs) {
         /* A library that this gcc has built needs its libstdc++, also when a C program is linked to
-         * it. */
+         * it; and one of a package needs the others, not the machine's. */
         const char *own_first =
-            text_format(w->a, "-rpath-link %s:", workspace_inside(w, WORK_RUNTIME));
+            text_format(w->a, "-rpath-link %s:%s:", workspace_inside(w, WORK_RUNTIME),
+                        workspace_inside(w, WORK_PACKAGES));
         add_file(m, "", SHIM_SPECS,
                  text_replace(w->a, tools->gcc.specs, "+ -rpath-link ",
                               text_format(w->a, "+ %s", own_first)),

@@ -166,6 +166,45 @@ static text_list steer(const shim *s, const gcc_line *line)
     return words;
 }
 
+/* conda-forge builds its libraries with a newer gcc than most cells have, and they find their own
+ * libstdc++ as they are loaded. Whether a link has failed over that and nothing else. */
+static bool lacks_only_their_runtime(const shim *s)
+{
+    enum {
+        SURELY_WHOLE = 16384
+    };
+    const char *root = s->setup.tools.packages.root;
+    if (!root || !s->said || strlen(s->said) >= SURELY_WHOLE) {
+        return false;
+    }
+    text_list lines = text_split(s->a, s->said, "\n");
+    bool found = false;
+    EACH(line, &lines) {
+        if (strstr(*line, "undefined reference")) {
+            bool theirs = strstr(*line, root) || strstr(*line, shim_path(s, WORK_PACKAGES));
+            if (!theirs || fnmatch("*.so*: undefined reference to *@*@(GLIBCXX|CXXABI|GCC)_*",
+                                   *line, FNM_EXTMATCH) != 0) {
+                return false;
+            }
+            found = true;
+        }
+    }
+    return found;
+}
+
+static int run_link(shim *s, const char *driver, const text_list *words)
+{
+    int code = shim_run(s, driver, words);
+    if (code == 0 || !lacks_only_their_runtime(s)) {
+        return code;
+    }
+    fputs("cusweep: linking again: those libraries bring a libstdc++ of their own\n", stderr);
+    text_list lenient = {0};
+    text_list_extend(s->a, &lenient, words);
+    text_list_add(s->a, &lenient, "-Wl,--allow-shlib-undefined");
+    return shim_run(s, driver, &lenient);
+}
+
 static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                            const text_list *words)
 {
@@ -177,6 +216,9 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
         return detection_run(s, driver, words, &line->inputs, line->output);
     }
     shim_take_slot(s);
+    if (line->links) {
+        return run_link(s, driver, words);
+    }
     const char *input = line->inputs.items[0];
     if (!line->compiles || line->inputs.count > 1 ||
         fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) != 0) {
@@ -196,7 +238,8 @@ static int drive(shim *s, const char *driver)
     shim_leave_path(s);
     record_strangers(s, driver, &line, nvcc);
     text_list words = steer(s, &line);
-    int code = nvcc ? shim_run(s, driver, &words) : run_for_project(s, driver, &line, &words);
+    int code = nvcc ? (line.links ? run_link : shim_run)(s, driver, &words)
+                    : run_for_project(s, driver, &line, &words);
     if (nvcc && code == 0) {
         cache_note_preprocessed(s, &line);
     }

@@ -1,6 +1,6 @@
 """What this machine lacks is no failure of the project's, and what the project has lost is one."""
 import pytest
-from sweeping import KERNEL, PASS, SOURCES, need_sandbox, outcome
+from sweeping import KERNEL, PASS, SOURCES, need_conda, need_sandbox, outcome
 
 MISSING = ("error", "dependency-missing")
 CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
@@ -70,3 +70,11 @@ def test_a_file_of_a_skipped_submodule_is_no_failure(project):
     project.git("commit", "-qm", "Add tiles")
     cell = project.matrix(build={"command": "g++ -Iext -c a.cpp"}).run().cell
     assert outcome(cell) == MISSING and "submodule ext/tiles" in cell["advice"]
+
+
+@pytest.mark.heavy
+def test_a_package_that_a_newer_gcc_has_built_links(project):
+    need_conda()
+    files = {"a.cpp": '#include <unicode/ucal.h>\nint main() { return ucal_getNow() < 0; }\n'}
+    run = project.sweep("nvcc kernel.cu a.cpp -licui18n -o app", files=files, axes={"gcc": ["13"]}, build={"packages": ["icu"]})
+    assert outcome(run.cell) == PASS and "linking again" in project.log(run.cell)

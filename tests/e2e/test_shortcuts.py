@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from sweeping import KERNEL, PASS, PLAIN_BUILD, SOURCES, need_sandbox, outcome, toolchain
+from sweeping import PASS, PLAIN_BUILD, SOURCES, need_sandbox, outcome, toolchain
 
 CMAKE = "cmake_minimum_required(VERSION 3.18)\nproject(x CXX CUDA)\nadd_executable(app kernel.cu second.cu main.cpp)\n"
 

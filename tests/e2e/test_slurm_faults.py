@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from gated import GATED, QUICK, SLURM, Gate, finish, kill
+from gated import GATED, QUICK, SLURM, Gate, finish
 from gpus import USE_GPU, gpus  # noqa: F401
 from mounts import networked  # noqa: F401
 from sweeping import PASS, SOURCES, Project, need_sandbox, outcome, path_without, toolchain, wait_until

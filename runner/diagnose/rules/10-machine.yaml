@@ -307,6 +307,14 @@
     check the proxy, or in a sweep download it in build.fetch, or set build.network to true.
   example: "fatal: unable to access 'https://example.org/cutlass.git/': Could not resolve host: example.org"
 
+# Projects download CPM itself with file(DOWNLOAD), which leaves an empty file where it fails.
+- name: cpm-not-downloaded
+  cause: network-blocked
+  text: |
+    Unknown CMake command 'CPM(?:Add|Find)Package'
+  advice: *network
+  example: 'Unknown CMake command "CPMAddPackage".'
+
 # pip retries, and may then succeed from its cache or another index.
 - name: download-retried
   cause: network-blocked
