@@ -50,7 +50,8 @@ static const char *probe_here(arena *a, const build_order *order, const char *sc
 /* Such an answer where the build did not pass and its toolchains do not work here, else NULL. */
 static json_t *node_doubt(arena *a, const build_order *order, const result *r, const char *scratch)
 {
-    bool blames_project = r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN;
+    bool blames_project = r->verdict == VERDICT_FAIL || r->verdict == VERDICT_UNPROVEN ||
+                          r->cause == CAUSE_DEPENDENCY_MISSING;
     const char *trouble = r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE ? r->evidence
                           : blames_project                        ? probe_here(a, order, scratch)
                                                                   : NULL;

@@ -90,7 +90,8 @@ const char *inputs_cache_key(const workspace *w)
 typedef struct {
     arena *a;
     const machine_view *view; /* NULL without the sandbox */
-    text_list ours;           /* paths that are cusweep's own */
+    const char *workspace;
+    text_list ours; /* paths that are cusweep's own */
     text_list path_folders;
     json_t *written, *opened, *looked; /* paths, with their first stamps */
 } sorter;
@@ -133,7 +134,11 @@ static void add_paths(json_t *reading, const sorter *s, json_t *set, reading_kin
     for (size_t i = 0; i < paths.count; i++) {
         SCOPED_ARENA(a);
         const char *path = paths.items[i];
-        if ((kind == READING_LOOKED && json_object_get(s->opened, path)) || !is_input(a, s, path)) {
+        /* Tools look at each folder above the workspace, and a node's scratch goes with its task.
+         */
+        bool idle = kind == READING_LOOKED &&
+                    (json_object_get(s->opened, path) || path_below(s->workspace, path));
+        if (idle || !is_input(a, s, path)) {
             continue;
         }
         reading_add(reading, kind, path, document_text(set, path));
@@ -158,6 +163,7 @@ static void add_watched(json_t *reading, const workspace *w, const accesses *see
     SCOPED_ARENA(a);
     sorter s = {.a = a,
                 .view = w->order->sandbox ? view_of(w) : NULL,
+                .workspace = w->outside,
                 .path_folders = folders_in(a, "PATH"),
                 .written = document_own(a, json_object()),
                 .opened = document_own(a, json_object()),

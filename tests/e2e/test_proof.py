@@ -418,7 +418,8 @@ def test_the_users_search_paths_reach_a_build_without_another_toolkit(project):
 ])
 def test_we_see_the_images_that_cuobjdump_sees(project, cuda, flags):
     need_conda()
-    run = project.sweep(f"set -f; nvcc {flags} -c kernel.cu && cuobjdump -all -symbols -ptx kernel.o",
+    # A command that reads the cell's targets is not ended at its first compile for others.
+    run = project.sweep(f"set -f; : $CUSWEEP_TARGETS; nvcc {flags} -c kernel.cu && cuobjdump -all -symbols -ptx kernel.o",
                         axes={"cuda": [cuda]}, build={"packages": ["cuda-cuobjdump"]})
     blocks = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = sm_(\w+)", project.log(run.cell))
     theirs = {("sm_" if kind == "elf" else "compute_") + number for kind, number in blocks}

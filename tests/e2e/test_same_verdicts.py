@@ -55,7 +55,7 @@ CHANGES = {
     "an env value": (lambda series: series.env.update(NVCC_APPEND_FLAGS="-DBROKEN"), [F, F, F]),
     "a compiler replaced in place": (lambda series: series.replace_compiler("gcc-12", "*kernel.cu*) set -- -DBROKEN \"$@\" ;;"), [F, F, F]),
     "one target": (appended(for_target(80, "#error not this one")), [P, F, P]),
-    "two targets, for two reasons": (appended(for_target(70, "#include <absent.h>") + for_target(90, "int x = y;")), [F, P, F]),
+    "two targets, for two reasons": (appended(for_target(70, '#include "absent.h"') + for_target(90, "int x = y;")), [F, P, F]),
     "a kernel for the lower targets": (appended(below_80("__global__ void low() {}")), [F, P, P]),
     "the list of targets": (appended("#if (__CUDA_ARCH_LIST__) < 800\n#error no new target\n#endif\n"), [F, P, P]),
     "a define by the target": (appended("FLAGS = $(if $(findstring 90,$(CUDAARCHS)),-DBROKEN)\n", "flags.mk"), [P, P, F]),

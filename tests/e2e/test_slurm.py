@@ -117,7 +117,7 @@ def test_a_task_that_is_ended_every_time_is_an_error(cluster, project, mishap):
 
 
 def test_a_killed_scheduler_reattaches_and_repeats_no_build(cluster, project):
-    gate = Gate(project, cluster.env, "abcde", jobs=3, axes={"gencode": ["sm_80", "sm_90"]})
+    gate = Gate(project, cluster.env, "abcde", jobs=3)
     process = gate.start()
     gate.await_starts(3)
     gate.open("a")
