@@ -411,6 +411,16 @@ static void offer_for_lack(const survey *s, drafts *out, const draft *d, const t
     offer_together(a, out, d, settings_for_doing_without(s, NULL, needs));
 }
 
+static bool draft_has_goal(const draft *d)
+{
+    EACH(line, d) {
+        if (line->kind == LINE_ARG && !strchr(line->text, '=')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -455,6 +465,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_each(a, &out, d, settings_for_cuda(s, false));
+        offer_each(a, &out, d, draft_has_goal(d) ? (guesses){0} : settings_for_goal(s));
     }
     return out;
 }

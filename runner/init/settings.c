@@ -338,3 +338,25 @@ guesses settings_for_doing_without(const survey *s, const char *subject, const c
     }
     return all;
 }
+
+guesses settings_for_goal(const survey *s)
+{
+    static const char *const rules[] = {
+        "^(cuda|gpu|nvidia|all[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)",
+        /* The newest GPU that every toolkit of the file knows. */
+        "^(ampere|sm_?80)[\\t\\x20]*:(?!=)", "^(turing|volta|sm_?7[05])[\\t\\x20]*:(?!=)",
+        "^(?!clean|install|run|test|check)(\\w[\\w.-]*)(?<!\\.o)[\\t\\x20]*:(?!=)(?:[^\\n]*\\."
+        "cu\\b|[^\\n]*(?:\\n\\t[^\\n]*)*?\\n\\t[^\\n]*\\bnvcc\\b)"};
+    const char *text = survey_file(s, *survey_file(s, "Makefile") ? "Makefile" : "makefile");
+    guesses all = {0};
+    for (size_t i = 0; text_equal(s->recipe, "make") && all.count < 2 && i < COUNT_OF(rules); i++) {
+        const char *goal = survey_match(s->a, text, rules[i]);
+        if (goal) {
+            add(s, &all,
+                (draft_line){.kind = LINE_ARG,
+                             .text = goal,
+                             .reason = "this goal builds CUDA code, and the first does not"});
+        }
+    }
+    return all;
+}

@@ -32,4 +32,7 @@ guesses settings_for_doing_without(const survey *s, const char *subject, const c
 /* Where there is an option for each GPU: a script that writes the cell's into `file`; or NULL. */
 const char *settings_option_for_each_gpu(const survey *s, const char *file);
 
+/* The goals of its Makefile that build CUDA code, where the first goal does not. */
+guesses settings_for_goal(const survey *s);
+
 #endif

@@ -98,7 +98,8 @@ static text_list recipes_in(arena *a, const char *folder, bool top)
     static const char *const others[] = {"cmake", "meson", "autotools", "make"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         bool part_of_another =
-            text_equal(others[i], "cmake") && !top && !survey_match(a, lists, "\\bproject ?\\(");
+            text_equal(others[i], "cmake") && !top &&
+            !survey_match(a, lists, "\\b(?:project|cmake_minimum_required) ?\\(");
         text_list_add_all(a, &ordered,
                           text_list_has(&fitting, others[i]) && !part_of_another ? others[i] : NULL,
                           NULL);
@@ -121,6 +122,12 @@ static size_t depth(const char *path)
     return count;
 }
 
+static bool is_aside(const way *one)
+{
+    return fnmatch("?(*/)@(tool?(s)|util?(s)|test?(s)|doc?(s)|contrib|script?(s))?(/*)",
+                   one->subdir, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static bool comes_before(const way *one, const way *other)
 {
     if (one->near != other->near) {
@@ -132,6 +139,9 @@ static bool comes_before(const way *one, const way *other)
     }
     if ((one->sources > 0) != (other->sources > 0)) {
         return one->sources > 0;
+    }
+    if (is_aside(one) != is_aside(other)) {
+        return is_aside(other);
     }
     return depth(one->subdir) != depth(other->subdir) ? depth(one->subdir) < depth(other->subdir)
                                                       : one->sources > other->sources;

@@ -153,7 +153,8 @@ static void explain_failure(builder *b, failed_step *failed)
     blocked_excuse(&b->failure, &b->w, failed->first_line);
     lack_excuse_submodule(&b->failure, b->a, &b->empty_submodules);
     b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed->lacks);
-    lack_excuse_package(&b->failure, &b->w);
+    const text_list more = lack_excuse_package(&b->failure, &b->w);
+    text_list_extend(b->a, &b->out.trial.packages, &more);
     excuse_download(b);
 }
 

@@ -184,11 +184,11 @@ static void judge_compile(early_end *watch, const call *compiled)
 }
 
 /* Before the compile has run, which with many targets takes long. */
-static void judge_flags(early_end *watch, const call *named)
+static void judge_flags(early_end *watch, const char *path, const char *flags)
 {
     arena *a = watch->w->a;
     const build_order *order = watch->w->order;
-    text_list words = text_split(a, named->detail, " =,[]\"");
+    text_list words = text_split(a, flags, " =,[]\"");
     text_list targets = {0};
     bool others = false;
     EACH(word, &words) {
@@ -202,8 +202,7 @@ static void judge_flags(early_end *watch, const call *named)
     if (others && (targets.count == 0 || !are_specialised(&targets))) {
         watch->notes.own_targets = targets;
         if (order->trial.hasty) {
-            watch->result =
-                proof_other_targets(a, named->source, &targets, order->target, named->detail);
+            watch->result = proof_other_targets(a, path, &targets, order->target, flags);
         }
     }
 }
@@ -249,7 +248,7 @@ bool early_end_due(void *context)
             judge_compile(watch, c);
         } else if (trial && proof_call_counts(c, CALL_OWN_TARGETS) &&
                    json_object_get(watch->seen->before, c->source)) {
-            judge_flags(watch, c);
+            judge_flags(watch, c->source, c->detail);
         } else if (trial && proof_call_counts(c, CALL_NATIVE)) {
             watch->result =
                 proof_other_targets(w->a, c->source, &(text_list){0}, w->order->target, "native");
@@ -261,14 +260,35 @@ bool early_end_due(void *context)
     return watch->result.verdict;
 }
 
+/* A project may compile host code for minutes before its first call of nvcc. */
+static bool plans_other_targets(const char *text, const void *context)
+{
+    early_end *watch = (early_end *)context;
+    SCOPED_ARENA(a);
+    text_list words = text_split(a, text, " \t\n;\"()");
+    text_list flags = {0};
+    EACH(word, &words) {
+        if (fnmatch("*@(arch|code)=*@(sm|compute)_[0-9]*", *word, FNM_EXTMATCH) == 0) {
+            text_list_add_once(a, &flags, *word);
+        }
+    }
+    judge_flags(watch, "the configured build", text_list_join(watch->w->a, &flags, " "));
+    return watch->result.verdict;
+}
+
 bool early_end_configured(early_end *watch)
 {
-    if (watch->w->order->trial.hasty && watch->seen->tests_apart &&
-        !plans_show(watch, names_nvcc, NULL)) {
+    const build_order *order = watch->w->order;
+    if (!order->trial.hasty || !watch->seen->tests_apart) {
+        return watch->result.verdict;
+    }
+    if (!plans_show(watch, names_nvcc, NULL)) {
         watch->result =
             result_from_cause(CAUSE_NO_DEVICE_CODE, "the configured build does not call nvcc",
                               "Turn on the project's switch for CUDA under build.args.");
-        watch->notes.cut_short = true;
+    } else if (!order->build.force_targets) {
+        plans_show(watch, plans_other_targets, watch);
     }
+    watch->notes.cut_short = watch->result.verdict;
     return watch->result.verdict;
 }

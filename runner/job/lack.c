@@ -296,18 +296,29 @@ void lack_excuse_submodule(result *r, arena *a, const text_list *empty)
     }
 }
 
-void lack_excuse_package(result *r, const workspace *w)
+text_list lack_excuse_package(result *r, const workspace *w)
 {
     arena *a = w->a;
+    text_list wanted = {0};
+    const char *root = w->tools.packages.root;
     const char *within = r->verdict == VERDICT_FAIL && w->tools.packages.kind
-                             ? text_after(a, r->evidence, w->tools.packages.root, " ")
+                             ? text_after(a, r->evidence, root, " ")
                              : NULL;
     if (within && strstr(within, ".so") &&
         strstr(r->evidence, text_format(a, "%s undefined reference", within))) {
-        r->verdict = VERDICT_ERROR;
-        r->cause = CAUSE_DEPENDENCY_MISSING;
         r->advice = "A library of build.packages cannot be linked with this gcc, most often since "
                     "conda-forge built it with a newer one. Name an older version of that package, "
                     "or install the library on the machine.";
+    } else if (within && text_starts(r->evidence, text_format(a, "CMake Error at %s/lib", root))) {
+        text_list_add(a, &wanted, "cmake");
+        r->advice = text_format(a,
+                                "The CMake files of one of build.packages fail, most often since "
+                                "they need a newer CMake. %s",
+                                line_to_add(w, "cmake", true));
+    } else {
+        return wanted;
     }
+    r->verdict = VERDICT_ERROR;
+    r->cause = CAUSE_DEPENDENCY_MISSING;
+    return wanted;
 }

@@ -20,6 +20,6 @@ text_list lack_empty_submodules(const workspace *w);
 void lack_excuse_submodule(result *r, arena *a, const text_list *empty);
 
 /* The same where a library of `build.packages` itself lacks a symbol. */
-void lack_excuse_package(result *r, const workspace *w);
+text_list lack_excuse_package(result *r, const workspace *w);
 
 #endif

@@ -131,6 +131,17 @@ static void add_packaged_folders(text_list *words, const shim *s)
     }
 }
 
+/* These libraries keep their headers one folder down, which a project may expect to be searched. */
+static void add_versioned_folders(text_list *words, const shim *s)
+{
+    static const char *const names[] = {"eigen3", "opencv4", "opencv5"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *folder =
+            text_format(s->a, "%s/include/%s", s->setup.tools.packages.root, names[i]);
+        text_list_add_all(s->a, words, path_is_folder(folder) ? "-idirafter" : NULL, folder, NULL);
+    }
+}
+
 static text_list steer(const shim *s, const gcc_line *line)
 {
     arena *a = s->a;
@@ -145,6 +156,7 @@ static text_list steer(const shim *s, const gcc_line *line)
     if (packages->kind) {
         text_list_add_all(a, &words, "-isystem", path_join(a, packages->root, "include"), NULL);
         add_packaged_folders(&words, s);
+        add_versioned_folders(&words, s);
     }
     if (packages->include) {
         text_list_add_all(a, &words, "-isystem", packages->include, NULL);

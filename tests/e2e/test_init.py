@@ -40,6 +40,8 @@ MENDED = {
                    {"args": ["-DBACKEND=cuda"]}),
     "a switch of make's": ({"Makefile": "GPU = no\nall:\n\tg++ -c host.cpp\nifeq ($(GPU),yes)\n\tnvcc -c kernel.cu\nendif\n"},
                            {"args": ["GPU=yes"]}),
+    "a goal of make's": ({"Makefile": "host.o:\n\tg++ -c host.cpp\n\nlibfill.so: kernel.cu\n\tnvcc -shared -Xcompiler -fPIC $< -o $@\n"},
+                         {"args": ["libfill.so"]}),
     "a number": (make("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 75"), {"args": ["SM=${matrix.gencode.number}"]}),
     "a default that is the usual target": (make("-arch=$(ARCH)", "ARCH = sm_80"), {"args": ["ARCH=${matrix.gencode}"]}),
     "flags that nvcc refuses": (make("$(GENCODE)", "GENCODE = -gencode arch=compute_30,code=sm_30"),
@@ -157,3 +159,11 @@ def test_a_scikit_build_project_needs_no_torch(project):
     assert written["build"] == {"recipe": "python", "packages": ["scikit-build-core"]} and "torch" not in written["matrix"]
     cell = sweep(project)
     assert outcome(cell) == PASS and cell["stage"] == "load" and cell["artifacts"][0].startswith("fill.")
+
+
+def test_other_targets_are_seen_in_what_cmake_has_planned(project):
+    lists = (CMAKE + 'project(f CXX CUDA)\nadd_library(host host.cpp)\n' + LIBRARY
+             + "add_dependencies(fill host)\nset_target_properties(fill PROPERTIES CUDA_ARCHITECTURES 70)\n")
+    written, done = init(project, {"CMakeLists.txt": lists})
+    assert "wrong-target: the configured build is compiled for compute_70, sm_70" in done.stderr
+    assert written["build"]["force-targets"]

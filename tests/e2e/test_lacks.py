@@ -78,3 +78,11 @@ def test_a_package_that_a_newer_gcc_has_built_links(project):
     files = {"a.cpp": '#include <unicode/ucal.h>\nint main() { return ucal_getNow() < 0; }\n'}
     run = project.sweep("nvcc kernel.cu a.cpp -licui18n -o app", files=files, axes={"gcc": ["13"]}, build={"packages": ["icu"]})
     assert outcome(run.cell) == PASS and "linking again" in project.log(run.cell)
+
+
+@pytest.mark.heavy
+def test_a_package_that_keeps_its_headers_one_folder_down(project):
+    need_conda()
+    project.write({"kernel.cu": KERNEL, "sum.cpp": "#include <Eigen/Version>\n"})
+    project.matrix(build={"command": "nvcc -c kernel.cu && g++ -c sum.cpp", "packages": ["eigen>=5"]})
+    assert outcome(project.run().cell) == PASS

@@ -256,7 +256,7 @@
   role: stop
   text: |
     \*\*\* \[[^\]]{1,400}\] (?:\S+ -?\d+(?!\d| \(ignor)|Killed|Terminated|Segmentation|Abort)
-    \*\*\* [^\n]{1,300}?\. Stop\.
+    \*\*\* [^\n]{1,900}?\. Stop\.
     \*\*\* Error code \d+(?!\d| \(ignored)
     make(?:\.exe)?(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)
     gmake(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)

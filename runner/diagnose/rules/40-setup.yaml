@@ -103,6 +103,7 @@
     CUDA (?:compiler )?(?:was )?(?:not found|cannot be found)
     No CUDA toolset found
     Couldn't find CUDA library root
+    CMake files: (?:CUDA_CUDART_LIBRARY|CUDA_TOOLKIT_INCLUDE) \(ADVANCED\)
     Failed to extract nvcc implicit link line
     uses CUDA but I cannot find the CUDA libraries
   near: |

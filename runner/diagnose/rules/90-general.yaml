@@ -130,6 +130,18 @@
   advice: The project's own check wants a newer GPU or target. Use one, or drop the older targets.
   example: 'RuntimeError: these kernels need a GPU of sm_80 and up'
 
+- name: script-cannot-decode
+  cause: source-error
+  weight: general
+  text: |
+    (?-i)UnicodeDecodeError: '[\w-]+' codec can't decode
+  near: setup\.py', line \d+.{0,200}?\bread(?:_text|lines)?\(
+  advice: setup.py reads a file in the locale's encoding. Pass encoding="utf-8" there, or set PYTHONUTF8=1.
+  example: |
+    File "setup.py", line 8, in <module>
+      about = open("ABOUT").read()
+    UnicodeDecodeError: 'ascii' codec can't decode byte 0xe2 in position 12
+
 - name: assembly-rejected
   cause: source-error
   weight: general
