@@ -22,6 +22,6 @@ builds. It installs the toolchains, builds the unmodified project, proves each
 pass, explains each failure, and writes a static compatibility page.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, ccache, cmake, make, ninja-build, openssh-client")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, cmake, make, ninja-build, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, git, podman | docker.io, slurm-client")
 include(CPack)

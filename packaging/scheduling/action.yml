@@ -14,5 +14,5 @@ runs:
       run: |
         curl -fsSL "$URL" | sudo tar -xz -C /usr/local --strip-components=1 --keep-directory-symlink
         sudo apt-get update -q
-        sudo apt-get install -qy bubblewrap ccache ninja-build
+        sudo apt-get install -qy bubblewrap ninja-build
         sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0  # for bubblewrap

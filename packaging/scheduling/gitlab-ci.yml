@@ -8,7 +8,7 @@
 #
 # bubblewrap cannot run in an unprivileged container, hence --no-sandbox: the build can read the
 # job's variables and token, so sweep only refs that you trust. On a privileged runner, leave the
-# flag out and install bubblewrap and ccache.
+# flag out and install bubblewrap.
 sweep:
   image: condaforge/miniforge3
   rules: [{if: $CI_PIPELINE_SOURCE == "schedule"}]

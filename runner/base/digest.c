@@ -1,10 +1,13 @@
 #include "base/digest.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static char *finish(arena *a, struct sha256_ctx *state)
 {
@@ -28,19 +31,25 @@ char *digest_text(arena *a, const char *text)
     return digest_bytes(a, text, strlen(text));
 }
 
-char *digest_file(arena *a, const char *path)
+char *digest_descriptor(arena *a, int descriptor)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        return NULL;
-    }
     struct sha256_ctx state;
     sha256_init(&state);
     uint8_t chunk[65536];
-    for (size_t got; (got = fread(chunk, 1, sizeof chunk, file)) > 0;) {
-        sha256_update(&state, got, chunk);
+    ssize_t got = 0;
+    while ((got = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof chunk))) > 0) {
+        sha256_update(&state, (size_t)got, chunk);
     }
-    bool whole = !ferror(file);
-    fclose(file);
-    return whole ? finish(a, &state) : NULL;
+    return got == 0 ? finish(a, &state) : NULL;
+}
+
+char *digest_file(arena *a, const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return NULL;
+    }
+    char *digest = digest_descriptor(a, descriptor);
+    close(descriptor);
+    return digest;
 }

@@ -147,13 +147,16 @@ void process_become(const process_spec *spec, const int streams[3])
     give_up(spec);
 }
 
-pid_t process_start_attached(const text_list *argv, int errors)
+pid_t process_start_attached(const text_list *argv, int output, int errors)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     pid_t child = -1;
     int failure =
         errors < 0 ? 0 : posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    if (failure == 0 && output >= 0) {
+        failure = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    }
     if (failure == 0) {
         failure = posix_spawnp(&child, argv->items[0], &actions, NULL, (char *const *)argv->items,
                                environ);

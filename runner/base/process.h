@@ -39,9 +39,9 @@ pid_t process_fork(int signal);
  * it is. Where that fails it says so, and exits with 127. */
 _Noreturn void process_become(const process_spec *spec, const int streams[3]);
 
-/* Starts a program with this process's variables, signals, input and output. Returns its id, or -1
- * with errno set. */
-pid_t process_start_attached(const text_list *argv, int errors);
+/* Starts a program with this process's variables, signals and input. -1 leaves it the output or the
+ * errors too. Returns its id, or -1 with errno set. */
+pid_t process_start_attached(const text_list *argv, int output, int errors);
 
 /* Whether a child has ended. It is not reaped, so that its id stays its own. */
 bool process_has_ended(pid_t child);

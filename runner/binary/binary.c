@@ -122,6 +122,62 @@ static void read_module(binary *out, arena *a, const char *data, size_t size)
     out->kind = out->images.count > 0 ? BINARY_MODULE : BINARY_NONE;
 }
 
+/* NULL where it has none, or several. */
+static Elf_Data *section_named(Elf *elf, const char *name)
+{
+    size_t names = 0;
+    size_t count = 0;
+    Elf_Data *found = NULL;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || (header.sh_flags & SHF_COMPRESSED)) {
+            return NULL;
+        }
+        /* All are read, since they may have to move. */
+        Elf_Data *data = elf_getdata(section, NULL);
+        if (text_equal(elf_strptr(elf, names, header.sh_name), name)) {
+            found = data;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+bool section_holds(const char *path, const char *name, const char *data, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    const Elf_Data *held = section_named(elf, name);
+    bool same = held && held->d_buf && held->d_size == size && memcmp(held->d_buf, data, size) == 0;
+    elf_end(elf);
+    close(descriptor);
+    return same;
+}
+
+bool section_replace(const char *path, const char *name, const char *data, size_t size)
+{
+    int descriptor = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_RDWR, NULL);
+    Elf_Data *held = section_named(elf, name);
+    if (held) {
+        held->d_buf = (void *)data;
+        held->d_size = size;
+        elf_flagelf(elf, ELF_C_SET, ELF_F_DIRTY);
+    }
+    bool replaced = held && elf_update(elf, ELF_C_WRITE) > 0;
+    elf_end(elf);
+    return close(descriptor) == 0 && replaced;
+}
+
 bool image_list_has(const image_list *images, const image *wanted)
 {
     for (size_t i = 0; i < images->count; i++) {

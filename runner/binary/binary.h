@@ -49,4 +49,11 @@ typedef void section_visitor(void *context, Elf *elf, Elf_Data *data, size_t str
 /* Visits each section of this type. A file that cannot be read, or is no ELF file, has none. */
 void sections_visit(const char *path, GElf_Word type, section_visitor *visit, void *context);
 
+/* Whether an object's section of this name has just these bytes, and the object none that is
+ * packed. */
+bool section_holds(const char *path, const char *name, const char *data, size_t size);
+
+/* Gives that section these bytes, in place. After a failure the object is of no use. */
+bool section_replace(const char *path, const char *name, const char *data, size_t size);
+
 #endif

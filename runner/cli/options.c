@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/cli.h"
 #include "driver/launch.h"
 
@@ -50,6 +51,23 @@ static bool is_stage(const char *value)
     return text_among(value, (const char *const[]){"build", "load", "gpu", NULL});
 }
 
+static double seconds_of(const char *value)
+{
+    SCOPED_ARENA(a);
+    return value ? matrix_duration(a, value) : 0;
+}
+
+/* A bare number would be taken for minutes as often as for seconds. */
+static bool is_budget(const char *value)
+{
+    return seconds_of(value) > 0 && value[strspn(value, "0123456789")];
+}
+
+static bool is_sample(const char *value)
+{
+    return text_equal(value, "pairwise");
+}
+
 static const option options[OPTION_COUNT] = {
     [OPTION_REF] = {"--ref", NULL, "REF", "the branch, tag or commit, instead of source.ref", NULL,
                     NULL},
@@ -79,6 +97,11 @@ static const option options[OPTION_COUNT] = {
     [OPTION_WAIT] = {"--wait", NULL, NULL,
                      "wait for another run on this state, instead of refusing", NULL, NULL},
     [OPTION_SHARD] = {"--shard", NULL, "K/N", "only the Kth of N parts of the matrix", NULL, NULL},
+    [OPTION_BUDGET] = {"--budget", NULL, "TIME",
+                       "the most telling cells first, and stop after this time", is_budget,
+                       "a time such as 90s, 20m or 1h30m"},
+    [OPTION_SAMPLE] = {"--sample", NULL, "pairwise",
+                       "only enough cells to have each pair of axis values", is_sample, "pairwise"},
     [OPTION_EXECUTOR] = {"--executor", NULL, "NAME", "where builds run: local (default) or slurm",
                          launch_knows_executor, "local or slurm"},
     [OPTION_REQUIRE_SANDBOX] = {"--require-sandbox", NULL, NULL,
@@ -224,6 +247,9 @@ static void type_options(invocation *asked)
                                    .wait = option_text(asked, OPTION_WAIT),
                                    .no_sandbox = option_text(asked, OPTION_NO_SANDBOX),
                                    .require_sandbox = option_text(asked, OPTION_REQUIRE_SANDBOX),
+                                   .budget_s = seconds_of(option_text(asked, OPTION_BUDGET)),
+                                   .began = process_clock(),
+                                   .sampled = option_text(asked, OPTION_SAMPLE),
                                    .only = asked->given[OPTION_ONLY],
                                    .jobs = option_number(asked, OPTION_JOBS, 0)};
 }

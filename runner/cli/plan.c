@@ -43,7 +43,8 @@ static void print_json(const grid *g, const forecast *ahead)
     }
     SCOPED_ARENA(a);
     json_t *rest = document_own(
-        a, json_pack("{so so so}", "builds",
+        a, json_pack("{so so so so}", "within_budget",
+                     ahead->fitting < 0 ? json_null() : json_integer(ahead->fitting), "builds",
                      ahead->cells ? json_integer((json_int_t)ahead->builds) : json_null(),
                      "to_install", document_strings(&ahead->missing), "expected_s",
                      ahead->expected_s < 0 ? json_null() : json_real(ahead->expected_s)));
@@ -86,6 +87,14 @@ static void print_table(const grid *g, const forecast *ahead)
            ahead->builds == 1 ? "build" : "builds", reused,
            ahead->expected_s < 0 ? "not known before the first run"
                                  : text_format(a, "about %s", text_duration(a, ahead->expected_s)));
+    if (ahead->fitting >= 0) {
+        printf("The budget is enough for about %s.\n",
+               text_amount(a, (size_t)ahead->fitting, "build"));
+    }
+    if (ahead->left_out > 0) {
+        printf("The sample leaves out %s, but for the neighbours of a failure.\n",
+               text_amount(a, ahead->left_out, "cell"));
+    }
     if (ahead->missing.count > 0) {
         printf("Not on this machine yet: %s.\n", text_list_join(a, &ahead->missing, ", "));
     }
@@ -117,6 +126,12 @@ static status list_cells(const invocation *asked, error *err)
                        "--format github chooses the shards itself; -j N allows it at most N");
         return err->status;
     }
+    if (github && (asked->options.sampled || asked->options.budget_s > 0)) {
+        error_describe(
+            err, STATUS_USAGE,
+            "--format github lists shards; give --budget and --sample to each shard's run");
+        return err->status;
+    }
     if (!load_matrix(&file, &asked->options, asked->operands.items[0], false, err)) {
         return err->status;
     }
@@ -146,7 +161,7 @@ const command plan_command = {
     .most = 1,
     .options = TAKES(REF) | TAKES(WORKTREE) | TAKES(ONLY) | TAKES(JOBS) | TAKES(ISOLATE) |
                TAKES(REBUILD) | TAKES(RETRY_FAILED) | TAKES(NO_SANDBOX) | TAKES(FORMAT) |
-               TAKES(SHARD),
+               TAKES(SHARD) | TAKES(BUDGET) | TAKES(SAMPLE),
     .formats = (const char *const[]){"table", "json", "github", NULL},
     .run = list_cells,
 };

@@ -50,13 +50,14 @@ const command run_command = {
         "Missing toolchains are installed. The same command resumes an interrupted run.",
     .examples = "  cusweep run nightly.yaml\n"
                 "  cusweep run nightly.yaml --ref v1.2.0 --only 'gcc=>=12,cuda=12.9'\n"
+                "  cusweep run nightly.yaml --budget 20m\n"
                 "  cusweep run nightly.yaml --worktree --only '*-sm_90' --format json\n",
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(WORKTREE) | TAKES(ONLY) | TAKES(JOBS) | TAKES(ISOLATE) |
                TAKES(REBUILD) | TAKES(FAIL_FAST) | TAKES(NO_SANDBOX) | TAKES(FORMAT) |
                TAKES(RETRY_FAILED) | TAKES(BISECT) | TAKES(NO_NOTIFY) | TAKES(WAIT) | TAKES(SHARD) |
-               TAKES(EXECUTOR) | TAKES(REQUIRE_SANDBOX),
+               TAKES(BUDGET) | TAKES(SAMPLE) | TAKES(EXECUTOR) | TAKES(REQUIRE_SANDBOX),
     .formats = report_formats,
     .run = run,
 };

@@ -60,7 +60,6 @@ static void check_programs(examination *e)
          "put micromamba on PATH to have other gcc, CUDA and torch versions installed"},
         {"cmake", "cmake", "the cmake recipe needs it"},
         {"make", "make", "the make and cmake recipes need it"},
-        {"ccache", "ccache", "without it, a changed commit is compiled from scratch"},
         {"git", "git", "only projects that call git while they build need it"},
         {"slurm", "sbatch", "only `run --executor slurm` needs Slurm's commands"},
     };

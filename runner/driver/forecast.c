@@ -104,10 +104,6 @@ bool tools_install_for_matrix(const run_options *asked, const char *path, bool *
     return true;
 }
 
-enum {
-    MOST_CELLS = 20000
-};
-
 typedef struct {
     forecast *out;
     standing *now;
@@ -140,23 +136,39 @@ static void walk(forecast *out, arena *a, plan *p)
 }
 
 /* A cell that was never built is taken to cost what the others do. */
-static double expected_time(const forecast *out, const grid *g, const past *before, long cores)
+static void expect_time(forecast *out, const grid *g, const past *before, const run_options *asked)
 {
+    SCOPED_ARENA(a);
+    double cores = (double)(asked->jobs ? asked->jobs : machine_measure().cores);
     double known_s = 0;
-    double total_s = 0;
     size_t known = 0;
-    size_t unknown = 0;
+    for (size_t i = 0; before && i < g->count; i++) {
+        known_s += before[i].cpu_s;
+        known += before[i].cpu_s > 0;
+    }
+    if (out->builds > 0 && known == 0) {
+        return;
+    }
+    double *cpu_s = arena_alloc(a, out->builds + 1, sizeof *cpu_s);
+    for (size_t i = 0; known > 0 && i < g->count; i++) {
+        cpu_s[out->cells[i].build] =
+            before[i].cpu_s > 0 ? before[i].cpu_s : known_s / (double)known;
+    }
+    out->expected_s = 0;
+    out->fitting += asked->budget_s > 0;
+    for (size_t build = 1; build <= out->builds; build++) {
+        out->expected_s += cpu_s[build] / cores;
+        out->fitting += asked->budget_s > 0 && out->expected_s <= asked->budget_s;
+    }
+}
+
+static void keep_to_sample(forecast *out, grid *g, const plan *p)
+{
     for (size_t i = 0; i < g->count; i++) {
-        double cpu_s = before ? before[i].cpu_s : 0;
-        known_s += cpu_s;
-        known += cpu_s > 0;
-        total_s += out->cells[i].build ? cpu_s : 0;
-        unknown += out->cells[i].build && cpu_s == 0;
+        bool left_out = g->items[i].selected && !out->cells[i].build && !plan_covers_with(p, i);
+        out->left_out += left_out;
+        g->items[i].selected &= !left_out;
     }
-    if (unknown > 0 && known == 0) {
-        return -1;
-    }
-    return (total_s + (known ? known_s / (double)known * (double)unknown : 0)) / (double)cores;
 }
 
 static bool look_back(plan_setup *setup, forecaster *f, const run_options *asked, loaded *file,
@@ -185,27 +197,32 @@ bool forecast_make(forecast *out, const run_options *asked, loaded *file, error 
 {
     arena *a = asked->a;
     const grid *g = &file->grid;
-    *out = (forecast){.expected_s = -1};
+    *out = (forecast){.expected_s = -1, .fitting = -1};
     size_t selected = 0;
     for (size_t i = 0; i < g->count; i++) {
         selected += g->items[i].selected;
     }
-    if (selected > MOST_CELLS) {
-        return true;
+    if (selected > MOST_FORESEEN_CELLS) {
+        return load_may_choose(asked, g, err);
     }
     out->cells = arena_alloc(a, g->count, sizeof *out->cells);
     forecaster f = {.out = out};
     plan_setup setup = {.matrix = &file->matrix,
                         .grid = g,
                         .retry_failed = asked->retry_failed,
+                        .budgeted = asked->budget_s > 0,
+                        .sampled = asked->sampled,
                         .decide = decide,
                         .context = &f};
     if (path_exists(path_join(a, asked->state, "results.db")) &&
         !look_back(&setup, &f, asked, file, err)) {
         return false;
     }
-    walk(out, a, plan_new(a, &setup));
-    out->expected_s =
-        expected_time(out, g, setup.past, asked->jobs ? asked->jobs : machine_measure().cores);
+    plan *p = plan_new(a, &setup);
+    walk(out, a, p);
+    expect_time(out, g, setup.past, asked);
+    if (asked->sampled) {
+        keep_to_sample(out, &file->grid, p);
+    }
     return true;
 }

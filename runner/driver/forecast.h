@@ -15,6 +15,8 @@ typedef struct {
     size_t builds;
     text_list missing; /* the toolchains that are not here yet */
     double expected_s; /* of wall time; negative when earlier runs do not tell */
+    long fitting;      /* of the builds, into the budget; likewise, and without one */
+    size_t left_out;   /* by a sample; those cells are no longer selected */
 } forecast;
 
 /* It takes a toolchain that was never probed to refuse nothing. */

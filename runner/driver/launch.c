@@ -181,6 +181,9 @@ bool launch_prepare(sweep *out, const run_options *asked, loaded *file, error *e
                    .retry_failed = asked->retry_failed,
                    .fail_fast = asked->fail_fast,
                    .isolate = asked->isolate};
+    if (!load_may_choose(asked, &file->grid, err)) {
+        return false;
+    }
     out->store = store_open(asked->a, out->state, true, err);
     installed_hold(asked->a);
     /* A reader that goes away must not end the sweep. */
@@ -256,6 +259,8 @@ bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error
         return false;
     }
     s->run = start.number;
+    s->sampled = purpose == RUN_SWEEP && asked->sampled;
+    s->deadline = purpose == RUN_SWEEP && asked->budget_s > 0 ? asked->began + asked->budget_s : 0;
     s->open = start.open;
     s->other_ref = asked->ref && branch_of(s, asked);
     const kept_run kept = kept_of(s->source, s->matrix, s->sandbox);

@@ -343,3 +343,15 @@ bool load_matrix(loaded *out, const run_options *asked, const char *path, bool i
     }
     return expanded;
 }
+
+bool load_may_choose(const run_options *asked, const grid *g, error *err)
+{
+    size_t selected = 0;
+    EACH(c, g) {
+        selected += c->selected;
+    }
+    return selected <= MOST_FORESEEN_CELLS || !(asked->sampled || asked->budget_s > 0) ||
+           error_set(err, STATUS_USAGE,
+                     "--budget and --sample take up to %d cells, not %zu; choose some with --only",
+                     MOST_FORESEEN_CELLS, selected);
+}

@@ -18,6 +18,13 @@ bool load_matrix(loaded *out, const run_options *asked, const char *path, bool i
 /* Pins the matrix's source as the options ask, and fills in the recipe where the file has none. */
 bool load_source(source *out, const run_options *asked, matrix *m, error *err);
 
+enum {
+    MOST_FORESEEN_CELLS = 20000
+};
+
+/* Refuses --budget and --sample for more selected cells than that. */
+bool load_may_choose(const run_options *asked, const grid *g, error *err);
+
 void load_warn(const text_list *warnings);
 
 /* Makes the folder if need be, and locks it until the options' arena is freed. With --wait it

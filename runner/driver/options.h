@@ -11,7 +11,10 @@ typedef struct {
     const char *token;                                    /* for private repositories, or NULL */
     const char *ref, *shard, *executor, *against, *stage; /* NULL where not given */
     text_list only;
-    long jobs; /* 0 where not given */
+    long jobs;       /* 0 where not given */
+    double budget_s; /* likewise */
+    double began;    /* by process_clock */
+    bool sampled;
     bool worktree, isolate, rebuild, retry_failed, fail_fast, bisect, no_notify, wait;
     bool no_sandbox, require_sandbox;
     bool quiet; /* about the source, for a caller that has looked at it already */

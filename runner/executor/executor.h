@@ -28,6 +28,7 @@ struct job {
     const char *folder; /* the job's own; the executor makes and removes it */
     const char *log;
 
+    bool ahead;    /* it only fills the cache for the build of its task, and ends with that */
     bool portable; /* it may run on another machine */
     job_demand demand;
     const char *key; /* an earlier scheduler's job with the same one is the same work; or NULL */

@@ -150,7 +150,7 @@ bool stage_fill(staging *s, zipfile *pack, const check_host *here, error *err)
            folder_make(workspace_outside(w, WORK_HOME), err) &&
            folder_make(workspace_outside(w, WORK_TMP), err) &&
            (s->borrowed ? bring_libraries(s, here, err)
-                        : workspace_make_kit(w, err) && workspace_brief_shim(w, NULL, err) &&
+                        : workspace_make_kit(w, err) && workspace_brief_shim(w, NULL, false, err) &&
                               folder_remove(workspace_outside(w, WORK_STUBS), err));
 }
 

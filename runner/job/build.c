@@ -18,9 +18,11 @@
 #include "sandbox/bubblewrap.h"
 #include "sandbox/secrets.h"
 #include "sandbox/view.h"
-#include "shim/cache.h"
+#include "shim/piece.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/reading.h"
+
+#define LARGEST_CACHE 5000000000LL
 
 typedef struct {
     arena *a;
@@ -30,6 +32,7 @@ typedef struct {
     const trouble *trouble;
     text_list empty_submodules;
     early_end early;
+    bool own_host;  /* as in shim_setup */
     result failure; /* why the last step did not succeed */
     outcome out;
 } builder;
@@ -324,7 +327,8 @@ static bool run_recipe(builder *b, recipe_steps *steps)
         return false;
     }
     json_t *files = artifacts_survey(&b->w);
-    if (b->w.order->cache && !workspace_brief_shim(&b->w, inputs_cache_key(&b->w), &err)) {
+    if (b->w.order->cache &&
+        !workspace_brief_shim(&b->w, inputs_cache_key(&b->w), b->own_host, &err)) {
         return give_up(b, &err);
     }
     b->seen.before = files;
@@ -457,6 +461,19 @@ static bool attempt(builder *b)
     return built;
 }
 
+/* The shim has confirmed a compile that failed. A link or a program may have failed over an object
+ * that this cell did not make. */
+static bool rests_on_another_target(const builder *b)
+{
+    bool confirmed = false;
+    EACH(c, &b->seen.calls) {
+        confirmed |= proof_call_counts(c, CALL_FAILED) && !text_equal(c->detail, FAILED_NVCC) &&
+                     b->out.result.cause != CAUSE_LINK_ERROR && b->out.result.stage != STAGE_LOAD;
+    }
+    return b->out.result.verdict == VERDICT_FAIL && !confirmed &&
+           calls_find(&b->seen.calls, CALL_SHARED, NULL);
+}
+
 static bool attempt_watched(builder *b)
 {
     if (!fetch_once(b)) {
@@ -474,6 +491,13 @@ static bool attempt_watched(builder *b)
         b->boss.accesses = NULL;
         built = attempt(b);
     }
+    if (rests_on_another_target(b)) {
+        supervise_say(&b->boss, "starting again, without the host code that other targets share");
+        error ignored;
+        folder_remove(b->w.outside, &ignored);
+        b->own_host = true;
+        built = attempt(b);
+    }
     outside_record(&b->out, &b->w, b->boss.accesses);
     if (b->w.order->build.fetch) {
         reading_add(b->out.reading, READING_OPENED, fetched_record(b->a, b->w.order), NULL);
@@ -482,6 +506,21 @@ static bool attempt_watched(builder *b)
         note_trial(b);
     }
     return built;
+}
+
+/* Untraced, as in a container, a compile that is done already would save too little. */
+static outcome run_ahead(builder *b)
+{
+    const build_order *order = b->w.order;
+    error ignored;
+    b->seen = (evidence){.order = order};
+    b->boss.deadline = process_clock() + (double)order->build.timeout_s;
+    b->boss.accesses = b->w.tools.cuda.image ? NULL : accesses_new(&b->w);
+    if (b->boss.accesses && (!order->build.fetch || fetched_is_kept(order))) {
+        run_recipe(b, &(recipe_steps){0});
+    }
+    folder_remove(b->w.outside, &ignored);
+    return b->out;
 }
 
 outcome build_run(arena *a, const build_order *order, const char *folder)
@@ -499,6 +538,9 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
                           .workspace = folder,
                           .slots = order->slots},
                  .out.began = (long)time(NULL)};
+    if (order->ahead) {
+        return run_ahead(&b);
+    }
     introduce(&b);
     bool built = attempt_watched(&b);
     result *r = &b.out.result;
@@ -510,9 +552,12 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
     conclude(&b);
     keep_for_gpu(r, &b.w, &b.seen);
     secrets_mask_result(r, a, &b.boss.secrets);
-    cache_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
+    piece_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,
                 workspace_outside(&b.w, WORK_CACHE_LOG));
     folder_remove(folder, &err);
+    if (order->cache && b.out.usage.cache_misses > 0) {
+        memo_trim(order->cache, LARGEST_CACHE);
+    }
     measure(&b, started);
     return b.out;
 }

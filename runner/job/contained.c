@@ -128,8 +128,6 @@ static int lead(arena *a)
     return ran ? STATUS_OK : STATUS_NO_ANSWER;
 }
 
-#define CCACHE "ccache"
-
 /* The part of that which runs in the container. NULL on failure. */
 static const json_t *contained_make_kit(arena *a, const json_t *question, error *err)
 {
@@ -141,8 +139,7 @@ static const json_t *contained_make_kit(arena *a, const json_t *question, error 
                          .inside = SANDBOX_ROOT,
                          .tools = order.tools};
     text_list self = carried_words(a, CARRIED_SELF);
-    text_list ccache = document_flag(question, CCACHE) ? carried_words(a, CCACHE) : (text_list){0};
-    return kit_make_in_image(&w, &self, &ccache, err) ? json_true() : NULL;
+    return kit_make_in_image(&w, &self, err) ? json_true() : NULL;
 }
 
 int inside_main(const text_list *arguments)
@@ -176,13 +173,6 @@ int inside_main(const text_list *arguments)
 
 #define COVER WORK_KIT "/cover" /* mounted on a folder to hide it */
 
-static bool bring_ccache(text_list *mounts, const workspace *w)
-{
-    error ignored;
-    const char *program = w->order->cache ? path_find_program(w->a, CCACHE, NULL) : NULL;
-    return program && carried_bring(w->a, mounts, CCACHE, program, &ignored);
-}
-
 static result unavailable(const workspace *w, const error *err)
 {
     return result_from_error(w->a, err, CAUSE_TOOLCHAIN_UNAVAILABLE);
@@ -215,8 +205,7 @@ bool contained_furnish(result *failure, const workspace *w)
     container_spec spec = {.home = &w->tools.cuda};
     carried_mount(a, &spec.mounts, w->outside, w->inside, true);
     const json_t *question =
-        document_own(a, json_pack("{so sb}", "tools", record_to_json(&w->tools, toolset_fields),
-                                  CCACHE, bring_ccache(&(text_list){0}, w)));
+        document_own(a, json_pack("{so}", "tools", record_to_json(&w->tools, toolset_fields)));
     error err;
     if (make_mount_places(w, &err) && container_ask(a, spec, INSIDE_KIT, question, &err)) {
         return true;
@@ -321,7 +310,6 @@ static text_list step_mounts(const workspace *w)
     if (w->order->cache) {
         carried_mount(a, &mounts, w->order->cache, workspace_inside(w, WORK_CACHE), true);
     }
-    bring_ccache(&mounts, w);
     add_shown(&mounts, w);
     return mounts;
 }

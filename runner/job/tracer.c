@@ -22,8 +22,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "job/footprints.h"
 #include "sandbox/bubblewrap.h"
-#include "shim/calls.h"
+#include "shim/footprint.h"
 #include "source/lfs.h"
 #include "toolchain/reading.h"
 
@@ -114,6 +115,7 @@ struct accesses {
     bool set_up; /* bubblewrap has begun, and what it looks at is not the build's */
     bool started;
     json_t *noted;
+    footprints *pieces; /* NULL where no work is shared */
 };
 
 /* They describe the moment or the host's name, and differ between the jobs of one CI. */
@@ -146,6 +148,7 @@ accesses *accesses_new(const workspace *w)
                        .checkout = path_join(a, inside, WORK_SOURCE),
                        .sandboxed = sandboxed,
                        .started = !sandboxed,
+                       .pieces = w->order->cache ? footprints_new(w) : NULL,
                        .noted = document_own(a, json_object())};
     return seen;
 }
@@ -321,6 +324,23 @@ static bool note_run(accesses *seen, pid_t process, const char *path)
     return in_sandbox || !regular || !gains_privileges(program, &info);
 }
 
+/* Most calls repeat an earlier one, on a path that the build does not change. */
+static bool is_repeated(accesses *seen, access_use use, const char *path)
+{
+    const char *own = path_below(path, seen->inside);
+    bool lasting = own ? workspace_is_furnished(own) : !own_place(seen, path);
+    char key[PATH_MAX + 2] = {'=', (char)use};
+    if (!lasting || (use != USE_LOOK && use != USE_READ) || strlen(path) >= PATH_MAX) {
+        return false;
+    }
+    memcpy(key + 2, path, strlen(path) + 1);
+    if (json_object_get(seen->noted, key)) {
+        return true;
+    }
+    json_object_set_new_nocheck(seen->noted, key, json_true());
+    return false;
+}
+
 /* For the reaper, while `process` waits in a call. `folder` is its descriptor, or AT_FDCWD. False
  * when it is about to run a program that would gain privileges. */
 static bool accesses_note(accesses *seen, pid_t process, access_use use, int folder,
@@ -332,6 +352,16 @@ static bool accesses_note(accesses *seen, pid_t process, access_use use, int fol
         return true;
     }
     observed_open(seen->outside, seen->inside, process, path);
+    if (seen->pieces) {
+        footprints_note(seen->pieces, process,
+                        use == USE_LOOK                     ? FOOTPRINT_LOOKED
+                        : use == USE_READ || use == USE_RUN ? FOOTPRINT_READ
+                                                            : FOOTPRINT_WRITTEN,
+                        path);
+    }
+    if (is_repeated(seen, use, path)) {
+        return true;
+    }
     path = follow(a, seen, process, path);
     if (use == USE_RUN) {
         return note_run(seen, process, path);

@@ -149,4 +149,7 @@ typedef struct matrix_slurm {
     const char *scratch; /* may name variables of the node; or NULL */
 } matrix_slurm;
 
+/* The seconds of "90", "45s", "1.5h" or "1h 30m"; 0 for anything else. */
+double matrix_duration(arena *a, const char *at);
+
 #endif

@@ -149,8 +149,7 @@ static double unit_seconds(const char *name)
     return 0;
 }
 
-/* "90", "45s", "1.5h" or "1h 30m"; 0 for anything else. */
-static double duration(arena *a, const char *at)
+double matrix_duration(arena *a, const char *at)
 {
     if (spelling_only(at, DIGITS)) {
         return strtod(at, NULL);
@@ -175,7 +174,7 @@ static double duration(arena *a, const char *at)
 bool reader_duration(long *out, const reader *r, const node *n, const char *what)
 {
     SCOPED_ARENA(scratch);
-    double seconds = n ? duration(scratch, spelling_fold(scratch, n->text)) : (double)*out;
+    double seconds = n ? matrix_duration(scratch, spelling_fold(scratch, n->text)) : (double)*out;
     if (n && !(seconds >= 1 && seconds <= LONGEST_TIMEOUT)) {
         return mistake(r, n->at, "%s must be from 1s to 30d; write one like 90s, 45m or 2h", what);
     }

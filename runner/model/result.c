@@ -174,3 +174,11 @@ task_answer answer_from_json(arena *a, const json_t *object)
     record_from_json(&read, a, object, answer_fields);
     return read;
 }
+
+const field coverage_fields[] = {
+    FIELD(coverage, cells, LONG),
+    FIELD(coverage, left_out, LONG),
+    FIELD(coverage, pairs, LONG),
+    FIELD(coverage, covered, LONG),
+    {0},
+};

@@ -179,9 +179,20 @@ typedef struct {
 /* What earlier runs tell of a cell. */
 typedef struct {
     bool failed;
+    bool accepted;  /* its toolchain did not refuse it */
+    long run;       /* that last decided it; 0 where no recent one did */
     double cpu_s;   /* of its last build */
     bool under_way; /* its build outlived an earlier scheduler */
 } past;
+
+/* What a run with a budget or a sample has decided. */
+typedef struct {
+    long cells, left_out;
+    long pairs;   /* of axis values, in the cells that the toolchains do not refuse */
+    long covered; /* those of them that are in a cell with a verdict */
+} coverage;
+
+extern const field coverage_fields[];
 
 /* A build that `init` makes in order to learn from it. */
 typedef struct {

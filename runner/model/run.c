@@ -66,6 +66,7 @@ const field run_fields[] = {
     FIELD(run_record, axes, TEXTS),
     FIELD(run_record, tags, TEXTS),
     FIELD_ENUM(run_record, purpose, run_purpose_name, RUN_PURPOSES),
+    FIELD_STRUCT(run_record, coverage, OPTIONAL, coverage_fields),
     FIELD(run_record, isolated, FLAG),
     FIELD(run_record, imported, FLAG),
     FIELD(run_record, version, TEXT),

@@ -230,6 +230,7 @@ struct run_record {
     project_identity project;
     text_list axes, tags;
     run_purpose purpose;
+    coverage coverage; /* {0} without a budget or a sample */
     bool isolated, imported;
     const char *version, *started_at, *finished_at;
     double wall_s;

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "model/run.h"
+#include "plan/order.h"
 
 enum {
     LONGEST_NAME = 160
@@ -21,26 +22,12 @@ static const char *unique_name(plan *p, const char *wanted)
     return ++*uses == 1 ? wanted : text_format(p->a, "%s~%d", wanted, *uses);
 }
 
-static bool comes_before(const node *one, const node *other)
-{
-    return one->urgency != other->urgency ? one->urgency > other->urgency
-                                          : one->task.expected_s > other->task.expected_s;
-}
-
-/* Adds a task to its queue, and makes its name unique. */
-static node *plan_enqueue(plan *p, task work, int urgency)
+/* Makes the task's name unique. */
+static node *new_node(plan *p, task work)
 {
     node *fresh = arena_alloc(p->a, 1, sizeof *fresh);
     fresh->task = work;
     fresh->task.name = unique_name(p, work.name);
-    fresh->urgency = urgency;
-    queue *line = &p->queues[work.kind];
-    LIST_ADD(p->a, line, fresh);
-    for (size_t at = line->count - 1;
-         at > line->started && comes_before(fresh, line->items[at - 1]); at--) {
-        line->items[at] = line->items[at - 1];
-        line->items[at - 1] = fresh;
-    }
     return fresh;
 }
 
@@ -71,13 +58,14 @@ static const char *reuse_inputs(arena *a, const plan *p, const family *f, size_t
     return digest_text(a, text_list_join(a, &present, "\n"));
 }
 
-static void plan_decide(const plan *p, const family *f, size_t position, result r, const task *by)
+static void plan_decide(plan *p, const family *f, size_t position, result r, const task *by)
 {
     SCOPED_ARENA(scratch);
     const char *inputs = r.verdict == VERDICT_ERROR ? NULL : reuse_inputs(scratch, p, f, position);
     p->setup.decide(p->setup.context,
                     &(decision){position, r, &f->tools, by->log, by->build_id, inputs, 0,
                                 reuse_recipe(scratch, p, position), NULL, NULL});
+    order_note_verdict(p, position, r.verdict);
 }
 
 static const char *plan_target(const plan *p, size_t position)
@@ -97,6 +85,7 @@ static void reuse_settle(plan *p, family *f)
             (!p->setup.retry_failed || earlier.result.verdict == VERDICT_PASS)) {
             earlier.recipe = reuse_recipe(scratch, p, earlier.cell);
             p->setup.decide(p->setup.context, &earlier);
+            order_note_verdict(p, earlier.cell, earlier.result.verdict);
         } else {
             f->cells.items[kept++] = earlier.cell;
         }
@@ -104,27 +93,16 @@ static void reuse_settle(plan *p, family *f)
     f->cells.count = kept;
 }
 
-enum {
-    URGENCY_REQUIRED = 1,
-    URGENCY_FAILED = 2,
-    URGENCY_UNDER_WAY = 4
-};
-
-static task *enqueue(plan *p, family *f, size_t position)
+static node *new_build(plan *p, family *f, size_t position)
 {
-    const cell *c = &p->setup.grid->items[position];
-    const past before = p->setup.past ? p->setup.past[position] : (past){0};
-    const task build = {.kind = TASK_BUILD,
-                        .name = c->id,
-                        .tools = &f->tools,
-                        .cell = position,
-                        .expected_s = before.cpu_s};
-    node *fresh = plan_enqueue(p, build,
-                               (before.under_way ? URGENCY_UNDER_WAY : 0) |
-                                   (before.failed ? URGENCY_FAILED : 0) |
-                                   (c->need != NEED_NONE ? URGENCY_REQUIRED : 0));
+    node *fresh =
+        new_node(p, (task){.kind = TASK_BUILD,
+                           .name = p->setup.grid->items[position].id,
+                           .tools = &f->tools,
+                           .cell = position,
+                           .expected_s = p->setup.past ? p->setup.past[position].cpu_s : 0});
     fresh->owner = f;
-    return &fresh->task;
+    return fresh;
 }
 
 static const char *refusal_advice(arena *a, const toolset *tools, cause why)
@@ -170,7 +148,11 @@ static void builds_begin(plan *p, family *f, const node *probe)
         } else if (f->refusal.verdict == VERDICT_ERROR) {
             plan_decide(p, f, position, f->refusal, &probe->task);
         } else {
-            enqueue(p, f, position);
+            node *build = new_build(p, f, position);
+            /* Cells with a gcc or a target in common wait for each other, so those that run
+             * together differ in both. */
+            build->turn = (i + f->cells.count - f->number % f->cells.count) % f->cells.count;
+            order_offer(p, build);
         }
     }
 }
@@ -193,7 +175,10 @@ static node *shared_task(plan *p, const char *key, task work)
 {
     if (!map_has(p->shared, key)) {
         work.name = text_copy(p->a, work.name);
-        map_set(p->shared, key, plan_enqueue(p, work, 0));
+        node *fresh = new_node(p, work);
+        map_set(p->shared, key, fresh);
+        order_enqueue(p, fresh);
+        p->unanswered++;
     }
     return map_get(p->shared, key);
 }
@@ -363,13 +348,15 @@ plan *plan_new(arena *a, const plan_setup *setup)
                                        own + 1 + strlen(plan_target(p, i)));
         size_t at = map_position(positions, name);
         if (at >= families.count) {
-            LIST_ADD(a, &families, (family){.name = text_copy(a, name)});
+            LIST_ADD(a, &families, (family){.name = text_copy(a, name), .number = at});
         }
         LIST_ADD(a, &families.items[at].cells, i);
     }
+    order_begin(p);
     for (size_t i = 0; i < families.count; i++) {
         tools_advance(p, &families.items[i]);
     }
+    order_advance(p);
     return p;
 }
 
@@ -395,7 +382,10 @@ static void builds_finish(plan *p, const node *done, const task_answer *given)
     }
     r.basis = BASIS_BUILT;
     if (r.cause == CAUSE_OUT_OF_MEMORY && !build->needs_room) {
-        enqueue(p, f, build->cell)->needs_room = true;
+        node *again = new_build(p, f, build->cell);
+        again->task.needs_room = true;
+        again->urgency = done->urgency;
+        order_enqueue(p, again);
         return;
     }
     bool refused = r.cause == f->refusal.cause;
@@ -419,6 +409,8 @@ void plan_finish(plan *p, task *done, const task_answer *given)
     for (size_t i = 0; i < finished->waiting.count; i++) {
         tools_advance(p, finished->waiting.items[i]);
     }
+    p->unanswered--;
+    order_advance(p);
 }
 
 const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)

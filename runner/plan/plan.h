@@ -42,6 +42,8 @@ typedef struct {
     const past *past;   /* for each cell; or NULL */
     const char *inputs; /* a digest of what all cells depend on; or NULL */
     bool retry_failed;  /* only passes are reused */
+    bool budgeted;      /* the most telling cells come first */
+    bool sampled;       /* only a covering set is built, and the neighbours of its failures */
 
     /* Makes `earlier` the latest decision with its `inputs` that still stands, if
      * there is one. NULL: nothing is reused. */
@@ -56,8 +58,8 @@ const char *plan_recipe(arena *a, const matrix *m, const grid *g, const cell *c)
 plan *plan_new(arena *a, const plan_setup *setup);
 
 /* A task of this kind that can start now, or NULL. It lasts as long as the plan. Builds come in
- * this order: cells that failed last time, then required ones, then the longest.
- */
+ * this order: cells that failed last time, then required ones, then the longest. With a budget, a
+ * covering set and the neighbours of new failures come after the first. */
 task *plan_next(plan *p, task_kind kind);
 
 /* How many of a kind could start now. */
@@ -66,39 +68,9 @@ size_t plan_ready(const plan *p, task_kind kind);
 /* Takes a task's answer, calls `decide` for the cells that it settles, and readies what follows. */
 void plan_finish(plan *p, task *done, const task_answer *given);
 
-/* What the planner's files share. */
-
-/* The open cells that differ only in target. */
-typedef struct {
-    cell_list cells;
-    const char *name;
-    toolset tools;
-    bool recalled;  /* its reusable cells are settled, and gone from `cells` */
-    result refusal; /* of the gcc, which a project may override */
-} family;
-
-typedef struct {
-    task task; /* first, so that a task leads back to its node */
-    family *owner;
-    int urgency; /* of a build */
-    struct {
-        family **items;
-        size_t count;
-    } waiting;
-    task_answer *answer; /* of a provide or probe, once it is there */
-} node;
-
-typedef struct {
-    node **items;
-    size_t count, started;
-} queue;
-
-struct plan {
-    arena *a;
-    plan_setup setup;
-    queue queues[TASK_KINDS];
-    text_map *shared; /* the nodes of provides and probes, by what they ask */
-    text_map *names;  /* how many tasks wanted each */
-};
+/* For a plan with a budget or a sample: whether a cell is one of its covering set, and what has
+ * been decided so far. Other plans give false and {0}. */
+bool plan_covers_with(const plan *p, size_t position);
+coverage plan_coverage(const plan *p);
 
 #endif

@@ -107,7 +107,7 @@ json_t *report_document(arena *a, const run_record *run)
     }
     json_t *whole = record_pick(run, run_fields,
                                 "run name source axes isolated version started_at finished_at "
-                                "wall_s purpose imported branch tags");
+                                "wall_s purpose imported branch tags coverage");
     json_object_update_new(whole, json_pack("{so so so so so s{so} so?}", "cells", cells, "builds",
                                             builds, "summary", summary_json(&run->summary),
                                             "effort", effort_json(&run->effort), "findings",

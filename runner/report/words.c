@@ -43,6 +43,13 @@ text_list words_news(arena *a, const run_record *run)
                                       ? text_format(a, " and %zu more", count - MOST_FLAKY)
                                       : ""));
     }
+    const coverage *part = &run->coverage;
+    if (part->cells > 0) {
+        text_list_add(a, &lines,
+                      text_format(a, "Covered: %ld of %ld pairs of axis values; %ld of %s left out",
+                                  part->covered, part->pairs, part->left_out,
+                                  text_amount(a, (size_t)part->cells, "cell")));
+    }
     if (run->changes.old) {
         text_list_add(
             a, &lines,

@@ -251,6 +251,8 @@ text_list workspace_environment(const workspace *w, bool loading)
     /* No GPU is shown, so that what is built does not depend on the machine's. */
     text_list_add_all(a, &env, "LANG=C.UTF-8", "TERM=dumb", "CCACHE_DISABLE=1",
                       "CUDA_VISIBLE_DEVICES=", NULL);
+    /* An older loader tries 20 variants of each folder, and a watched build is stopped at each. */
+    text_list_add(a, &env, "LD_HWCAP_MASK=0");
     /* As root, tar restores owners, which takes a capability that the sandbox drops. */
     set(a, &env, "TAR_OPTIONS", geteuid() == 0 ? "--no-same-owner" : NULL);
     set(a, &env, "CUDAARCHS", workspace_cmake_targets(w));
@@ -258,6 +260,7 @@ text_list workspace_environment(const workspace *w, bool loading)
     set(a, &env, "CMAKE_TOOLCHAIN_FILE",
         cmake_needs_family_script(w) ? workspace_inside(w, CMAKE_FAMILY_SCRIPT) : NULL);
     set(a, &env, "CMAKE_BUILD_PARALLEL_LEVEL", text_format(a, "%ld", order->jobs));
+    set(a, &env, "MAKEFLAGS", order->ahead ? text_format(a, "-j%ld", order->jobs) : NULL);
     set(a, &env, "CUSWEEP_JOBS", text_format(a, "%ld", order->jobs));
     set(a, &env, "CUSWEEP_GCC", w->tools.gcc.version);
     set(a, &env, "CUSWEEP_CUDA", version_cut(a, w->tools.cuda.version, 2));

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -101,7 +102,11 @@ static void add_starter(maker *m, const char *path, const text_list *words)
 {
     arena *a = m->w->a;
     buffer script = {0};
-    buffer_print(a, &script, "#!/bin/sh\nexec");
+    const char *own = getenv("LD_LIBRARY_PATH");
+    buffer_print(a, &script,
+                 "#!/bin/sh\n" SHIM_LIBRARIES_VARIABLE
+                 "=${LD_LIBRARY_PATH+=$LD_LIBRARY_PATH} LD_LIBRARY_PATH=%s exec",
+                 text_quote(a, own ? own : ""));
     for (size_t i = 0; i < words->count; i++) {
         buffer_print(a, &script, " %s", text_quote(a, words->items[i]));
     }
@@ -111,13 +116,13 @@ static void add_starter(maker *m, const char *path, const text_list *words)
 
 /* A script, not a link: projects find the toolkit by resolving the path of nvcc, and some clear
  * the environment. */
-static void add_shim(maker *m, const char *name, const char *role)
+static void add_shim(maker *m, const char *folder, const char *name, const char *role)
 {
     arena *a = m->w->a;
     text_list words = {0};
     text_list_extend(a, &words, &m->self);
     text_list_add_all(a, &words, SHIM_COMMAND, workspace_inside(m->w, WORK_SHIM), role, NULL);
-    add_starter(m, path_join(a, WORK_KIT "/bin", name), &words);
+    add_starter(m, path_join(a, folder, name), &words);
 }
 
 static void add_compilers(maker *m)
@@ -127,7 +132,7 @@ static void add_compilers(maker *m)
     static const char *const shims[][2] = {{"nvcc", "nvcc"}, {"gcc", "gcc"}, {"cc", "gcc"},
                                            {"g++", "g++"},   {"c++", "g++"}, {"as", "as"}};
     for (size_t i = 0; i < COUNT_OF(shims); i++) {
-        add_shim(m, shims[i][0], shims[i][1]);
+        add_shim(m, WORK_KIT "/bin", shims[i][0], shims[i][1]);
     }
     add_link(m, SHIM_ASSEMBLER, "as", "../" WORK_KIT "/bin/as");
     const char *major = version_cut(a, gcc->version, toolchain_gcc_precision(gcc->version));
@@ -225,6 +230,36 @@ static void add_toolkit(maker *m)
     add_driver_stubs(m, packages->kind ? path_join(a, packages->root, "lib") : NULL);
 }
 
+/* nvcc reads the profile beside the name by which it is called. This one is the toolkit's own, but
+ * for where it finds its steps. `bin` is the folder of the real nvcc, as the build sees it. */
+static void add_steps(maker *m, const char *bin)
+{
+    static const char *const steps[] = {"cudafe++", "cicc", "ptxas"};
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->order->tools.cuda;
+    error absent;
+    const char *profile = file_read(a, NULL, path_join(a, cuda->bin, "nvcc.profile"), &absent);
+    /* A wrapper may do anything, and the steps of older toolkits are not known. */
+    if (!profile || !text_equal(cuda->program, path_join(a, cuda->bin, "nvcc")) ||
+        version_compare(cuda->version, "12") < 0) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        add_shim(m, WORK_STEPS "/tools", steps[i], steps[i]);
+    }
+    const char *tools = workspace_inside(m->w, WORK_STEPS "/tools");
+    add_file(
+        m, WORK_STEPS "/bin", "nvcc.profile",
+        text_format(
+            a, "%s\nPATH += %s:\n%s", text_replace(a, profile, "$(_HERE_)", bin), tools,
+            strstr(profile, "CICC_PATH")
+                ? text_format(a, STEPS_CICC_VARIABLE " = $(CICC_PATH)\nCICC_PATH = %s\n", tools)
+                : ""),
+        0644);
+    add_link(m, WORK_STEPS, "targets", path_join(a, bin, "../targets"));
+    add_link(m, WORK_STEPS "/bin", "nvcc", path_join(a, bin, "nvcc"));
+}
+
 static void add_all(maker *m)
 {
     const workspace *w = m->w;
@@ -238,9 +273,6 @@ static void add_all(maker *m)
     if (tools->packages.kind) {
         add_links_to_all(m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
     }
-    /* ccache hides the signal that ended a compiler; a shell turns it into an exit code. 255 is
-     * left to mean that a signal ended the shell. */
-    add_file(m, "", WORK_CACHE_PREFIX, "#!/bin/sh\n\"$@\"\nexit $(($? == 255 ? 254 : $?))\n", 0755);
     if (tools->gcc.specs) {
         /* A library that this gcc has built needs its libstdc++, also when a C program is linked to
          * it; and one of a package needs the others, not the machine's. */
@@ -277,6 +309,9 @@ bool workspace_make_kit(const workspace *w, error *err)
     maker m = {.w = w, .err = err};
     text_list_add(w->a, &m.self, process_own_path(w->a));
     add_all(&m);
+    if (w->order->cache) {
+        add_steps(&m, w->tools.cuda.bin);
+    }
     return !m.failed;
 }
 
@@ -294,14 +329,12 @@ static void add_moved_toolkit(maker *m)
     add_links_to_all(m, CONTAINED_TOOLKIT, cuda->root);
 }
 
-bool kit_make_in_image(const workspace *w, const text_list *self, const text_list *ccache,
-                       error *err)
+bool kit_make_in_image(const workspace *w, const text_list *self, error *err)
 {
     maker m = {.w = w, .self = *self, .err = err};
     add_all(&m);
     add_moved_toolkit(&m);
-    if (ccache->count > 0) {
-        add_starter(&m, CONTAINED_CCACHE, ccache);
-    }
+    add_steps(
+        &m, workspace_inside(w, path_join(w->a, CONTAINED_TOOLKIT, path_name(w->tools.cuda.bin))));
     return !m.failed;
 }

@@ -255,11 +255,15 @@ bool secrets_in_file(const text_list *values, const char *path)
     return found;
 }
 
-bool secrets_in_compile(const text_list *words, const char *preprocessed)
+bool secrets_are_about(void)
+{
+    return getenv(UNCACHED);
+}
+
+bool secrets_in_compile(const char *data, size_t size)
 {
     SCOPED_ARENA(a);
     const char *told = getenv(UNCACHED);
     text_list values = text_split(a, told ? told : "", UNCACHED_SEPARATOR);
-    const char *line = text_list_join(a, words, " ");
-    return holds_any(&values, line, strlen(line)) || secrets_in_file(&values, preprocessed);
+    return holds_any(&values, data, size);
 }

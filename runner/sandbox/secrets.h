@@ -36,8 +36,9 @@ void secrets_mask_result(result *r, arena *a, const text_list *values);
 
 bool secrets_in_file(const text_list *values, const char *path);
 
-/* Inside a build: whether a compile's words or preprocessed source hold one of its secrets. */
-bool secrets_in_compile(const text_list *words, const char *preprocessed);
+/* Inside a build: whether it has secrets, and whether these bytes hold one. */
+bool secrets_are_about(void);
+bool secrets_in_compile(const char *data, size_t size);
 
 typedef struct {
     text_list names, values, stand_ins; /* side by side; a name comes once for each of its forms */

@@ -26,6 +26,7 @@ const field build_order_fields[] = {
     FIELD(build_order, slots.count, LONG),
     FIELD(build_order, slots.weight, LONG),
     FIELD(build_order, state, TEXT),
+    FIELD(build_order, ahead, FLAG),
     FIELD(build_order, trial.on, FLAG),
     FIELD(build_order, trial.hasty, FLAG),
     FIELD(build_order, trial.seconds, DOUBLE),
@@ -90,6 +91,18 @@ char *workspace_outside(const workspace *w, const char *relative)
 char *workspace_inside(const workspace *w, const char *relative)
 {
     return path_join(w->a, w->inside, relative);
+}
+
+bool workspace_is_furnished(const char *relative)
+{
+    static const char *const folders[] = {WORK_KIT, WORK_RUNTIME, WORK_PACKAGES, WORK_STUBS,
+                                          WORK_STEPS};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (path_below(relative, folders[i])) {
+            return !strstr(relative, "/../");
+        }
+    }
+    return false;
 }
 
 /* Beside the workspace, where no build can have put a link. */
@@ -178,12 +191,9 @@ static void contained_brief(shim_setup *setup, const workspace *w)
         cuda->program = path_join(w->a, bin, "nvcc");
     }
     cuda->bin = bin;
-    setup->ccache = path_exists(workspace_outside(w, CONTAINED_CCACHE))
-                        ? workspace_inside(w, CONTAINED_CCACHE)
-                        : NULL;
 }
 
-bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
+bool workspace_brief_shim(const workspace *w, const char *cache_key, bool own_host, error *err)
 {
     const build_order *order = w->order;
     shim_setup setup = {.root = w->inside,
@@ -192,7 +202,7 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err)
                         .force_targets = order->build.force_targets,
                         .cache = workspace_inside(w, WORK_CACHE),
                         .cache_key = cache_key,
-                        .ccache = path_find_program(w->a, "ccache", NULL)};
+                        .own_host = own_host};
     if (w->tools.cuda.image) {
         contained_brief(&setup, w);
     } else if (version_compare(w->tools.gcc.version, "4.8") >= 0) {
@@ -221,7 +231,7 @@ bool workspace_fill(const workspace *w, error *err)
            folder_make(workspace_outside(w, WORK_HOME), err) &&
            folder_make(workspace_outside(w, WORK_TMP), err) &&
            source_checkout(&w->order->source, workspace_outside(w, WORK_SOURCE), err) &&
-           workspace_make_kit(w, err) && workspace_brief_shim(w, NULL, err);
+           workspace_make_kit(w, err) && workspace_brief_shim(w, NULL, false, err);
 }
 
 const field shim_setup_fields[] = {
@@ -231,7 +241,7 @@ const field shim_setup_fields[] = {
 
     FIELD(shim_setup, cache, TEXT),
     FIELD(shim_setup, cache_key, TEXT),
-    FIELD(shim_setup, ccache, TEXT),
+    FIELD(shim_setup, own_host, FLAG),
     FIELD_STRUCT(shim_setup, tools, RECORD, toolset_fields),
     {0},
 };

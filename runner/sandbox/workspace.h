@@ -13,8 +13,8 @@
 #define WORK_SITE "site"         /* where Python packages are installed */
 #define WORK_JIT "jit"           /* where torch builds the extensions that a script loads */
 #define WORK_CACHE "cache"       /* in a sandbox, the compiler cache */
-#define WORK_CACHE_LOG "ccache.log"
-#define WORK_CACHE_PREFIX "run-compiler"
+#define WORK_CACHE_LOG "cache.log"
+#define WORK_STEPS "steps" /* an nvcc whose steps are the shim */
 #define WORK_HOME "home"
 #define WORK_TMP "tmp"
 #define WORK_CALLS "calls.jsonl" /* what the shim records */
@@ -40,6 +40,7 @@ typedef struct {
     long jobs;           /* how many compilers it may start at once; they then wait for slots */
     slots slots;
     trial_order trial;
+    bool ahead; /* it is only to fill the cache, with make running in parallel */
     const char
         *cache; /* the folder of the compiler cache, or NULL. It needs the sandbox's paths. */
 } build_order;
@@ -60,14 +61,17 @@ workspace workspace_at(arena *a, const build_order *order, const char *folder);
 char *workspace_outside(const workspace *w, const char *relative);
 char *workspace_inside(const workspace *w, const char *relative);
 
+/* Whether a path in the workspace is in the toolkit folder or another that builds only read. */
+bool workspace_is_furnished(const char *relative);
+
 /* Checks the source out, and makes the toolkit folder and the rest. */
 bool workspace_fill(const workspace *w, error *err);
 
 /* Makes the toolkit folder and the folders of libraries. */
 bool workspace_make_kit(const workspace *w, error *err);
 
-/* Tells the shim what it needs. Without a key, nothing is cached. */
-bool workspace_brief_shim(const workspace *w, const char *cache_key, error *err);
+/* Tells the shim what it needs, as in shim_setup. */
+bool workspace_brief_shim(const workspace *w, const char *cache_key, bool own_host, error *err);
 
 /* A step may have put a link or a FIFO in the place of any part. To be called once its processes
  * have ended: afterwards the parts named above that are folders or records, and the project's
@@ -97,6 +101,10 @@ extern const field build_order_fields[];
 
 #define SHIM_COMMAND "__shim"
 
+/* The shim starts with cusweep's own LD_LIBRARY_PATH. This has the build's after a "=", or is
+ * empty. */
+#define SHIM_LIBRARIES_VARIABLE "CUSWEEP_LIBRARIES"
+
 #define SHIM_SPECS "gcc.specs" /* in the workspace */
 
 /* In the workspace: COMPILER_PATH, by which any gcc takes the shim for its assembler. */
@@ -109,15 +117,15 @@ typedef struct {
     bool force_targets;
     const char *cache;     /* its folder */
     const char *cache_key; /* NULL: nothing is cached */
-    const char *ccache;    /* the program, or NULL */
+    bool own_host;         /* host code that was compiled for another target is not taken */
 } shim_setup;
 
 /* In the workspace: the image's toolkit, with a copy of its nvcc. The shim is mounted on the real
  * one, since many projects call it by its path. */
 #define CONTAINED_TOOLKIT WORK_KIT "/real"
 
-/* In the workspace: a script that starts the machine's ccache, where that can be carried. */
-#define CONTAINED_CCACHE WORK_KIT "/ccache"
+/* For the steps of WORK_STEPS: where nvcc would have looked for cicc, unless that is on PATH. */
+#define STEPS_CICC_VARIABLE "CUSWEEP_CICC_PATH"
 
 /* `folder`, unless the build would see it by a path that make, nvcc or a script takes apart, such
  * as one with a space. It then gets a temporary one, which goes with the arena. A link would not

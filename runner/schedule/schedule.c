@@ -118,7 +118,8 @@ int guard_end(guard *g)
 
 enum {
     PROVIDER_SLOTS = 8,
-    TICK_MS = 200
+    TICK_MS = 200,
+    IDLE_TICKS = 4 /* a slot is often free for a moment */
 };
 
 typedef struct running running;
@@ -130,6 +131,8 @@ typedef struct {
     uv_signal_t signals[GUARD_SIGNALS];
     running *jobs;
     size_t busy[TASK_KINDS];
+    size_t ahead; /* of the jobs */
+    int idle_ticks;
     size_t taken; /* of the tasks that come without a plan */
     bool stopping, closing;
     int signal;
@@ -140,6 +143,7 @@ struct running {
     scheduler *owner;
     task *work;
     running *next;
+    bool led; /* a job has been sent ahead of it */
 };
 
 static void stop_jobs(const scheduler *d, bool now)
@@ -170,16 +174,10 @@ static void on_signal(uv_signal_t *handle, int number)
     begin_stopping(d);
 }
 
-static void on_tick(uv_timer_t *timer)
-{
-    const scheduler *d = timer->loop->data;
-    d->s->tick(d->s->context);
-}
-
 static void settle(running *r, const json_t *reply)
 {
     scheduler *d = r->owner;
-    if (!d->stopping && !d->s->finish(d->s->context, r->work, reply)) {
+    if (!d->stopping && !r->job.ahead && !d->s->finish(d->s->context, r->work, reply)) {
         begin_stopping(d);
     }
     arena_free(r->job.a);
@@ -196,18 +194,27 @@ static void on_done(job *finished, const json_t *reply)
         link = &(*link)->next;
     }
     *link = r->next;
-    d->busy[finished->kind]--;
+    --*(finished->ahead ? &d->ahead : &d->busy[finished->kind]);
+    for (running *other = d->jobs; other && !finished->ahead; other = other->next) {
+        if (other->work == r->work) {
+            d->s->executor.stop(d->s->executor.context, &other->job, false);
+        }
+    }
     settle(r, reply);
     fill(d);
 }
 
-static void start(scheduler *d, task *work)
+static void start(scheduler *d, task *work, bool ahead)
 {
     const schedule *s = d->s;
     arena *a = arena_new();
     running *r = arena_alloc(a, 1, sizeof *r);
-    *r = (running){
-        {.a = a, .kind = work->kind, .name = work->name, .done = on_done}, d, work, d->jobs};
+    *r =
+        (running){{.a = a, .kind = work->kind, .name = work->name, .ahead = ahead, .done = on_done},
+                  d,
+                  work,
+                  d->jobs,
+                  ahead};
     size_t foreseen = 1 + d->busy[TASK_BUILD] + d->busy[TASK_PROBE] + d->busy[TASK_PROVIDE];
     for (task_kind kind = 0; s->plan && kind < TASK_KINDS; kind++) {
         foreseen += plan_ready(s->plan, kind);
@@ -216,11 +223,44 @@ static void start(scheduler *d, task *work)
     error err;
     if (s->executor.start(s->executor.context, &d->loop, &r->job, &err)) {
         d->jobs = r;
-        d->busy[work->kind]++;
+        ++*(ahead ? &d->ahead : &d->busy[work->kind]);
         return;
     }
     result why = result_from_error(a, &err, CAUSE_WORKER_LOST);
     settle(r, answer_to_json(a, &(task_answer){.failure = why}));
+}
+
+static void send_ahead(scheduler *d)
+{
+    const schedule *s = d->s;
+    running *oldest = NULL;
+    for (running *r = d->jobs; r; r = r->next) {
+        oldest = r->job.kind == TASK_BUILD && !r->led && !r->work->needs_room ? r : oldest;
+    }
+    d->idle_ticks =
+        oldest && d->ahead < s->slots && s->has_idle_slots(s->context) ? d->idle_ticks + 1 : 0;
+    if (oldest && d->idle_ticks >= IDLE_TICKS) {
+        oldest->led = true;
+        d->idle_ticks = IDLE_TICKS / 2;
+        start(d, oldest->work, true);
+    }
+}
+
+static bool is_late(scheduler *d)
+{
+    if (d->s->deadline > 0 && process_clock() >= d->s->deadline) {
+        begin_stopping(d);
+    }
+    return d->stopping;
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    scheduler *d = timer->loop->data;
+    d->s->tick(d->s->context);
+    if (!is_late(d) && d->s->has_idle_slots) {
+        send_ahead(d);
+    }
 }
 
 static bool has_room(const scheduler *d, task_kind kind)
@@ -249,8 +289,8 @@ static task *next_task(scheduler *d)
 
 static void fill(scheduler *d)
 {
-    for (task *work; !d->stopping && (work = next_task(d));) {
-        start(d, work);
+    for (task *work; !is_late(d) && (work = next_task(d));) {
+        start(d, work, false);
     }
     if (d->jobs || d->closing) {
         return;

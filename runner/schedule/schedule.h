@@ -20,6 +20,12 @@ typedef struct {
     bool (*finish)(void *context, task *work, const json_t *reply);
 
     void (*tick)(void *context); /* a few times a second */
+
+    /* Whether compile slots lie idle, so that a build which compiles one file at a time is to get a
+     * job that runs ahead of it. NULL: none does. */
+    bool (*has_idle_slots)(void *context);
+
+    double deadline; /* by process_clock, at which it stops as for a failure; or 0 */
     void *context;
 } schedule;
 

@@ -1,5 +1,6 @@
 #include "schedule/sweep.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -42,6 +43,8 @@ static plan *planning_begin(arena *a, const sweep *s, standing *now, const recen
         .past = known->cells,
         .inputs = s->source ? inputs_common(a, s->source, &s->matrix->build, s->sandbox) : NULL,
         .retry_failed = s->retry_failed,
+        .budgeted = s->deadline > 0,
+        .sampled = s->sampled,
         .recall = now && !s->isolate && !s->rebuild ? recall : NULL,
         .decide = pass_on,
         .context = p};
@@ -154,6 +157,11 @@ static long jobs_for(const sweep *s, size_t sharing)
     return (long)(share < s->slots ? share : s->slots);
 }
 
+static bool shares_work(const sweep *s)
+{
+    return s->sandbox && !s->isolate && !s->rebuild;
+}
+
 static json_t *describe_build(const sweeper *w, const task *work, const job *out, size_t sharing)
 {
     const sweep *s = w->s;
@@ -170,10 +178,11 @@ static json_t *describe_build(const sweeper *w, const task *work, const job *out
         .state = s->state,
         .sandbox = s->sandbox,
         .trial = s->trial,
+        .ahead = out->ahead,
         .jobs = work->needs_room ? 1 : jobs_for(s, sharing),
         .slots = {layout_work(a, s->state, "slots"), count,
                   work->needs_room ? count : slots_weight(count, s->memory_kb, w->largest_kb)},
-        .cache = s->sandbox && !s->isolate && !s->rebuild
+        .cache = shares_work(s)
                      ? inputs_cache_folder(a, s->state, s->matrix->name, s->source, s->other_ref)
                      : NULL};
     return record_to_json(&order, build_order_fields);
@@ -207,10 +216,15 @@ static void describe(void *context, task *work, job *out, size_t sharing)
 {
     sweeper *w = context;
     const sweep *s = w->s;
-    work->log = text_format(w->a, "logs/%ld/%s.log", s->run, work->name);
-    out->log = path_join(out->a, s->state, work->log);
     out->folder = layout_work(out->a, s->state,
                               text_format(out->a, "%ld-%ld", (long)getpid(), ++w->jobs_started));
+    if (out->ahead) {
+        out->log = path_join(out->a, out->folder, "ahead.log");
+        out->description = document_own(out->a, describe_build(w, work, out, sharing));
+        return;
+    }
+    work->log = text_format(w->a, "logs/%ld/%s.log", s->run, work->name);
+    out->log = path_join(out->a, s->state, work->log);
     if (work->kind == TASK_PROVIDE) {
         out->description = record_to_json(&work->request, toolchain_request_fields);
     } else if (work->kind == TASK_PROBE) {
@@ -305,6 +319,27 @@ static void tick(void *context)
     sweep_tick(((sweeper *)context)->s);
 }
 
+static bool has_idle_slots(void *context)
+{
+    const sweeper *w = context;
+    SCOPED_ARENA(a);
+    long count = (long)w->s->slots;
+    return slots_have_spare(&(slots){layout_work(a, w->s->state, "slots"), count,
+                                     slots_weight(count, w->s->memory_kb, w->largest_kb)});
+}
+
+/* A recipe's make has no -j, since a Makefile that is not safe for it would fail at random. A
+ * second run with -j can do no harm in a sandbox of its own, and the first finds its compiles in
+ * the cache. */
+static bool can_run_ahead(const sweep *s)
+{
+    const matrix_build *build = &s->matrix->build;
+    bool serial = text_equal(build->recipe, "make") || text_equal(build->recipe, "autotools") ||
+                  (build->command &&
+                   fnmatch("?(*[ ;&(\t\n])make?([ ;&)\t\n]*)", build->command, FNM_EXTMATCH) == 0);
+    return serial && shares_work(s) && !build->network && !s->executor.resume && s->slots > 1;
+}
+
 /* Has the planner start first the builds that are still running, so that they are taken over. */
 static void resume_builds(sweeper *w, past *cells)
 {
@@ -316,6 +351,20 @@ static void resume_builds(sweeper *w, past *cells)
     for (size_t i = 0; i < s->grid->count; i++) {
         cells[i].under_way = json_object_get(under_way, s->grid->items[i].id);
     }
+}
+
+static bool leave(const sweeper *w, double wall_s, bool finished)
+{
+    const sweep *s = w->s;
+    const coverage decided = plan_coverage(w->plan);
+    if (!finished || decided.cells == 0) {
+        return store_leave_run(s->store, s->run, wall_s, finished, w->err);
+    }
+    return store_begin(s->store, w->err) &&
+           store_end(s->store,
+                     store_leave_out(s->store, s->run, &decided, w->err) &&
+                         store_leave_run(s->store, s->run, wall_s, true, w->err),
+                     w->err);
 }
 
 bool sweep_run(const sweep *s, error *err)
@@ -339,6 +388,8 @@ bool sweep_run(const sweep *s, error *err)
                            .describe = describe,
                            .finish = finish,
                            .tick = tick,
+                           .has_idle_slots = can_run_ahead(s) ? has_idle_slots : NULL,
+                           .deadline = s->deadline,
                            .context = &w};
     const char *stopped = s->trial.on
                               ? "stopped; no file was written"
@@ -347,7 +398,7 @@ bool sweep_run(const sweep *s, error *err)
     int signal = 0;
     bool fine = schedule_run(&signal, &jobs, err) && w.stored;
     layout_clear_work(s->state);
-    fine = fine && store_leave_run(s->store, s->run, process_clock() - began, signal == 0, err);
+    fine = fine && leave(&w, process_clock() - began, signal == 0);
     int late = guard_end(g);
     signal = signal ? signal : late;
     return fine && (signal == 0 || error_set(err, STATUS_SIGNAL + signal, "%s", stopped));

@@ -30,6 +30,8 @@ typedef struct {
     bool rebuild;      /* likewise, but its verdicts do not overrule others */
     bool retry_failed; /* only passes are reused */
     bool fail_fast;    /* end at the first required cell that does not pass */
+    bool sampled;      /* as in plan_setup */
+    double deadline;   /* of its budget, by process_clock; or 0 */
     trial_order trial;
     executor executor;
     const sweep_watcher *watcher; /* or NULL */

@@ -1,39 +1,30 @@
-/* ccache behind the shim. Only its depend mode is safe with nvcc: otherwise it looks at one of the
- * several ways in which a source is preprocessed, and misses edits in the others. That mode checks
- * the files that a compile read, but not those that it looked for in vain, so the key also holds
- * the source as every pass of the preprocessor leaves it. */
+/* A project's calls that compile one source into one object, as pieces of shared work. */
 #ifndef CUSWEEP_SHIM_CACHE_H
 #define CUSWEEP_SHIM_CACHE_H
 
 #include "shim/command_line.h"
-#include "shim/shim.h"
+#include "shim/piece.h"
 
-/* A call that compiles one source into one object. */
-typedef struct {
-    const char *program;
-    bool is_nvcc;
-    text_list words;
-    const char *source;
-    const char *output; /* NULL where the compiler chooses the name */
-} compile;
+/* Runs such a call of nvcc with its steps shared. False where it does not suit the cache, and where
+ * it failed: it has then said and recorded nothing, and is to be run as it is. */
+bool cache_nvcc(shim *s, const text_list *words, const nvcc_line *line);
 
-/* Runs it through the cache where there is one and the call suits it, else as it is. */
-int cache_compile(shim *s, const compile *c);
+/* Whether such a call of gcc suits the cache. If so `work`, which has its program and words, is
+ * described for it. */
+bool cache_gcc(piece *work, shim *s, const char *input, const char *output);
 
-/* For the shim as nvcc's host compiler, after a call that succeeded. */
-void cache_note_preprocessed(const shim *s, const gcc_line *line);
+/* Whether all that gcc would read and write for these words can be known. */
+bool cache_suits_gcc(const shim *s, const text_list *words);
+
+bool cache_includes_by_assembly(const char *text);
 
 /* All that decides what the compilers do, beside their arguments and the files that they read. */
 const char *cache_key(const shim *s);
 
-/* Counts the lines of ccache's log of a build. */
-void cache_count(long *hits, long *misses, const char *stats_log);
+/* The same for the toolkit's own steps, which is the same for every gcc. */
+const char *cache_toolkit_key(const shim *s);
 
-/* Whether a call with these inputs is one of them, and there is a cache to keep it in. */
-bool detection_applies(const shim *s, const text_list *inputs);
-
-/* Runs the call, or repeats what it did the first time. Failures are not remembered. */
-int detection_run(shim *s, const char *program, const text_list *words, const text_list *inputs,
-                  const char *output);
+/* A source's name and content; NULL where it cannot be read. */
+const char *cache_source_key(const shim *s, const char *input);
 
 #endif

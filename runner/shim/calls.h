@@ -12,6 +12,8 @@
 #define CALL_COMPILED "compiled" /* nvcc compiled the CUDA `source`; `detail` is a SPOKE_ word */
 #define CALL_MADE "made"         /* a compiler made the file `source`; `detail` is a SPOKE_ word */
 #define CALL_INCLUDED "included" /* a CUDA source included the .cu file `source` */
+#define CALL_SHARED                                                                                \
+    "shared" /* a host object was made for another target, and got this one's code */
 #define CALL_SOUGHT_GPU "sought-gpu"   /* the program `source` ran, and looked for the driver */
 #define CALL_POINTER "pointer"         /* the build read `source`, whose content Git LFS has */
 #define CALL_NATIVE "native"           /* `source` was to be built for the machine's GPU */

@@ -299,7 +299,7 @@ static const struct {
     {"-MM", "--generate-nonsystem-dependencies", NULL, true},
 };
 
-/* The options that gcc has too, in the form that ccache knows. */
+/* The options that gcc has too, in its form. */
 static const char *const gcc_spellings[][2] = {{"-o", "--output-file"},
                                                {"-I", "--include-path"},
                                                {"-D", "--define-macro"},
@@ -320,12 +320,6 @@ static void add_option(nvcc_line *line, arena *a, const char *name, const char *
     }
     text_list_add(a, text_among(name, target_options) ? &line->targets : &line->others,
                   text_format(a, "%s=%s", name, value));
-}
-
-/* ccache takes -G for gcc's option, which has a value, and -lto for a library. */
-static const char *plain_spelling(const char *word)
-{
-    return text_equal(word, "-G") ? "--device-debug" : text_among(word, lto_flags) ? "-dlto" : word;
 }
 
 static void note_flag(nvcc_line *line, const char *word)
@@ -390,7 +384,7 @@ static void parse_into(nvcc_line *line, arena *a, const text_list *words, int de
         } else if (value && takes_value(name)) {
             add_option(line, a, name, value);
         } else {
-            text_list_add(a, &line->others, plain_spelling(word));
+            text_list_add(a, &line->others, word);
         }
         if (word[0] != '-' || !word[1]) {
             text_list_add(a, &line->inputs, word);

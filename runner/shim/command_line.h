@@ -4,11 +4,9 @@
 
 #include "base/text.h"
 
-/* Reads and amends an nvcc command line. Nothing is run. */
-
 typedef struct {
     /* Every word but the two kinds below, with options files expanded. An option that only nvcc has
-     * is joined to its value, so that ccache cannot part the two. */
+     * is joined to its value. */
     text_list others;
     text_list targets; /* the words that name targets */
     const char *ccbin; /* the host compiler that it names, or NULL */

@@ -8,6 +8,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "shim/cache.h"
+#include "shim/detection.h"
+#include "shim/host_side.h"
+#include "shim/spelling.h"
+#include "shim/steps.h"
 #include "shim/toolkit_parts.h"
 
 /* nvcc tells its children where it lives. NULL when no nvcc started this call. */
@@ -35,7 +39,7 @@ static const char *source_behind(arena *a, const char *generated)
 static void record_stranger(shim *s, const char *subject, const char *what, const char *place)
 {
     /* Before anything else, nvcc tries the host compiler on a file of its own. */
-    if (place && subject && !text_starts(path_name(subject), "tmpxft_")) {
+    if (place && subject && !text_starts(path_name(subject), NVCC_TEMPORARY)) {
         shim_record(s, (call){.kind = CALL_STRANGER,
                               .source = subject,
                               .detail = text_format(s->a, "%s%s", what, place)});
@@ -54,16 +58,16 @@ static void record_strangers(shim *s, const char *driver, const gcc_line *line, 
     }
 }
 
-void shim_note_preprocessed(shim *s, const char *input, const char *made)
+static void note_preprocessed(shim *s, const char *input, const char *made)
 {
     text_list headers = headers_of_preprocessed(s->a, made);
     record_stranger(s, input, "the CUDA headers in ", other_toolkit_headers(s, &headers));
-    for (size_t i = 0; calling_nvcc(s->a) && i < headers.count; i++) {
+    bool by_nvcc = calling_nvcc(s->a);
+    for (size_t i = 0; by_nvcc && i < headers.count; i++) {
         if (text_ends(headers.items[i], ".cu") && !text_equal(headers.items[i], input)) {
             shim_record(s, (call){.kind = CALL_INCLUDED, .source = headers.items[i]});
         }
     }
-    s->headers_noted = true;
 }
 
 static bool reads_a_pipe(const gcc_line *line)
@@ -91,7 +95,7 @@ static int note_headers(shim *s, const char *driver, const gcc_line *line, const
         return 0;
     }
     if (line->preprocesses && line->output && text_ends(line->output, ".ii")) {
-        shim_note_preprocessed(s, input, line->output);
+        note_preprocessed(s, input, line->output);
         return 0;
     }
     text_list headers;
@@ -217,6 +221,24 @@ static int run_link(shim *s, const char *driver, const text_list *words)
     return shim_run(s, driver, &lenient);
 }
 
+/* What is recorded of its headers is kept with it. */
+static int run_noting(shim *s, piece *work)
+{
+    const gcc_line *line = work->context;
+    int code = shim_run_held(s, work->program, &work->words, 0);
+    int asked = note_headers(s, work->program, line, &work->words);
+    return code == 0 ? asked : code;
+}
+
+static int run_shared(shim *s, piece *work, const gcc_line *line)
+{
+    work->run = run_noting;
+    work->context = (void *)line;
+    int code = shim_release(s, piece_do(s, work));
+    s->headers_noted = true;
+    return code;
+}
+
 static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                            const text_list *words)
 {
@@ -227,20 +249,40 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
     if (detection_applies(s, &line->inputs)) {
         return detection_run(s, driver, words, &line->inputs, line->output);
     }
-    shim_take_slot(s);
-    if (line->links) {
-        return run_link(s, driver, words);
-    }
     const char *input = line->inputs.items[0];
-    if (!line->compiles || line->inputs.count > 1 ||
-        fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) != 0) {
-        return shim_run(s, driver, words);
+    bool single = line->compiles && line->inputs.count == 1 &&
+                  fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) == 0;
+    piece work = {.program = driver, .words = *words};
+    int code = 0;
+    if (single && cache_gcc(&work, s, input, line->output)) {
+        code = run_shared(s, &work, line);
+    } else {
+        shim_take_slot(s);
+        code = (line->links ? run_link : shim_run)(s, driver, words);
     }
-    int code = cache_compile(s, &(compile){driver, false, *words, input, line->output});
-    if (code != 0) {
+    if (single && code != 0) {
         shim_record(s, (call){.kind = CALL_FAILED, .source = input, .detail = FAILED_GCC});
     }
     return code;
+}
+
+static int run_for_nvcc(shim *s, const char *driver, const gcc_line *line, const text_list *words)
+{
+    /* Before anything else, nvcc tries the host compiler on a file of its own. */
+    bool heavy =
+        line->inputs.count > 0 && !(line->preprocesses && is_generated(line->inputs.items[0]));
+    if (heavy && getenv(STEPS_VARIABLE)) {
+        piece work = {.program = driver, .words = *words};
+        int code = 0;
+        if (host_side_preprocesses(&work, s, line)) {
+            return run_shared(s, &work, line);
+        }
+        if (host_side_compile(&code, s, &work, line)) {
+            return shim_release(s, code);
+        }
+        shim_take_slot(s);
+    }
+    return (line->links ? run_link : shim_run)(s, driver, words);
 }
 
 static int drive(shim *s, const char *driver)
@@ -250,11 +292,7 @@ static int drive(shim *s, const char *driver)
     shim_leave_path(s);
     record_strangers(s, driver, &line, nvcc);
     text_list words = steer(s, &line);
-    int code = nvcc ? (line.links ? run_link : shim_run)(s, driver, &words)
-                    : run_for_project(s, driver, &line, &words);
-    if (nvcc && code == 0) {
-        cache_note_preprocessed(s, &line);
-    }
+    int code = (nvcc ? run_for_nvcc : run_for_project)(s, driver, &line, &words);
     if (nvcc && code == 0 && line.compiles && line.output && line.inputs.count > 0) {
         record_unit(s, &line);
     }

@@ -7,13 +7,14 @@
 #include "model/target.h"
 #include "sandbox/environment.h"
 #include "shim/cache.h"
+#include "shim/command_line.h"
+#include "shim/detection.h"
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */
 #define INSIDE "CUSWEEP_INSIDE_NVCC"
 
-/* The first toolkits that have -MD, and that read NVCC_APPEND_FLAGS. Older ones ignore the variable
- * without a word, so they cannot be asked. */
-#define WITH_DEPENDENCIES "10.2"
+/* The first toolkit that reads NVCC_APPEND_FLAGS. Older ones ignore the variable without a word, so
+ * they cannot be asked. */
 #define WITH_VARIABLES "11.5"
 
 #define NO_WORD_FROM_HOST "nvcc fatal   : Failed to preprocess host compiler properties.\n"
@@ -227,15 +228,14 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
         return detection_run(s, nvcc, &words, &line->inputs, line->output);
     }
     bool piped = text_equal(input, "-") || text_starts(input, "/dev/");
+    text_list words = amended(s, line, way);
+    if (piece_can_share(s) && !way->stranger && line->makes_object && line->inputs.count == 1 &&
+        nvcc_line_is_cuda(line, input) && !piped && cache_nvcc(s, &words, line)) {
+        return 0;
+    }
     if (!piped) {
         shim_take_slot(s);
     }
-    if (s->setup.cache_key && !way->stranger && line->makes_object && line->inputs.count == 1 &&
-        nvcc_line_is_cuda(line, input) && !piped && !is_before(s, WITH_DEPENDENCIES)) {
-        return cache_compile(s,
-                             &(compile){nvcc, true, rewritten(s, line, way), input, line->output});
-    }
-    text_list words = amended(s, line, way);
     return shim_run(s, nvcc, &words);
 }
 

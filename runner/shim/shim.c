@@ -14,7 +14,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "diagnose/diagnose.h"
+#include "shim/footprint.h"
+#include "shim/memo.h"
 #include "shim/slots.h"
+#include "shim/steps.h"
 #include "shim/toolkit_parts.h"
 
 /* A build may hide what its compilers say. The shim passes it on and listens too, so that a
@@ -22,7 +25,9 @@
 
 enum {
     KEPT_BYTES = 32768,
-    QUIET_MS = 200
+    QUIET_MS = 200,
+    MOST_HELD = 16 << 20,
+    PATIENCE_STEP_MS = 4
 };
 
 /* A wrapper may start a server that keeps the pipe open, so its end is not waited for. */
@@ -66,7 +71,7 @@ static int compiler_run(const char **said, arena *a, const text_list *argv)
     if (!isatty(STDERR_FILENO) && pipe2(ends, O_CLOEXEC) != 0) {
         return -1;
     }
-    pid_t child = process_start_attached(argv, ends[1]);
+    pid_t child = process_start_attached(argv, -1, ends[1]);
     int failure = child < 0 ? errno : 0;
     if (ends[0] >= 0) {
         close(ends[1]);
@@ -115,7 +120,8 @@ const char *shim_output(const shim *s, const char *output, const char *input, co
 
 static const char *within_workspace(const shim *s, const char *path)
 {
-    const char *real = path_real(s->a, path);
+    /* The current folder is known without a look at each above it. */
+    const char *real = text_equal(path, ".") ? NULL : path_real(s->a, path);
     real = real ? real : path_absolute(s->a, NULL, path);
     const char *below = path_below(real, s->setup.root);
     return below ? below : real;
@@ -173,17 +179,19 @@ void shim_record_unlinked(shim *s, const char *input, bool is_cuda)
 void shim_record_again(shim *s, const char *lines)
 {
     error err;
-    if (!calls_append_lines(calls_path(s), lines, &err)) {
+    if (*lines && !calls_append_lines(calls_path(s), lines, &err)) {
         complain(s, &err);
     }
 }
 
+#define HAS_SLOT "CUSWEEP_HAS_SLOT"
+
 void shim_take_slot(shim *s)
 {
-    static const char holding[] = "CUSWEEP_HAS_SLOT";
-    if (!getenv(holding)) {
-        slots_ask(s->a, s->setup.root);
-        setenv(holding, "1", 1);
+    if (!getenv(HAS_SLOT)) {
+        s->slot = arena_new();
+        slots_ask(s->slot, s->setup.root);
+        setenv(HAS_SLOT, "1", 1);
         /* Compilers spend a fifth of their time in page faults; huge pages halve their number. */
         setenv("GLIBC_TUNABLES",
                "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold="
@@ -192,13 +200,31 @@ void shim_take_slot(shim *s)
     }
 }
 
-/* errno says why. Without ccache the compiler is run directly, so that is no trouble yet. */
+static void leave_slot(shim *s)
+{
+    if (s->slot) {
+        arena_free(s->slot);
+        s->slot = NULL;
+        unsetenv(HAS_SLOT);
+    }
+}
+
+void shim_take_turn(shim *s, arena *turn, const char *key)
+{
+    shim_take_slot(s);
+    if (key && !memo_claim(turn, s->setup.cache, key)) {
+        leave_slot(s);
+        memo_await(s->setup.cache, key);
+    }
+}
+
+/* errno says why. */
 static int not_started(const shim *s, const char *program)
 {
     error err;
     error_describe_system(&err, "cannot run %s", program);
     fprintf(stderr, "error: %s\n", err.text);
-    if (error_is_transient(err.system_code) && program != s->setup.ccache) {
+    if (error_is_transient(err.system_code)) {
         trouble_tell(s->setup.root, &err);
     }
     return NOT_STARTED;
@@ -210,9 +236,7 @@ int shim_note_end(shim *s, const char *program, int code)
         return not_started(s, program);
     }
     if (code == STATUS_SIGNAL + SIGKILL) {
-        shim_record(
-            s, (call){.kind = CALL_KILLED,
-                      .detail = program == s->setup.ccache ? "a compiler" : path_name(program)});
+        shim_record(s, (call){.kind = CALL_KILLED, .detail = path_name(program)});
     }
     return code;
 }
@@ -225,13 +249,90 @@ int shim_run(shim *s, const char *program, const text_list *words)
     return shim_note_end(s, program, compiler_run(&s->said, s->a, &argv));
 }
 
-static void leave(const shim *s, const char *variable, const char *search, const char *ours)
+/* A file in memory that cannot grow; or -1. */
+static int make_holder(void)
 {
-    text_list folders = text_split(s->a, search, ":");
+    int file = memfd_create("held", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (file >= 0 &&
+        (ftruncate(file, MOST_HELD) != 0 || fcntl(file, F_ADD_SEALS, F_SEAL_GROW) != 0)) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+/* NULL where it did not fit, and where a script has opened the file anew. */
+static const char *take_held(arena *a, int file)
+{
+    struct stat info;
+    off_t size = lseek(file, 0, SEEK_CUR);
+    bool whole =
+        fstat(file, &info) == 0 && info.st_size == MOST_HELD && size >= 0 && size < MOST_HELD / 2;
+    char *text = whole ? arena_alloc(a, (size_t)size + 1, 1) : NULL;
+    whole = whole && pread(file, text, (size_t)size, 0) == size;
+    close(file);
+    return whole ? text : NULL;
+}
+
+static bool ends_within(pid_t child, double seconds)
+{
+    for (double end = process_clock() + seconds; process_clock() < end;) {
+        if (process_has_ended(child)) {
+            return true;
+        }
+        poll(NULL, 0, PATIENCE_STEP_MS);
+    }
+    return false;
+}
+
+int shim_run_held(shim *s, const char *program, const text_list *words, double patience_s)
+{
+    text_list argv = {0};
+    text_list_add(s->a, &argv, program);
+    text_list_extend(s->a, &argv, words);
+    int output = make_holder();
+    int errors = make_holder();
+    pid_t child = output >= 0 && errors >= 0 ? process_start_attached(&argv, output, errors) : -1;
+    bool late = child > 0 && patience_s > 0 && !ends_within(child, patience_s);
+    if (late) {
+        kill(child, SIGKILL);
+    }
+    int code = child > 0 ? process_wait(child) : -1;
+    const char *printed = take_held(s->a, output);
+    s->said = s->held = take_held(s->a, errors);
+    if (!late && code >= 0 && s->held && text_equal(printed, "")) {
+        return shim_note_end(s, program, code);
+    }
+    s->held = NULL;
+    return late ? SHIM_OUT_OF_PATIENCE : shim_run(s, program, words);
+}
+
+int shim_release(shim *s, int code)
+{
+    if (s->held) {
+        file_put(STDERR_FILENO, s->held, strlen(s->held));
+    }
+    s->held = NULL;
+    return code;
+}
+
+const char *shim_scratch(const shim *s, const char *ending)
+{
+    return text_format(s->a, "%s/" SHIM_SCRATCH "%ld%s", shim_path(s, WORK_TMP), (long)getpid(),
+                       ending);
+}
+
+void shim_leave_folder(const shim *s, const char *variable, const char *ours)
+{
+    const char *search = getenv(variable);
+    text_list folders = text_split(s->a, search ? search : "", ":");
     text_list kept = {0};
-    for (size_t i = 0; i < folders.count; i++) {
-        if (!text_equal(path_real(s->a, folders.items[i]), shim_path(s, ours))) {
-            text_list_add(s->a, &kept, folders.items[i]);
+    struct stat own = {0};
+    stat(shim_path(s, ours), &own);
+    EACH(folder, &folders) {
+        struct stat info;
+        if (stat(*folder, &info) != 0 || info.st_ino != own.st_ino || info.st_dev != own.st_dev) {
+            text_list_add(s->a, &kept, *folder);
         }
     }
     /* To gcc, an empty list is the current folder. */
@@ -244,10 +345,9 @@ static void leave(const shim *s, const char *variable, const char *search, const
 
 void shim_leave_path(const shim *s)
 {
-    const char *programs = getenv("PATH");
-    const char *stages = getenv("COMPILER_PATH");
-    leave(s, "PATH", programs ? programs : "/usr/bin:/bin", WORK_KIT "/bin");
-    leave(s, "COMPILER_PATH", stages ? stages : "", SHIM_ASSEMBLER);
+    setenv("PATH", "/usr/bin:/bin", 0);
+    shim_leave_folder(s, "PATH", WORK_KIT "/bin");
+    shim_leave_folder(s, "COMPILER_PATH", SHIM_ASSEMBLER);
 }
 
 static void note_shortage(shim *s)
@@ -260,13 +360,25 @@ static void note_shortage(shim *s)
     }
 }
 
+static void restore_libraries(void)
+{
+    const char *builds = getenv(SHIM_LIBRARIES_VARIABLE);
+    if (builds) {
+        (void)(*builds ? setenv("LD_LIBRARY_PATH", builds + 1, 1) : unsetenv("LD_LIBRARY_PATH"));
+        unsetenv(SHIM_LIBRARIES_VARIABLE);
+    }
+}
+
 int shim_main(const text_list *arguments)
 {
     static const struct {
         const char *name;
         int (*play)(shim *s);
-    } roles[] = {{"nvcc", shim_nvcc}, {"gcc", shim_gcc}, {"g++", shim_gxx}, {"as", shim_as}};
+    } roles[] = {{"nvcc", shim_nvcc},  {"gcc", shim_gcc},         {"g++", shim_gxx},
+                 {"as", shim_as},      {"cudafe++", shim_cudafe}, {"cicc", shim_cicc},
+                 {"ptxas", shim_ptxas}};
     SCOPED_ARENA(a);
+    restore_libraries();
     error err = {.text = "the shim is started by builds, not by hand"};
     const json_t *setup =
         arguments->count >= 2 ? document_read(a, arguments->items[0], &err) : NULL;
@@ -274,7 +386,9 @@ int shim_main(const text_list *arguments)
         if (text_equal(roles[i].name, arguments->items[1])) {
             shim s = {.a = a, .words = {arguments->items + 2, arguments->count - 2}};
             record_from_json(&s.setup, a, setup, shim_setup_fields);
+            s.traced = s.setup.cache_key && path_exists(shim_path(&s, FOOTPRINT_OFFER));
             int code = roles[i].play(&s);
+            leave_slot(&s);
             if (code != 0) {
                 note_shortage(&s);
             }

@@ -9,6 +9,12 @@
 /* Names the file in which a call's inner calls are to be recorded, instead of the build's. */
 #define SHIM_CALLS_VARIABLE "CUSWEEP_CALLS"
 
+/* Set within a call that is to share no work. */
+#define SHIM_ALONE_VARIABLE "CUSWEEP_ALONE"
+
+/* How the names of the shim's own files in WORK_TMP begin. */
+#define SHIM_SCRATCH "cusweep-"
+
 /* The arguments are the set-up's path, the role, and the compiler's own. Returns its exit code. */
 int shim_main(const text_list *arguments);
 
@@ -19,8 +25,12 @@ typedef struct {
     shim_setup setup;
     text_list words;    /* the compiler's arguments */
     const char *said;   /* the last errors of the program that it ran last, or NULL */
+    const char *held;   /* all of them, where they have not been passed on; or NULL */
+    arena *slot;        /* holds its compile slot, or is NULL */
+    int depth;          /* how many pieces of work it is within */
+    bool traced;        /* the build is, so shim/footprint.h knows what its programs use */
     bool unrecorded;    /* a call could not be recorded, so this one must not succeed */
-    bool headers_noted; /* shim_note_preprocessed has seen what this call reads */
+    bool headers_noted; /* what this call reads is recorded */
 } shim;
 
 int shim_nvcc(shim *s);
@@ -31,12 +41,28 @@ int shim_as(shim *s);
 /* Runs a program with this process's descriptors and variables, and returns its exit code. */
 int shim_run(shim *s, const char *program, const text_list *words);
 
+enum {
+    SHIM_OUT_OF_PATIENCE = -1
+};
+
+/* The same, but its errors are held. One that prints anything else, or very much, is run again as
+ * it is. With `patience_s` above 0, it is ended after that time. */
+int shim_run_held(shim *s, const char *program, const text_list *words, double patience_s);
+
+/* Passes on what is held, and returns `code`. */
+int shim_release(shim *s, int code);
+
 /* Records a compiler that SIGKILL ended, or with -1 and errno one that could not be started.
  * Returns the shim's exit code. */
 int shim_note_end(shim *s, const char *program, int code);
 
 /* Waits for a compile slot, unless an outer call holds one. */
 void shim_take_slot(shim *s);
+
+/* Takes a slot and then, until `turn` is freed, the right to make the memo of this key. Where
+ * another process has that, it gives up the slot and waits for the other to end. The slot comes
+ * first, so that no build waits for one that waits for a slot. Accepts NULL for the key. */
+void shim_take_turn(shim *s, arena *turn, const char *key);
 
 /* Records what an earlier call recorded. */
 void shim_record_again(shim *s, const char *lines);
@@ -47,9 +73,6 @@ void shim_record(shim *s, call made);
 /* Records the file that a call which succeeded has made. */
 void shim_record_made(shim *s, const char *kind, const char *path);
 
-/* Records what matters among the files that the preprocessor read for its output `made`. */
-void shim_note_preprocessed(shim *s, const char *input, const char *made);
-
 /* Records an input of a failed link, if it is a CUDA source or an object with device code. */
 void shim_record_unlinked(shim *s, const char *input, bool is_cuda);
 
@@ -57,6 +80,12 @@ void shim_record_unlinked(shim *s, const char *input, bool is_cuda);
 const char *shim_output(const shim *s, const char *output, const char *input, const char *ending);
 
 const char *shim_path(const shim *s, const char *relative);
+
+/* A name for a file that is this process's alone. */
+const char *shim_scratch(const shim *s, const char *ending);
+
+/* Takes a folder of the workspace out of the list in a variable. */
+void shim_leave_folder(const shim *s, const char *variable, const char *ours);
 
 /* Takes the shim's folders out of PATH and COMPILER_PATH, so that what is started next finds the
  * real tools. */

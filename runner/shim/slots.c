@@ -169,7 +169,7 @@ static bool gather(slot_server *d)
     return d->gathered_count >= d->pool.weight;
 }
 
-static bool has_spare(const slots *pool)
+bool slots_have_spare(const slots *pool)
 {
     SCOPED_ARENA(scratch);
     long spare = 0;
@@ -198,7 +198,7 @@ static void lend(slot_server *d)
         take_back(d, l);
     }
     /* The other builds get a turn at the line, which this one would else take again at once. */
-    d->rest_until = has_spare(&d->pool) ? 0 : process_clock() + 2 * SLOTS_RETRY_MS / 1000.0;
+    d->rest_until = slots_have_spare(&d->pool) ? 0 : process_clock() + 2 * SLOTS_RETRY_MS / 1000.0;
 }
 
 static bool has_visitor(const slot_server *d)

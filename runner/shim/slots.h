@@ -19,6 +19,9 @@ long slots_weight(long count, long memory_kb, long compiler_kb);
  * has no such socket, it returns at once. */
 void slots_ask(arena *a, const char *folder);
 
+/* Whether one more compile could start now. */
+bool slots_have_spare(const slots *pool);
+
 typedef struct slot_server slot_server;
 
 /* It is open until the arena is freed. NULL for a pool without slots, and where no socket can be

@@ -122,15 +122,29 @@ static const char *other_home_of(const shim *s, json_t *known, const char *heade
 
 const char *other_toolkit_headers(const shim *s, const text_list *headers)
 {
-    json_t *known = document_own(s->a, json_object());
-    const char *folder = NULL;
-    for (size_t i = 0; !folder && i < headers->count; i++) {
-        const char *header = path_real(s->a, headers->items[i]);
-        if (header && !path_below(header, s->setup.tools.cuda.include)) {
-            folder = other_home_of(s, known, header);
+    arena *a = s->a;
+    const toolset *tools = &s->setup.tools;
+    json_t *known = document_own(a, json_object());
+    /* A watched build is stopped at each look, so each folder is resolved once. */
+    text_map *folders = map_new(a);
+    const char *other = NULL;
+    for (size_t i = 0; !other && i < headers->count; i++) {
+        const char *named = path_parent(a, headers->items[i]);
+        if (!map_has(folders, named)) {
+            map_set(folders, named, path_real(a, named));
+        }
+        const char *folder = map_get(folders, named);
+        bool installed = folder && ((tools->gcc.entry && path_below(folder, tools->gcc.root)) ||
+                                    (tools->cuda.entry && path_below(folder, tools->cuda.include)));
+        const char *header = !folder || installed ? NULL
+                             : path_link(a, headers->items[i])
+                                 ? path_real(a, headers->items[i])
+                                 : path_join(a, folder, path_name(headers->items[i]));
+        if (header && !path_below(header, tools->cuda.include)) {
+            other = other_home_of(s, known, header);
         }
     }
-    return folder;
+    return other;
 }
 
 static const char *first_with(arena *a, const text_list *folders, const char *name)

@@ -205,7 +205,7 @@ static bool read_header(run_record *out, arena *a, store *s, long run, error *er
     if (!query_row(
             out, run_fields, a, s,
             "SELECT id AS run, name, source, axes, isolated, version, started_at, finished_at, "
-            "wall_s, purpose, imported, nullif(branch, '') AS branch, " TAGS_OF_RUN
+            "wall_s, purpose, imported, coverage, nullif(branch, '') AS branch, " TAGS_OF_RUN
             " FROM runs WHERE id = :run OR (:run = 0 AND purpose = 'sweep') ORDER BY id DESC LIMIT "
             "1",
             WITH(ARG(run, run)), err)) {

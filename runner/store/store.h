@@ -42,6 +42,9 @@ typedef struct {
  * A resumed run tries its `error` cells again. */
 bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subject, error *err);
 
+/* Takes the cells that are still pending out of the run, as --only would have. */
+bool store_leave_out(store *s, long run, const coverage *decided, error *err);
+
 /* Adds to the run's time. Unless it is finished, it can be resumed. */
 bool store_leave_run(store *s, long run, double wall_s, bool finished, error *err);
 

@@ -118,7 +118,6 @@ bool store_save_cell(store *s, const run_cell *c, error *err)
 
 typedef struct {
     const char *id;
-    long run;
     past past;
 } recent_cell;
 
@@ -217,7 +216,8 @@ recent_runs store_recent(arena *a, store *s, const char *name, const grid *g)
 {
     SCOPED_ARENA(scratch);
     static const field fields[] = {FIELD(recent_cell, id, TEXT),
-                                   FIELD(recent_cell, run, LONG),
+                                   FIELD_AS("run", recent_cell, past.run, LONG),
+                                   FIELD_AS("accepted", recent_cell, past.accepted, FLAG),
                                    FIELD_AS("failed", recent_cell, past.failed, FLAG),
                                    FIELD_AS("cpu_s", recent_cell, past.cpu_s, DOUBLE),
                                    {0}};
@@ -229,7 +229,8 @@ recent_runs store_recent(arena *a, store *s, const char *name, const grid *g)
     /* With max(), SQLite takes the other columns from the row that has it. */
     QUERY_ROWS(&recent, fields, scratch, s,
                "SELECT cells.id, max(cells.run) AS run, verdict IN ('fail', 'unproven', 'error') "
-               "AS failed, cpu_s / json_array_length(targets) AS cpu_s FROM cells LEFT JOIN builds "
+               "AS failed, verdict IN ('pass', 'fail', 'unproven') AS accepted, cpu_s / "
+               "json_array_length(targets) AS cpu_s FROM cells LEFT JOIN builds "
                "ON builds.id = build WHERE verdict != 'pending' AND cells.run IN " RECENT_RUNS
                " GROUP BY cells.id",
                WITH(ARG(name, name)), &ignored);

@@ -259,6 +259,15 @@ bool store_start_run(run_start *out, arena *a, store *s, const run_subject *subj
     return true;
 }
 
+bool store_leave_out(store *s, long run, const coverage *decided, error *err)
+{
+    const run_record covered = {.number = run, .coverage = *decided};
+    return query_do(s, "UPDATE cells SET selected = 0 WHERE run = :run AND verdict = 'pending'",
+                    WITH(ARG(run, run)), err) &&
+           query_do(s, "UPDATE runs SET coverage = :coverage WHERE id = :run",
+                    record_pick(&covered, run_fields, "run coverage"), err);
+}
+
 bool store_leave_run(store *s, long run, double wall_s, bool finished, error *err)
 {
     return query_do(

@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """Sweeps the same cells with cusweep and with what a CI matrix does, side by side in one run.
 
-    tests/bench/sweep.py build/cusweep [pixels] [torch] [unrolled]
+    tests/bench/sweep.py build/cusweep [pixels] [fused] [tiles]
 
 Each peer builds every cell alone in a clean folder, as many at once as there are cores. ccache and
-sccache are taken from PATH; a peer whose tool is missing is reported as skipped.
+sccache are taken from PATH; a peer whose tool is missing is reported as skipped. Installing and
+probing the toolchains, which happens once on a machine, is in no one's time.
 """
 import argparse
-import collections
 import csv
 import itertools
 import json
@@ -22,12 +22,15 @@ import time
 
 HERE = pathlib.Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
-TARGETS = ["70", "75", "80", "86", "89", "90"]
+TARGETS = ["75", "80", "86", "87", "89", "90"]
+# Each case after the cold one adds a text to a file, which may be new.
 WORKLOADS = {
-    "pixels": {"source": HERE / "workloads/pixels", "gcc": ["11", "13"], "cuda": ["12.6", "12.9"], "edit": "src/blur.cu",
-               "profile": ("src/blur.cu", 6)},
-    "torch": {"source": HERE.parents[1] / "matrices/rmsnorm", "gcc": ["11", "13"], "cuda": ["12.6"], "torch": "2.5"},
-    "unrolled": {"source": HERE / "workloads/unrolled", "gcc": ["11", "13"], "cuda": ["12.9"], "profile": ("products.cu", 2)},
+    "pixels": {"gcc": ["11", "13"], "cuda": ["12.9"], "profile": "src/blur.cu", "cases": {
+        "one .cu file changed": {"src/blur.cu": "__global__ void added(float *x) { *x = 0; }\n"},
+        "a file added": {"src/new.cpp": "int added() { return 0; }\n", "CMakeLists.txt": "target_sources(pixels PRIVATE src/new.cpp)\n"}}},
+    "fused": {"gcc": ["11", "13"], "cuda": ["12.6"], "torch": "2.5", "cases": {}},
+    "tiles": {"gcc": ["11", "13"], "cuda": ["12.9"], "profile": "convolution.cu", "cases": {
+        "a host function added to the common header": {"common.cuh": "inline int added() { return 0; }\n"}}},
 }
 
 
@@ -46,16 +49,24 @@ def timed(command, **options):
 
 
 class Bench:
-    def __init__(self, binary, workload, folder):
+    def __init__(self, binary, name, workload, folder):
         self.binary, self.workload, self.folder = binary, workload, folder
         self.source = folder / "source"
-        shutil.copytree(workload["source"], self.source)
+        shutil.copytree(HERE / "workloads" / name, self.source)
         axes = {name: workload[name] for name in ["gcc", "cuda", "torch"] if name in workload}
         (folder / "matrix.json").write_text(json.dumps({"source": "source", "matrix": {**axes, "gencode": TARGETS}}))
-        # Installing is no part of anyone's time.
         self.tools = {}
         for line in timed([binary, "toolchains", "install", "matrix.json"], cwd=folder)[2].splitlines():
             self.tools[tuple(line.split(" ")[:2])] = pathlib.Path(line.split("): ")[1])
+        self.warm_up(axes)
+
+    def warm_up(self, axes):
+        """Another project, so that the toolchains are probed and their files known."""
+        (self.folder / "empty").mkdir()
+        (self.folder / "empty/k.cu").write_text("__global__ void k() {}\n")
+        build = {"command": "nvcc -c k.cu" + (" && python -c 'import torch'" if "torch" in axes else "")}
+        (self.folder / "empty.json").write_text(json.dumps({"source": "empty", "matrix": {**axes, "gencode": TARGETS}, "build": build}))
+        timed([self.binary, "run", "empty.json", "--state", "empty-state"], cwd=self.folder)
 
     def tool(self, kind, version=""):
         return next(path for (has, exact), path in self.tools.items() if has == kind and exact.startswith(version))
@@ -74,7 +85,8 @@ class Bench:
 
     def torch_cell(self, gcc, nvcc, target, launcher):
         """conda's parts are put into one toolkit folder, as torch expects."""
-        python, packages, home = self.tool("torch"), self.tool("packages"), self.folder / "toolkit"
+        python, packages = self.tool("torch"), [path for (kind, _), path in self.tools.items() if kind == "packages"]
+        home = nvcc.parents[1] if (nvcc.parents[1] / "lib64").exists() else self.folder / "toolkit"
         if not home.exists():
             platform = next((nvcc.parents[1] / "targets").iterdir())
             (home / "bin").mkdir(parents=True)
@@ -82,9 +94,9 @@ class Bench:
             (home / "lib64").symlink_to(platform / "lib")
             (home / "bin/nvcc").write_text(f'#!/bin/sh\nexec {nvcc} "$@"\n')
             (home / "bin/nvcc").chmod(0o755)
-        headers = [*packages.glob("targets/*/include"), python.parents[1] / "include"]
+        headers = [*(path for root in packages for path in root.glob("targets/*/include")), python.parents[1] / "include"]
         env = {"PATH": f"{python.parent}:{os.environ['PATH']}", "CUDA_HOME": home, "MAX_JOBS": 1,
-               "CC": str(gcc).removesuffix("g++") + "gcc", "CXX": self.launched(gcc, launcher),
+               "CC": gcc.with_name(gcc.name.replace("g++", "gcc")), "CXX": self.launched(gcc, launcher),
                "CPLUS_INCLUDE_PATH": ":".join(map(str, headers)),
                "TORCH_CUDA_ARCH_LIST": f"{target[:-1]}.{target[-1]}"}
         # ccache does not know torch's spelling of -MD, and would not cache the call.
@@ -92,7 +104,7 @@ class Bench:
             env["PYTORCH_NVCC"] = self.launched(nvcc, launcher, "s/--generate-dependencies-with-compile/-MD/; s/--dependency-output/-MF/")
         words = " ".join(f"{name}={shlex.quote(str(value))}" for name, value in env.items())
         return (f"env {words} python -m pip install --no-build-isolation --no-deps --no-index --target site . && "
-                f"cd site && {python} -c 'import rmsnorm'")
+                f"cd site && {python} -c 'import torch, fused'")
 
     def launched(self, program, launcher, renames=""):
         """torch takes one word as its compiler."""
@@ -128,21 +140,13 @@ class Bench:
                 subprocess.run(["sccache", "--stop-server"], env=env, capture_output=True)
 
 
-def profile(bench, source, count):
-    """Where a compile for several targets spends its time, and whether each gcc hands ptxas the same PTX."""
-    flags = [f"-gencode=arch=compute_{target},code=sm_{target}" for target in TARGETS[:count]]
-    phases, ptx = collections.Counter(), []
-    for gcc in bench.workload["gcc"]:
-        folder = bench.folder / f"profile{gcc}"
-        folder.mkdir()
-        timed([bench.tool("cuda", bench.workload["cuda"][-1]), "-ccbin", bench.tool("gcc", gcc), "-std=c++17", "-c", "--keep",
-               "--time", "phases.csv", *flags, bench.source / source], cwd=folder)
-        for row in list(csv.reader((folder / "phases.csv").open()))[1:]:
-            phases[re.sub(r"\S*g\+\+", "g++", row[1].strip())] += float(row[6])
-        ptx.append([path.read_bytes() for path in sorted(folder.glob("*.ptx"))])
-    shares = ", ".join(f"{phase} {spent / sum(phases.values()):.0%}" for phase, spent in phases.most_common(6))
-    print(f"  {source}, {len(flags)} targets in one call: {shares}; the PTX of each gcc is {'the same' if ptx[0] == ptx[1] else 'different'}",
-          flush=True)
+def profile(bench, source):
+    """Where one compile spends its time."""
+    timed([bench.tool("cuda"), "-ccbin", bench.tool("gcc", bench.workload["gcc"][-1]), "-std=c++17", "-c", f"-arch=sm_{TARGETS[0]}",
+           "--time", "phases.csv", bench.source / source], cwd=bench.folder)
+    rows = list(csv.reader((bench.folder / "phases.csv").open()))[1:]
+    phases = ", ".join(f"{re.sub(r'^[^ ]*g[+][+][^ ]*', 'g++', row[1].strip())} {float(row[6]) / 1000:.2f} s" for row in rows)
+    print(f"  {source}: {phases}", flush=True)
 
 
 def report(case, ours, peers):
@@ -158,17 +162,18 @@ def measure(name, bench, launchers):
     report(f"{name}, cold", ours, cold)
     print(f"  cores kept busy by cusweep: {busy:.1%}; {effort['builds']} builds, {effort['cpu_s']:.0f} s of CPU", flush=True)
     if "profile" in bench.workload:
-        profile(bench, *bench.workload["profile"])
-    if "edit" not in bench.workload:
-        return
+        profile(bench, bench.workload["profile"])
     ours, _, effort = bench.cusweep()
     assert effort["builds"] == 0
     # The plain loop keeps nothing, so its time is the same in every case.
     report(f"{name}, nothing changed", ours, {"": cold[""]})
-    with open(bench.source / bench.workload["edit"], "a") as edited:
-        edited.write("\n__global__ void added_by_the_benchmark(float *x) { *x = 0; }\n")
-    ours, _, effort = bench.cusweep()
-    report(f"{name}, one file changed", ours, {"": cold[""], **{launcher: bench.peer(launcher) for launcher in launchers}})
+    for case, additions in bench.workload["cases"].items():
+        for path, text in additions.items():
+            with open(bench.source / path, "a") as edited:
+                edited.write(text)
+        ours, _, effort = bench.cusweep()
+        report(f"{name}, {case}", ours, {"": cold[""], **{launcher: bench.peer(launcher) for launcher in launchers}})
+        print(f"  {effort['cpu_s'] / effort['builds']:.2f} s of CPU for each cell", flush=True)
 
 
 def main():
@@ -179,6 +184,7 @@ def main():
     parser.add_argument("--targets", default=",".join(TARGETS), help="other targets")
     parser.add_argument("--gcc", help="other versions, such as 12,13")
     parser.add_argument("--cuda", help="other versions")
+    parser.add_argument("--torch", help="another version")
     asked = parser.parse_args()
     chosen = {axis: getattr(asked, axis).split(",") for axis in ["gcc", "cuda"] if getattr(asked, axis)}
     TARGETS[:] = asked.targets.split(",")
@@ -190,7 +196,8 @@ def main():
     print(f"{CORES} cores", flush=True)
     for name in asked.workloads:
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-            measure(name, Bench(asked.binary, {**WORKLOADS[name], **chosen}, pathlib.Path(folder)), launchers)
+            torch = {"torch": asked.torch} if asked.torch and "torch" in WORKLOADS[name] else {}
+            measure(name, Bench(asked.binary, name, {**WORKLOADS[name], **chosen, **torch}, pathlib.Path(folder)), launchers)
 
 
 if __name__ == "__main__":

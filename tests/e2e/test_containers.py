@@ -85,11 +85,9 @@ def test_an_old_cmake_builds_and_the_compiler_cache_serves(project, engine):
             "cuda_add_executable(app kernel.cu main.cpp)\ntarget_link_libraries(app rt)\n"
     in_image(project.write({**SOURCES, "CMakeLists.txt": lists}))
     assert outcome(project.run(env=engine.env).cell) == PASS
-    if not shutil.which("ccache"):
-        pytest.skip("needs ccache")
     run = project.touch().run(env=engine.env)
     (build,) = run.document["builds"]
-    assert outcome(run.cell) == PASS and build["cache_hits"] == 2 and build["cpu_s"] > 0.5
+    assert outcome(run.cell) == PASS and build["cache_hits"] == 1 and build["cpu_s"] > 0.5
 
 
 @pytest.mark.heavy

@@ -67,7 +67,7 @@ def cold(tmp_path_factory, request):
 
 @sizes(quick=0, heavy=2)
 def test_each_process_of_a_compile_is_killed(cold, size):
-    """As the kernel kills for memory: the sandbox, the shells, ccache, nvcc and each of its stages."""
+    """As the kernel kills for memory: the sandbox, the shells, the shim, nvcc and each of its stages."""
     pattern = "@(tool|shim) exit *"
     for_each(signals(pattern, cold.calls(pattern), options=["-c"]), size, cold.survive_failure)
 

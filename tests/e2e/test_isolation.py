@@ -167,7 +167,7 @@ def test_links_and_fifos_that_a_step_leaves_lead_cusweep_nowhere(project, mode):
     scripts = {"calls": replace("calls.jsonl", outside / "file"), "fifo": replace("calls.jsonl", None),
                "project": replace("src/sub", outside), "source": replace("src", outside),
                "tmp": replace("tmp", outside), "shim": replace("shim.json", outside / "file"),
-               "stats": replace("ccache.log", None), "zero": replace("ccache.log", "/dev/zero"),
+               "stats": replace("cache.log", None), "zero": replace("cache.log", "/dev/zero"),
                "slots": replace("slots.socket", outside / "file"),
                "products": f"mkfifo pipe.so setup.py\nln -s {outside} folder\nln -s {outside}/program link.so"}
     project.write({f"sub/{name}.sh": script for name, script in scripts.items()})

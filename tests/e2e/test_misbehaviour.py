@@ -158,30 +158,22 @@ def test_a_disk_that_fills_during_a_build_is_an_error_and_heals(project, mode):
 @pytest.mark.heavy
 def test_a_damaged_compiler_cache_heals(project):
     need_sandbox()
-    if not shutil.which("ccache"):
-        pytest.skip("needs ccache")
     detect = "mkdir -p CMakeFiles/3.25.1 && cd CMakeFiles/3.25.1\necho 'int main() {}' >CMakeCXXCompilerId.cpp\n"
     write_cases(project, {"cached": f"({detect}g++ CMakeCXXCompilerId.cpp && ./a.out)\nnvcc -c kernel.cu"})
     assert outcome(project.run().cell) == PASS
     (cache,) = (project.state / "cache").iterdir()
-    assert sorted(part.name for part in cache.iterdir()) == ["ccache", "detection", "records"]
 
     def rebuilt():
         run = project.touch().run()
         assert outcome(run.cell) == PASS
         return run.document["effort"]["cache_hits"]
 
-    def damage(*parts):
-        chance = random.Random(1)
-        for path in [path for part in parts for path in (cache / part).rglob("*") if path.is_file()]:
-            content = path.read_bytes()
-            path.write_bytes(content[:len(content) // 2] + chance.randbytes(20))
-
-    damage("records", "detection")
-    rebuilt()
-    damage("ccache")
+    chance = random.Random(1)
+    for path in cache.iterdir():
+        content = path.read_bytes()
+        path.write_bytes(content[:len(content) // 2] + chance.randbytes(20))
     assert (rebuilt(), rebuilt()) == (0, 1)
-    for part in list(cache.iterdir()):
-        shutil.rmtree(part)
-        part.write_text("not a folder")
+    for path in list(cache.iterdir()):
+        path.unlink()
+        path.mkdir()
     assert rebuilt() == 0

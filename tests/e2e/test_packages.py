@@ -59,7 +59,7 @@ def test_the_deb_has_its_files_and_dependencies_and_sweeps(project, tmp_path):
             "share/cusweep/schemas/matrix.schema.json"} <= files
     assert not [name for name in files if name.startswith("lib") or ".cusweep" in name]
     assert output("dpkg-deb", "--field", deb, "Version") == output(BINARY, "--version").removeprefix("cusweep ")
-    assert "bubblewrap, ccache" in output("dpkg-deb", "--field", deb, "Recommends")
+    assert "bubblewrap, cmake" in output("dpkg-deb", "--field", deb, "Recommends")
 
     depends = output("dpkg-deb", "--field", deb, "Depends").strip()
     named = {item.split()[0] for item in depends.split(", ")}

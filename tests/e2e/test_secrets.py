@@ -2,6 +2,7 @@
 import json
 import os
 import sqlite3
+import subprocess
 import uuid
 
 from bundling import export, plain, records
@@ -142,7 +143,8 @@ def test_a_compiled_token_is_neither_cached_nor_kept_and_the_check_has_it(projec
     home = {**os.environ, "DEPLOY": "hunter2-listed"}
     assert outcome(project.run(env=gpus(env=home)).cell) == PASS
     bundle = export(project, project.folder / "run.bundle", "--artifacts")
-    assert not list(project.state.glob("cache/*/ccache"))
+    memos = [path for path in project.state.glob("cache/*/*") if path.stat().st_size]
+    assert not any(b"hunter2" in subprocess.check_output(["zstd", "-dc", path]) for path in memos)
 
     host = Project(project.folder / "host")
 

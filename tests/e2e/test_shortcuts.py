@@ -1,18 +1,11 @@
 """Reuse, the compiler cache and shared slots do save work."""
 import json
 import os
-import shutil
 
 import pytest
 from sweeping import PASS, PLAIN_BUILD, SOURCES, need_sandbox, outcome, toolchain
 
 CMAKE = "cmake_minimum_required(VERSION 3.18)\nproject(x CXX CUDA)\nadd_executable(app kernel.cu second.cu main.cpp)\n"
-
-
-def need_cache():
-    need_sandbox()
-    if not shutil.which("ccache"):
-        pytest.skip("needs ccache")
 
 
 def plan(project):
@@ -54,8 +47,8 @@ def test_a_header_that_the_recipe_names_outside_the_source_is_an_input(project):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("flags", ["-G", "-Werror all-warnings -Xptxas -O1 -Xcompiler -Wall,-O2", "-dc -lineinfo -MMD -MF deps"])
-def test_flags_that_ccache_could_misread(project, flags):
-    need_cache()
+def test_unusual_flags_are_cached_too(project, flags):
+    need_sandbox()
     runs = [project.sweep(f"nvcc {flags} -c kernel.cu"), project.touch().run()]
     assert [(outcome(run.cell), run.document["effort"]["cache_hits"]) for run in runs] == [(PASS, 0), (PASS, 1)]
 
@@ -73,7 +66,7 @@ def test_a_module_is_compiled_for_each_target_alone(project):
 
 @pytest.mark.heavy
 def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project):
-    need_cache()
+    need_sandbox()
     spy = project.folder / "nvcc"
     spy.write_text(f'#!/bin/sh\ncase "$*" in *CMakeCUDACompiler*) echo "ran for $$-$(date +%N)" >&2 ;; esac\n'
                    f'exec {toolchain("cuda-12.4")} "$@"\n')
@@ -91,7 +84,7 @@ def test_only_a_changed_file_is_compiled_and_cmake_detects_nothing_again(project
 
 
 def test_cmakes_detection_is_not_remembered_where_it_reads_a_file_of_the_users(project):
-    need_cache()
+    need_sandbox()
     header = project.folder / "forced.h"
     header.write_text("")
     detect = f"mkdir -p CMakeFiles/3.25.1 && cd CMakeFiles/3.25.1 && echo 'int main() {{}}' >CMakeCXXCompilerId.cpp && g++ -include {header} CMakeCXXCompilerId.cpp"
@@ -100,16 +93,8 @@ def test_cmakes_detection_is_not_remembered_where_it_reads_a_file_of_the_users(p
     assert project.run().cell["verdict"] == "fail"
 
 
-def test_a_cache_that_lost_its_records_compiles_again(project):
-    need_cache()
-    project.sweep("nvcc -c kernel.cu")
-    (records,) = project.state.glob("cache/*/records")
-    shutil.rmtree(records)
-    assert outcome(project.touch().run().cell) == PASS
-
-
 def test_a_cached_object_still_shows_another_toolkits_headers(project):
-    need_cache()
+    need_sandbox()
     root = os.path.dirname(os.path.dirname(toolchain("cuda-12.6")))
     (include,) = {os.path.realpath(folder) for folder, _, names in os.walk(root) if "cuda_runtime.h" in names}
     project.sweep(f"nvcc -I{include} -c kernel.cu")

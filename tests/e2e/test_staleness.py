@@ -125,7 +125,7 @@ def test_headers_that_change_or_appear_get_past_no_cache(project):
     assert outcome(project.run(env=env).cell) == PASS
     # This pass comes from the cache, and must depend on the same files.
     cached = project.write({"README": ""}).run(env=env)
-    assert outcome(cached.cell) == PASS and cached.document["effort"]["cache_hits"] == bool(shutil.which("ccache"))
+    assert outcome(cached.cell) == PASS and cached.document["effort"]["cache_hits"] == 1
     for name, text in [("new.h", ""), ("tile.h", "#define TILE 64\n")]:
         put(include / name, text)
         assert project.call("gate", "matrix.json", env=env).returncode == 3

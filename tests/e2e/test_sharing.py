@@ -1,0 +1,185 @@
+"""Each piece of compiler work is done once, and gives what it would have given."""
+import re
+import subprocess
+
+import pytest
+from sweeping import KERNEL, MAIN, PASS, need_sandbox, outcome, toolchain
+
+TWO = {"gencode": ["sm_80", "sm_86"]}
+# Each tool that runs leaves a line, by a library that is loaded into it.
+SPY = r"""
+#define _GNU_SOURCE
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+__attribute__((constructor)) static void note(int count, char **words)
+{
+    const char *kind = "";
+    for (int i = 1; i < count; i++) {
+        if (!strcmp(words[i], "-E") || !strcmp(words[i], "-lto")) kind = words[i];
+    }
+    FILE *to = fopen("/cusweep/cache/ran", "a");
+    fprintf(to, "%s%s\n", program_invocation_short_name, kind);
+    fclose(to);
+}
+"""
+# The optimiser takes many times as long over this as the front end.
+HEAVY = """
+#include <cuda_fp16.h>
+__global__ void mix(const half2 *in, half2 *out, int count) {
+    __shared__ half2 tile[32][32];
+    #pragma unroll
+    for (int shift = 0; shift < 32; shift++) {
+        #pragma unroll
+        for (int i = 0; i < 32; i++) {
+            if (i + shift < count) tile[i][threadIdx.x] = __hfma2(in[i], tile[(i + shift) % 32][threadIdx.x], in[shift]);
+        }
+    }
+    *out = tile[count][0];
+}
+"""
+
+
+@pytest.fixture(autouse=True)
+def sandboxed():
+    need_sandbox()
+
+
+class Spied:
+    def __init__(self, project):
+        self.project = project
+        library = self.library = project.folder / "spy.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=SPY, text=True, check=True)
+        self.prefix = f"export LD_PRELOAD={library} ASAN_OPTIONS=verify_asan_link_order=0; "
+
+    def sweep(self, command, *words, **keys):
+        """The run, and how often each tool ran."""
+        run = self.project.sweep(self.prefix + command, *words, build={"show": [str(self.library)]}, **keys)
+        (ran,) = self.project.state.glob("cache/*/ran")
+        lines = ran.read_text().split()
+        ran.unlink()
+        return run, lines.count
+
+
+def digests(project, run):
+    return {name: re.findall(r"^[0-9a-f]{32}\b", project.log(cell), re.M) for name, cell in run.cells.items()}
+
+
+def sections(path):
+    """A command that prints the digests of an object's device code, host code and symbols."""
+    return (f"for s in .nv_fatbin __nv_relfatbin .text .rodata; do objcopy -O binary -j $s {path} part; md5sum part; done; "
+            f"nm {path} | md5sum")
+
+
+def test_the_host_side_is_compiled_once_for_all_targets_that_run_together(project):
+    run, ran = Spied(project).sweep("nvcc -c kernel.cu && g++ -c main.cpp && nvcc kernel.o main.o -o app", "-j2", axes=TWO)
+    assert set(run.outcomes.values()) == {PASS}
+    # Each link compiles a stub of its own.
+    assert (ran("cudafe++"), ran("cc1plus"), ran("cicc"), ran("ptxas")) == (1, 2 + 2, 2, 2)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("cuda, flags", [("12.0", "-O2"), ("12.4", "-dc"), ("12.6", "-g"), ("12.9", "-O3"), ("13.0", "")])
+def test_a_shared_object_has_the_code_of_the_cell_alone(project, cuda, flags):
+    """Thrust has the target in its namespace, and so in the names of these functions."""
+    text = "#include <thrust/complex.h>\nthrust::complex<float> twice(thrust::complex<float> x) { return x + x; }\n"
+    files = {"kernel.cu": KERNEL + text + "__global__ void own(int *x) {\n#ifdef __CUDA_ARCH__\n*x = __CUDA_ARCH__;\n#endif\n}\n"}
+    command = f"nvcc {flags} -c kernel.cu; {sections('kernel.o')}; nvcc kernel.o main.cpp -o app"
+    run, ran = Spied(project).sweep(command, files=files, axes={**TWO, "cuda": [cuda]})
+    alone = project.sweep(command, "--isolate", files=files, axes={**TWO, "cuda": [cuda]})
+    assert set(run.outcomes.values()) == {PASS} and ran("cudafe++") == 1
+    first, second = digests(project, run).values()
+    assert digests(project, run) == digests(project, alone) and len(first) == 5 and first != second
+
+
+def test_host_code_that_reads_the_targets_is_each_cells_own(project):
+    files = {"kernel.cu": KERNEL + "int built_for() { return __CUDA_ARCH_LIST__; }\n",
+             "main.cpp": '#include <cstdio>\nint built_for();\nint main() { printf("for %d\\n", built_for()); }\n'}
+    run = project.sweep("nvcc -c kernel.cu && nvcc kernel.o main.cpp -o app && ./app", files=files, axes=TWO)
+    assert [re.findall(r"^for (\d+)", project.log(cell), re.M) for cell in run.cells.values()] == [["800"], ["860"]]
+
+
+@pytest.mark.heavy
+def test_the_optimiser_runs_once_for_all_gcc_versions_and_not_after_an_edit_to_host_code(project):
+    spied = Spied(project)
+    command = f"nvcc -c kernel.cu; {sections('kernel.o')}"
+    keys = {"axes": {"gcc": ["11", "13"], "cuda": ["12.9"]}}
+    cold, ran = spied.sweep(command, files={"kernel.cu": HEAVY}, **keys)
+    assert (ran("cicc-lto"), ran("ptxas")) == (2, 1)
+    edited = {"kernel.cu": HEAVY + "int more() { return 1; }\n"}
+    warm, ran = spied.sweep(command, files=edited, **keys)
+    assert (ran("cicc-lto"), ran("cicc"), ran("ptxas")) == (2, 0, 0)
+    assert set(cold.outcomes.values()) == set(warm.outcomes.values()) == {PASS}
+    assert digests(project, warm) == digests(project, project.sweep(command, "--isolate", files=edited, **keys))
+
+
+def test_a_new_or_removed_file_recompiles_only_what_would_find_it(project):
+    files = {"late/tile.h": "", "early/README": "", "kernel.cu": "#include <tile.h>\n" + KERNEL,
+             "main.cpp": "#if __has_include(<extra.h>)\nint extra;\n#endif\n" + MAIN}
+
+    def misses():
+        run = project.run()
+        assert outcome(run.cell) == PASS
+        return run.document["effort"]["cache_misses"]
+
+    project.sweep("nvcc -Iearly -Ilate -c kernel.cu && g++ -Iearly -Ilate -c main.cpp", files=files)
+    project.write({"early/unused.h": "", "other.cu": ""})
+    assert misses() == 0
+    project.write({"early/tile.h": ""})
+    assert misses() == 1
+    project.write({"late/extra.h": ""})
+    assert misses() == 1
+    (project.source / "early/tile.h").unlink()
+    (project.source / "early/unused.h").rename(project.source / "early/renamed.h")
+    assert misses() == 1
+
+
+def test_a_hit_says_and_leaves_all_that_the_compile_did(project):
+    files = {"kernel.cu": "__global__ void idle() { int unused; }\n" + KERNEL}
+    command = ("nvcc -Xptxas -v -MD -MF kernel.deps -c kernel.cu && g++ -MMD -fstack-usage -c main.cpp && "
+               "grep -q cuda_runtime.h kernel.deps && grep -q main.cpp main.d && grep -q main main.su")
+    cold = project.sweep(command, files=files)
+    warm = project.touch().run()
+    assert outcome(warm.cell) == PASS and warm.document["effort"]["cache_hits"] == 2
+    for run in [cold, warm]:
+        assert [project.log(run.cell).count(words) for words in ['"unused" was declared', "entry function '_Z4idlev'"]] == [1, 1]
+
+
+@pytest.mark.parametrize("before, after, command", [
+    ({"blob": "1", "main.cpp": 'asm(".incbin \\"blob\\"");\n'}, {"blob": "2"}, "g++ -c main.cpp && md5sum main.o"),
+    ({"blob": "1", "kernel.cu": 'asm(".text\\n.incbin \\"blob\\"");\n' + KERNEL}, {"blob": "2"},
+     "nvcc -c kernel.cu && objcopy -O binary -j .text kernel.o part && md5sum part"),
+    ({"flags": "-DX=1", "main.cpp": "int x = X;\n"}, {"flags": "-DX=2"}, "g++ @flags -c main.cpp && md5sum main.o"),
+    ({"main.cpp": "const char *at = __TIME__;\n"}, {"NEWS": ""}, "sleep 1; g++ -c main.cpp && md5sum main.o"),
+], ids=["incbin", "incbin in CUDA", "a response file", "the time"])
+def test_what_is_no_header_counts_too(project, before, after, command):
+    first = digests(project, project.sweep(command, files=before))
+    assert digests(project, project.write(after).run()) != first
+
+
+def test_a_failed_compile_is_reported_once_and_is_not_kept(project):
+    files = {"kernel.cu": KERNEL + "#if __CUDA_ARCH__ == 860\nint x = absent;\n#endif\n"}
+    run = project.sweep("nvcc -c kernel.cu", files=files, axes=TWO)
+    assert list(run.outcomes.values()) == [PASS, ("fail", "source-error")]
+    assert project.log(run.cells["gcc12-cuda12.4-sm_86"]).count('kernel.cu(4): error: identifier "absent" is undefined\n  ') == 1
+
+
+def test_a_link_that_fails_over_a_shared_object_is_confirmed_without_it(project):
+    run = project.sweep("nvcc -c kernel.cu && nvcc kernel.o -o app", "-j1", axes=TWO)
+    assert set(run.outcomes.values()) == {("fail", "link-error")}
+    assert sorted(project.log(cell).count("starting again") for cell in run.cells.values()) == [0, 1]
+
+
+@pytest.mark.heavy
+def test_a_serial_make_gets_idle_cores_and_stays_serial(project):
+    """Its first compile ends only once the second has begun, which a serial make would never do."""
+    wrapper = project.folder / "g++"
+    wrapper.write_text('#!/bin/sh\ncase "$*" in\n*" -M "*) ;;\n*first.cpp*) until [ -e /cusweep/cache/begun ]; do sleep 0.1; done ;;\n'
+                       f'*second.cpp*) : >/cusweep/cache/begun ;;\nesac\nexec {toolchain("gcc-12")} "$@"\n')
+    wrapper.chmod(0o755)
+    makefile = 'all: first.o second.o\n\tnvcc -c kernel.cu\n\t@echo "flags: [$(MAKEFLAGS)]"\n'
+    project.write({"Makefile": makefile, "first.cpp": "", "second.cpp": "int x;\n", "kernel.cu": KERNEL})
+    run = project.matrix(toolchains={"gcc": {"12": str(wrapper)}}, build={"timeout": "2m"}).run("-j2")
+    assert outcome(run.cell) == PASS and "flags: []" in project.log(run.cell)
+    assert len(run.document["builds"]) == 1 and not list(project.state.glob("work/*/src"))
