@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -324,6 +325,16 @@ void text_list_sort(text_list *list)
     if (list->count > 1) {
         qsort(list->items, list->count, sizeof *list->items, natural_order);
     }
+}
+
+bool text_list_has_like(const text_list *list, const char *pattern)
+{
+    EACH(text, list) {
+        if (fnmatch(pattern, *text, FNM_EXTMATCH) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 char *text_list_join(arena *a, const text_list *list, const char *separator)

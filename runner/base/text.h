@@ -67,7 +67,9 @@ void text_list_extend(arena *a, text_list *list, const text_list *more);
 void text_list_merge(arena *a, text_list *list, const text_list *more); /* each once */
 long text_list_find(const text_list *list, const char *text);           /* its index, or -1 */
 bool text_list_has(const text_list *list, const char *text);
-void text_list_sort(text_list *list); /* digits sort as numbers */
+
+bool text_list_has_like(const text_list *list, const char *pattern); /* the shell's, extended */
+void text_list_sort(text_list *list);                                /* digits sort as numbers */
 char *text_list_join(arena *a, const text_list *list, const char *separator);
 
 void buffer_add(arena *a, buffer *out, const char *data, size_t size);

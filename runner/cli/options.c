@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "cli/cli.h"
 #include "driver/launch.h"
 

@@ -2,6 +2,7 @@
 #ifndef CUSWEEP_PLAN_ORDER_H
 #define CUSWEEP_PLAN_ORDER_H
 
+#include "base/map.h"
 #include "plan/plan.h"
 
 /* The open cells that differ only in target. */

@@ -2,7 +2,6 @@
 #ifndef CUSWEEP_PLAN_PLAN_H
 #define CUSWEEP_PLAN_PLAN_H
 
-#include "base/map.h"
 #include "matrix/matrix.h"
 
 typedef struct plan plan;

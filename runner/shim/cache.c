@@ -70,16 +70,6 @@ const char *cache_source_key(const shim *s, const char *input)
     return content ? text_format(s->a, "%s %s", path_absolute(s->a, NULL, "."), content) : NULL;
 }
 
-static bool has_word_like(const text_list *words, const char *pattern)
-{
-    EACH(word, words) {
-        if (fnmatch(pattern, *word, FNM_EXTMATCH) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool cache_suits_gcc(const shim *s, const text_list *words)
 {
     static const char beyond_headers[] = "@(\\@*|-B*|-specs*|-fplugin*|-fprofile*|-fauto-profile*|?"
@@ -91,8 +81,8 @@ bool cache_suits_gcc(const shim *s, const text_list *words)
     size_t skipped = s->setup.tools.gcc.flags.count;
     own.items += skipped;
     own.count -= skipped;
-    return !has_word_like(words, "@(*/dev/*|-gz*)") &&
-           (s->traced || !has_word_like(&own, beyond_headers));
+    return !text_list_has_like(words, "@(*/dev/*|-gz*)") &&
+           (s->traced || !text_list_has_like(&own, beyond_headers));
 }
 
 bool cache_includes_by_assembly(const char *text)
@@ -139,7 +129,7 @@ static bool preprocess(piece *work, shim *s)
     }
     memo_add_text(a, &work->inputs, text);
     long named = text_list_find(&work->words, "-MF");
-    if (has_word_like(&work->words, "-M?(M)D")) {
+    if (text_list_has_like(&work->words, "-M?(M)D")) {
         const char *object = work->outputs.items[0];
         text_list_add(
             a, &work->outputs,
@@ -147,7 +137,7 @@ static bool preprocess(piece *work, shim *s)
                 ? work->words.items[named + 1]
                 : path_join(a, path_parent(a, object), shim_output(s, NULL, object, ".d")));
     }
-    return !has_word_like(&work->words, "-MF?*");
+    return !text_list_has_like(&work->words, "-MF?*");
 }
 
 bool cache_gcc(piece *work, shim *s, const char *input, const char *output)
@@ -175,7 +165,7 @@ bool cache_nvcc(shim *s, const text_list *words, const nvcc_line *line)
 {
     piece work = {
         .program = s->setup.tools.cuda.program, .words = *words, .in_steps = true, .run = run_nvcc};
-    if (has_word_like(&line->others, "@(*/dev/*|-v|--verbose|?(-)-time*)") ||
+    if (text_list_has_like(&line->others, "@(*/dev/*|-v|--verbose|?(-)-time*)") ||
         !describe_call(&work, s, line->inputs.items[0], line->output)) {
         return false;
     }

@@ -7,7 +7,6 @@
 #include "model/target.h"
 #include "sandbox/environment.h"
 #include "shim/cache.h"
-#include "shim/command_line.h"
 #include "shim/detection.h"
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */

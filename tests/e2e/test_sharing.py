@@ -105,13 +105,28 @@ def test_the_optimiser_runs_once_for_all_gcc_versions_and_not_after_an_edit_to_h
     spied = Spied(project)
     command = f"nvcc -c kernel.cu; {sections('kernel.o')}"
     keys = {"axes": {"gcc": ["11", "13"], "cuda": ["12.9"]}}
-    cold, ran = spied.sweep(command, files={"kernel.cu": HEAVY}, **keys)
-    assert (ran("cicc-lto"), ran("ptxas")) == (2, 1)
-    edited = {"kernel.cu": HEAVY + "int more() { return 1; }\n"}
+    cold, ran = spied.sweep(command, "-j1", files={"kernel.cu": HEAVY}, **keys)
+    # The first is given up once it has shown that the source is a heavy one.
+    assert (ran("cicc"), ran("ptxas")) == (2, 1)
+    edited = {"kernel.cu": "int one();\ninline int more()\n{\n    return 1;\n}\n" + HEAVY}
     warm, ran = spied.sweep(command, files=edited, **keys)
-    assert (ran("cicc-lto"), ran("cicc"), ran("ptxas")) == (2, 0, 0)
+    assert (ran("cicc"), ran("ptxas")) == (0, 0)
     assert set(cold.outcomes.values()) == set(warm.outcomes.values()) == {PASS}
     assert digests(project, warm) == digests(project, project.sweep(command, "--isolate", files=edited, **keys))
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("flags, text", [
+    ("", "__global__ void where(int *x) { *x = __builtin_LINE(); }"),
+    ("-lineinfo", ""),
+    ("", "__global__ void idle() { int unused; }"),
+], ids=["the line", "line information", "a warning"])
+def test_a_heavy_source_that_has_moved_has_its_new_lines(project, flags, text):
+    command = f"nvcc {flags} -gencode arch=compute_80,code=compute_80 -Xfatbin -compress=false -c kernel.cu; {sections('kernel.o')}"
+    keys = {"axes": {"cuda": ["12.9"], "gencode": ["compute_80"]}}
+    project.sweep(command, files={"kernel.cu": HEAVY + text}, **keys)
+    shared, alone = (project.sweep(command, *words, files={"kernel.cu": "\n\n" + HEAVY + text}, **keys) for words in [[], ["--isolate"]])
+    assert outcome(shared.cell) == PASS and project.log(shared.cell) == project.log(alone.cell)
 
 
 def test_a_new_or_removed_file_recompiles_only_what_would_find_it(project):

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "shim/memo.h"
+#include "base/file.h"
 #include "shim/spelling.h"
 #include "unit.h"
 
