@@ -159,7 +159,10 @@ char *file_read(arena *a, size_t *size, const char *path, error *err)
     SCOPED_ARENA(scratch);
     int from = open_in(scratch, path, O_RDONLY);
     buffer content = {0};
-    buffer_add(a, &content, "", 0);
+    struct stat info;
+    buffer_reserve(
+        a, &content,
+        from >= 0 && fstat(from, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0);
     char chunk[CHUNK];
     ssize_t got = -1;
     while (from >= 0 && (got = TEMP_FAILURE_RETRY(read(from, chunk, sizeof chunk))) > 0) {

@@ -18,7 +18,7 @@ char *text_copy(arena *a, const char *text)
     return text ? text_slice(a, text, strlen(text)) : NULL;
 }
 
-static void buffer_reserve(arena *a, buffer *out, size_t more)
+void buffer_reserve(arena *a, buffer *out, size_t more)
 {
     if (out->size + more < out->capacity) {
         return;
@@ -31,10 +31,16 @@ static void buffer_reserve(arena *a, buffer *out, size_t more)
 __attribute__((format(printf, 3, 0), nonnull)) static void
 buffer_print_list(arena *a, buffer *out, const char *format, va_list args)
 {
+    char brief[512];
     va_list again;
     va_copy(again, args);
-    int size = vsnprintf(NULL, 0, format, again);
+    int size = vsnprintf(brief, sizeof brief, format, again);
     va_end(again);
+    if ((size_t)size < sizeof brief) {
+        buffer_add(a, out, brief, (size_t)size);
+        return;
+    }
+
     buffer_reserve(a, out, (size_t)size);
     out->size += (size_t)vsnprintf(out->data + out->size, (size_t)size + 1, format, args);
 }

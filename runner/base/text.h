@@ -72,6 +72,8 @@ bool text_list_has_like(const text_list *list, const char *pattern); /* the shel
 void text_list_sort(text_list *list);                                /* digits sort as numbers */
 char *text_list_join(arena *a, const text_list *list, const char *separator);
 
+void buffer_reserve(arena *a, buffer *out, size_t more); /* room, so that it need not grow */
+
 void buffer_add(arena *a, buffer *out, const char *data, size_t size);
 void buffer_print(arena *a, buffer *out, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

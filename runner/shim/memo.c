@@ -78,12 +78,18 @@ static void add_part(arena *a, buffer *to, const char *data, uint64_t size)
 void memo_write(const char *folder, const char *key, const memo *kept)
 {
     SCOPED_ARENA(a);
+    size_t whole = sizeof(uint64_t) + strlen(key) + 1;
+    EACH(part, kept) {
+        whole += sizeof(uint64_t) + part->size + 1;
+    }
+    if (whole > LARGEST_MEMO) {
+        return;
+    }
     buffer all = {0};
+    buffer_reserve(a, &all, whole);
     add_part(a, &all, key, strlen(key));
     EACH(part, kept) {
-        if (all.size + part->size > LARGEST_MEMO) {
-            return;
-        }
+
         add_part(a, &all, part->data, part->size);
     }
     size_t room = ZSTD_compressBound(all.size);

@@ -392,7 +392,9 @@ int shim_main(const text_list *arguments)
             if (code != 0) {
                 note_shortage(&s);
             }
-            return code == 0 && s.unrecorded ? STATUS_FAILED : code;
+            /* To free its memory and unload the libraries is time lost. */
+            fflush(NULL);
+            _exit(code == 0 && s.unrecorded ? STATUS_FAILED : code);
         }
     }
     fprintf(stderr, "error: %s\n", err.text);

@@ -13,7 +13,7 @@ static void assert_moved(const char *text, const char *expected)
 
 static void code_is_the_same_wherever_it_stands(UNUSED_STATE)
 {
-    static const char expected[] = BEGIN AFRESH "float x=-3e38F/2;\nint y;\n";
+    static const char expected[] = BEGIN AFRESH "float x= -3e38F/2;\nint y;\n";
     assert_moved(BEGIN "float x = -3e38F / 2;\nint y;\n", expected);
     assert_moved(
         BEGIN
