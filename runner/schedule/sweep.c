@@ -353,6 +353,13 @@ static void resume_builds(sweeper *w, past *cells)
     }
 }
 
+/* Builds that share work often wait for each other, so more of them are needed to use every slot.
+ */
+static size_t builds_at_once(const sweep *s)
+{
+    return s->slots + (shares_work(s) && !s->executor.resume ? s->slots / 2 : 0);
+}
+
 static bool leave(const sweeper *w, double wall_s, bool finished)
 {
     const sweep *s = w->s;
@@ -384,7 +391,7 @@ bool sweep_run(const sweep *s, error *err)
     w.plan = planning_begin(a, s, w.now, &known, decide, &w);
     const schedule jobs = {.plan = w.plan,
                            .executor = s->executor,
-                           .slots = s->slots,
+                           .slots = builds_at_once(s),
                            .describe = describe,
                            .finish = finish,
                            .tick = tick,
