@@ -55,4 +55,6 @@ int process_code(int wait_status);
 const char *process_own_path(arena *a);
 double process_clock(void); /* monotonic seconds */
 
+double process_children_cpu_s(void); /* of those that were waited for */
+
 #endif

@@ -440,7 +440,7 @@ static void measure(builder *b, double started)
     getrusage(RUSAGE_CHILDREN, &counted);
     used->wall_s = process_clock() - started;
     /* What ran in containers is counted already. */
-    used->cpu_s += reaped_cpu_s() + b->boss.unreaped_cpu_s;
+    used->cpu_s += process_children_cpu_s() + b->boss.unreaped_cpu_s;
     used->starved_s = b->boss.starved_s;
     used->largest_kb = counted.ru_maxrss > used->largest_kb ? counted.ru_maxrss : used->largest_kb;
     /* Sampling misses a short peak, which the kernel's figure for one process does not. */

@@ -140,14 +140,6 @@ static double descendants_cpu_s(void)
     return (double)ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-double reaped_cpu_s(void)
-{
-    struct rusage counted;
-    getrusage(RUSAGE_CHILDREN, &counted);
-    return (double)(counted.ru_utime.tv_sec + counted.ru_stime.tv_sec) +
-           (double)(counted.ru_utime.tv_usec + counted.ru_stime.tv_usec) / 1e6;
-}
-
 /* Whether one of them has this file open. */
 static bool descendants_hold(const char *path)
 {
@@ -436,9 +428,9 @@ static int attend(supervisor *s, running *r, const process_spec *command, int wr
     fcntl(r->output, F_SETFL, O_NONBLOCK);
     int code = watch(s, r);
     /* The end of a sandbox's first process takes the others with it, unaccounted. */
-    double used = code < 0 ? reaped_cpu_s() + descendants_cpu_s() : 0;
+    double used = code < 0 ? process_children_cpu_s() + descendants_cpu_s() : 0;
     descendants_end();
-    s->unreaped_cpu_s += used > reaped_cpu_s() ? used - reaped_cpu_s() : 0;
+    s->unreaped_cpu_s += used > process_children_cpu_s() ? used - process_children_cpu_s() : 0;
     shortage_sample(&s->shortage, s->workspace);
     while (copy_output(r) > 0) {
     }

@@ -50,9 +50,6 @@ long descendants_memory_kb(void);
  * size. Pipes count too. */
 long descendants_written_kb(long block_kb);
 
-/* Of those that have ended. */
-double reaped_cpu_s(void);
-
 /* Kills and reaps them until none is left. This process must be a subreaper. */
 void descendants_end(void);
 

@@ -16,24 +16,37 @@
     "PATH|?(SYSTEM_)INCLUDES|LIBRARIES|COMPILER_PATH|GCC_*|?(LD_)LIBRARY_PATH|CPATH|"              \
     "C?(PLUS)_INCLUDE_PATH|SOURCE_DATE_EPOCH|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES"
 
-static text_list variables_like(arena *a, const char *names)
+/* Those that differ between calls which do the same. */
+#define PASSING                                                                                    \
+    "MAKE*|MFLAGS|*_JOBS|CMAKE_BUILD_PARALLEL_LEVEL|OLDPWD|SHLVL|_|GLIBC_TUNABLES|CUSWEEP_@("      \
+    "CALLS|HAS_SLOT)"
+
+static text_list variables_like(arena *a, const char *pattern)
 {
-    text_list patterns = text_split(a, names, "|");
     text_list found = {0};
     for (char **entry = environ; *entry; entry++) {
         const char *name = text_slice(a, *entry, strcspn(*entry, "="));
-        EACH(pattern, &patterns) {
-            text_list_add_all(a, &found, fnmatch(*pattern, name, FNM_EXTMATCH) == 0 ? *entry : NULL,
-                              NULL);
-        }
+        text_list_add_all(a, &found, fnmatch(pattern, name, FNM_EXTMATCH) == 0 ? *entry : NULL,
+                          NULL);
     }
     text_list_sort(&found);
     return found;
 }
 
+static bool is_script(const char *program)
+{
+    char head[3] = "";
+    FILE *file = program ? fopen(program, "re") : NULL;
+    bool script = file && fgets(head, sizeof head, file) && text_equal(head, "#!");
+    if (file) {
+        fclose(file);
+    }
+    return script;
+}
+
 const char *cache_toolkit_key(const shim *s)
 {
-    text_list facts = variables_like(s->a, FOR_THE_TOOLKIT);
+    text_list facts = variables_like(s->a, "@(" FOR_THE_TOOLKIT ")");
     text_list_add_all(s->a, &facts, CUSWEEP_VERSION, s->traced ? "traced" : "untraced",
                       path_absolute(s->a, NULL, "."), s->setup.tools.cuda.fingerprint, NULL);
     return digest_text(s->a, text_list_join(s->a, &facts, "\n"));
@@ -56,7 +69,12 @@ static const char *processor(const shim *s)
 
 const char *cache_key(const shim *s)
 {
-    text_list facts = variables_like(s->a, FOR_THE_TOOLKIT "|" FOR_GCC);
+    /* A script around a compiler may read any variable. */
+    const toolset *tools = &s->setup.tools;
+    bool wrapped = is_script(tools->gcc.program) || is_script(tools->gcc.c_program) ||
+                   is_script(tools->cuda.program);
+    text_list facts =
+        variables_like(s->a, wrapped ? "!(" PASSING ")" : "@(" FOR_THE_TOOLKIT "|" FOR_GCC ")");
     text_list_add_all(s->a, &facts, CUSWEEP_VERSION, s->traced ? "traced" : "untraced",
                       s->setup.cache_key, processor(s), NULL);
     return digest_text(s->a, text_list_join(s->a, &facts, "\n"));

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -53,11 +54,12 @@ bool footprint_end(text_list *uses, const shim *s, const footprint_watch *watch)
 /* What the shim and nvcc keep for themselves, and what describes the moment. */
 static bool is_passing(const shim *s, const char *path)
 {
+    static const char ours[] = "@(" WORK_SHIM "|" WORK_CALLS "|" WORK_CACHE_LOG "|" KNOWN_STATES
+                               "|" FOOTPRINT_FILE "*|" WORK_TMP "/" SHIM_SCRATCH "*)";
     const char *own = path_below(path, s->setup.root);
     return strstr(path, "/" NVCC_TEMPORARY) || path_below(path, s->setup.cache) ||
-           (own && (!strchr(own, '/') || text_starts(own, WORK_TMP "/" SHIM_SCRATCH))) ||
-           path_below(path, "/proc") || path_below(path, "/sys") ||
-           (path_below(path, "/dev") && !path_below(path, "/dev/shm"));
+           (own && fnmatch(ours, own, FNM_EXTMATCH) == 0) || path_below(path, "/proc") ||
+           path_below(path, "/sys") || (path_below(path, "/dev") && !path_below(path, "/dev/shm"));
 }
 
 text_list footprint_inputs(text_list *written, const shim *s, const text_list *uses)
@@ -178,7 +180,9 @@ static const char *find_state(survey *now, const char *use, bool lasting)
     if (!S_ISREG(info.st_mode)) {
         return S_ISDIR(info.st_mode) ? "folder" : "other";
     }
-    now->unsteady |= now->steady_since && is_since(&info.st_ctim, now->steady_since);
+    /* An installer changes nothing by making another hard link. */
+    const struct timespec *changed = lasting && info.st_nlink > 1 ? &info.st_mtim : &info.st_ctim;
+    now->unsteady |= now->steady_since && is_since(changed, now->steady_since);
     return text_format(now->s->a, "%s%.*s", info.st_mode & S_IXUSR ? "x" : "", DIGITS, digest);
 }
 

@@ -95,7 +95,8 @@ bool host_side_compile(int *code, shim *s, piece *work, const gcc_line *line)
         !piece_add_input(s, work, input) || !add_included(work, s, folder, ".stub.c") ||
         !add_included(work, s, folder, ".fatbin.c") ||
         !take_code(&own, a, &work->inputs.items[2]) ||
-        (!s->traced && cache_includes_by_assembly(work->inputs.items[0].data))) {
+        (!s->traced && (cache_includes_by_assembly(work->inputs.items[0].data) ||
+                        text_list_has_like(&work->words, "-@(include|imacros)*")))) {
         return false;
     }
     describe(work, s);

@@ -174,11 +174,11 @@ static int run_in_halves(shim *s, const piece *whole, halves *h, pace *known)
     }
     text_list_add(a, &back.outputs, h->ptx);
     bool altered = false;
-    double began = process_clock();
+    double began = process_children_cpu_s();
     if (!find_key(&back, &altered, s, h)) {
         return shim_run_held(s, whole->program, &s->words, 0);
     }
-    known->front_s = process_clock() - began;
+    known->front_s = process_children_cpu_s() - began;
     int code = piece_do(s, &back);
     known->whole_s = code == 0 ? back.seconds : known->whole_s;
     keep_pace(s, known);

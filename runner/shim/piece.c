@@ -306,9 +306,9 @@ static bool keep(doing *d, const footprint_watch *watch, const text_list *uses, 
 
 static int run(shim *s, piece *work)
 {
-    double began = process_clock();
+    double began = process_children_cpu_s();
     int code = work->run ? work->run(s, work) : shim_run_held(s, work->program, &work->words, 0);
-    work->seconds = process_clock() - began;
+    work->seconds = process_children_cpu_s() - began;
     return code;
 }
 

@@ -34,7 +34,7 @@ struct piece {
     /* Afterwards. */
     bool unfit;     /* for the cache */
     bool recalled;  /* from there */
-    double seconds; /* that it took when it was run */
+    double seconds; /* of CPU, that it took when it was run */
 };
 
 /* Whether this build shares work. */

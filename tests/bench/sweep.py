@@ -54,18 +54,20 @@ class Bench:
         self.source = folder / "source"
         shutil.copytree(HERE / "workloads" / name, self.source)
         axes = {name: workload[name] for name in ["gcc", "cuda", "torch"] if name in workload}
-        (folder / "matrix.json").write_text(json.dumps({"source": "source", "matrix": {**axes, "gencode": TARGETS}}))
+        pins = {"torch": {workload["torch"]: workload["python"]}} if workload.get("python") else {}
+        keys = {"matrix": {**axes, "gencode": TARGETS}, "toolchains": pins}
+        (folder / "matrix.json").write_text(json.dumps({"source": "source", **keys}))
         self.tools = {}
         for line in timed([binary, "toolchains", "install", "matrix.json"], cwd=folder)[2].splitlines():
             self.tools[tuple(line.split(" ")[:2])] = pathlib.Path(line.split("): ")[1])
-        self.warm_up(axes)
+        self.warm_up(keys)
 
-    def warm_up(self, axes):
+    def warm_up(self, keys):
         """Another project, so that the toolchains are probed and their files known."""
         (self.folder / "empty").mkdir()
         (self.folder / "empty/k.cu").write_text("__global__ void k() {}\n")
-        build = {"command": "nvcc -c k.cu" + (" && python -c 'import torch'" if "torch" in axes else "")}
-        (self.folder / "empty.json").write_text(json.dumps({"source": "empty", "matrix": {**axes, "gencode": TARGETS}, "build": build}))
+        build = {"command": "nvcc -c k.cu" + (" && python -c 'import torch'" if "torch" in self.workload else "")}
+        (self.folder / "empty.json").write_text(json.dumps({"source": "empty", "build": build, **keys}))
         timed([self.binary, "run", "empty.json", "--state", "empty-state"], cwd=self.folder)
 
     def tool(self, kind, version=""):
@@ -185,6 +187,7 @@ def main():
     parser.add_argument("--gcc", help="other versions, such as 12,13")
     parser.add_argument("--cuda", help="other versions")
     parser.add_argument("--torch", help="another version")
+    parser.add_argument("--python", help="one that has this torch already")
     asked = parser.parse_args()
     chosen = {axis: getattr(asked, axis).split(",") for axis in ["gcc", "cuda"] if getattr(asked, axis)}
     TARGETS[:] = asked.targets.split(",")
@@ -196,7 +199,7 @@ def main():
     print(f"{CORES} cores", flush=True)
     for name in asked.workloads:
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-            torch = {"torch": asked.torch} if asked.torch and "torch" in WORKLOADS[name] else {}
+            torch = {"torch": asked.torch, "python": asked.python} if asked.torch and "torch" in WORKLOADS[name] else {}
             measure(name, Bench(asked.binary, name, {**WORKLOADS[name], **chosen, **torch}, pathlib.Path(folder)), launchers)
 
 

@@ -166,11 +166,22 @@ def test_a_hit_says_and_leaves_all_that_the_compile_did(project):
     ({"blob": "1", "kernel.cu": 'asm(".text\\n.incbin \\"blob\\"");\n' + KERNEL}, {"blob": "2"},
      "nvcc -c kernel.cu && objcopy -O binary -j .text kernel.o part && md5sum part"),
     ({"flags": "-DX=1", "main.cpp": "int x = X;\n"}, {"flags": "-DX=2"}, "g++ @flags -c main.cpp && md5sum main.o"),
+    ({"value": "int x = 1;", "main.cpp": "#include <top.h>\n"}, {"value": "int x = 2;"},
+     "cp value ../top.h; g++ -I$(dirname $PWD) -c main.cpp && md5sum main.o"),
     ({"main.cpp": "const char *at = __TIME__;\n"}, {"NEWS": ""}, "sleep 1; g++ -c main.cpp && md5sum main.o"),
-], ids=["incbin", "incbin in CUDA", "a response file", "the time"])
-def test_what_is_no_header_counts_too(project, before, after, command):
+], ids=["incbin", "incbin in CUDA", "a response file", "a file above the checkout", "the time"])
+def test_all_that_a_compile_takes_counts(project, before, after, command):
     first = digests(project, project.sweep(command, files=before))
     assert digests(project, project.write(after).run()) != first
+
+
+def test_a_script_around_the_compiler_may_read_any_variable(project):
+    wrapper = project.folder / "g++"
+    wrapper.write_text(f'#!/bin/sh\nexec {toolchain("gcc-12")} $EXTRA "$@"\n')
+    wrapper.chmod(0o755)
+    run = project.sweep("nvcc -c kernel.cu; EXTRA=-D${matrix.mode} g++ -c main.cpp", "-j1", axes={"mode": ["GOOD", "WRONG"]},
+                        files={"main.cpp": "#ifdef WRONG\n#error as asked\n#endif\n"}, toolchains={"gcc": {"12": str(wrapper)}})
+    assert [cell["verdict"] for cell in run.cells.values()] == ["pass", "fail"]
 
 
 def test_a_failed_compile_is_reported_once_and_is_not_kept(project):
