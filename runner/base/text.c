@@ -20,7 +20,7 @@ char *text_copy(arena *a, const char *text)
 
 void buffer_reserve(arena *a, buffer *out, size_t more)
 {
-    if (out->size + more < out->capacity) {
+    if (out->data && out->size + more < out->capacity) {
         return;
     }
     out->capacity = 2 * out->capacity + more + 1;

@@ -341,6 +341,13 @@ static bool is_repeated(accesses *seen, access_use use, const char *path)
     return false;
 }
 
+static char footprint_letter(access_use use)
+{
+    return (char)(use == USE_LOOK                     ? FOOTPRINT_LOOKED
+                  : use == USE_READ || use == USE_RUN ? FOOTPRINT_READ
+                                                      : FOOTPRINT_WRITTEN);
+}
+
 /* For the reaper, while `process` waits in a call. `folder` is its descriptor, or AT_FDCWD. False
  * when it is about to run a program that would gain privileges. */
 static bool accesses_note(accesses *seen, pid_t process, access_use use, int folder,
@@ -353,11 +360,7 @@ static bool accesses_note(accesses *seen, pid_t process, access_use use, int fol
     }
     observed_open(seen->outside, seen->inside, process, path);
     if (seen->pieces) {
-        footprints_note(seen->pieces, process,
-                        use == USE_LOOK                     ? FOOTPRINT_LOOKED
-                        : use == USE_READ || use == USE_RUN ? FOOTPRINT_READ
-                                                            : FOOTPRINT_WRITTEN,
-                        path);
+        footprints_note(seen->pieces, process, footprint_letter(use), path);
     }
     if (is_repeated(seen, use, path)) {
         return true;

@@ -48,7 +48,9 @@ static void exchange(char *at, const char *own, bool filling)
 {
     size_t size = at ? strlen(own) : 0;
     if (size > 0 && filling && strspn(at, (char[]){BLANK, '\0'}) >= size) {
-        memmove(at, own, size);
+        while (*own) {
+            *at++ = *own++;
+        }
     } else if (size > 0 && !filling && text_starts(at, own)) {
         memset(at, BLANK, size);
     }
