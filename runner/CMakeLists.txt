@@ -14,6 +14,11 @@ endfunction()
 include(assets.cmake)
 
 cusweep_module(base cusweep_assets PkgConfig::jansson PkgConfig::libarchive PkgConfig::nettle m)
+# Beside libarchive there may be a libiconv, whose header then hides the C library's.
+find_library(CUSWEEP_ICONV iconv PATHS ${libarchive_LIBDIR} NO_DEFAULT_PATH)
+if(CUSWEEP_ICONV)
+  target_link_libraries(cusweep_base PUBLIC ${CUSWEEP_ICONV})
+endif()
 cusweep_module(model cusweep_base)
 cusweep_module(matrix cusweep_model PkgConfig::yaml-0.1)
 cusweep_module(plan cusweep_matrix)

@@ -197,7 +197,7 @@ static const char *advice(const transfer *t, int code, const error *err)
     if (err->system_code == ENOSPC) {
         return "free some space, then run again";
     }
-    if (code == GIT_ECERTIFICATE) {
+    if (code == GIT_ECERTIFICATE || strstr(err->text, "certificate is invalid")) {
         return "if you trust the server, name its authority's certificate in GIT_SSL_CAINFO";
     }
     if (strstr(err->text, "status code: 404") || strstr(err->text, "status code: 403")) {

@@ -2,7 +2,6 @@
 import os
 import pathlib
 import random
-import shutil
 import signal
 import subprocess
 import uuid

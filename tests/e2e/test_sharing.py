@@ -161,6 +161,7 @@ def test_a_hit_says_and_leaves_all_that_the_compile_did(project):
         assert [project.log(run.cell).count(words) for words in ['"unused" was declared', "entry function '_Z4idlev'"]] == [1, 1]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("before, after, command", [
     ({"blob": "1", "main.cpp": 'asm(".incbin \\"blob\\"");\n'}, {"blob": "2"}, "g++ -c main.cpp && md5sum main.o"),
     ({"blob": "1", "kernel.cu": 'asm(".text\\n.incbin \\"blob\\"");\n' + KERNEL}, {"blob": "2"},
