@@ -18,7 +18,7 @@
 
 /* Those that differ between calls which do the same. */
 #define PASSING                                                                                    \
-    "MAKE*|MFLAGS|*_JOBS|CMAKE_BUILD_PARALLEL_LEVEL|OLDPWD|SHLVL|_|GLIBC_TUNABLES|CUSWEEP_@("      \
+    "MAKE*|MFLAGS|*_JOBS|CMAKE_BUILD_PARALLEL_LEVEL|?(OLD)PWD|SHLVL|_|GLIBC_TUNABLES|CUSWEEP_@("   \
     "CALLS|HAS_SLOT)"
 
 static text_list variables_like(arena *a, const char *pattern)
