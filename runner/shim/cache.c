@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "shim/steps.h"
 #include "shim/toolkit_parts.h"
+#include "toolchain/fingerprint.h"
 
 #define FOR_THE_TOOLKIT                                                                            \
     "NVCC_*|NVVM*|LIBNVVM*|PTXAS_*|CUDAFE_*|CICC_*|LANG|LANGUAGE|LC_*|LD_PRELOAD"
@@ -53,10 +54,10 @@ const char *cache_toolkit_key(const shim *s)
 }
 
 /* What -march=native stands for. */
-static const char *processor(const shim *s)
+static const char *processor(const shim *s, const text_list *words)
 {
     error unknown;
-    const char *about = strstr(text_list_join(s->a, &s->words, " "), "=native")
+    const char *about = strstr(text_list_join(s->a, words, " "), "=native")
                             ? file_read(s->a, NULL, "/proc/cpuinfo", &unknown)
                             : NULL;
     static const char *const lines[] = {"\nmodel name", "\nflags", "\nFeatures", "\nCPU part"};
@@ -65,6 +66,22 @@ static const char *processor(const shim *s)
         text_list_add_all(s->a, &facts, text_after(s->a, about, lines[i], "\n"), NULL);
     }
     return text_list_join(s->a, &facts, "\n");
+}
+
+/* A distribution's gcc takes its assembler from PATH, behind the shim's folder. A tracer sees that.
+ */
+static const char *assemblers_stamp(const shim *s)
+{
+    const char *search = getenv("PATH");
+    text_list folders = text_split(s->a, search ? search : "", ":");
+    text_list found = {0};
+    EACH(folder, &folders) {
+        const char *program = path_find_program(s->a, "as", *folder);
+        const char *real = program ? path_real(s->a, program) : NULL;
+        text_list_add_all(s->a, &found, real && !path_below(real, s->setup.root) ? real : NULL,
+                          NULL);
+    }
+    return fingerprint_stamp(s->a, &found);
 }
 
 const char *cache_key(const shim *s)
@@ -76,7 +93,8 @@ const char *cache_key(const shim *s)
     text_list facts =
         variables_like(s->a, wrapped ? "!(" PASSING ")" : "@(" FOR_THE_TOOLKIT "|" FOR_GCC ")");
     text_list_add_all(s->a, &facts, CUSWEEP_VERSION, s->traced ? "traced" : "untraced",
-                      s->setup.cache_key, processor(s), NULL);
+                      s->setup.cache_key, processor(s, &s->words),
+                      s->traced ? "" : assemblers_stamp(s), NULL);
     return digest_text(s->a, text_list_join(s->a, &facts, "\n"));
 }
 
@@ -127,13 +145,12 @@ static bool describe_call(piece *work, const shim *s, const char *input, const c
 }
 
 /* In a build that is not traced, the preprocessor tells what a compile reads. */
-static bool preprocess(piece *work, shim *s)
+static bool preprocess(piece *work, shim *s, const gcc_line *line)
 {
     arena *a = s->a;
-    const gcc_line line = gcc_line_parse(a, &work->words);
     const char *made = shim_scratch(s, ".i");
     text_list words = {0};
-    text_list_extend(a, &words, &line.reading);
+    text_list_extend(a, &words, &line->reading);
     text_list_add_all(a, &words, "-E", "-o", made, NULL);
     error unreadable;
     shim_take_slot(s);
@@ -160,8 +177,13 @@ static bool preprocess(piece *work, shim *s)
 
 bool cache_gcc(piece *work, shim *s, const char *input, const char *output)
 {
-    return cache_suits_gcc(s, &work->words) && describe_call(work, s, input, output) &&
-           (s->traced || preprocess(work, s));
+    if (!cache_suits_gcc(s, &work->words) || !describe_call(work, s, input, output)) {
+        return false;
+    }
+    /* These have the words of response files too. */
+    const gcc_line line = gcc_line_parse(s->a, &work->words);
+    text_list_add(s->a, &work->facts, processor(s, &line.reading));
+    return s->traced || preprocess(work, s, &line);
 }
 
 /* Where that nvcc is missing, the call is one step. */
@@ -187,6 +209,8 @@ bool cache_nvcc(shim *s, const text_list *words, const nvcc_line *line)
         !describe_call(&work, s, line->inputs.items[0], line->output)) {
         return false;
     }
+    /* These have the words of options files and variables too. */
+    text_list_add(s->a, &work.facts, processor(s, &line->others));
     /* Without a tracer, what it reads is not known; its steps are shared all the same. */
     work.unfit = !s->traced;
     if (piece_do(s, &work) == 0) {

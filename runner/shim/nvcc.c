@@ -228,7 +228,7 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
     }
     bool piped = text_equal(input, "-") || text_starts(input, "/dev/");
     text_list words = amended(s, line, way);
-    if (piece_can_share(s) && !way->stranger && line->makes_object && line->inputs.count == 1 &&
+    if (!way->stranger && line->makes_object && line->inputs.count == 1 &&
         nvcc_line_is_cuda(line, input) && !piped && cache_nvcc(s, &words, line)) {
         return 0;
     }

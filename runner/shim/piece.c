@@ -1,6 +1,5 @@
 #include "shim/piece.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,7 +108,9 @@ static void make_keys(doing *d)
     for (size_t i = 0; !d->s->setup.own_host && i < work->inputs.count; i++) {
         spelling_learn_targets(&d->names, a, work->inputs.items[i]);
     }
-    bool asks = !d->s->traced || d->s->setup.own_host;
+    /* A macro on the command line may ask too. */
+    const memo_part line = {text_copy(a, buffer_text(&facts)), facts.size};
+    bool asks = !d->s->traced || d->s->setup.own_host || asks_for_targets(work, line);
     EACH(input, &work->inputs) {
         spelling_blank(&d->names, *input);
         buffer_print(a, &facts, "%s\n", digest_bytes(a, input->data, input->size));

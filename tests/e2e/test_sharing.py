@@ -93,10 +93,11 @@ def test_a_shared_object_has_the_code_of_the_cell_alone(project, cuda, flags):
     assert digests(project, run) == digests(project, alone) and len(first) == 5 and first != second
 
 
-def test_host_code_that_reads_the_targets_is_each_cells_own(project):
-    files = {"kernel.cu": KERNEL + "int built_for() { return __CUDA_ARCH_LIST__; }\n",
+@pytest.mark.parametrize("flags, targets", [("", "__CUDA_ARCH_LIST__"), ("-DTARGETS=__CUDA_ARCH_LIST__", "TARGETS")])
+def test_host_code_that_reads_the_targets_is_each_cells_own(project, flags, targets):
+    files = {"kernel.cu": KERNEL + f"int built_for() {{ return {targets}; }}\n",
              "main.cpp": '#include <cstdio>\nint built_for();\nint main() { printf("for %d\\n", built_for()); }\n'}
-    run = project.sweep("nvcc -c kernel.cu && nvcc kernel.o main.cpp -o app && ./app", files=files, axes=TWO)
+    run = project.sweep(f"nvcc {flags} -c kernel.cu && nvcc kernel.o main.cpp -o app && ./app", files=files, axes=TWO)
     assert [re.findall(r"^for (\d+)", project.log(cell), re.M) for cell in run.cells.values()] == [["800"], ["860"]]
 
 
