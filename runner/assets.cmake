@@ -3,6 +3,9 @@ file(GLOB assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/web/parts/*.html
      ${PROJECT_SOURCE_DIR}/web/script/*.js
      ${PROJECT_SOURCE_DIR}/web/style/*.css
+     ${PROJECT_SOURCE_DIR}/.github/actions/sweep/action.yml
+     ${PROJECT_SOURCE_DIR}/packaging/scheduling/cusweep.yml
+     ${PROJECT_SOURCE_DIR}/packaging/scheduling/gitlab-ci.yml
      ${PROJECT_SOURCE_DIR}/schemas/migrations/*.sql
      ${PROJECT_SOURCE_DIR}/runner/recipe/*.cmake
      ${PROJECT_SOURCE_DIR}/runner/recipe/*.py

@@ -1,5 +1,5 @@
 # Copy to .github/workflows/sharded.yml
-# In place of nightly.yml, for a matrix that is too large for one job. -j is the most jobs that
+# In place of the night of cusweep.yml, for a matrix that is too large for one job. -j is the most jobs that
 # `plan` may ask for. Only the last job keeps a state folder. Shards neither notify nor bisect, so
 # the changes go to the job's summary.
 name: Nightly sweep in shards
@@ -16,11 +16,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
-      - uses: ./.github/actions/cusweep
-        with: {url: "${{ vars.CUSWEEP_URL }}"}
+      - uses: ./.github/actions/sweep
+        with: {matrix: "", url: "${{ vars.CUSWEEP_URL }}"}
       - id: plan
         run: |
-          matrix=$(cusweep plan nightly.yaml --format github -j 20)
+          matrix=$(cusweep plan cusweep.yaml --format github -j 20)
           echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
   shard:
     needs: plan
@@ -34,9 +34,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
-      - uses: ./.github/actions/cusweep
-        with: {url: "${{ vars.CUSWEEP_URL }}"}
-      - run: cusweep run nightly.yaml --shard "$SHARD"
+      - uses: ./.github/actions/sweep
+        with: {matrix: "", url: "${{ vars.CUSWEEP_URL }}"}
+      - run: cusweep run cusweep.yaml --shard "$SHARD"
         continue-on-error: true  # the last job judges the whole
         env:
           CUSWEEP_GIT_TOKEN: ${{ github.token }}
@@ -54,8 +54,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
-      - uses: ./.github/actions/cusweep
-        with: {url: "${{ vars.CUSWEEP_URL }}"}
+      - uses: ./.github/actions/sweep
+        with: {matrix: "", url: "${{ vars.CUSWEEP_URL }}"}
       - uses: actions/cache/restore@v4
         with:
           path: |
@@ -79,6 +79,6 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with: {path: .cusweep/site}
       - uses: actions/deploy-pages@v4
-      - run: cusweep gate nightly.yaml
+      - run: cusweep gate cusweep.yaml
         env:
           CUSWEEP_GIT_TOKEN: ${{ github.token }}

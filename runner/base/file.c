@@ -434,3 +434,25 @@ void folder_walk(const char *root, folder_visitor *visit, void *context)
 {
     walk_below(root, "", visit, context);
 }
+
+bool file_copy(const char *from, const char *path, mode_t mode, error *err)
+{
+    SCOPED_ARENA(a);
+    if (!folder_make(path_parent(a, path), err)) {
+        return false;
+    }
+    const char *draft = file_draft_name(a, path);
+    int to = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (to < 0) {
+        return error_system(err, "cannot write %s", path);
+    }
+    bool sent = file_send(to, from, err) &&
+                (fdatasync(to) == 0 || error_system(err, "cannot write %s", path));
+    bool closed = close(to) == 0;
+    if (sent &&
+        ((closed && rename(draft, path) == 0) || error_system(err, "cannot write %s", path))) {
+        return true;
+    }
+    unlink(draft);
+    return false;
+}

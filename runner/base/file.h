@@ -54,6 +54,9 @@ bool file_put(int descriptor, const void *data, size_t size);
 /* Copies a file's content to a descriptor. */
 bool file_send(int descriptor, const char *path, error *err);
 
+/* Replaces `path` atomically with a copy of a file, and makes its folder. */
+bool file_copy(const char *from, const char *path, mode_t mode, error *err);
+
 /* Takes an exclusive lock, which lasts until the arena is freed or the process dies. Without
  * `wait`, a held lock fails with EWOULDBLOCK as the error's system code. */
 bool file_lock(arena *a, const char *path, bool wait, error *err);

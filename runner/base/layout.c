@@ -8,8 +8,8 @@
 
 #define WORK_ENDING ".cusweep-work"
 #define HEX_8 LAYOUT_HEX_4 LAYOUT_HEX_4
-#define VERSION "@(latest|+([0-9.]))"
-#define FAMILY "gcc" VERSION "-cuda" VERSION
+#define VERSION "@(latest|nightly|+([0-9.]))?(+cu+([0-9]))"
+#define FAMILY "@(gcc|clang)" VERSION "-cuda" VERSION
 #define CELL FAMILY "-@(sm|compute)_*"
 
 bool layout_matches(const char *path, const char *pattern)
@@ -42,7 +42,7 @@ bool layout_is_log(const char *name)
     static const char *const tasks[] = {
         CELL,
         "probe-" FAMILY "?(-*|[~_]" LAYOUT_NUMBER ")",
-        "@(gcc|cuda|torch|packages)?(" VERSION ")?(-cuda" VERSION ")?([~_]" LAYOUT_NUMBER ")",
+        "@(gcc|clang|cuda|torch|packages)?(" VERSION ")?(-cuda" VERSION ")?([~_]" LAYOUT_NUMBER ")",
         "check-gpu-" LAYOUT_NUMBER,
         FAMILY "?(-*)-" LAYOUT_NUMBER "-targets*", /* a group, which old runs have */
     };
@@ -79,6 +79,8 @@ bool layout_is_ours(const char *path)
         "cache/" HEX_8 HEX_8,
         "mirrors/*-" HEX_8 HEX_8 ".git?(.removed)",
         "@(logs|artifacts)/" LAYOUT_NUMBER,
+        "artifacts/kept",
+        "artifacts/kept/" HEX_8 HEX_8 "+([0-9a-f])",
         "logs/" LAYOUT_NUMBER "/run.json",
         "artifacts/" LAYOUT_NUMBER "/" CELL ".pack",
     };

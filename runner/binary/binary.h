@@ -5,15 +5,17 @@
 #include <gelf.h>
 
 #include "base/text.h"
+#include "model/kernel.h"
 
 /* One cubin, PTX text or LTO image. */
 typedef struct {
-    const char *target; /* sm_90a, compute_80 or lto_80 */
-    const char *digest; /* of its bytes, which linking carries over unchanged */
-    bool relocatable;   /* it runs only after a device link */
-    bool has_code;      /* a kernel or, where relocatable, a device function */
-    bool unreadable;    /* packed in a way that we do not know */
-    text_list kernels;  /* mangled and sorted */
+    const char *target;    /* sm_90a, compute_80 or lto_80 */
+    const char *digest;    /* of its bytes, which linking carries over unchanged */
+    bool relocatable;      /* it runs only after a device link */
+    bool has_code;         /* a kernel or, where relocatable, a device function */
+    bool unreadable;       /* packed in a way that we do not know */
+    text_list kernels;     /* mangled and sorted */
+    kernel_list resources; /* of a cubin's kernels */
 } image;
 
 typedef struct {

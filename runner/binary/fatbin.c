@@ -8,6 +8,7 @@
 #include <zstd.h>
 
 #include "base/digest.h"
+#include "binary/resources.h"
 
 #define CONTAINER_MAGIC 0xBA55ED50U
 
@@ -74,13 +75,15 @@ image fatbin_read_cubin(arena *a, const char *data, size_t size, bool relocatabl
     GElf_Ehdr head;
     if (elf && gelf_getehdr(elf, &head) && head.e_machine == EM_CUDA) {
         unsigned shift = head.e_ident[EI_ABIVERSION] >= SHIFTED_ABI ? 8 : 0;
-        found.target = text_format(a, "sm_%u", (head.e_flags >> shift) & 0xFFU);
+        unsigned gpu = (head.e_flags >> shift) & 0xFFU;
+        found.target = text_format(a, "sm_%u", gpu);
         GElf_Shdr header;
         for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
             if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB) {
                 read_symbols(&found, a, elf, section, &header);
             }
         }
+        found.resources = resources_read(a, elf, gpu, &found.kernels);
     }
     elf_end(elf);
     return finish(found);

@@ -8,6 +8,7 @@ static const struct {
     const char *tool;
     const char *axes[4]; /* whose values choose it */
 } choices[] = {{"gcc", {"gcc"}},
+               {"clang", {"gcc"}},
                {"cuda", {"cuda"}},
                {"torch", {"torch", "cuda", "python"}},
                {"python", {"torch", "cuda", "python"}}};

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "bundle/validate.h"
 #include "job/pack.h"
+#include "store/kernels.h"
 #include "store/masked.h"
 
 static bool is_sound(const zipfile *from, const char *what, const char *wrong, error *err)
@@ -30,6 +31,7 @@ static run_cell cell_from(arena *a, const json_t *row)
     /* Nothing that another machine has decided is reused here. */
     c.inputs = c.reading = NULL;
     c.reused_from = 0;
+    c.was = (earlier_verdict){0};
     c.result.unchecked = text_list_has(&c.result.notes, UNCHECKED_NOTE);
     if (json_is_object(json_object_get(row, "build"))) {
         run_build *build = arena_alloc(a, 1, sizeof *build);
@@ -137,6 +139,7 @@ typedef struct {
     zipfile_draft draft;
     text_map *added;
     text_list secrets;
+    const char *tables; /* a temporary folder */
 } bundler;
 
 size_t bundle_find_packs(run_cells *cells, arena *a, const char *state)
@@ -205,6 +208,25 @@ static void add_pack(bundler *b, const char *name)
     }
 }
 
+static bool add_kernels(bundler *b, const char *digest, error *err)
+{
+    SCOPED_ARENA(a);
+    const char *name = digest ? text_format(b->a, BUNDLE_KERNELS "%s", digest) : NULL;
+    const char *table = NULL;
+    if (!name || !b->content->store || map_has(b->added, name)) {
+        add_file(b, name, NULL);
+        return true;
+    }
+    b->tables = b->tables ? b->tables : folder_temporary(b->a, err);
+    const char *path = b->tables ? path_join(a, b->tables, digest) : NULL;
+    if (!path || !store_read_kernels(&table, a, b->content->store, digest, err) ||
+        (table && !file_write(path, table, strlen(table), err))) {
+        return false;
+    }
+    add_file(b, name, path);
+    return true;
+}
+
 /* Refuses a path that has a file of another kind. */
 static bool bundle_may_replace(const char *path, error *err)
 {
@@ -221,7 +243,8 @@ json_t *bundle_cell_json(const run_cell *c)
     json_t *row = record_pick(
         c, run_cell_fields,
         "position id axes need selected elsewhere verdict cause basis stage resolved fingerprints "
-        "recipe proof git evidence advice log line also notes artifacts files decided_at");
+        "recipe proof git evidence advice log line also notes artifacts files kept kernels file "
+        "file_line decided_at");
     json_t *build = c->build ? record_to_json(c->build, run_build_fields) : NULL;
     json_object_del(build, "run");
     json_object_update_new(row, json_pack("{so? so*}", "build", build, "pack",
@@ -250,7 +273,13 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
         if (!add_log(&b, c->log, err) || (c->build && !add_log(&b, c->build->log, err))) {
             return false;
         }
+        if (!add_kernels(&b, c->result.kernels, err)) {
+            return false;
+        }
         add_pack(&b, c->pack);
+        EACH(file, &c->result.kept) {
+            add_file(&b, kept_file_place(a, file), NULL);
+        }
     }
     return zipfile_write(&b.draft, path, "bundle", err);
 }

@@ -4,13 +4,17 @@
 #define CUSWEEP_BUNDLE_BUNDLE_H
 
 #include "model/run.h"
+#include "store/store.h"
 
 typedef struct {
     const char *root; /* a folder laid out like a state folder */
     run_record *run;  /* its cells that await a check may name their pack */
+    store *store;     /* that has its tables of kernels; NULL where they lie below `root` */
     bool artifacts;   /* take the packs along; without this the cells name none */
     bool carried;     /* the packs came in a bundle, and their libraries lie below `root` */
 } bundle_content;
+
+#define BUNDLE_KERNELS "kernels/" /* and a digest: the name of a table */
 
 /* Gives each cell that awaits a check its pack, if the state folder has one.
  * Cells of one build get the same. Returns how many got one. */

@@ -8,6 +8,8 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "bundle/bundle.h"
+#include "model/kernel.h"
+#include "store/kernels.h"
 #include "store/parts.h"
 #include "store/project.h"
 #include "store/verdicts.h"
@@ -26,6 +28,9 @@ typedef struct {
     take_mode mode;
     text_map *logs;   /* where each log that is wanted goes, by its name in the bundle */
     text_map *builds; /* their ids here, by those in the bundle */
+    text_map *kept;   /* the digest of each kept file that is not here yet, by its place */
+    text_map *tables; /* a cell that has each table of kernels, by the table's name */
+    const char *temporary;
 } taking;
 
 /* Parts have logs of the same name, and the bundle has no say in where a file goes. */
@@ -86,6 +91,57 @@ static int rank_of(const run_cell *c)
     return rank > 0 && c->result.stage == STAGE_GPU ? rank + 3 : rank;
 }
 
+static void want_products(const taking *k, const run_cell *c)
+{
+    SCOPED_ARENA(a);
+    EACH(file, &c->result.kept) {
+        const char *place = kept_file_place(a, file);
+        if (!text_equal(digest_file(a, path_join(a, k->t->state, place)), file->sha256)) {
+            map_set(k->kept, place, text_copy(k->kept->a, file->sha256));
+        }
+    }
+    if (c->result.kernels) {
+        map_set(k->tables, text_format(a, BUNDLE_KERNELS "%s", c->result.kernels),
+                text_copy(k->tables->a, c->id));
+    }
+}
+
+static bool refuse_misnamed(const taking *k, const char *name, error *err)
+{
+    return error_set(err, STATUS_USAGE, "%s is damaged: %s has another digest", k->file->path,
+                     name);
+}
+
+/* They are named by their digests, which other runs trust. What a bundle lacks stays missing. */
+static bool take_products(const taking *k, error *err)
+{
+    EACH(name, &k->kept->keys) {
+        SCOPED_ARENA(a);
+        const char *path = path_join(a, k->t->state, *name);
+        if (path_exists(path) && !text_equal(digest_file(a, path), map_get(k->kept, *name))) {
+            unlink(path);
+            return refuse_misnamed(k, *name, err);
+        }
+    }
+    EACH(name, &k->tables->keys) {
+        SCOPED_ARENA(a);
+        const char *path = path_join(a, k->temporary, *name);
+        struct stat info;
+        if (stat(path, &info) != 0) {
+            continue;
+        }
+        const char *table =
+            info.st_size <= KERNEL_TABLE_MAX_BYTES ? file_read(a, NULL, path, err) : "";
+        const char *digest = NULL;
+        if (!table ||
+            !store_add_kernels(&digest, a, k->t->store, map_get(k->tables, *name), table, err) ||
+            !(text_equal(digest, path_name(*name)) || refuse_misnamed(k, *name, err))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool take_cell(void *context, run_cell *c, error *err)
 {
     SCOPED_ARENA(a);
@@ -115,14 +171,18 @@ static bool take_cell(void *context, run_cell *c, error *err)
     }
     t->changed++;
     c->log = want_log(k, c->log);
+    want_products(k, c);
     return check ? store_save_check(t->store, c, err)
                  : take_build(c, k, err) && store_save_cell(t->store, c, err);
 }
 
-static const char *place_log(void *context, arena *a, const char *name)
+static const char *place_file(void *context, arena *a, const char *name)
 {
     const taking *k = context;
-    const char *ours = map_get(k->logs, name);
+    if (map_has(k->tables, name)) {
+        return path_join(a, k->temporary, name);
+    }
+    const char *ours = map_has(k->kept, name) ? name : map_get(k->logs, name);
     const char *path = ours ? path_join(a, k->t->state, ours) : NULL;
     if (path && !path_exists(path)) {
         text_list_add(k->t->a, &k->t->written, text_copy(k->t->a, path));
@@ -133,12 +193,16 @@ static const char *place_log(void *context, arena *a, const char *name)
 static bool take_bundle(importer *t, const batch_file *file, take_mode mode, error *err)
 {
     SCOPED_ARENA(a);
-    taking k = {t, file, mode, map_new(a), map_new(a)};
+    taking k = {t,          file,       mode,       map_new(a),
+                map_new(a), map_new(a), map_new(a), folder_temporary(a, err)};
     const run_record *header =
-        bundle_read(a, file->path, &(bundle_visitor){take_cell, place_log, &k, NULL}, err);
-    return header && (text_equal(digest_file(a, file->path), file->digest) ||
-                      error_set(err, STATUS_NO_ANSWER,
-                                "%s changed while it was read; import it again", file->path));
+        k.temporary
+            ? bundle_read(a, file->path, &(bundle_visitor){take_cell, place_file, &k, NULL}, err)
+            : NULL;
+    return header && take_products(&k, err) &&
+           (text_equal(digest_file(a, file->path), file->digest) ||
+            error_set(err, STATUS_NO_ANSWER, "%s changed while it was read; import it again",
+                      file->path));
 }
 
 void take_back(const importer *t)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "bundle/bundle.h"
 #include "matrix/matrix.h"
 #include "model/run.h"
 #include "model/target.h"
@@ -87,6 +88,11 @@ static bool is_digest(const json_t *value)
     return is_made_of(value, "0123456789abcdef");
 }
 
+static bool is_sha256(const json_t *value)
+{
+    return is_digest(value) && json_string_length(value) == 64;
+}
+
 static bool is_word(const json_t *value)
 {
     return is_made_of(value, "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._+=-");
@@ -127,7 +133,8 @@ static bool is_pack(const json_t *value)
 
 static bool is_carried(const json_t *value)
 {
-    return is_log(value) || is_pack(value) || is_path_in(value, "libraries/*/*");
+    return is_log(value) || is_pack(value) || is_path_in(value, "libraries/*/*") ||
+           is_path_in(value, BUNDLE_KERNELS "*");
 }
 
 static bool is_source(const json_t *value)
@@ -216,6 +223,18 @@ static bool is_products(const json_t *value)
     return is_list_of(value, is_product);
 }
 
+static bool is_kept_file(const json_t *value)
+{
+    static const member members[] = {
+        {"path", is_text, false}, {"size", is_count, false}, {"sha256", is_sha256, false}, {0}};
+    return !check_members(value, members) && kept_path_is_fit(document_text(value, "path"));
+}
+
+static bool is_kept(const json_t *value)
+{
+    return is_list_of(value, is_kept_file);
+}
+
 /* The id follows from the values, as it does in a matrix. */
 static bool has_its_axes(const json_t *row, const json_t *header)
 {
@@ -229,8 +248,11 @@ static bool has_its_axes(const json_t *row, const json_t *header)
         if (!value) {
             return false;
         }
-        buffer_print(a, &id, "%s%s%s%s", i ? "-" : "", i == AXIS_GENCODE ? "" : axes.items[i],
-                     plain ? "" : "=", value);
+        buffer_print(a, &id, "%s%s%s%s", i ? "-" : "",
+                     i == AXIS_GENCODE ? ""
+                     : i == AXIS_GCC   ? compiler_kind(value)
+                                       : axes.items[i],
+                     plain ? "" : "=", i == AXIS_GCC ? compiler_version(value) : value);
     }
     return json_object_size(values) == axes.count &&
            text_equal(id.data, document_text(row, "id")) &&
@@ -277,6 +299,10 @@ const char *bundle_check_cell(const json_t *row, const json_t *header)
                                      {"notes", is_texts, false},
                                      {"artifacts", is_texts, false},
                                      {"files", is_products, false},
+                                     {"kept", is_kept, true},
+                                     {"kernels", is_sha256, true},
+                                     {"file", is_text, true},
+                                     {"file_line", is_count, true},
                                      {"decided_at", is_time, true},
                                      {"build", is_build, true},
                                      {"pack", is_pack, true},

@@ -30,12 +30,14 @@ typedef enum {
     OPTION_STAGE,
     OPTION_NAME,
     OPTION_NO_TRY,
+    OPTION_CI,
     OPTION_SCRIPT,
     OPTION_OLDER_THAN,
     OPTION_KEEP,
     OPTION_MAX_SIZE,
     OPTION_DRY_RUN,
     OPTION_ARTIFACTS,
+    OPTION_INDEX,
     OPTION_ALLOW_NEW,
     OPTION_RUN,
     OPTION_OUT,
@@ -70,7 +72,8 @@ typedef struct {
 
 extern const command init_command, plan_command, run_command, results_command, log_command,
     repro_command, explain_command, report_command, diff_command, gate_command, bisect_command,
-    export_command, import_command, check_command, toolchains_command, doctor_command, gc_command;
+    export_command, import_command, check_command, toolchains_command, doctor_command, gc_command,
+    kernels_command, artifacts_command;
 
 /* In the order of the help, and ended by NULL. */
 extern const command *const commands[];

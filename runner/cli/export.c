@@ -14,6 +14,7 @@ static status export_run(const invocation *asked, error *err)
         return err->status;
     }
     store *s = store_open(asked->a, content.root, false, err);
+    content.store = s;
     content.run = s ? store_part(asked->a, s, option_number(asked, OPTION_RUN, 0), err) : NULL;
     if (!content.run) {
         return err->status;
@@ -43,9 +44,10 @@ const command export_command = {
     .name = "export",
     .operands = "",
     .summary = "write a run, with its logs, to one file",
-    .details =
-        "Writes a run as a bundle, which `import` reads on another machine. With --artifacts it\n"
-        "also has the builds that await check.gpu, for `check` on a host with a GPU.",
+    .details = "Writes a run as a bundle, with its kept files, which `import` reads on another "
+               "machine. With\n"
+               "--artifacts it also has the builds that await check.gpu, for `check` on a host "
+               "with a GPU.",
     .examples = "  cusweep export --out part-2.bundle\n"
                 "  cusweep export --run 12 --artifacts --out to-check.bundle\n",
     .options = TAKES(RUN) | TAKES(OUT) | TAKES(ARTIFACTS),

@@ -9,7 +9,7 @@ static status show_log(const invocation *asked, error *err)
     arena *a = asked->a;
     const char *id = asked->operands.items[0];
     const run_record *run = NULL;
-    const run_cell *row = show_cell_asked(&run, asked, err);
+    const run_cell *row = show_cell_asked(&run, asked, 0, err);
     const char *log = row ? row->log : NULL;
     if (row && !log) {
         error_describe(err, STATUS_NO_ANSWER, "%s is pending in run %ld, so it has no log", id,

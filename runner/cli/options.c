@@ -6,13 +6,13 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "driver/launch.h"
+#include "init/workflow.h"
 
-const command *const commands[] = {&init_command,    &plan_command,   &run_command,
-                                   &results_command, &log_command,    &repro_command,
-                                   &explain_command, &report_command, &diff_command,
-                                   &gate_command,    &bisect_command, &export_command,
-                                   &import_command,  &check_command,  &toolchains_command,
-                                   &doctor_command,  &gc_command,     NULL};
+const command *const commands[] = {
+    &init_command,  &plan_command,       &run_command,    &results_command, &log_command,
+    &repro_command, &explain_command,    &report_command, &diff_command,    &kernels_command,
+    &gate_command,  &artifacts_command,  &bisect_command, &export_command,  &import_command,
+    &check_command, &toolchains_command, &doctor_command, &gc_command,      NULL};
 
 const command *command_find(arena *a, const char *name, error *err)
 {
@@ -89,6 +89,10 @@ static const option options[OPTION_COUNT] = {
                              NULL, NULL},
     [OPTION_NO_TRY] = {"--no-try", NULL, NULL, "only read the project; run none of its code", NULL,
                        NULL},
+    [OPTION_CI] = {"--ci", NULL, "SERVICE", "also write a workflow for github or gitlab",
+                   workflow_knows, "github or gitlab"},
+    [OPTION_INDEX] = {"--index", NULL, NULL, "also write an index of the wheels, for pip", NULL,
+                      NULL},
     [OPTION_BISECT] = {"--bisect", NULL, NULL, "find the first bad commit of each new finding",
                        NULL, NULL},
     [OPTION_NO_NOTIFY] = {"--no-notify", NULL, NULL, "do not run the matrix file's notify command",

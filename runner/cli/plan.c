@@ -18,7 +18,9 @@ static json_t *cell_json(const grid *g, size_t position, const forecast *ahead)
 {
     json_t *axes = json_object();
     for (size_t i = 0; i < g->axes.count; i++) {
-        document_set_text(axes, g->axes.items[i], g->items[position].values[i]);
+        const char *value = g->items[position].values[i];
+        document_set_text(axes, i == AXIS_GCC ? compiler_kind(value) : g->axes.items[i],
+                          i == AXIS_GCC ? compiler_version(value) : value);
     }
     json_t *row = json_pack("{ss so}", "id", g->items[position].id, "axes", axes);
     if (ahead->cells) {

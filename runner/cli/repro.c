@@ -26,7 +26,7 @@ static status reproduce(const invocation *asked, error *err)
         return err->status;
     }
     const run_record *run = NULL;
-    const run_cell *row = show_cell_asked(&run, asked, err);
+    const run_cell *row = show_cell_asked(&run, asked, 0, err);
     kept_run kept;
     if (!row || !repro_recall(&kept, &asked->options, run, row->id,
                               asked->operands.count > 1 ? asked->operands.items[1] : NULL, err)) {

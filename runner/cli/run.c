@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "cli/cli.h"
+#include "driver/against.h"
 #include "driver/launch.h"
 #include "driver/notify.h"
 #include "report/report.h"
@@ -30,15 +31,25 @@ static status run(const invocation *asked, error *err)
     loaded file;
     source pinned;
     sweep s;
-    if (!load_matrix(&file, &asked->options, asked->operands.items[0], true, err) ||
-        !state_claim(&asked->options, err) || !launch_prepare(&s, &asked->options, &file, err) ||
-        !load_source(&pinned, &asked->options, &file.matrix, err)) {
+    const run_options *options = &asked->options;
+    if (options->against && options->fail_fast) {
+        error_describe(err, STATUS_USAGE,
+                       "--fail-fast could stop at a failure that the base has too, so --against "
+                       "does not take it");
+        return err->status;
+    }
+    if (!load_matrix(&file, options, asked->operands.items[0], true, err) ||
+        !state_claim(options, err) || !launch_prepare(&s, options, &file, err) ||
+        !load_source(&pinned, options, &file.matrix, err)) {
         return err->status;
     }
     s.source = &pinned;
-    return launch_sweep(&s, &asked->options, RUN_SWEEP, err) && news_trace(&s, &asked->options, err)
-               ? conclude(&s, asked, err)
-               : err->status;
+    source base;
+    bool swept = (!options->against || against_prepare(&base, &s, options, err)) &&
+                 launch_sweep(&s, options, SWEEP_WHOLE, err) &&
+                 (!options->against || against_decide(&base, &s, options, err)) &&
+                 news_trace(&s, options, err);
+    return swept ? conclude(&s, asked, err) : err->status;
 }
 
 const command run_command = {
@@ -51,13 +62,16 @@ const command run_command = {
     .examples = "  cusweep run nightly.yaml\n"
                 "  cusweep run nightly.yaml --ref v1.2.0 --only 'gcc=>=12,cuda=12.9'\n"
                 "  cusweep run nightly.yaml --budget 20m\n"
+                "  cusweep run nightly.yaml --ref my-branch --against main --format markdown\n"
                 "  cusweep run nightly.yaml --worktree --only '*-sm_90' --format json\n",
     .fewest = 1,
     .most = 1,
     .options = TAKES(REF) | TAKES(WORKTREE) | TAKES(ONLY) | TAKES(JOBS) | TAKES(ISOLATE) |
                TAKES(REBUILD) | TAKES(FAIL_FAST) | TAKES(NO_SANDBOX) | TAKES(FORMAT) |
                TAKES(RETRY_FAILED) | TAKES(BISECT) | TAKES(NO_NOTIFY) | TAKES(WAIT) | TAKES(SHARD) |
-               TAKES(BUDGET) | TAKES(SAMPLE) | TAKES(EXECUTOR) | TAKES(REQUIRE_SANDBOX),
+               TAKES(BUDGET) | TAKES(SAMPLE) | TAKES(EXECUTOR) | TAKES(REQUIRE_SANDBOX) |
+               TAKES(AGAINST),
+    .helps = {[OPTION_AGAINST] = "fail only for what passes at this base, or is new"},
     .formats = report_formats,
     .run = run,
 };

@@ -39,10 +39,11 @@ static const run_cell *find_cell(arena *a, const run_record *run, const char *id
     return NULL;
 }
 
-const run_cell *show_cell_asked(const run_record **run, const invocation *asked, error *err)
+const run_cell *show_cell_asked(const run_record **run, const invocation *asked, size_t operand,
+                                error *err)
 {
     SCOPED_ARENA(connection);
-    const char *id = asked->operands.items[0];
+    const char *id = asked->operands.items[operand];
     store *s = store_open(connection, option_state(asked), false, err);
     long number = s ? show_run_asked(asked, s, err) : 0;
     if (number && !option_text(asked, OPTION_RUN)) {

@@ -11,8 +11,9 @@ long show_run_asked(const invocation *asked, store *s, error *err);
 /* That run of --state. */
 run_record *show_read_asked(const invocation *asked, error *err);
 
-/* The cell that the first operand names, with nothing derived. Without --run it is of the latest
+/* The cell that an operand names, with nothing derived. Without --run it is of the latest
  * run that decided it. NULL on failure. */
-const run_cell *show_cell_asked(const run_record **run, const invocation *asked, error *err);
+const run_cell *show_cell_asked(const run_record **run, const invocation *asked, size_t operand,
+                                error *err);
 
 #endif

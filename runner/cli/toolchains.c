@@ -25,8 +25,9 @@ static status list(const invocation *asked, error *err)
     arena *a = asked->a;
     json_t *rows = json_array();
     const json_t *document = document_own(a, json_pack("{so}", "toolchains", rows));
-    const toolchain_list found[] = {toolchain_on_machine(a, "gcc"), toolchain_on_machine(a, "cuda"),
-                                    toolchain_installed(a)};
+    const toolchain_list found[] = {toolchain_on_machine(a, "gcc"),
+                                    toolchain_on_machine(a, "clang"),
+                                    toolchain_on_machine(a, "cuda"), toolchain_installed(a)};
     for (size_t i = 0; i < COUNT_OF(found); i++) {
         add_rows(rows, &found[i], i + 1 == COUNT_OF(found));
     }
@@ -51,9 +52,10 @@ static text_list names_given(const invocation *asked)
     text_list names = {0};
     for (size_t i = 1; i < asked->operands.count; i++) {
         const char *word = asked->operands.items[i];
-        const char *kind = text_starts(word, "gcc")    ? "gcc"
-                           : text_starts(word, "cuda") ? "cuda"
-                                                       : NULL;
+        const char *kind = text_starts(word, "gcc")     ? "gcc"
+                           : text_starts(word, "clang") ? "clang"
+                           : text_starts(word, "cuda")  ? "cuda"
+                                                        : NULL;
         const char *rest = kind ? word + strlen(kind) : "";
         if (kind && !*rest && i + 1 < asked->operands.count) {
             rest = asked->operands.items[++i];
@@ -75,7 +77,7 @@ static status install(const invocation *asked, error *err)
         const char *version =
             name[strlen(kind)] ? matrix_version(a, kind, name + strlen(kind) + 1) : NULL;
         if (version && !text_equal(version, "all") &&
-            (text_equal(kind, "gcc") || text_equal(kind, "cuda"))) {
+            (text_among(kind, compiler_kinds) || text_equal(kind, "cuda"))) {
             tools_install(a, &(toolchain_request){.kind = kind, .version = version}, &failed);
         } else if (!path_exists(name)) {
             error_describe(err, STATUS_USAGE,

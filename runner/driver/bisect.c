@@ -40,7 +40,7 @@ static const run_cell *sweep_at(bisector *h, const char *commit)
     s.matrix = &m;
     s.grid = &h->alone;
     s.source = &pinned;
-    const run_record *run = launch_sweep(&s, h->asked, RUN_BISECT, h->err)
+    const run_record *run = launch_sweep(&s, h->asked, SWEEP_STEP, h->err)
                                 ? store_read_run(h->a, s.store, s.run, NULL, h->err)
                                 : NULL;
     const run_cell *row = run ? run->cells.items : NULL;

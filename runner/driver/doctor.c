@@ -58,6 +58,7 @@ static void check_programs(examination *e)
     } wanted[] = {
         {"conda", "micromamba mamba conda",
          "put micromamba on PATH to have other gcc, CUDA and torch versions installed"},
+        {"uv", "uv", "only pip's torch and build.pip need it, and conda can bring it"},
         {"cmake", "cmake", "the cmake recipe needs it"},
         {"make", "make", "the make and cmake recipes need it"},
         {"git", "git", "only projects that call git while they build need it"},

@@ -112,7 +112,8 @@ static bool is_contained(const sweep *s, const cell *c)
         torch = toolchain_request_for(pins, "torch", "latest").named_version;
     }
     return is_in_image(pins, "cuda", c->values[AXIS_CUDA]) ||
-           is_in_image(pins, "gcc", c->values[AXIS_GCC]) ||
+           is_in_image(pins, compiler_kind(c->values[AXIS_GCC]),
+                       compiler_version(c->values[AXIS_GCC])) ||
            (torch && !text_equal(torch, "latest") && is_in_image(pins, "torch", torch));
 }
 
@@ -202,7 +203,7 @@ static const char *branch_of(const sweep *s, const run_options *asked)
     }
     if (!asked->ref || !s->source->commit ||
         lineage_is_tip(s->source, s->matrix->url, s->matrix->ref)) {
-        return NULL;
+        return asked->against ? text_format(asked->a, "against %s", asked->against) : NULL;
     }
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         ref += text_starts(ref, prefixes[i]) ? strlen(prefixes[i]) : 0;
@@ -252,22 +253,23 @@ static bool start_run(run_start *out, const sweep *s, const run_options *asked, 
     return store_start_run(out, asked->a, s->store, &subject, err);
 }
 
-bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error *err)
+bool launch_sweep(sweep *s, const run_options *asked, sweep_role role, error *err)
 {
+    run_purpose purpose = role == SWEEP_WHOLE ? RUN_SWEEP : RUN_BISECT;
     run_start start = {0};
     if (!start_run(&start, s, asked, purpose, err)) {
         return false;
     }
     s->run = start.number;
     s->sampled = purpose == RUN_SWEEP && asked->sampled;
-    s->deadline = purpose == RUN_SWEEP && asked->budget_s > 0 ? asked->began + asked->budget_s : 0;
+    s->deadline = role != SWEEP_STEP && asked->budget_s > 0 ? asked->began + asked->budget_s : 0;
     s->open = start.open;
-    s->other_ref = asked->ref && branch_of(s, asked);
+    s->other_ref = (asked->ref || asked->against) && branch_of(s, asked);
     const kept_run kept = kept_of(s->source, s->matrix, s->sandbox);
     if (!kept_write(&kept, s->state, s->run, err) || !launch_gpu_prepare(s, err)) {
         return false;
     }
-    if (purpose == RUN_BISECT) {
+    if (role == SWEEP_STEP) {
         return sweep_run(s, err) && launch_gpu(s, err);
     }
     size_t open = 0;
@@ -276,7 +278,7 @@ bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error
     }
     fprintf(stderr, "%s run %ld of %s: %zu %s to decide\n", start.resumed ? "resuming" : "starting",
             start.number, s->matrix->name, open, open == 1 ? "cell" : "cells");
-    if (!launch_shard(s, asked, err)) {
+    if (role == SWEEP_WHOLE && !launch_shard(s, asked, err)) {
         return false;
     }
     s->watcher = progress_begin(asked->a, s->grid, open, s->slots);

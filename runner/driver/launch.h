@@ -9,8 +9,14 @@
  * claimed. */
 bool launch_prepare(sweep *out, const run_options *asked, loaded *file, error *err);
 
+typedef enum {
+    SWEEP_WHOLE, /* a run of the matrix's history */
+    SWEEP_STEP,  /* one of a search, which is silent and has no budget */
+    SWEEP_BASE   /* what --against builds at its base */
+} sweep_role;
+
 /* Starts or resumes the run of `s->source`, sets `s->run`, and decides its cells. */
-bool launch_sweep(sweep *s, const run_options *asked, run_purpose purpose, error *err);
+bool launch_sweep(sweep *s, const run_options *asked, sweep_role role, error *err);
 
 /* The parts of these, each in a file of its name. */
 

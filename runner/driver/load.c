@@ -92,7 +92,7 @@ static void warn_once(const text_list *warnings)
     }
 }
 
-static bool pin_source(source *out, const run_options *asked, const matrix *m, error *err)
+bool load_pinned(source *out, const run_options *asked, const matrix *m, error *err)
 {
     const char *ref = asked->ref;
     bool worktree = asked->worktree;
@@ -141,7 +141,7 @@ bool load_source(source *out, const run_options *asked, matrix *m, error *err)
     }
     const char *top =
         layout_work(asked->a, asked->state, text_format(asked->a, "look-%ld", (long)getpid()));
-    return pin_source(out, asked, m, err) && choose_recipe(m, out, top, err) &&
+    return load_pinned(out, asked, m, err) && choose_recipe(m, out, top, err) &&
            load_check_axes(m, out, top, err);
 }
 
@@ -295,14 +295,14 @@ static bool offer_all(text_list *out, void *context, const char *axis, const tex
 static const char *offer_exact(void *context, const char *axis, const char *value)
 {
     asker *k = context;
-    static const char *const known[] = {"gcc", "cuda", "torch", NULL};
-    text_list newest = text_among(axis, known)
+    static const char *const known[] = {"gcc", "clang", "cuda", "torch", NULL};
+    text_list newest = text_among(axis, known) && !torch_is_from_pip(value)
                            ? toolchain_offer(k->a, k->pins, axis, value, &k->warnings)
                            : (text_list){0};
     return newest.count > 0 ? newest.items[0] : NULL;
 }
 
-static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
+static bool read_matrix(matrix *out, arena *a, const char *path, const char *known_as, error *err)
 {
     struct stat info;
     if (path_is_folder(path)) {
@@ -320,14 +320,21 @@ static bool read_matrix(matrix *out, arena *a, const char *path, error *err)
     if (!text) {
         err->status = STATUS_USAGE;
     }
-    return text && matrix_parse(out, a, path, text, size, err) && unread_check_file(out, err) &&
+    return text && matrix_parse(out, a, known_as, text, size, err) && unread_check_file(out, err) &&
            secrets_take(a, out, err);
 }
 
 bool load_matrix(loaded *out, const run_options *asked, const char *path, bool install, error *err)
 {
+    return load_matrix_as(out, asked, path, path, install, err);
+}
+
+bool load_matrix_as(loaded *out, const run_options *asked, const char *path, const char *known_as,
+                    bool install, error *err)
+{
     shard part;
-    if (!shard_parse(&part, asked->shard, err) || !read_matrix(&out->matrix, asked->a, path, err)) {
+    if (!shard_parse(&part, asked->shard, err) ||
+        !read_matrix(&out->matrix, asked->a, path, known_as, err)) {
         return false;
     }
     load_warn(&out->matrix.warnings);

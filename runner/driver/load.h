@@ -15,7 +15,14 @@ typedef struct {
  * toolkits are installed where `gencode: all` has to ask them. */
 bool load_matrix(loaded *out, const run_options *asked, const char *path, bool install, error *err);
 
-/* Pins the matrix's source as the options ask, and fills in the recipe where the file has none. */
+/* The same for another version of the file at `known_as`, from which its paths start. */
+bool load_matrix_as(loaded *out, const run_options *asked, const char *path, const char *known_as,
+                    bool install, error *err);
+
+/* Pins the matrix's source as the options ask. */
+bool load_pinned(source *out, const run_options *asked, const matrix *m, error *err);
+
+/* The same, and fills in the recipe where the file has none. */
 bool load_source(source *out, const run_options *asked, matrix *m, error *err);
 
 enum {

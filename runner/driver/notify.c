@@ -81,7 +81,7 @@ bool news_note_tags(store *s, const char *name, const source *pinned, error *err
 static bool is_public(const sweep *s, const run_options *asked, const run_record *run)
 {
     error none;
-    return !asked->no_notify && !asked->worktree && !asked->shard &&
+    return !asked->no_notify && !asked->worktree && !asked->against && !asked->shard &&
            (!run->branch || store_front_run(s->store, s->matrix->name, &none) == s->run);
 }
 

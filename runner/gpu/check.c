@@ -96,7 +96,8 @@ static result from_log(arena *a, const ended_check *ended)
     const toolset *tools = &ended->staging->order.tools;
     const diagnose_hints hints = {.failed = true,
                                   .first_line = ended->first_line,
-                                  .gcc = tools->gcc.version,
+                                  .gcc = text_equal(tools->gcc.kind, "clang") ? NULL
+                                                                              : tools->gcc.version,
                                   .cuda = tools->cuda.version,
                                   .torch = tools->torch.version};
     diagnosis found;

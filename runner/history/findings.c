@@ -115,6 +115,10 @@ static along look_along(const passes *p, const entry *e, size_t axis)
     for (size_t i = 0; same && i < same->count; i++) {
         const entry *other = same->items[i];
         seen.nearest = nearer(p->t, e, seen.nearest, other);
+        /* No version of one compiler is older or newer than one of another. */
+        if (!text_equal(compiler_kind(other->cell->id), compiler_kind(e->cell->id))) {
+            continue;
+        }
         seen.above |= other->ranks[axis] > e->ranks[axis];
         seen.below |= other->ranks[axis] < e->ranks[axis];
     }
@@ -151,7 +155,8 @@ static void examine(const passes *p, const entry *e, bool search_all)
         seen[axis] = look_along(p, e, axis);
         if (seen[axis].nearest) {
             best = nearer(t, e, best, seen[axis].nearest);
-            text_list_add(p->a, &e->cell->varies_with, t->axes.items[axis]);
+            text_list_add(p->a, &e->cell->varies_with,
+                          axis == AXIS_GCC ? compiler_kind(e->cell->id) : t->axes.items[axis]);
         }
     }
     search_all = search_all && !best;
@@ -267,8 +272,7 @@ static const char *describe_extent(arena *a, const table *t, const group *g)
             text_list_add_all(a, &values, present[i] ? t->values[axis].items[i] : NULL, NULL);
         }
         if (values.count < t->values[axis].count) {
-            text_list_add(a, &parts,
-                          table_label(a, t->axes.items[axis], text_list_join(a, &values, ", ")));
+            text_list_add(a, &parts, table_labels(a, t->axes.items[axis], &values, ", "));
         }
     }
     return parts.count > 0        ? text_list_join(a, &parts, "; ")

@@ -27,7 +27,8 @@ static const char *tool_sentence(arena *a, const tool_change *tool)
     if (!tool->was || !tool->now) {
         return "The conda packages changed.";
     }
-    const char *label = tool->value ? table_label(a, tool->kind, tool->value) : tool->kind;
+    const char *label =
+        tool->value ? table_label(a, tool->kind, compiler_version(tool->value)) : tool->kind;
     return text_equal(tool->was, tool->now)
                ? text_format(a, "%s is still %s, but its files changed.", label, tool->now)
                : text_format(a, "%s moved from %s to %s.", label, tool->was, tool->now);
@@ -80,8 +81,12 @@ static const char *count_changes(arena *a, const comparison *with)
                                       count == 1 ? words[kind].one : words[kind].several));
         }
     }
-    return parts.count > 0 ? text_format(a, "%s.", text_list_join(a, &parts, ", "))
-                           : "No cell changed.";
+    const char *verdicts = parts.count > 0 ? text_format(a, "%s.", text_list_join(a, &parts, ", "))
+                                           : "No cell changed.";
+    size_t heavier = with->cells[CHANGE_HEAVIER].count;
+    return heavier > 0 ? text_format(a, "%s Kernels became heavier in %s.", verdicts,
+                                     text_amount(a, heavier, "cell"))
+                       : verdicts;
 }
 
 void history_compare(run_record *run, arena *a)
@@ -100,6 +105,9 @@ void history_compare(run_record *run, arena *a)
         }
         if (c->added) {
             LIST_ADD(a, &with->cells[CHANGE_ADDED], c);
+        }
+        if (c->heavier.count > 0) {
+            LIST_ADD(a, &with->cells[CHANGE_HEAVIER], c);
         }
         if (c->flaky && with->old) {
             LIST_ADD(a, &with->cells[CHANGE_FLAKY], c);
@@ -125,6 +133,10 @@ bool history_has_news(const run_record *run)
 
 static bool is_news(const run_record *run, const run_cell *c)
 {
+    if (run->against.url) {
+        return c->change == CHANGE_REGRESSED || cell_breaks(run, c) ||
+               (c->result.verdict != VERDICT_UNSUPPORTED && !verdict_is_bad(c->was.verdict));
+    }
     if (c->result.verdict == VERDICT_UNSUPPORTED) {
         return c->change && c->was.verdict != VERDICT_PENDING &&
                c->was.verdict != VERDICT_UNSUPPORTED;
@@ -165,20 +177,31 @@ static const char *sentence(arena *a, size_t required, size_t broken, size_t ope
                   : text_format(a, "All %zu required cells pass.", required);
 }
 
-static summary summarise(arena *a, const table *t)
+static const char *sentence_against(arena *a, const run_record *run, size_t broken, size_t open)
+{
+    const char *base = source_revision(a, &run->against);
+    return broken ? text_format(a, "This breaks %s, compared with %s.",
+                                text_amount(a, broken, "required cell"), base)
+           : open ? text_format(a, "No answer for %s, here or in %s.",
+                                text_amount(a, open, "required cell"), base)
+                  : text_format(a, "This breaks no required cell, compared with %s.", base);
+}
+
+static summary summarise(arena *a, const run_record *run, const table *t)
 {
     summary all = {0};
     size_t broken = 0;
     size_t open = 0;
     EACH(e, t) {
-        bool required = cell_is_required(e->cell);
         all.counts[e->verdict]++;
-        all.required += required;
-        broken += required && verdict_is_bad(e->verdict);
-        open += required && !verdict_is_decided(e->verdict);
+        all.required += cell_is_required(e->cell);
+        broken += cell_breaks(run, e->cell);
+        open += cell_is_open(run, e->cell);
     }
     all.status = broken ? STATUS_FAILED : open || !all.required ? STATUS_NO_ANSWER : STATUS_OK;
-    all.text = sentence(a, all.required, broken, open);
+    all.text = run->against.url && (broken || all.required)
+                   ? sentence_against(a, run, broken, open)
+                   : sentence(a, all.required, broken, open);
     return all;
 }
 
@@ -224,10 +247,10 @@ void history_derive(run_record *run, arena *a)
 {
     SCOPED_ARENA(scratch);
     const table t = table_of(scratch, run);
-    run->summary = summarise(a, &t);
     run->effort = measure_effort(run);
     derive_neighbours(a, &t);
     derive_findings(run, a, &t);
     derive_support(run, a, &t);
     history_compare(run, a);
+    run->summary = summarise(a, run, &t);
 }

@@ -19,7 +19,7 @@ enum {
 static const char *successor(arena *a, const char *axis, const char *value)
 {
     const char *dot = table_precision(axis) > 0 ? strrchr(value, '.') : NULL;
-    const char *last = dot ? dot + 1 : value;
+    const char *last = dot ? dot + 1 : text_equal(axis, "gcc") ? compiler_version(value) : value;
     size_t digits = strspn(last, "0123456789");
     if (digits == 0 || digits > LONGEST_NUMBER || last[digits] || (last[0] == '0' && digits > 1)) {
         return NULL;
@@ -46,36 +46,24 @@ static text_list items_of(arena *a, const box *b, size_t axis)
             text_list_add(a, &items, values->items[first]);
         } else {
             text_list_add(a, &items,
-                          text_format(a, "%s to %s", values->items[first], values->items[last]));
+                          text_format(a, "%s to %s", values->items[first],
+                                      axis == AXIS_GCC ? compiler_version(values->items[last])
+                                                       : values->items[last]));
             first = last;
         }
     }
     return items;
 }
 
-/* "a, b and c". */
-static const char *enumerate(arena *a, const text_list *items, const char *before_last)
-{
-    buffer text = {0};
-    for (size_t i = 0; i < items->count; i++) {
-        buffer_print(a, &text, "%s%s",
-                     i == 0                 ? ""
-                     : i + 1 < items->count ? ", "
-                                            : before_last,
-                     items->items[i]);
-    }
-    return buffer_text(&text);
-}
-
 static const char *axis_text(arena *a, const box *b, size_t axis)
 {
     const char *name = b->layout->axes.items[axis];
     text_list items = items_of(a, b, axis);
-    const char *list = enumerate(a, &items, axis == AXIS_GENCODE ? " and " : " or ");
+    const char *list = table_labels(a, name, &items, axis == AXIS_GENCODE ? " and " : " or ");
     if (strlen(list) > LONGEST_LIST && b->widths[axis] == b->layout->values[axis].count) {
         return text_format(a, "each of the %zu tested values of %s", b->widths[axis], name);
     }
-    return table_label(a, name, list);
+    return list;
 }
 
 /* Of a hole, only the axes on which it is narrower than `outer` are named. */
@@ -95,7 +83,7 @@ static const char *box_text(arena *a, const box *b, const box *outer)
         }
     }
     if (tools.count > 0) {
-        text_list_add(a, &clauses, text_format(a, "with %s", enumerate(a, &tools, " and ")));
+        text_list_add(a, &clauses, text_format(a, "with %s", table_enumerate(a, &tools, " and ")));
     }
     return text_list_join(a, &clauses, " ");
 }

@@ -15,8 +15,15 @@ static void sort_values(text_list *values, size_t axis)
 {
     if (axis == AXIS_GENCODE && values->count > 1) {
         qsort(values->items, values->count, sizeof *values->items, target_order);
-    } else {
-        text_list_sort(values);
+        return;
+    }
+    text_list_sort(values);
+    /* gcc's `latest` belongs with its numbers, before any clang. */
+    for (size_t i = values->count; axis == AXIS_GCC && i-- > 1 &&
+                                   text_equal(values->items[i], "latest") &&
+                                   text_equal(compiler_kind(values->items[i - 1]), "clang");) {
+        values->items[i] = values->items[i - 1];
+        values->items[i - 1] = "latest";
     }
 }
 
@@ -80,11 +87,13 @@ static void settle_axis(table *t, arena *a, size_t axis)
     bool changed = false;
     for (size_t i = 0; i < t->count; i++) {
         named[i] = t->values[axis].items[t->items[i].ranks[axis]];
-        const char *exact = version_precision(named[i]) < precision
-                                ? pairs_get(&t->items[i].cell->resolved, t->axes.items[axis])
+        const char *tool = axis == AXIS_GCC ? compiler_kind(named[i]) : t->axes.items[axis];
+        const char *exact = version_precision(compiler_version(named[i])) < precision &&
+                                    !torch_is_from_pip(named[i])
+                                ? pairs_get(&t->items[i].cell->resolved, tool)
                                 : NULL;
         if (exact) {
-            named[i] = version_cut(a, exact, precision);
+            named[i] = compiler_value(a, tool, version_cut(a, exact, precision));
             changed = true;
         }
     }
@@ -112,17 +121,54 @@ table table_exact(arena *a, const table *t)
 
 const char *table_label(arena *a, const char *axis, const char *value)
 {
-    static const char *const spoken[][2] = {{"gcc", "gcc "},
+    static const char *const spoken[][2] = {{"clang", "clang "},
                                             {"cuda", "CUDA "},
                                             {"gencode", ""},
                                             {"torch", "torch "},
                                             {"python", "Python "}};
+    if (text_equal(axis, "gcc")) {
+        return text_format(a, "%s %s", compiler_kind(value), compiler_version(value));
+    }
     for (size_t i = 0; i < COUNT_OF(spoken); i++) {
         if (text_equal(spoken[i][0], axis)) {
             return text_format(a, "%s%s", spoken[i][1], value);
         }
     }
     return text_format(a, "%s=%s", axis, value);
+}
+
+const char *table_enumerate(arena *a, const text_list *items, const char *before_last)
+{
+    buffer text = {0};
+    for (size_t i = 0; i < items->count; i++) {
+        buffer_print(a, &text, "%s%s",
+                     i == 0                 ? ""
+                     : i + 1 < items->count ? ", "
+                                            : before_last,
+                     items->items[i]);
+    }
+    return buffer_text(&text);
+}
+
+const char *table_labels(arena *a, const char *axis, const text_list *values, const char *last)
+{
+    if (!text_equal(axis, "gcc")) {
+        return table_label(a, axis, table_enumerate(a, values, last));
+    }
+    text_list kinds = {0};
+    for (const char *const *kind = compiler_kinds; *kind; kind++) {
+        text_list versions = {0};
+        EACH(value, values) {
+            text_list_add_all(
+                a, &versions,
+                text_equal(compiler_kind(*value), *kind) ? compiler_version(*value) : NULL, NULL);
+        }
+        text_list_add_all(
+            a, &kinds,
+            versions.count > 0 ? table_label(a, *kind, table_enumerate(a, &versions, last)) : NULL,
+            NULL);
+    }
+    return text_list_join(a, &kinds, last);
 }
 
 static const char *facet_title(arena *a, const table *t, const entry *e)

@@ -47,4 +47,11 @@ const run_cell *facet_cell(const facet *f, const char *gcc, const char *cuda,
 /* A value as people say it: "gcc 12", "CUDA 12.9", "sm_80", "std=17". */
 const char *table_label(arena *a, const char *axis, const char *value);
 
+/* Several values in the same way: "gcc 11, 12, clang 18". `last` stands before the last of a kind.
+ */
+const char *table_labels(arena *a, const char *axis, const text_list *values, const char *last);
+
+/* "a, b and c". */
+const char *table_enumerate(arena *a, const text_list *items, const char *before_last);
+
 #endif

@@ -76,5 +76,5 @@ bool trial_run(trial *out, const run_options *asked, const char *matrix_text, tr
     s.trial = order;
     s.watcher =
         &(sweep_watcher){started, finished, decided, tick, &(listener){.a = asked->a, .out = out}};
-    return launch_sweep(&s, &options, RUN_BISECT, err);
+    return launch_sweep(&s, &options, SWEEP_STEP, err);
 }

@@ -12,8 +12,11 @@
 #include "job/failure.h"
 #include "job/fetched.h"
 #include "job/inputs.h"
+#include "job/keep.h"
+#include "job/kernels.h"
 #include "job/lack.h"
 #include "job/pack.h"
+#include "job/place.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
 #include "sandbox/secrets.h"
@@ -550,6 +553,9 @@ outcome build_run(arena *a, const build_order *order, const char *folder)
         check_toolchains(&b);
     }
     conclude(&b);
+    place_failure(r, a, &b.seen);
+    b.out.kernel_table = r->verdict == VERDICT_PASS ? kernels_record(&b.w, &b.seen, r) : NULL;
+    keep_files(r, &b.w);
     keep_for_gpu(r, &b.w, &b.seen);
     secrets_mask_result(r, a, &b.boss.secrets);
     piece_count(&b.out.usage.cache_hits, &b.out.usage.cache_misses,

@@ -394,12 +394,24 @@ enum {
     LAST_WORDS_BYTES = 1024
 };
 
+/* The rules speak of gcc where they mean whichever compiler nvcc was given. */
+static const char *advice_for(arena *a, const char *advice, const char *kind)
+{
+    static const char *const phrases[] = {"this", "an older", "a newer"};
+    for (size_t i = 0; advice && i < COUNT_OF(phrases); i++) {
+        advice = text_replace(a, advice, text_format(a, "%s gcc", phrases[i]),
+                              text_format(a, "%s %s", phrases[i], kind));
+    }
+    return advice;
+}
+
 static result from_log(arena *a, const evidence *e, failed_step *failed)
 {
     const toolset *tools = &e->order->tools;
     const diagnose_hints hints = {.failed = true,
                                   .first_line = failed->first_line,
-                                  .gcc = tools->gcc.version,
+                                  .gcc = text_equal(tools->gcc.kind, "gcc") ? tools->gcc.version
+                                                                            : NULL,
                                   .cuda = tools->cuda.version,
                                   .torch = tools->torch.version};
     diagnosis found;
@@ -411,7 +423,7 @@ static result from_log(arena *a, const evidence *e, failed_step *failed)
     const char *line = found.evidence
                            ? text_replace(a, found.evidence, SANDBOX_ROOT "/" WORK_SOURCE "/", "")
                            : NULL;
-    result r = result_from_cause(found.cause, line, found.advice);
+    result r = result_from_cause(found.cause, line, advice_for(a, found.advice, tools->gcc.kind));
     failed->lacks = found.lacks;
     r.line = found.line;
     r.also = found.also;

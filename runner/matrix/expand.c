@@ -18,44 +18,48 @@ typedef struct {
     size_t slot_count;
 } expansion;
 
-static bool ask_all(expansion *x, size_t index, const text_list *cudas)
+/* What `all` stands for under one key, as values of the axis. */
+static bool ask_all(text_list *out, expansion *x, size_t index, const char *key,
+                    const text_list *cudas)
 {
     axis_domain *axis = &x->g->domain->axes[index];
-    if (axis->asked_all) {
-        return true;
-    }
     axis->asked_all = true;
+    EACH(value, &axis->offered) {
+        bool its = index != AXIS_GCC || text_equal(compiler_kind(*value), key);
+        text_list_add_all(x->r.a, out, its ? *value : NULL, NULL);
+    }
     text_list offered = {0};
-    if (x->offer && x->offer->all &&
-        !x->offer->all(&offered, x->offer->context, axis->name, cudas, x->r.err)) {
+    if (out->count == 0 && x->offer && x->offer->all &&
+        !x->offer->all(&offered, x->offer->context, key, cudas, x->r.err)) {
         return false;
     }
-    for (size_t i = 0; i < offered.count; i++) {
-        text_list_add(x->r.a, &axis->offered, domain_intern(x->r.a, axis, offered.items[i]));
+    EACH(version, &offered) {
+        const char *value = domain_intern(x->r.a, axis, compiler_value(x->r.a, key, *version));
+        text_list_add(x->r.a, &axis->offered, value);
+        text_list_add(x->r.a, out, value);
     }
-    return offered.count > 0 ||
+    return out->count > 0 ||
            error_set(x->r.err, STATUS_NO_ANSWER,
                      "%s: \"%s: all\" stands for nothing, because none is on offer here; list the "
                      "values, or see \"cusweep doctor\"",
-                     x->r.path, axis->name);
+                     x->r.path, key);
 }
 
 static bool resolve_values(text_list *out, expansion *x, size_t index, const text_list *written,
                            const text_list *cudas)
 {
     axis_domain *axis = &x->g->domain->axes[index];
-    bool after_all = false;
-    for (size_t i = 0; i < written->count; i++) {
-        if (axis->kind != KIND_WORD && text_equal(written->items[i], "all")) {
-            if (!ask_all(x, index, cudas)) {
+    text_list all = {0};
+    EACH(value, written) {
+        if (axis->kind != KIND_WORD && text_equal(compiler_version(*value), "all")) {
+            all = (text_list){0};
+            if (!ask_all(&all, x, index, index == AXIS_GCC ? compiler_kind(*value) : axis->name,
+                         cudas)) {
                 return false;
             }
-            for (size_t j = 0; j < axis->offered.count; j++) {
-                text_list_add_once(x->r.a, out, axis->offered.items[j]);
-            }
-            after_all = true;
-        } else if (!after_all || !text_list_has(&axis->offered, written->items[i])) {
-            text_list_add(x->r.a, out, domain_intern(x->r.a, axis, written->items[i]));
+            text_list_merge(x->r.a, out, &all);
+        } else if (!text_list_has(&all, *value)) {
+            text_list_add(x->r.a, out, domain_intern(x->r.a, axis, *value));
         }
     }
     return true;
@@ -162,7 +166,7 @@ static bool report_no_match(const expansion *x, const selectors *list, const sel
     const char *why = list == &x->rules->exclude
                           ? "exclude does not apply to what include adds, so remove it"
                           : "no cell that is left has all these values, so remove it";
-    why = dead ? domain_summary(a, &x->g->domain->axes[dead->axis]) : why;
+    why = dead ? domain_summary(a, x->g, dead) : why;
     const char *text = text_format(a, "the selector %.300s matches no cell; %s",
                                    selector_text(a, s, &x->g->axes), why);
     if (list == &x->rules->require || !selector_may_move(x->g, s)) {
@@ -242,12 +246,18 @@ static bool assign_needs(const expansion *x)
 static text_list id_prefixes(arena *a, const text_list *axes)
 {
     text_list prefixes = {0};
-    text_list_add_all(a, &prefixes, "gcc", "-cuda", "-", NULL);
+    text_list_add_all(a, &prefixes, "", "-cuda", "-", NULL);
     for (size_t i = FIXED_AXES; i < axes->count; i++) {
         const char *sign = text_equal(axes->items[i], "torch") ? "" : "=";
         text_list_add(a, &prefixes, text_format(a, "-%s%s", axes->items[i], sign));
     }
     return prefixes;
+}
+
+/* The value of any other compiler has its kind in front already. */
+static const char *id_start(const cell *c)
+{
+    return text_equal(compiler_kind(c->values[AXIS_GCC]), "gcc") ? "gcc" : "";
 }
 
 static bool name_cells(const expansion *x)
@@ -256,7 +266,7 @@ static bool name_cells(const expansion *x)
     text_list prefixes = id_prefixes(x->r.a, &g->axes);
     size_t total = 0;
     for (size_t i = 0; i < g->count; i++) {
-        size_t size = 0;
+        size_t size = strlen(id_start(&g->items[i]));
         for (size_t j = 0; j < prefixes.count; j++) {
             size += strlen(prefixes.items[j]) + strlen(g->items[i].values[j]);
         }
@@ -271,6 +281,7 @@ static bool name_cells(const expansion *x)
     char *at = arena_alloc(x->r.a, total, 1);
     for (size_t i = 0; i < g->count; i++, at++) {
         g->items[i].id = at;
+        at = stpcpy(at, id_start(&g->items[i]));
         for (size_t j = 0; j < prefixes.count; j++) {
             at = stpcpy(stpcpy(at, prefixes.items[j]), g->items[i].values[j]);
         }
@@ -297,4 +308,20 @@ bool matrix_expand(grid *out, arena *a, const matrix *m, const matrix_offer *off
         include(&x);
     }
     return assign_needs(&x) && name_cells(&x);
+}
+
+grid grid_of_run(arena *a, const run_record *run)
+{
+    grid g = {.axes = run->axes, .domain = domain_new(a, &run->axes)};
+    EACH(row, &run->cells) {
+        const char **values = arena_alloc(a, g.axes.count, sizeof *values);
+        for (size_t i = 0; i < g.axes.count; i++) {
+            const char *value = pairs_get(&row->axes, g.axes.items[i]);
+            values[i] = domain_intern(a, &g.domain->axes[i], value ? value : "");
+        }
+        LIST_ADD(
+            a, &g,
+            (cell){.id = row->id, .values = values, .need = row->need, .selected = row->selected});
+    }
+    return g;
 }

@@ -3,6 +3,7 @@
 #define CUSWEEP_MATRIX_MATRIX_H
 
 #include "model/result.h"
+#include "model/run.h"
 
 /* Past these a file is refused. docs/matrix.md lists them. */
 enum {
@@ -21,6 +22,8 @@ enum {
     MATRIX_MAX_CELLS = 1000000 /* before `exclude`, and with `include` */
 };
 
+#define KEEP_WHEEL "wheel"
+
 /* The `build` and `check` keys. Absent texts are NULL. */
 typedef struct {
     const char *recipe; /* "command" when only a command is given */
@@ -31,7 +34,8 @@ typedef struct {
         fetch_env; /* the names of those that are the same in all cells, if there is a `fetch` */
     text_list pass_env, secrets; /* names only: whoever builds reads the values */
     text_list show;              /* absolute paths that the sandbox is not to hide */
-    text_list packages, artifacts;
+    text_list packages, pip, artifacts;
+    text_list keep; /* patterns, or KEEP_WHEEL */
     bool force_targets, network;
     long timeout_s;
     const char *check_load, *check_gpu;
@@ -39,9 +43,11 @@ typedef struct {
 
 extern const field matrix_build_fields[];
 
+#define PIN_TORCH_INDEX "torch-index"
+
 /* One entry under `toolchains`. It has a path or an image. */
 typedef struct {
-    const char *axis;    /* gcc, cuda or torch */
+    const char *axis;    /* gcc, clang, cuda or torch; or PIN_TORCH_INDEX, whose path is a URL */
     const char *version; /* normalised */
     const char *path;    /* absolute, or a bare program name to find on PATH */
     const char *image;
@@ -115,6 +121,9 @@ typedef struct {
  * A selector that matches no cell, and a matrix without cells, are STATUS_USAGE. */
 bool matrix_expand(grid *out, arena *a, const matrix *m, const matrix_offer *offer, error *err);
 
+/* The cells of a stored run, for grid_select. */
+grid grid_of_run(arena *a, const run_record *run);
+
 /* Keeps selected only the cells that match one of `only`: each is a selector such as
  * "gcc=13,cuda=12.9" or a glob of ids. One that matches nothing is STATUS_USAGE.
  * `g` comes from matrix_expand, and may gain warnings. An empty `only` changes nothing. */
@@ -129,6 +138,9 @@ matrix_build matrix_build_for(arena *a, const matrix *m, const grid *g, const ce
 /* The request for an axis value, with the entry of `pins` that serves it. */
 toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kind,
                                         const char *version);
+
+/* The same for a value of the axis of host compilers. */
+toolchain_request compiler_request_for(const matrix_pins *pins, const char *value);
 
 /* The `slurm` key: what to ask of a cluster. It changes no verdict, and is in no digest. */
 

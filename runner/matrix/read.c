@@ -1,5 +1,6 @@
 /* The matrix file's keys, but for the axes and the recipe. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +47,8 @@ static void add_build(arena *a, buffer *out, const matrix_build *b)
     add_if_set(a, out, "pass-env", &b->pass_env);
     add_if_set(a, out, "secrets", &b->secrets);
     add_if_set(a, out, "show", &b->show);
+    add_if_set(a, out, "keep", &b->keep);
+    add_if_set(a, out, "pip", &b->pip);
     add_if_set(a, out, "fetch", &(text_list){(const char *[]){b->fetch}, b->fetch != NULL});
 }
 
@@ -108,7 +111,8 @@ const field matrix_build_fields[] = {
     FIELD(matrix_build, check_load, TEXT), FIELD(matrix_build, check_gpu, TEXT),
     FIELD(matrix_build, pass_env, TEXTS),  FIELD(matrix_build, secrets, TEXTS),
     FIELD(matrix_build, show, TEXTS),      FIELD(matrix_build, fetch, TEXT),
-    FIELD(matrix_build, fetch_env, TEXTS), {0},
+    FIELD(matrix_build, fetch_env, TEXTS), FIELD(matrix_build, keep, TEXTS),
+    FIELD(matrix_build, pip, TEXTS),       {0},
 };
 
 /* Reads `toolchains`. */
@@ -144,7 +148,7 @@ static bool read_location(matrix_pin *out, const reader *r, const node *n)
 static bool read_pin(matrix_pins *out, const reader *r, const char *axis, entry e)
 {
     matrix_pin pin = {.axis = axis, .version = matrix_version(r->a, axis, e.key->text)};
-    if (!pin.version || version_precision(pin.version) == 0) {
+    if (!pin.version || text_equal(pin.version, "latest")) {
         return mistake(r, e.key->at, "\"%.40s\" is not a version of %s; write VERSION: PATH",
                        e.key->text, axis);
     }
@@ -162,14 +166,34 @@ static bool read_pin(matrix_pins *out, const reader *r, const char *axis, entry 
     return true;
 }
 
+static bool read_index(matrix_pins *out, const reader *r, const node *n)
+{
+    matrix_pin pin = {.axis = PIN_TORCH_INDEX, .version = ""};
+    if (!n) {
+        return true;
+    }
+    if (!node_text(&pin.path, r, n, PIN_TORCH_INDEX)) {
+        return false;
+    }
+    if (fnmatch("@(http|https|file)://?*", pin.path, FNM_EXTMATCH) != 0 ||
+        strpbrk(pin.path, " \t\n")) {
+        return mistake(
+            r, n->at,
+            "torch-index must be the URL of a wheel index, such as https://example.org/whl");
+    }
+    LIST_ADD(r->a, out, pin);
+    return true;
+}
+
 /* Reads `toolchains`. */
 static bool pins_read(matrix_pins *out, const reader *r, const node *toolchains)
 {
-    static const char *const axes[] = {"gcc", "cuda", "torch", NULL};
-    if (!node_check_keys(r, toolchains, "toolchains", axes)) {
+    static const char *const keys[] = {PIN_TORCH_INDEX, "gcc", "clang", "cuda", "torch", NULL};
+    if (!node_check_keys(r, toolchains, "toolchains", keys) ||
+        !read_index(out, r, node_get(toolchains, PIN_TORCH_INDEX))) {
         return false;
     }
-    for (const char *const *axis = axes; *axis; axis++) {
+    for (const char *const *axis = keys + 1; *axis; axis++) {
         const node *map = node_get(toolchains, *axis);
         if (map && map->kind != NODE_MAP && map->kind != NODE_NULL) {
             return mistake(r, map->at, "say which version this is; write %s: {VERSION: PATH}",
@@ -190,6 +214,9 @@ static int pin_fit(const matrix_pin *pin, const char *version)
     if (text_equal(pin->version, version)) {
         return 3;
     }
+    if (torch_is_from_pip(version) || text_starts(pin->version, "nightly")) {
+        return 0;
+    }
     return version_within(pin->version, version) || text_equal(version, "latest")
                ? 2
                : version_within(version, pin->version);
@@ -200,8 +227,11 @@ toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kin
 {
     const matrix_pin *best = NULL;
     int best_fit = 0;
+    const char *index = NULL;
     for (size_t i = 0; pins && i < pins->count; i++) {
         const matrix_pin *pin = &pins->items[i];
+        index =
+            text_equal(pin->axis, PIN_TORCH_INDEX) && text_equal(kind, "torch") ? pin->path : index;
         int fit = text_equal(pin->axis, kind) ? pin_fit(pin, version) : 0;
         if (fit > best_fit ||
             (best && fit == best_fit && version_compare(pin->version, best->version) > 0)) {
@@ -213,7 +243,13 @@ toolchain_request toolchain_request_for(const matrix_pins *pins, const char *kin
                                .version = version,
                                .path = best ? best->path : NULL,
                                .image = best ? best->image : NULL,
+                               .index = index,
                                .named_version = best ? best->version : NULL};
+}
+
+toolchain_request compiler_request_for(const matrix_pins *pins, const char *value)
+{
+    return toolchain_request_for(pins, compiler_kind(value), compiler_version(value));
 }
 
 /* Reads `notify`. */
@@ -492,20 +528,20 @@ static bool read_skipped(text_list *out, const reader *r, const node *list)
 static bool read_source(matrix *out, const reader *r, const node *root)
 {
     static const char *const keys[] = {"url", "ref", "subdir", "skip-submodules", NULL};
-    const node *source = node_get(root, "source");
-    bool is_short = source && source->kind == NODE_TEXT;
-    if (!is_short && !node_check_keys(r, source, "source", keys)) {
+    const node *origin = node_get(root, "source");
+    bool is_short = origin && origin->kind == NODE_TEXT;
+    if (!is_short && !node_check_keys(r, origin, "source", keys)) {
         return false;
     }
-    const node *url = is_short ? source : node_get(source, "url");
+    const node *url = is_short ? origin : node_get(origin, "url");
     if (!url) {
-        return mistake(r, source ? source->at : root->at,
+        return mistake(r, origin ? origin->at : root->at,
                        "\"source\" must say what to build; write source: URL, or source: . for "
                        "this file's folder");
     }
-    return read_url(&out->url, r, url) && read_line(&out->ref, r, node_get(source, "ref"), "ref") &&
-           read_subdir(&out->subdir, r, node_get(source, "subdir")) &&
-           read_skipped(&out->skip_submodules, r, node_get(source, "skip-submodules"));
+    return read_url(&out->url, r, url) && read_line(&out->ref, r, node_get(origin, "ref"), "ref") &&
+           read_subdir(&out->subdir, r, node_get(origin, "subdir")) &&
+           read_skipped(&out->skip_submodules, r, node_get(origin, "skip-submodules"));
 }
 
 static const char *default_name(arena *a, const char *path)

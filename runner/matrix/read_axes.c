@@ -32,14 +32,35 @@ static const struct {
     {"python", {"py"}},
 };
 
+const char *axis_compiler(const char *name)
+{
+    const char *const *kind = compiler_kinds;
+    while (*kind && strcasecmp(*kind, name) != 0) {
+        kind++;
+    }
+    return *kind;
+}
+
 long axis_find(const text_list *axes, const char *name)
 {
+    name = axis_compiler(name) ? "gcc" : name;
     for (size_t i = 0; i < axes->count; i++) {
         if (strcasecmp(axes->items[i], name) == 0) {
             return (long)i;
         }
     }
     return -1;
+}
+
+/* The keys that give the axes their values, in their order. */
+static text_list all_keys(arena *a, const text_list *axes)
+{
+    text_list keys = {0};
+    for (const char *const *kind = compiler_kinds; *kind; kind++) {
+        text_list_add(a, &keys, *kind);
+    }
+    text_list_merge(a, &keys, axes);
+    return keys;
 }
 
 /* Stricter than text_suggest, which would take nccl for gcc and cudnn for cuda. */
@@ -79,7 +100,7 @@ static const char *meant_key(const node *map, const char *name)
 static const char *axis_name_problem(arena *a, const node *map, const char *name)
 {
     const char *folded = spelling_fold(a, name);
-    if (text_among(folded, own_keys)) {
+    if (text_among(folded, own_keys) || axis_compiler(folded)) {
         return NULL;
     }
     if (text_among(folded, top_keys)) {
@@ -118,7 +139,7 @@ typedef struct {
 /* [12,4] is two items to YAML, and one version to much of the world. */
 static bool is_decimal_comma(const char *axis, const node *left, const node *right)
 {
-    if (spelling_kind(axis) != KIND_VERSION || text_equal(axis, "gcc") || !left->plain ||
+    if (spelling_kind(axis) != KIND_VERSION || axis_compiler(axis) || !left->plain ||
         !right->plain || !spelling_only(left->text, DIGITS) ||
         !spelling_only(right->text, DIGITS) || left->at.line != right->at.line ||
         left->at.column + strlen(left->text) + 1 != right->at.column) {
@@ -220,7 +241,8 @@ static bool read_values(text_list *out, reader *r, const char *axis, const node 
         for (size_t j = 0; j < values.count; j++) {
             if (!json_object_get(seen, values.items[j])) {
                 json_object_set_new(seen, values.items[j], json_true());
-                text_list_add(r->a, out, text_copy(r->a, values.items[j]));
+                text_list_add(r->a, out,
+                              compiler_value(r->a, axis, text_copy(r->a, values.items[j])));
             }
         }
     }
@@ -262,7 +284,7 @@ static bool check_selector_keys(const reader *r, const node *map, const text_lis
                            reader_hint(r->a, key->text, axes->items));
         }
     }
-    return node_check_keys(r, map, "a selector", axes->items);
+    return node_check_keys(r, map, "a selector", all_keys(r->a, axes).items);
 }
 
 static bool check_selector_list(const reader *r, const node *list, const text_list *axes)
@@ -284,15 +306,18 @@ static bool read_selectors(selectors *out, reader *r, const node *list, const te
     if (!check_selector_list(r, list, axes)) {
         return false;
     }
+    const text_list keys = all_keys(r->a, axes);
     for (size_t i = 0; i < node_length(list); i++) {
         selector s = {.at = node_item(list, i)->at};
-        for (size_t axis = 0; axis < axes->count; axis++) {
-            const node *value = node_get(node_item(list, i), axes->items[axis]);
+        EACH(key, &keys) {
+            const node *value = node_get(node_item(list, i), *key);
             if (!value) {
                 continue;
             }
-            term t = {.axis = axis, .at = value->at};
-            if (!read_term(&t, r, axes->items[axis], value)) {
+            term t = {.axis = (size_t)axis_find(axes, *key),
+                      .compiler = axis_compiler(*key),
+                      .at = value->at};
+            if (!read_term(&t, r, *key, value)) {
                 return false;
             }
             LIST_ADD(r->a, &s, t);
@@ -305,9 +330,10 @@ static bool read_selectors(selectors *out, reader *r, const node *list, const te
 static bool read_product(product *out, reader *r, const node *map, const text_list *axes)
 {
     *out = (product){map->at, arena_alloc(r->a, axes->count, sizeof *out->values)};
-    for (size_t i = 0; i < axes->count; i++) {
-        const node *list = node_get(map, axes->items[i]);
-        if (list && !read_values(&out->values[i], r, axes->items[i], list)) {
+    const text_list keys = all_keys(r->a, axes);
+    EACH(key, &keys) {
+        const node *list = node_get(map, *key);
+        if (list && !read_values(&out->values[axis_find(axes, *key)], r, *key, list)) {
             return false;
         }
     }
@@ -373,13 +399,12 @@ static bool read_axis_names(text_list *axes, const reader *r, const node *map)
     }
     qsort(axes->items + ordered, axes->count - ordered, sizeof *axes->items, alphabetically);
     for (size_t i = 0; i < FIXED_AXES; i++) {
-        if (!node_get(map, fixed_axes[i].name)) {
+        if (!node_get(map, fixed_axes[i].name) && !(i == AXIS_GCC && node_get(map, "clang"))) {
             return mistake(r, map->at, "the matrix lacks the axis \"%s\"; add a line like %s: %s",
                            fixed_axes[i].name, fixed_axes[i].name, fixed_axes[i].example);
         }
     }
-    text_list keys = {0};
-    text_list_extend(r->a, &keys, axes);
+    text_list keys = all_keys(r->a, axes);
     text_list_add_all(r->a, &keys, "include", "exclude", NULL);
     return node_check_keys(r, map, "matrix", keys.items);
 }

@@ -56,7 +56,7 @@ bool placeholders_check(const reader *r, const node *n, const text_list *axes)
         if (!axes) {
             return mistake(r, n->at,
                            "this is the same for all cells; use ${matrix.AXIS} only in env, args, "
-                           "prepare, command, artifacts, packages, show and the checks");
+                           "prepare, command, artifacts, keep, packages, pip, show and the checks");
         }
         if (!strchr(at, '}')) {
             return mistake(r, n->at, "\"%.40s\" is not closed; add its \"}\"", at);
@@ -83,8 +83,13 @@ static const char *placeholders_fill(arena *a, const char *text, const text_list
     buffer out = {0};
     for (const char *at; (at = strstr(text, OPENING)) && strchr(at, '}');
          text = strchr(at, '}') + 1) {
-        long axis = axis_find(axes, text_after(scratch, at, OPENING, ".}"));
+        const char *name = text_after(scratch, at, OPENING, ".}");
+        long axis = axis_find(axes, name);
         const char *value = values && axis >= 0 ? values[axis] : NULL;
+        if (value && axis == AXIS_GCC) {
+            value = text_equal(compiler_kind(value), axis_compiler(name)) ? compiler_version(value)
+                                                                          : "";
+        }
         const char *spelling = spelling_at(scratch, at);
         buffer_add(a, &out, text, (size_t)(at - text));
         buffer_print(a, &out, "%s",
@@ -109,7 +114,7 @@ matrix_build matrix_build_for(arena *a, const matrix *m, const grid *g, const ce
 {
     matrix_build b = m->build;
     const char **texts[] = {&b.prepare, &b.command, &b.check_load, &b.check_gpu};
-    text_list *lists[] = {&b.args, &b.env, &b.packages, &b.artifacts, &b.show};
+    text_list *lists[] = {&b.args, &b.env, &b.packages, &b.pip, &b.artifacts, &b.keep, &b.show};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         *texts[i] = placeholders_fill(a, *texts[i], &g->axes, c->values);
     }
@@ -237,6 +242,26 @@ static bool check_artifact(const reader *r, const node *n, const text_list *axes
 {
     (void)axes;
     return reader_check_inside(r, n, "an artifact pattern");
+}
+
+static bool check_kept(const reader *r, const node *n, const text_list *axes)
+{
+    (void)axes;
+    return reader_check_inside(r, n, "a pattern under keep");
+}
+
+/* No option, path or URL, by which the installer would run a stranger's code outside the sandbox.
+ */
+static bool check_requirement(const reader *r, const node *n, const text_list *axes)
+{
+    const char *text = placeholders_fill(r->a, n->text, axes, NULL);
+    return (isalnum((unsigned char)*text) && !text_starts(n->text, OPENING) &&
+            spelling_only(text, LETTERS DIGITS "_.-*+,<>=!~[] ;'\"()") && !strstr(text, " -") &&
+            !strstr(text, ".whl") && !strstr(text, ".tar") && !strstr(text, ".zip")) ||
+           mistake(r, n->at,
+                   "\"%.80s\" is not a name with versions; write one to an item, like einops or "
+                   "\"numpy>=2\". Get a URL's files in build.fetch",
+                   masker_text(r->a, NULL, n->text));
 }
 
 typedef bool item_check(const reader *r, const node *n, const text_list *axes);
@@ -425,10 +450,10 @@ static bool read_fetch(matrix_build *out, const reader *r, const node *build)
 bool recipe_read(matrix_build *out, const reader *r, const node *root, const matrix_rules *rules)
 {
     const text_list *axes = &rules->axes;
-    static const char *const build_keys[] = {"recipe",  "fetch",    "prepare",   "command",
-                                             "args",    "env",      "pass-env",  "secrets",
-                                             "show",    "packages", "artifacts", "force-targets",
-                                             "network", "timeout",  NULL};
+    static const char *const build_keys[] = {
+        "recipe",   "fetch",   "prepare", "command",  "args",      "env",
+        "pass-env", "secrets", "show",    "packages", "artifacts", "force-targets",
+        "network",  "timeout", "keep",    "pip",      NULL};
     static const char *const check_keys[] = {"load", "gpu", NULL};
     const node *build = node_get(root, "build");
     const node *check = node_get(root, "check");
@@ -445,6 +470,8 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const mat
            read_list(&out->packages, r, build, "packages", axes, check_package) &&
            check_package_values(r, node_get(build, "packages"), rules) &&
            read_list(&out->artifacts, r, build, "artifacts", axes, check_artifact) &&
+           read_list(&out->keep, r, build, "keep", axes, check_kept) &&
+           read_list(&out->pip, r, build, "pip", axes, check_requirement) &&
            read_flag(&out->force_targets, r, build, "force-targets") &&
            read_flag(&out->network, r, build, "network") &&
            reader_duration(&out->timeout_s, r, node_get(build, "timeout"), "timeout") &&

@@ -27,6 +27,7 @@ typedef struct {
 /* One key of a selector. Any of its choices may hold. */
 typedef struct {
     size_t axis;
+    const char *compiler; /* on the axis of host compilers: the kind that it is about */
     place at;
     choice *items;
     size_t count;
@@ -74,8 +75,11 @@ bool reader_duration(long *out, const reader *r, const node *n, const char *what
 
 const char *matrix_digest(arena *a, const matrix *m);
 
-/* The index of an axis named in any letter case, or -1. */
+/* The index of an axis named in any letter case, or -1. clang is on that of gcc. */
 long axis_find(const text_list *axes, const char *name);
+
+/* For a name that it finds: the kind of host compiler that it stands for, or NULL. */
+const char *axis_compiler(const char *name);
 
 /* Adds the choices that `written` names. Returns NULL, or what is wrong. */
 const char *term_read(term *out, arena *a, const char *axis, const char *written);
@@ -131,6 +135,6 @@ bool selector_may_move(const grid *g, const selector *s);
 void selector_warn_of_dead_choices(grid *g, const selector *s, const char *where);
 
 /* "gcc has 9, 12, 14", for a message. */
-const char *domain_summary(arena *a, const axis_domain *axis);
+const char *domain_summary(arena *a, const grid *g, const term *t);
 
 #endif

@@ -120,7 +120,8 @@ const char *selector_text(arena *a, const selector *s, const text_list *axes)
     buffer out = {0};
     for (size_t i = 0; i < s->count; i++) {
         const term *t = &s->items[i];
-        buffer_print(a, &out, "%s%s: ", i ? ", " : "", axes->items[t->axis]);
+        buffer_print(a, &out, "%s%s: ", i ? ", " : "",
+                     t->compiler ? t->compiler : axes->items[t->axis]);
         for (size_t j = 0; j < t->count; j++) {
             buffer_print(a, &out, "%s%s", j ? " or " : "", choice_text(a, &t->items[j]));
         }
@@ -158,12 +159,34 @@ const char *domain_intern(arena *a, axis_domain *axis, const char *value)
     return axis->values.items[axis->values.count - 1];
 }
 
-const char *domain_summary(arena *a, const axis_domain *axis)
+/* Whether a value is of the kind of compiler that the term is about, where it is about one. */
+static bool is_about(const term *t, const char *value)
 {
-    text_list shown = axis->values;
-    shown.count = shown.count < SHOWN_VALUES ? shown.count : SHOWN_VALUES;
-    return text_format(a, "%s has %s%s", axis->name, text_list_join(a, &shown, ", "),
-                       shown.count < axis->values.count ? " and more" : "");
+    return !t->compiler || text_equal(t->compiler, compiler_kind(value));
+}
+
+static const char *version_in(const term *t, const char *value)
+{
+    return t->compiler ? compiler_version(value) : value;
+}
+
+static const char *key_of(const grid *g, const term *t)
+{
+    return t->compiler ? t->compiler : g->axes.items[t->axis];
+}
+
+const char *domain_summary(arena *a, const grid *g, const term *t)
+{
+    text_list shown = {0};
+    size_t count = 0;
+    EACH(value, &g->domain->axes[t->axis].values) {
+        if (is_about(t, *value) && count++ < SHOWN_VALUES) {
+            text_list_add(a, &shown, version_in(t, *value));
+        }
+    }
+    return count == 0 ? text_format(a, "the matrix has no %s", key_of(g, t))
+                      : text_format(a, "%s has %s%s", key_of(g, t), text_list_join(a, &shown, ", "),
+                                    shown.count < count ? " and more" : "");
 }
 
 const char *grid_value(const grid *g, const cell *c, const char *axis)
@@ -217,15 +240,32 @@ static relation possible_relations(const char *value, const char *bound)
 /* The cell written as `latest` or, where there is none, the newest that `all` gave. */
 static bool is_latest(const axis_domain *axis, const char *value)
 {
-    if (json_object_get(axis->index, "latest")) {
-        return text_equal(value, "latest");
+    SCOPED_ARENA(a);
+    const char *latest = compiler_value(a, compiler_kind(value), "latest");
+    if (json_object_get(axis->index, latest)) {
+        return text_equal(value, latest);
     }
-    for (size_t i = 0; i < axis->offered.count; i++) {
-        if (version_compare(axis->offered.items[i], value) > 0) {
+    EACH(other, &axis->offered) {
+        if (text_equal(compiler_kind(*other), compiler_kind(value)) &&
+            version_compare(compiler_version(*other), compiler_version(value)) > 0) {
             return false;
         }
     }
     return text_list_has(&axis->offered, value);
+}
+
+/* A nightly torch is newer than any release. A bound with a CUDA tag asks for that tag too. */
+static relation pip_relation(const char *value, const char *bound)
+{
+    const char *tag = strchr(bound, '+');
+    bool nightly = text_starts(value, "nightly");
+    if (tag && !text_ends(value, tag)) {
+        return BELOW | ABOVE;
+    }
+    if (nightly || text_starts(bound, "nightly")) {
+        return !nightly ? BELOW : text_starts(bound, "nightly") ? EQUAL : ABOVE;
+    }
+    return possible_relations(value, bound);
 }
 
 static bool compares_order(const condition *c)
@@ -239,9 +279,12 @@ static tristate condition_holds(const axis_domain *axis, const condition *c, con
     relation possible = BELOW | ABOVE;
     if (axis->kind == KIND_VERSION && text_equal(c->bound, "latest")) {
         possible = is_latest(axis, value) ? EQUAL : possible;
+    } else if (axis->kind == KIND_VERSION &&
+               (torch_is_from_pip(value) || torch_is_from_pip(c->bound))) {
+        possible = pip_relation(value, c->bound);
     } else if (axis->kind == KIND_VERSION) {
         possible = exact ? relation_of(version_compare_to(exact, c->bound))
-                         : possible_relations(value, c->bound);
+                         : possible_relations(compiler_version(value), c->bound);
     } else if (!compares_order(c)) {
         possible = text_equal(value, c->bound) ? EQUAL : possible;
     } else if (version_precision(value) > 0) {
@@ -295,27 +338,28 @@ static tristate choice_holds(const axis_domain *axis, const choice *c, const cha
 static tristate term_holds(const grid *g, const term *t, const char *value, const char *exact)
 {
     tristate all = NO;
-    for (size_t i = 0; i < t->count && all != YES; i++) {
+    for (size_t i = 0; i < t->count && all != YES && is_about(t, value); i++) {
         tristate one = choice_holds(&g->domain->axes[t->axis], &t->items[i], value, exact);
         all = one > all ? one : all;
     }
     return all;
 }
 
-static const char *exact_version(grid *g, size_t index, const char *value,
+static const char *exact_version(grid *g, const term *t, const char *value,
                                  const matrix_offer *offer)
 {
-    const axis_domain *axis = &g->domain->axes[index];
+    const axis_domain *axis = &g->domain->axes[t->axis];
     if (!json_object_get(axis->exact, value)) {
-        const char *exact =
-            offer && offer->exact ? offer->exact(offer->context, axis->name, value) : NULL;
+        const char *exact = offer && offer->exact
+                                ? offer->exact(offer->context, key_of(g, t), version_in(t, value))
+                                : NULL;
         document_set_text(axis->exact, value, exact);
         if (!exact) {
             text_list_add(g->domain->a, &g->warnings,
                           text_format(g->domain->a,
                                       "cannot tell which version %s %s is, which a selector needs; "
                                       "its cells are neither excluded nor allowed to fail by it",
-                                      axis->name, value));
+                                      key_of(g, t), version_in(t, value)));
         }
     }
     return document_text(axis->exact, value);
@@ -352,7 +396,7 @@ static tristate with_offer(memo *memos, grid *g, const selector *s, const cell *
             continue;
         }
         if (!m->asked) {
-            m->exact = term_holds(g, t, m->value, exact_version(g, t->axis, m->value, offer));
+            m->exact = term_holds(g, t, m->value, exact_version(g, t, m->value, offer));
             m->asked = true;
         }
         all = m->exact < all ? m->exact : all;
@@ -432,12 +476,12 @@ void selector_warn_of_dead_choices(grid *g, const selector *s, const char *where
     for (size_t i = 0; i < s->count; i++) {
         const term *t = &s->items[i];
         for (size_t j = 0; t->count > 1 && j < t->count; j++) {
-            term one = {.axis = t->axis, .items = &t->items[j], .count = 1};
+            term one = {
+                .axis = t->axis, .compiler = t->compiler, .items = &t->items[j], .count = 1};
             if (!term_gives(g, &one, YES) && !term_gives(g, &one, UNSURE)) {
                 text_list_add(a, &g->warnings,
                               text_format(a, "%s: \"%s\" matches no value; %s", where,
-                                          choice_text(a, one.items),
-                                          domain_summary(a, &g->domain->axes[t->axis])));
+                                          choice_text(a, one.items), domain_summary(a, g, t)));
             }
         }
     }
@@ -493,16 +537,16 @@ static const char *read_term(selector *out, arena *a, const grid *g, const char 
     value = text_trim(a, value + strspn(value, "="));
     bool is_whole = term_is_range(value) || strstr(value, "arch=");
     text_list choices = text_split(a, value, is_whole ? "" : ",");
-    term t = {.axis = (size_t)axis};
+    term t = {.axis = (size_t)axis, .compiler = axis_compiler(key)};
     for (size_t i = 0; i < choices.count; i++) {
-        const char *wrong = term_read(&t, a, g->axes.items[axis], choices.items[i]);
+        const char *wrong = term_read(&t, a, key_of(g, &t), choices.items[i]);
         if (wrong) {
             return wrong;
         }
     }
     if (t.count == 0 || t.count > MATRIX_MAX_CHOICES) {
         return text_format(a, "give %s from 1 to %d values; %s", key, MATRIX_MAX_CHOICES,
-                           domain_summary(a, &g->domain->axes[axis]));
+                           domain_summary(a, g, &t));
     }
     LIST_ADD(a, out, t);
     return NULL;
@@ -526,8 +570,7 @@ static const char *mark_selector(bool *marks, arena *a, grid *g, const char *tex
     }
     const term *dead = selector_dead_term(g, &s);
     return text_format(a, "it matches no cell; %s",
-                       dead ? domain_summary(a, &g->domain->axes[dead->axis])
-                            : "\"cusweep plan\" lists them");
+                       dead ? domain_summary(a, g, dead) : "\"cusweep plan\" lists them");
 }
 
 static const char *mark_glob(bool *marks, arena *a, const grid *g, const char *pattern)
@@ -541,9 +584,10 @@ static const char *mark_glob(bool *marks, arena *a, const grid *g, const char *p
     return matched ? NULL
                    : text_format(a,
                                  "it matches no cell; give a whole id such as %s, a pattern such "
-                                 "as '*-%s*', or a selector such as gcc=%s",
+                                 "as '*-%s*', or a selector such as %s=%s",
                                  g->items[0].id, g->items[0].values[AXIS_GENCODE],
-                                 g->items[0].values[AXIS_GCC]);
+                                 compiler_kind(g->items[0].values[AXIS_GCC]),
+                                 compiler_version(g->items[0].values[AXIS_GCC]));
 }
 
 bool grid_select(grid *g, const text_list *only, const matrix_offer *offer, error *err)

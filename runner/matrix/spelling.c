@@ -1,6 +1,7 @@
 #include "matrix/spelling.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +24,9 @@ typedef struct {
 
 static const version_style styles[] = {
     {"gcc", {"gcc", "g++", "gxx"}, 3, true, true, "12, 12.3, latest or all"},
+    {"clang", {"clang++", "clang", "llvm"}, 3, true, true, "18, 18.1, latest or all"},
     {"cuda", {"cuda", "nvcc", "cu"}, 2, true, true, "12.9, 13, latest or all"},
-    {"torch", {"pytorch", "torch"}, 3, true, false, "2.5, 2.5.1 or latest"},
+    {"torch", {"pytorch", "torch"}, 3, true, false, "2.5, 2.5.1, latest, 2.5.1+cu124 or nightly"},
     {"python", {"python", "py", "cp"}, 3, false, false, "3.11"},
 };
 
@@ -94,6 +96,22 @@ static const char *with_dot(arena *a, const char *axis, const char *digits)
     return digits;
 }
 
+/* 2.5.1+cu124, nightly or nightly+cu128; else NULL. */
+static const char *pip_version(arena *a, const char *written)
+{
+    const char *release = text_slice(a, written, strcspn(written, "+"));
+    const char *tag = written + strlen(release);
+    if (*tag && fnmatch("+cu[1-9][0-9]?([0-9])", tag, FNM_EXTMATCH) != 0) {
+        return NULL;
+    }
+    if (text_equal(release, "nightly")) {
+        return text_copy(a, written);
+    }
+    return *tag && is_dotted(release) && version_precision(release) > 1
+               ? text_format(a, "%s%s", version_cut(a, release, MOST_NUMBERS), tag)
+               : NULL;
+}
+
 const char *matrix_version(arena *a, const char *axis, const char *written)
 {
     SCOPED_ARENA(scratch);
@@ -113,7 +131,9 @@ const char *matrix_version(arena *a, const char *axis, const char *written)
         return style->has_latest ? "latest" : NULL;
     }
     at += *at == 'v';
-    return is_dotted(at) ? text_copy(a, version_cut(scratch, at, style->precision)) : NULL;
+    return is_dotted(at)               ? text_copy(a, version_cut(scratch, at, style->precision))
+           : text_equal(axis, "torch") ? pip_version(a, at)
+                                       : NULL;
 }
 
 /* In "12,4" the comma may be a decimal mark; in "12.4,12.6" and "12, 13" it cannot. */
@@ -190,8 +210,8 @@ const char *spelling_values(text_list *out, arena *a, const char *axis, const ch
     }
     if (text_equal(spelling_fold(scratch, written), "all")) {
         if (kind == KIND_VERSION && !style_of(axis)->has_all) {
-            return text_format(a, "\"all\" is for gcc, cuda and gencode; list the versions of %s",
-                               axis);
+            return text_format(
+                a, "\"all\" is for gcc, clang, cuda and gencode; list the versions of %s", axis);
         }
         text_list_add(a, out, "all");
         return NULL;

@@ -79,14 +79,15 @@ static const struct {
     {{"max-parallel", "max_parallel"}, "remove it, and give run --jobs N"},
     {{"os", "runs-on", "platform", "container"},
      "remove it: cells build on this machine, or in an image under \"toolchains\""},
-    {{"clang", "llvm", "msvc"}, "remove it: a cell's host compiler is its gcc"},
+    {{"llvm", "msvc"}, "the axes for a host compiler are gcc and clang"},
 };
 
 /* Every text that a placeholder can reach a build or a check through, a line or more for each. */
 static const char *live_text(arena *a, const matrix_build *b)
 {
     const char *scripts[] = {b->prepare, b->command, b->check_load, b->check_gpu};
-    const text_list *lists[] = {&b->args, &b->env, &b->packages, &b->artifacts, &b->show};
+    const text_list *lists[] = {&b->args,      &b->env,  &b->packages, &b->pip,
+                                &b->artifacts, &b->keep, &b->show};
     text_list texts = {0};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         text_list_add(a, &texts, scripts[i] ? script_without_comments(a, scripts[i]) : "");

@@ -130,16 +130,17 @@ static buffer decode_for_yaml(arena *a, const char *text, size_t size)
 /* Where each key of the format belongs, to tell a wrong indentation from a wrong word. */
 static const struct {
     const char *where;
-    const char *keys[12];
+    const char *keys[14];
 } homes[] = {
     {"at the top level",
      {"name", "source", "build", "check", "matrix", "require", "allow-failure", "toolchains"}},
     {"under \"source\"", {"url", "ref", "subdir", "skip-submodules"}},
     {"under \"build\"",
-     {"recipe", "fetch", "prepare", "command", "args", "env", "packages", "artifacts",
-      "force-targets", "network", "timeout"}},
+     {"recipe", "fetch", "prepare", "command", "args", "env", "packages", "artifacts", "keep",
+      "pip", "force-targets", "network", "timeout"}},
     {"under \"check\"", {"load", "gpu"}},
-    {"under \"matrix\"", {"gcc", "cuda", "gencode", "torch", "python", "include", "exclude"}},
+    {"under \"matrix\"",
+     {"gcc", "clang", "cuda", "gencode", "torch", "python", "include", "exclude"}},
 };
 
 void reader_describe(const reader *r, place at, const char *format, ...)

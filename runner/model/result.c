@@ -1,6 +1,8 @@
 #include "model/result.h"
+#include "base/file.h"
 
 #include <errno.h>
+#include <string.h>
 
 static const field file_fields[] = {
     FIELD(proven_file, path, TEXT),
@@ -9,6 +11,14 @@ static const field file_fields[] = {
     FIELD(proven_file, glibc, TEXT),
     FIELD(proven_file, glibcxx, TEXT),
     FIELD(proven_file, cxxabi, TEXT),
+    {0},
+};
+
+static const field kept_fields[] = {
+    FIELD(kept_file, path, TEXT),
+    FIELD(kept_file, size, LONG),
+    FIELD(kept_file, sha256, TEXT),
+    FIELD(kept_file, program, FLAG),
     {0},
 };
 
@@ -24,6 +34,10 @@ const field result_fields[] = {
     FIELD(result, notes, TEXTS),
     FIELD(result, artifacts, TEXTS),
     FIELD_STRUCTS(result, files, file_fields),
+    FIELD_STRUCTS(result, kept, kept_fields),
+    FIELD(result, kernels, TEXT),
+    FIELD(result, file, TEXT),
+    FIELD(result, file_line, ID),
     FIELD(result, unchecked, FLAG),
     {0},
 };
@@ -58,6 +72,7 @@ static const field outcome_fields[] = {
     FIELD(outcome, gcc_accepted, FLAG),
     FIELD(outcome, reading, JSON),
     FIELD(outcome, asked_git, FLAG),
+    FIELD(outcome, kernel_table, TEXT),
     FIELD(outcome, began, LONG),
     FIELD_STRUCT(outcome, trial, RECORD, trial_fields),
     {0},
@@ -107,6 +122,16 @@ const char *stage_name(stage s)
 const char *cause_name(cause c)
 {
     return c == CAUSE_NONE ? NULL : cause_id(c);
+}
+
+const char *kept_file_place(arena *a, const kept_file *file)
+{
+    return text_format(a, "artifacts/kept/%s", file->sha256);
+}
+
+bool kept_path_is_fit(const char *path)
+{
+    return path_is_inside(path) && !strpbrk(path, "\\\n\r") && !path_below(path, KEPT_SUMS);
 }
 
 bool verdict_is_decided(verdict v)

@@ -76,6 +76,32 @@ typedef struct {
     size_t count;
 } proven_files;
 
+/* A file of `build.keep`. */
+typedef struct {
+    const char *path; /* from the project's folder */
+    long size;
+    const char *sha256;
+    bool program;
+} kept_file;
+
+typedef struct {
+    kept_file *items;
+    size_t count;
+} kept_files;
+
+enum {
+    KEPT_MAX_FILES = 1000 /* of one cell */
+};
+
+#define KEPT_SUMS "SHA256SUMS"
+#define UNKEPT_NOTE "not kept: " /* starts a note on what `build.keep` did not get */
+
+/* Where its content is, from the state folder. */
+const char *kept_file_place(arena *a, const kept_file *file);
+
+/* Whether a path can be written below a cell's folder, and listed in KEPT_SUMS. */
+bool kept_path_is_fit(const char *path);
+
 typedef struct {
     verdict verdict;
     cause cause;
@@ -86,7 +112,11 @@ typedef struct {
     text_list also, notes;
     text_list artifacts; /* the paths of `files`, which runs of format 1 have alone */
     proven_files files;
-    bool unchecked; /* a pass whose `check.gpu` has not run */
+    kept_files kept;
+    const char *kernels; /* the digest of its table of kernels, or NULL */
+    const char *file;    /* that the evidence names, from the top of the source; or NULL */
+    long file_line;      /* or 0 */
+    bool unchecked;      /* a pass whose `check.gpu` has not run */
 } result;
 
 extern const field result_fields[];
@@ -128,6 +158,7 @@ typedef struct {
     bool gcc_accepted; /* nvcc took this gcc, or was told to */
     json_t *reading;   /* as toolchain/reading.h stores it; or NULL */
     bool asked_git;
+    const char *kernel_table; /* of a pass */
     trial_notes trial;
     long began; /* in seconds since 1970 */
 } outcome;

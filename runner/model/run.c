@@ -62,6 +62,7 @@ const field run_fields[] = {
     FIELD(run_record, name, TEXT),
     FIELD(run_record, branch, TEXT),
     FIELD_STRUCT(run_record, source, RECORD, revision_fields),
+    FIELD_STRUCT(run_record, against, OPTIONAL, revision_fields),
     FIELD_STRUCT(run_record, project, OPTIONAL, project_fields),
     FIELD(run_record, axes, TEXTS),
     FIELD(run_record, tags, TEXTS),
@@ -100,8 +101,14 @@ static const field earlier_fields[] = {
     FIELD_ENUM(earlier_verdict, cause, cause_name, CAUSE_COUNT),
     FIELD(earlier_verdict, run, LONG),
     FIELD(earlier_verdict, commit, TEXT),
+    FIELD(earlier_verdict, kernels, TEXT),
     {0},
 };
+
+static const field heavier_fields[] = {FIELD(heavier_kernel, name, TEXT),
+                                       FIELD(heavier_kernel, target, TEXT),
+                                       FIELD(heavier_kernel, text, TEXT),
+                                       {0}};
 
 const field run_cell_fields[] = {
     FIELD(run_cell, run, LONG),
@@ -125,6 +132,8 @@ const field run_cell_fields[] = {
     FIELD(run_cell, git, TEXT),
     FIELD(run_cell, proof, ID),
     FIELD(run_cell, flaky, FLAG),
+    FIELD(run_cell, added, FLAG),
+    FIELD_STRUCTS(run_cell, heavier, heavier_fields),
     FIELD_STRUCT(run_cell, first_bad, OPTIONAL, first_bad_fields),
     FIELD_STRUCT(run_cell, was, OPTIONAL, earlier_fields),
     FIELD_ENUM(run_cell, last, verdict_name, VERDICT_COUNT),
@@ -147,6 +156,22 @@ const char *source_revision(arena *a, const source *from)
 bool cell_is_required(const run_cell *c)
 {
     return verdict_is_required(c->result.verdict, c->need);
+}
+
+bool cell_breaks(const run_record *run, const run_cell *c)
+{
+    if (!run->against.url) {
+        return verdict_breaks(c->result.verdict, c->need);
+    }
+    return c->added ? verdict_breaks(c->result.verdict, c->need)
+                    : c->change == CHANGE_REGRESSED && c->need != NEED_NONE;
+}
+
+bool cell_is_open(const run_record *run, const run_cell *c)
+{
+    bool unknown_at_base = run->against.url && !c->added && c->was.verdict == VERDICT_PENDING;
+    return cell_is_required(c) && (!verdict_is_decided(c->result.verdict) ||
+                                   (unknown_at_base && verdict_is_bad(c->result.verdict)));
 }
 
 bool cell_awaits_check(const run_cell *c)
@@ -191,4 +216,32 @@ text_list cell_ids(arena *a, const cell_refs *cells)
 const char *finding_title(const finding *f)
 {
     return cause_title(f->first->result.cause ? f->first->result.cause : CAUSE_UNKNOWN);
+}
+
+pairs cell_written_axes(arena *a, const pairs *axes)
+{
+    pairs written = {0};
+    EACH(axis, axes) {
+        bool host = text_equal(axis->name, "gcc");
+        pairs_add(a, &written, host ? compiler_kind(axis->value) : axis->name,
+                  host ? compiler_version(axis->value) : axis->value);
+    }
+    return written;
+}
+
+text_list run_written_axes(arena *a, const run_record *run)
+{
+    text_list names = {0};
+    for (const char *const *kind = compiler_kinds; *kind; kind++) {
+        EACH(c, &run->cells) {
+            if (text_equal(compiler_kind(pairs_get(&c->axes, "gcc")), *kind)) {
+                text_list_add(a, &names, *kind);
+                break;
+            }
+        }
+    }
+    EACH(axis, &run->axes) {
+        text_list_add_all(a, &names, text_equal(*axis, "gcc") ? NULL : *axis, NULL);
+    }
+    return names;
 }

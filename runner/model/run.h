@@ -82,7 +82,20 @@ typedef struct {
     cause cause;
     long run;
     const char *commit;
+    const char *kernels; /* only at the base of --against */
 } earlier_verdict;
+
+/* A kernel that began to spill or lost occupancy. */
+typedef struct {
+    const char *name, *target;
+    const char *text; /* "began to spill: 96 bytes" */
+} heavier_kernel;
+
+typedef struct {
+    heavier_kernel *items; /* the first few */
+    size_t count;
+    long total;
+} heavier_kernels;
 
 typedef enum {
     CHANGE_NONE,
@@ -94,8 +107,11 @@ typedef enum {
     CHANGE_ADDED, /* from here on, they are no cell's `change` */
     CHANGE_GONE,
     CHANGE_FLAKY,
+    CHANGE_HEAVIER,
     CHANGE_KINDS
 } change_kind;
+
+typedef struct run_record run_record;
 
 typedef struct {
     long run, position;
@@ -120,6 +136,7 @@ typedef struct {
 
     /* From other runs. */
     bool flaky;
+    heavier_kernels heavier;
     first_bad first_bad;
     earlier_verdict was;
     verdict last;  /* as `was`, but `error` counts */
@@ -148,6 +165,12 @@ extern const field run_cell_fields[];
 
 bool cell_is_required(const run_cell *c);
 
+/* Whether its verdict makes the run exit with 1. */
+bool cell_breaks(const run_record *run, const run_cell *c);
+
+/* Whether the run's exit code waits for an answer about it, here or at the base of --against. */
+bool cell_is_open(const run_record *run, const run_cell *c);
+
 /* Whether it has a pass that `check.gpu` has not yet confirmed or refuted. */
 bool cell_awaits_check(const run_cell *c);
 
@@ -156,6 +179,9 @@ bool cell_awaits_check(const run_cell *c);
 void cell_note_check(run_cell *c, arena *a, const result *check);
 
 text_list cell_ids(arena *a, const cell_refs *cells);
+
+/* A cell's axes as the matrix file has them, where clang is an axis of its own. */
+pairs cell_written_axes(arena *a, const pairs *axes);
 
 /* Cells that fail for one reason. */
 typedef struct {
@@ -190,8 +216,6 @@ typedef struct {
     const char *kind, *value, *was, *now;
 } tool_change;
 
-typedef struct run_record run_record;
-
 /* A run beside an earlier one. */
 typedef struct {
     const run_record *old; /* without its cells; NULL where there is none */
@@ -210,7 +234,7 @@ typedef struct {
 
 typedef enum {
     RUN_SWEEP,
-    RUN_BISECT, /* its verdicts are evidence, but no part of the matrix's history */
+    RUN_BISECT, /* or the base of --against: evidence, but no part of the matrix's history */
     RUN_PRUNED, /* only the cells that later runs reuse are left */
     RUN_PURPOSES
 } run_purpose;
@@ -227,6 +251,7 @@ struct run_record {
     const char *name;
     const char *branch; /* whose history it is part of; NULL for the matrix file's own ref */
     source source;
+    source against; /* the base of --against; without it, its `url` is NULL */
     project_identity project;
     text_list axes, tags;
     run_purpose purpose;
@@ -272,5 +297,8 @@ typedef struct {
     stored_verdict *items;
     size_t count;
 } stored_verdicts;
+
+/* The names that cell_written_axes gives for any of its cells. */
+text_list run_written_axes(arena *a, const run_record *run);
 
 #endif

@@ -6,9 +6,9 @@
 
 /* What a tool said of itself. `kind` is NULL when there is none. */
 typedef struct {
-    const char *kind;    /* gcc, cuda, torch or packages */
+    const char *kind;    /* gcc, clang, cuda, torch or packages */
     const char *version; /* exact */
-    const char *origin;  /* named, machine, image or conda-forge */
+    const char *origin;  /* named, machine, image, conda-forge or pip */
     const char *program; /* g++, nvcc or python */
     const char *root;    /* the folder that holds it all */
     const char *fingerprint;
@@ -28,6 +28,7 @@ typedef struct {
     text_list flags;       /* gcc: what every call needs to use the machine's C library */
     const char *specs;     /* gcc: a specs file's text for linking, or NULL */
     text_list runtime;     /* gcc: its own shared libraries, where the machine lacks them */
+    const char *libstdcxx; /* clang: the version of the gcc whose C++ library it uses */
 
     const char *bin;           /* cuda: where the real nvcc lives */
     const char *include, *lib; /* cuda and packages: CUDA's; torch: headers that it does not name */
@@ -42,7 +43,8 @@ typedef struct {
 
 extern const field toolchain_fields[];
 
-/* What one build uses. `torch` and `packages` may be absent. */
+/* What one build uses. `gcc` is the host compiler, of either kind. `torch` and `packages` may be
+ * absent. */
 typedef union {
     struct {
         toolchain gcc, cuda, torch, packages;
@@ -51,6 +53,19 @@ typedef union {
 } toolset;
 
 extern const field toolset_fields[];
+
+/* The kinds of host compiler. It ends with NULL. They share the axis `gcc`, on which "12" is gcc 12
+ * and "clang18" is clang 18. */
+extern const char *const compiler_kinds[];
+const char *compiler_kind(const char *value);
+const char *compiler_version(const char *value);
+const char *compiler_value(arena *a, const char *kind, const char *version);
+
+/* "g++" or "clang++". */
+const char *compiler_cxx_name(const char *kind);
+
+/* Whether a value of the torch axis names one of pip's: 2.5.1+cu124 or nightly. */
+bool torch_is_from_pip(const char *value);
 
 /* How many numbers name a series of gcc: 12, but 4.8. */
 size_t toolchain_gcc_precision(const char *version);
@@ -65,7 +80,11 @@ typedef struct {
     const char *cuda;          /* torch and packages: the exact version of the cell's toolkit */
     const char *python;        /* torch and packages: the version of Python, or NULL */
     text_list packages;
-    bool no_install; /* fail rather than install */
+    text_list pip;           /* packages: requirements */
+    const char *interpreter; /* packages: the Python that these are for, where it is torch's */
+    const char *torch;       /* packages: the exact version of that torch */
+    const char *index;       /* torch and packages: `toolchains.torch-index`, or NULL */
+    bool no_install;         /* fail rather than install */
 } toolchain_request;
 
 extern const field toolchain_request_fields[];

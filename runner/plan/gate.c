@@ -66,7 +66,7 @@ static const char *differs(arena *a, const stored_verdict *row, const demand *wa
         return "its build or check keys changed";
     }
     const toolset *tools = wanted->tools;
-    const char *why = tool_differs(a, row, "gcc", &tools->gcc);
+    const char *why = tool_differs(a, row, compiler_kind(row->cell.id), &tools->gcc);
     why = why ? why : tool_differs(a, row, "cuda", &tools->cuda);
     why = why ? why : tool_differs(a, row, "torch", &tools->torch);
     why = why ? why : tool_differs(a, row, "packages", &tools->packages);

@@ -113,7 +113,8 @@ static const char *refusal_advice(arena *a, const toolset *tools, cause why)
                            text_list_join(a, &tools->cuda.targets, ", "));
     }
     if (cause_family_of(why) == FAMILY_COMPILER) {
-        return text_format(a, "Use an older gcc with CUDA %s, or a newer CUDA.", cuda);
+        return text_format(a, "Use an older %s with CUDA %s, or a newer CUDA.", tools->gcc.kind,
+                           cuda);
     }
     return "These tools could not build an empty kernel, so nothing was learned about the project. "
            "The log has the probe's output.";
@@ -253,7 +254,7 @@ static bool choose_image(const char **image, plan *p, family *f, const toolchain
 static bool obtain_tools(plan *p, family *f, const cell *first)
 {
     const matrix_pins *pins = &p->setup.matrix->pins;
-    toolchain_request gcc = toolchain_request_for(pins, "gcc", first->values[AXIS_GCC]);
+    toolchain_request gcc = compiler_request_for(pins, first->values[AXIS_GCC]);
     toolchain_request cuda = toolchain_request_for(pins, "cuda", first->values[AXIS_CUDA]);
     toolchain_request torch = torch_request(p, first);
     toolset *tools = &f->tools;
@@ -298,7 +299,14 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
             text_list_add_once(p->a, &request.packages, for_torch[i]);
         }
     }
-    if (request.packages.count == 0) {
+    if (m->build.pip.count > 0) {
+        request.pip = matrix_build_for(p->a, m, p->setup.grid, first).pip;
+        request.interpreter = tools->torch.program;
+        request.torch = tools->torch.version;
+        request.index = toolchain_request_for(&m->pins, "torch", "").index;
+        asked = true;
+    }
+    if (request.packages.count + request.pip.count == 0) {
         return true;
     }
     node *provider = ask_for(p, request);

@@ -1,6 +1,6 @@
 """Builds the Python project in the current folder and installs it into the folder that it is given.
 
-Further arguments go to pip or, in an environment without pip, to setup.py.
+The second argument is a folder to leave its wheel in, or empty. Further arguments go to pip or, in an environment without pip, to setup.py.
 """
 import importlib
 import importlib.util
@@ -36,28 +36,29 @@ def backend_of() -> Optional[Tuple[str, List[str]]]:
     return backend, [os.path.abspath(folder) for folder in system.get("backend-path", [])]
 
 
-def install_wheel(backend: str, folders: List[str], site: pathlib.Path) -> int:
+def build_wheel(backend: str, folders: List[str], wheels: str) -> int:
     """What pip does, less its pass for the metadata, which runs setup.py and imports torch again."""
     hook = f"import {backend.partition(':')[0]}; {backend.replace(':', '.')}.build_wheel(sys.argv[1])"
-    with tempfile.TemporaryDirectory() as folder:
-        # Whether setup.py can import from its own folder is the backend's to say.
-        code = subprocess.call([sys.executable, "-c", "import sys; sys.path = sys.argv[2:] + [p for p in sys.path if p]; " + hook,
-                                folder, *folders])
-        for wheel in pathlib.Path(folder).glob("*.whl"):
-            with zipfile.ZipFile(wheel) as archive:
-                for entry in [entry for entry in archive.infolist() if not entry.is_dir()]:
-                    top, *rest = entry.filename.split("/")
-                    if top.endswith(".data") and rest[1:]:
-                        entry.filename = "/".join(["bin" if rest[0] == "scripts" else "", *rest[1:]])
-                    os.chmod(archive.extract(entry, site), entry.external_attr >> 16 & 0o111 | 0o644)
-    return code
+    # Whether setup.py can import from its own folder is the backend's to say.
+    return subprocess.call([sys.executable, "-c", "import sys; sys.path = sys.argv[2:] + [p for p in sys.path if p]; " + hook,
+                            wheels, *folders])
 
 
-def command(site: str, arguments: List[str]) -> List[str]:
+def unpack(wheel: pathlib.Path, site: str) -> None:
+    with zipfile.ZipFile(wheel) as archive:
+        for entry in [entry for entry in archive.infolist() if not entry.is_dir()]:
+            top, *rest = entry.filename.split("/")
+            if top.endswith(".data") and rest[1:]:
+                entry.filename = "/".join(["bin" if rest[0] == "scripts" else "", *rest[1:]])
+            os.chmod(archive.extract(entry, site), entry.external_attr >> 16 & 0o111 | 0o644)
+
+
+def command(site: str, wheels: str, arguments: List[str]) -> List[str]:
     if not has("pip") and os.path.exists("setup.py"):
-        return ["setup.py", "build", "--build-lib", site, *arguments]
-    return ["-m", "pip", "install", "--verbose", "--no-build-isolation", "--no-deps", "--no-index",
-            "--no-compile", "--no-cache-dir", "--target", site, *arguments, "."]
+        return ["setup.py", *(["bdist_wheel", "--dist-dir", wheels] if wheels else ["build", "--build-lib", site]), *arguments]
+    action = ["wheel", "--wheel-dir", wheels] if wheels else ["install", "--no-compile", "--target", site]
+    return ["-m", "pip", *action, "--verbose", "--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir",
+            *arguments, "."]
 
 
 def link_in_place(site: pathlib.Path) -> None:
@@ -68,12 +69,16 @@ def link_in_place(site: pathlib.Path) -> None:
             beside_sources.symlink_to(library)
 
 
-def main(site: str, *arguments: str) -> int:
+def main(site: str, kept: str, *arguments: str) -> int:
     backend = None if arguments else backend_of()
+    wheels = kept or tempfile.mkdtemp()
+    os.makedirs(wheels, exist_ok=True)
     if backend:
-        code = install_wheel(*backend, pathlib.Path(site))
+        code = build_wheel(*backend, wheels)
     else:
-        code = subprocess.call([sys.executable, *command(site, list(arguments))])
+        code = subprocess.call([sys.executable, *command(site, kept, list(arguments))])
+    for wheel in pathlib.Path(wheels).glob("*.whl"):
+        unpack(wheel, site)
     if code == 0:
         link_in_place(pathlib.Path(site))
     return code if code >= 0 else 128 - code

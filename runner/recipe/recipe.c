@@ -120,6 +120,9 @@ static bool plan_python(recipe_steps *out, const workspace *w, error *err)
 {
     bool written = add_script(&out->build, w, "python_install.py", err) &&
                    add_script(&out->load, w, "python_load.py", err);
+    text_list_add(
+        w->a, &out->build,
+        text_list_has(&w->order->build.keep, KEEP_WHEEL) ? workspace_inside(w, WORK_WHEELS) : "");
     text_list_extend(w->a, &out->build, &w->order->build.args);
     text_list_add_all(w->a, &out->load, w->tools.torch.kind ? "torch" : NULL, NULL);
     out->products = WORK_SITE;

@@ -108,3 +108,12 @@ const char *escape_markdown_code(arena *a, const char *text)
     const char *margin = fence[1] || !*line ? " " : "";
     return text_format(a, "%s%s%s%s%s", fence, margin, line, margin, fence);
 }
+
+const char *escape_url(arena *a, const char *path)
+{
+    buffer out = {0};
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+        buffer_print(a, &out, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
+    }
+    return buffer_text(&out);
+}

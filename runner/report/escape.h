@@ -15,6 +15,9 @@ const char *escape_csv(arena *a, const char *text);
 /* For an attribute in double quotes, or for content. */
 const char *escape_xml(arena *a, const char *text);
 
+/* A relative path, for an address. */
+const char *escape_url(arena *a, const char *path);
+
 /* Plain text within a line or a table's cell. It must not start the line. */
 const char *escape_markdown(arena *a, const char *text);
 

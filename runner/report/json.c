@@ -2,8 +2,9 @@
 #include "history/history.h"
 #include "report/report.h"
 
-static const char *const change_keys[CHANGE_KINDS] = {
-    NULL, "regressed", "fixed", "changed", "errors", "recovered", "added", "gone", "flaky"};
+static const char *const change_keys[CHANGE_KINDS] = {NULL,     "regressed", "fixed", "changed",
+                                                      "errors", "recovered", "added", "gone",
+                                                      "flaky",  "heavier"};
 
 static json_t *ids_of(const cell_refs *cells)
 {
@@ -14,10 +15,14 @@ static json_t *ids_of(const cell_refs *cells)
 
 static json_t *cell_json(const run_cell *c)
 {
-    json_t *object = record_pick(c, run_cell_fields,
-                                 "id axes resolved verdict cause basis stage reused_from selected "
-                                 "evidence advice log line also notes artifacts files fingerprints "
-                                 "decided_at first_bad build flaky nearest_pass varies_with");
+    SCOPED_ARENA(a);
+    run_cell shown = *c;
+    shown.axes = cell_written_axes(a, &c->axes);
+    json_t *object = record_pick(
+        &shown, run_cell_fields,
+        "id axes resolved verdict cause basis stage reused_from selected "
+        "evidence advice log line also notes artifacts files fingerprints "
+        "kept file file_line decided_at first_bad build flaky nearest_pass varies_with");
     json_object_update_new(object,
                            json_pack("{so? sb so?}", "built_with",
                                      c->build ? document_strings(&c->build->targets) : NULL,
@@ -37,8 +42,10 @@ static json_t *findings_json(const finding_list *all)
             json_pack("{ss so* so}", "title", finding_title(f), "extent",
                       f->extent ? document_string(f->extent) : NULL, "cells", ids_of(&f->cells));
         json_object_update_new(
-            object, record_pick(f->first, run_cell_fields,
-                                "verdict cause evidence advice log line nearest_pass notes"));
+            object,
+            record_pick(
+                f->first, run_cell_fields,
+                "verdict cause evidence advice log line file file_line nearest_pass notes"));
         json_array_append_new(list, object);
     }
     return list;
@@ -81,12 +88,15 @@ static json_t *changes_json(const run_record *run)
     }
     json_t *moved = json_object();
     EACH(c, &run->cells) {
-        if (c->change) {
-
+        if (c->change || c->heavier.count > 0) {
+            json_t *was = c->compared ? record_value(c, run_cell_fields, "was") : json_null();
+            json_object_del(was, "kernels");
             json_object_set_new(
                 moved, c->id,
-                json_pack("{so so}", "old", record_value(c, run_cell_fields, "was"), "new",
-                          record_pick(c, run_cell_fields, "verdict cause first_bad")));
+                json_pack("{so so so*}", "old", was, "new",
+                          record_pick(c, run_cell_fields, "verdict cause first_bad"), "heavier",
+                          c->heavier.count > 0 ? record_value(c, run_cell_fields, "heavier")
+                                               : NULL));
         }
     }
     json_object_update_new(object,
@@ -105,7 +115,9 @@ json_t *report_document(arena *a, const run_record *run)
     EACH(build, &run->builds) {
         json_array_append_new(builds, record_to_json(build, run_build_fields));
     }
-    json_t *whole = record_pick(run, run_fields,
+    run_record shown = *run;
+    shown.axes = run_written_axes(a, run);
+    json_t *whole = record_pick(&shown, run_fields,
                                 "run name source axes isolated version started_at finished_at "
                                 "wall_s purpose imported branch tags coverage");
     json_object_update_new(whole, json_pack("{so so so so so s{so} so?}", "cells", cells, "builds",
@@ -114,6 +126,15 @@ json_t *report_document(arena *a, const run_record *run)
                                             findings_json(&run->findings), "support", "sentences",
                                             document_strings(&run->support), "changes",
                                             run->changes.old ? changes_json(run) : NULL));
+    if (run->against.url) {
+        json_object_set_new(whole, "against", record_value(run, run_fields, "against"));
+        static const change_kind kinds[] = {CHANGE_REGRESSED, CHANGE_FIXED, CHANGE_ADDED,
+                                            CHANGE_HEAVIER};
+        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+            json_object_set_new(whole, change_keys[kinds[i]],
+                                ids_of(&run->changes.cells[kinds[i]]));
+        }
+    }
     return document_own(a, whole);
 }
 

@@ -31,11 +31,16 @@ static void print_named_head(FILE *to, const char *names)
     print_head(to, &list);
 }
 
+static bool has_only_gcc(const facet *f)
+{
+    return text_equal(compiler_kind(f->gccs.items[f->gccs.count - 1]), "gcc");
+}
+
 static void print_grid_row(FILE *to, const facet *f, const char *cuda, const char *gcc)
 {
     SCOPED_ARENA(a);
     text_list fields = {0};
-    text_list_add_all(a, &fields, cuda, gcc, NULL);
+    text_list_add_all(a, &fields, cuda, has_only_gcc(f) ? gcc : table_label(a, "gcc", gcc), NULL);
     bool any = false;
     for (size_t i = 0; i < f->targets.count; i++) {
         const run_cell *row = facet_cell(f, gcc, cuda, f->targets.items[i]);
@@ -55,7 +60,7 @@ static void print_facet(FILE *to, arena *a, const facet *f)
         fprintf(to, "\n### %s\n", escape_markdown(a, f->title));
     }
     text_list names = {0};
-    text_list_add_all(a, &names, "CUDA", "gcc", NULL);
+    text_list_add_all(a, &names, "CUDA", has_only_gcc(f) ? "gcc" : "compiler", NULL);
     text_list_extend(a, &names, &f->targets);
     print_head(to, &names);
     for (size_t i = 0; i < f->cudas.count; i++) {
@@ -89,7 +94,8 @@ static void print_finding(FILE *to, const run_record *run, const finding *f)
 
 static void print_toolchains(FILE *to, arena *a, const table *t)
 {
-    static const char *const tools[] = {"gcc", "cuda", "torch", "python", "packages"};
+    static const char *const tools[] = {"gcc",   "clang",  "libstdc++", "cuda",
+                                        "torch", "python", "packages"};
     text_map *seen = map_new(a);
     for (size_t i = 0; i < COUNT_OF(tools) * t->count; i++) {
         SCOPED_ARENA(scratch);
@@ -152,6 +158,10 @@ static void print_opening(FILE *to, arena *a, const run_record *run)
 void report_markdown(FILE *to, const run_record *run)
 {
     SCOPED_ARENA(a);
+    if (run->against.url) {
+        report_comment(to, run);
+        return;
+    }
     table t = table_of(a, run);
     print_opening(to, a, run);
     fputs("\n## Grid\n", to);

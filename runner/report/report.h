@@ -21,6 +21,10 @@ void report_csv(FILE *to, const run_record *run);
 void report_markdown(FILE *to, const run_record *run);
 void report_junit(FILE *to, const run_record *run);
 
+/* For a pull request: GitHub's workflow commands, and the Markdown of a run with --against. */
+void report_github(FILE *to, const run_record *run);
+void report_comment(FILE *to, const run_record *run);
+
 /* The names of those, ended by NULL. The first is the default. */
 extern const char *const report_formats[];
 void report_print(FILE *to, const run_record *run, const char *format);

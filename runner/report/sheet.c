@@ -70,15 +70,17 @@ static void add_tools(arena *a, pairs *s, const pairs *values, const char *tools
     }
 }
 
-static pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
+/* `axes` are from run_written_axes. */
+static pairs sheet_of_cell(arena *a, const text_list *axes, const run_cell *c)
 {
     pairs s = {0};
     add(a, &s, "id", c->id);
-    for (size_t i = 0; i < run->axes.count; i++) {
-        const char *axis = run->axes.items[i];
+    const pairs values = cell_written_axes(a, &c->axes);
+    EACH(axis, axes) {
         /* A user's axis may be called `stage` or `name`. */
-        bool ours = i < FIXED_AXES || text_equal(axis, "torch");
-        add(a, &s, ours ? axis : text_format(a, "matrix.%s", axis), pairs_get(&c->axes, axis));
+        static const char *const ours[] = {"gcc", "clang", "cuda", "gencode", "torch", NULL};
+        add(a, &s, text_among(*axis, ours) ? *axis : text_format(a, "matrix.%s", *axis),
+            pairs_get(&values, *axis));
     }
     const result *r = &c->result;
     add(a, &s, "verdict", verdict_name(r->verdict));
@@ -98,6 +100,10 @@ static pairs sheet_of_cell(arena *a, const run_record *run, const run_cell *c)
     add_tools(a, &s, &c->resolved, "gcc cuda torch python", "version");
     add_tools(a, &s, &c->fingerprints, "gcc cuda torch packages", "fingerprint");
     add_files(a, &s, r);
+    if (text_list_has(axes, "clang")) {
+        add_tools(a, &s, &c->resolved, "clang libstdc++", "version");
+        add_tools(a, &s, &c->fingerprints, "clang", "fingerprint");
+    }
     return s;
 }
 
@@ -117,12 +123,13 @@ void report_csv(FILE *to, const run_record *run)
 {
     SCOPED_ARENA(a);
     pairs common = sheet_of_run(a, run);
-    fprintf(to, "%s,%s\n", fields_of(a, sheet_of_cell(a, run, &(run_cell){0}), true),
+    const text_list axes = run_written_axes(a, run);
+    fprintf(to, "%s,%s\n", fields_of(a, sheet_of_cell(a, &axes, &(run_cell){0}), true),
             fields_of(a, common, true));
     const char *ending = fields_of(a, common, false);
     EACH(c, &run->cells) {
         SCOPED_ARENA(scratch);
-        pairs own = sheet_of_cell(scratch, run, c);
+        pairs own = sheet_of_cell(scratch, &axes, c);
         fprintf(to, "%s,%s\n", fields_of(scratch, own, false), ending);
     }
 }
@@ -138,12 +145,12 @@ typedef enum {
     CASE_KINDS
 } case_kind;
 
-static case_kind kind_of(const entry *e)
+static case_kind kind_of(const run_record *run, const entry *e)
 {
-    return e->verdict == VERDICT_PASS                                     ? CASE_PASSED
-           : !cell_is_required(e->cell)                                   ? CASE_SKIPPED
-           : e->verdict == VERDICT_ERROR || e->verdict == VERDICT_PENDING ? CASE_ERROR
-                                                                          : CASE_FAILURE;
+    return e->verdict == VERDICT_PASS   ? CASE_PASSED
+           : cell_breaks(run, e->cell)  ? CASE_FAILURE
+           : cell_is_open(run, e->cell) ? CASE_ERROR
+                                        : CASE_SKIPPED;
 }
 
 static void print_properties(FILE *to, arena *a, pairs s)
@@ -175,13 +182,15 @@ static void print_outcome(FILE *to, arena *a, const run_record *run, const entry
 {
     static const char *const elements[CASE_KINDS] = {
         [CASE_FAILURE] = "failure", [CASE_ERROR] = "error", [CASE_SKIPPED] = "skipped"};
-    const char *element = elements[kind_of(e)];
+    const char *element = elements[kind_of(run, e)];
     const char *why = cause_name(e->cell->result.cause);
     const char *evidence = e->cell->result.evidence ? e->cell->result.evidence : "";
     const char *advice = e->cell->result.advice ? e->cell->result.advice : "";
-    const char *message =
-        text_format(a, "%s%s%s%s", verdict_name(e->verdict),
-                    kind_of(e) == CASE_SKIPPED ? " (not required)" : "", why ? ": " : "", evidence);
+    const char *message = text_format(a, "%s%s%s%s", verdict_name(e->verdict),
+                                      kind_of(run, e) != CASE_SKIPPED ? ""
+                                      : cell_is_required(e->cell)     ? " (at the base too)"
+                                                                      : " (not required)",
+                                      why ? ": " : "", evidence);
     const char *details =
         why ? text_format(a, "%s\n%s\n%s", evidence, advice, words_log_command(a, run, e->cell))
             : "";
@@ -197,15 +206,15 @@ static double seconds_of(const run_record *run, const run_build *build)
                : 0;
 }
 
-static void print_case(FILE *to, const run_record *run, const entry *e)
+static void print_case(FILE *to, const run_record *run, const text_list *axes, const entry *e)
 {
     SCOPED_ARENA(a);
     fprintf(to, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n",
             escape_xml(a, run->name), escape_xml(a, e->cell->id), seconds_of(run, e->cell->build));
-    if (kind_of(e) != CASE_PASSED) {
+    if (kind_of(run, e) != CASE_PASSED) {
         print_outcome(to, a, run, e);
     }
-    print_record(to, a, sheet_of_cell(a, run, e->cell));
+    print_record(to, a, sheet_of_cell(a, axes, e->cell));
     fputs("    </testcase>\n", to);
 }
 
@@ -215,7 +224,7 @@ void report_junit(FILE *to, const run_record *run)
     table t = table_of(a, run);
     size_t counts[CASE_KINDS] = {0};
     for (size_t i = 0; i < t.count; i++) {
-        counts[kind_of(&t.items[i])]++;
+        counts[kind_of(run, &t.items[i])]++;
     }
     const char *totals =
         text_format(a, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"", t.count,
@@ -228,8 +237,9 @@ void report_junit(FILE *to, const run_record *run)
             escape_xml(a, text_replace(a, run->started_at, "Z", "")));
     print_properties(to, a, sheet_of_run(a, run));
 
+    const text_list axes = run_written_axes(a, run);
     for (size_t i = 0; i < t.count; i++) {
-        print_case(to, run, &t.items[i]);
+        print_case(to, run, &axes, &t.items[i]);
     }
     fputs("  </testsuite>\n</testsuites>\n", to);
 }

@@ -80,7 +80,7 @@ static void print_block(const printer *p, const facet *f, const column_list *col
     print_line(p, &targets);
     for (size_t i = 0; i < f->gccs.count; i++) {
         buffer line = {0};
-        buffer_print(a, &line, "gcc %-*s", margin - (int)strlen("gcc "), f->gccs.items[i]);
+        buffer_print(a, &line, "%-*s", margin, table_label(a, "gcc", f->gccs.items[i]));
         for (size_t j = 0; j < columns->count; j++) {
             const column *c = &columns->items[j];
             const run_cell *row = facet_cell(f, f->gccs.items[i], c->cuda, c->target);
@@ -115,7 +115,7 @@ static void print_facet(const printer *p, const facet *f)
 {
     size_t margin = 0;
     for (size_t i = 0; i < f->gccs.count; i++) {
-        margin = larger(margin, strlen("gcc ") + strlen(f->gccs.items[i]) + GROUP_GAP);
+        margin = larger(margin, strlen(table_label(p->a, "gcc", f->gccs.items[i])) + GROUP_GAP);
     }
     if (*f->title) {
         fprintf(p->to, "%s\n", f->title);

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "history/history.h"
+#include "history/table.h"
 #include "report/escape.h"
 #include "report/report.h"
 
 enum {
-    MOST_FLAKY = 8
+    MOST_FLAKY = 8,
+    MOST_HEAVIER = 8,
+    LONGEST_KERNEL = 160
 };
 
 const char *words_title(arena *a, const run_record *run)
@@ -23,6 +26,54 @@ const char *words_mark(const run_cell *c)
         [VERDICT_PENDING] = "?",     [VERDICT_PASS] = "pass",         [VERDICT_FAIL] = "FAIL",
         [VERDICT_UNSUPPORTED] = "-", [VERDICT_UNPROVEN] = "UNPROVEN", [VERDICT_ERROR] = "ERROR"};
     return c ? marks[c->result.verdict] : "";
+}
+
+const char *words_place(arena *a, const result *r)
+{
+    return r->file && r->file_line ? text_format(a, "%s:%ld", r->file, r->file_line) : r->file;
+}
+
+heavier_groups words_heavier(arena *a, const run_record *run)
+{
+    heavier_groups groups = {0};
+    text_map *positions = map_new(a);
+    EACH(c, &run->changes.cells[CHANGE_HEAVIER]) {
+        EACH(k, &(*c)->heavier) {
+            size_t at = map_position(positions, k->name);
+            if (at >= groups.count) {
+                LIST_ADD(a, &groups, (heavier_group){.kernel = k});
+            }
+            LIST_ADD(a, &groups.items[at].cells, *c);
+        }
+    }
+    return groups;
+}
+
+const char *words_kernel(arena *a, const char *name)
+{
+    return strlen(name) > LONGEST_KERNEL ? text_format(a, "%.*s...", LONGEST_KERNEL, name) : name;
+}
+
+const char *words_toolchains(arena *a, const run_record *run, const cell_refs *cells)
+{
+    text_list parts = {0};
+    EACH(axis, &run->axes) {
+        text_list values = {0};
+        EACH(c, cells) {
+            const char *value = pairs_get(&(*c)->axes, *axis);
+            text_list_add_once(a, &values, value ? value : "");
+        }
+        text_list_sort(&values);
+        text_list_add(a, &parts, table_labels(a, *axis, &values, ", "));
+    }
+    return text_list_join(a, &parts, "; ");
+}
+
+/* What the run is compared with. */
+static const char *earlier(arena *a, const run_record *run)
+{
+    return run->against.url ? source_revision(a, &run->against)
+                            : text_format(a, "run %ld", run->changes.old->number);
 }
 
 text_list words_news(arena *a, const run_record *run)
@@ -51,9 +102,15 @@ text_list words_news(arena *a, const run_record *run)
                                   text_amount(a, (size_t)part->cells, "cell")));
     }
     if (run->changes.old) {
-        text_list_add(
-            a, &lines,
-            text_format(a, "Since run %ld: %s", run->changes.old->number, run->changes.text));
+        text_list_add(a, &lines,
+                      text_format(a, "Since %s: %s", earlier(a, run), run->changes.text));
+    }
+    const heavier_groups heavier = words_heavier(a, run);
+    for (size_t i = 0; i < heavier.count && i < MOST_HEAVIER; i++) {
+        const heavier_group *g = &heavier.items[i];
+        text_list_add(a, &lines,
+                      text_format(a, "Heavier with %s: %s %s", words_toolchains(a, run, &g->cells),
+                                  words_kernel(a, g->kernel->name), g->kernel->text));
     }
     return lines;
 }
@@ -161,12 +218,12 @@ const char *report_effort(arena *a, const run_record *run)
     return text.data;
 }
 
-const char *const report_formats[] = {"table", "json", "csv", "markdown", "junit", NULL};
+const char *const report_formats[] = {"table", "json", "csv", "markdown", "junit", "github", NULL};
 
 void report_print(FILE *to, const run_record *run, const char *format)
 {
     static void (*const printers[])(FILE *, const run_record *) = {
-        report_table, report_json, report_csv, report_markdown, report_junit};
+        report_table, report_json, report_csv, report_markdown, report_junit, report_github};
     _Static_assert(COUNT_OF(printers) + 1 == COUNT_OF(report_formats), "one for each name");
     size_t chosen = COUNT_OF(printers) - 1;
     while (chosen > 0 && !text_equal(report_formats[chosen], format)) {
@@ -241,6 +298,27 @@ static void add_cells(writer *w, const cell_refs *cells, const char *title)
     }
 }
 
+static void add_heavier(writer *w, const cell_refs *cells)
+{
+    if (cells->count > 0) {
+        heading(w, "Heavier");
+    }
+    size_t shown = 0;
+    size_t all = 0;
+    EACH(c, cells) {
+        all += (size_t)(*c)->heavier.total;
+        for (size_t i = 0; i < (*c)->heavier.count && !(w->markdown && shown == MOST_CELLS);
+             i++, shown++) {
+            const heavier_kernel *k = &(*c)->heavier.items[i];
+            item(w, text_format(w->a, "%s: %s %s", code(w, (*c)->id),
+                                code(w, words_kernel(w->a, k->name)), k->text));
+        }
+    }
+    if (shown < all) {
+        item(w, text_format(w->a, "and %zu more", all - shown));
+    }
+}
+
 static void add_finding(writer *w, const run_record *run, const finding *f)
 {
     arena *a = w->a;
@@ -264,8 +342,8 @@ const char *changes_subject(arena *a, const run_record *run)
 static const char *sides(arena *a, const run_record *run)
 {
     const char *now = source_revision(a, &run->source);
-    return run->changes.old ? text_format(a, "This is %s, compared with run %ld. %s", now,
-                                          run->changes.old->number, run->summary.text)
+    return run->changes.old ? text_format(a, "This is %s, compared with %s. %s", now,
+                                          earlier(a, run), run->summary.text)
                             : text_format(a, "This is %s. %s", now, run->changes.text);
 }
 
@@ -286,9 +364,10 @@ const char *changes_text(arena *a, const run_record *run, bool markdown)
     EACH(difference, &run->changes.differences) {
         buffer_print(a, &w.text, "%s\n", prose(&w, *difference));
     }
-    for (change_kind kind = CHANGE_REGRESSED; kind < CHANGE_KINDS; kind++) {
+    for (change_kind kind = CHANGE_REGRESSED; kind < CHANGE_HEAVIER; kind++) {
         add_cells(&w, &run->changes.cells[kind], titles[kind]);
     }
+    add_heavier(&w, &run->changes.cells[CHANGE_HEAVIER]);
     const finding_list news = history_news(a, run);
     for (size_t i = 0; i < news.count && i < MOST_FINDINGS; i++) {
         add_finding(&w, run, &news.items[i]);

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 
-packages='' gcc_flags='' last_flags='' link_flags=''
+packages='' host_c=gcc host_cxx=g++ gcc_flags='' last_flags='' link_flags=''
 
 gcc_version() {
     "$1" -dumpfullversion -dumpversion 2>/dev/null
@@ -33,6 +33,30 @@ get_gcc() {
     gxx=$(command -v "$gxx") || fail "there is no such g++"
     announce gcc "$(gcc_version "$gxx")" "$1" "$gxx"
     case $("$gxx" -dumpmachine) in *conda*) naturalise_gcc ;; esac
+}
+
+clang_version() {
+    "$1" --version 2>/dev/null | sed -n 's/.*clang version \([0-9.]*\).*/\1/p'
+}
+
+# It is tied to the C++ library of this machine's g++.
+get_clang() {
+    gxx=${REPRO_GXX:-} host_c=clang host_cxx=clang++
+    for candidate in "clang++-${1%%.*}" clang++; do
+        [ -n "$gxx" ] || ! fits "$(clang_version "$candidate")" "$1" || gxx=$candidate
+    done
+    if [ -z "$gxx" ]; then
+        from_conda clang "clangxx${1:+=$1}"
+        gxx=$work/tools/clang/bin/clang++
+    fi
+    gxx=$(command -v "$gxx") || fail "there is no such clang++"
+    announce clang "$(clang_version "$gxx")" "$1" "$gxx"
+    gcc_flags="--sysroot=/ --target=$(/usr/bin/g++ -dumpmachine)" || fail "clang needs the C++ library of /usr/bin/g++"
+    if [ "$(clang_version "$gxx" | cut -d. -f1)" -ge 16 ]; then
+        gcc_flags="$gcc_flags --no-default-config --gcc-install-dir=$(/usr/bin/g++ -print-search-dirs | sed -n 's/^install: //p')"
+    else
+        gcc_flags="$gcc_flags --gcc-toolchain=/usr"
+    fi
 }
 
 cuda_version() {
@@ -131,7 +155,7 @@ make_toolkit() {
     done
     ln -s "$kit/lib64/stubs/libcuda.so" "$work/stubs/libcuda.so.1"
     major=$(gcc_version "$gxx" | cut -d. -f1)
-    wrap_gcc "$gxx" g++ c++ "g++-$major"
-    wrap_gcc "${gxx%/*}/$(echo "${gxx##*/}" | sed 's/g++/gcc/')" gcc cc "gcc-$major"
+    wrap_gcc "$gxx" g++ c++ "$host_cxx" "$host_cxx-$major"
+    wrap_gcc "${gxx%/*}/$(echo "${gxx##*/}" | sed "s/$host_cxx/$host_c/")" gcc cc "$host_c" "$host_c-$major"
     wrap_nvcc "$@"
 }

@@ -11,6 +11,16 @@ torch_version() {
     sed -n "s/^__version__ = '\([0-9]*\.[0-9]*\.[0-9]*\).*/\1/p" "$(torch_home "$1")/version.py" 2>/dev/null
 }
 
+# get_pip_torch VERSION INDEX PYTHON-VERSION: makes the Python that get_torch then takes.
+get_pip_torch() {
+    [ -z "${REPRO_PYTHON:-}" ] || return 0
+    command -v uv >/dev/null || fail "pip's torch is installed with uv; or name a Python that has it in REPRO_PYTHON"
+    REPRO_PYTHON=$work/tools/torch/bin/python
+    uv venv --quiet --no-project --allow-existing --python "$3" "$work/tools/torch" || fail "there is no Python $3"
+    uv pip install --python "$REPRO_PYTHON" --index "$2" "torch==$1" setuptools wheel pip ninja numpy >&2 ||
+        fail "cannot install torch $1; name a Python that has it in REPRO_PYTHON"
+}
+
 # get_torch VERSION ITS-CUDA PYTHON-VERSION
 get_torch() {
     python=${REPRO_PYTHON:-}
@@ -53,4 +63,15 @@ get_packages() {
     link_all "$work/libraries" "$packages"/lib/*
     last_flags="-isystem $packages/include -isystem $work/cuda/include $last_flags"
     link_flags="$link_flags -L$work/libraries -L$work/cuda/lib64 -Wl,-rpath=$work/libraries"
+}
+
+# get_requirements INDEX REQUIREMENT...: what the Python lacks of them goes into a folder of its own.
+get_requirements() {
+    command -v uv >/dev/null || fail "build.pip is installed with uv, which is not on PATH"
+    packages=${packages:-$work/tools/packages} index=$1
+    shift
+    set -- --python "${python:-python3}" --break-system-packages ${index:+--index "$index"} "$@"
+    lacking=$(uv pip install --dry-run "$@" 2>&1) || fail "$lacking"
+    echo "$lacking" | sed -n 's/^ + //p' |
+        xargs -r uv pip install "$1" "$2" --no-deps --target "$packages/pip" ${index:+--index "$index"} >&2
 }

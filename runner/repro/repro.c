@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/machine.h"
+#include "base/masker.h"
 #include "matrix/conceal.h"
 #include "plan/plan.h"
 #include "sandbox/secrets.h"
@@ -44,8 +45,15 @@ bool kept_write(const kept_run *kept, const char *state, long run, error *err)
 {
     SCOPED_ARENA(a);
     const char *path = kept_path(a, state, run);
+    kept_run masked = *kept;
+    masked.pins = (matrix_pins){0};
+    EACH(pin, &kept->pins) {
+        LIST_ADD(
+            a, &masked.pins,
+            (matrix_pin){pin->axis, pin->version, masker_text(a, NULL, pin->path), pin->image});
+    }
     return folder_make(path_parent(a, path), err) &&
-           document_write(path, document_own(a, record_to_json(kept, kept_fields)), err);
+           document_write(path, document_own(a, record_to_json(&masked, kept_fields)), err);
 }
 
 bool kept_read(kept_run *out, arena *a, const char *state, long run)
@@ -118,9 +126,10 @@ repro_case repro_case_of(arena *a, const run_record *run, const run_cell *row, c
 toolchain_request repro_as_it_was(arena *a, const repro_case *c, toolchain_request request)
 {
     const char *was = pairs_get(&c->row->resolved, request.kind);
-    size_t precision = was && text_equal(request.kind, "gcc") ? toolchain_gcc_precision(was) : 2;
+    size_t precision =
+        was && text_among(request.kind, compiler_kinds) ? toolchain_gcc_precision(was) : 2;
     if (!was || version_precision(request.version) >= precision ||
-        text_equal(request.named_version, "latest")) {
+        torch_is_from_pip(request.version) || text_equal(request.named_version, "latest")) {
         return request;
     }
     toolchain_request exact =

@@ -11,6 +11,7 @@
 #include "repro/repro.h"
 #include "repro/steps.h"
 #include "shim/command_line.h"
+#include "toolchain/pip.h"
 
 enum {
     JOBS = 2 /* the reader's machine may be small */
@@ -36,7 +37,10 @@ static void add_call(writer *w, const char *function, text_list arguments)
 static const char *version_of(const repro_case *c, const char *tool)
 {
     const char *version = pairs_get(&c->row->resolved, tool);
-    version = version ? version : pairs_get(&c->row->axes, tool);
+    version =
+        version
+            ? version
+            : compiler_version(pairs_get(&c->row->axes, text_equal(tool, "clang") ? "gcc" : tool));
     return version && version_precision(version) > 0 ? version : "";
 }
 
@@ -46,7 +50,9 @@ static const char *image_of(arena *a, const repro_case *c)
     const char *image = NULL;
     for (size_t i = 0; !image && i < c->grid.axes.count; i++) {
         toolchain_request request =
-            toolchain_request_for(&c->matrix.pins, c->grid.axes.items[i], c->grid.items->values[i]);
+            i == AXIS_GCC ? compiler_request_for(&c->matrix.pins, c->grid.items->values[i])
+                          : toolchain_request_for(&c->matrix.pins, c->grid.axes.items[i],
+                                                  c->grid.items->values[i]);
         image = repro_as_it_was(a, c, request).image;
     }
     return image;
@@ -54,8 +60,9 @@ static const char *image_of(arena *a, const repro_case *c)
 
 static toolset tools_of(arena *a, const repro_case *c)
 {
+    const char *host = compiler_kind(c->row->id);
     toolset tools = {
-        .gcc = {.kind = "gcc", .version = version_of(c, "gcc")},
+        .gcc = {.kind = host, .version = version_of(c, host)},
         .cuda = {.kind = "cuda", .version = version_of(c, "cuda"), .image = image_of(a, c)}};
     if (text_equal(c->order.build.recipe, "torch") || text_list_has(&c->grid.axes, "torch")) {
         tools.torch =
@@ -66,7 +73,7 @@ static toolset tools_of(arena *a, const repro_case *c)
                         .program = STEPS_VARIABLE("python_bin") "/" STEPS_VARIABLE("python_name"),
                         .cmake_prefix = STEPS_VARIABLE("torch_cmake")};
     }
-    if (c->order.build.packages.count > 0) {
+    if (c->order.build.packages.count + c->order.build.pip.count > 0) {
         tools.packages = (toolchain){.kind = "packages", .root = STEPS_VARIABLE("packages")};
     }
     return tools;
@@ -137,8 +144,14 @@ static void add_set_up(writer *w)
     if (tools->cuda.image) {
         add_image(w);
     }
-    add_call(w, "get_gcc", WORDS(tools->gcc.version));
+    add_call(w, text_format(a, "get_%s", tools->gcc.kind), WORDS(tools->gcc.version));
     add_call(w, "get_cuda", WORDS(tools->cuda.version));
+    const char *index = toolchain_request_for(&w->c->matrix.pins, "torch", "").index;
+    if (torch_is_from_pip(pairs_get(&w->c->row->axes, "torch"))) {
+        index = index ? index : pip_torch_index(a, tools->torch.version);
+        add_call(w, "get_pip_torch",
+                 WORDS(tools->torch.version, index, version_cut(a, tools->torch.python, 2)));
+    }
     if (tools->torch.kind) {
         add_call(w, "get_torch",
                  WORDS(version_cut(a, tools->torch.version, 3), tools->torch.cuda,
@@ -146,6 +159,12 @@ static void add_set_up(writer *w)
     }
     if (!tools->cuda.image && (tools->packages.kind || tools->torch.kind)) {
         add_call(w, "get_packages", w->order.build.packages);
+    }
+    if (w->order.build.pip.count > 0) {
+        text_list words = {0};
+        text_list_add(a, &words, index ? index : "");
+        text_list_extend(a, &words, &w->order.build.pip);
+        add_call(w, "get_requirements", words);
     }
     text_list all = nvcc_line_target_flags(a, &(nvcc_line){0}, w->order.target);
     text_list one = nvcc_line_target_flags(a, &(nvcc_line){.one_target = true}, w->order.target);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "model/target.h"
+#include "toolchain/pip.h"
 #include "toolchain/torch.h"
 
 /* What CMake needs in order to build for the cell's target on a machine without that GPU. */
@@ -90,14 +91,7 @@ static const char *const steering[][2] = {
     {"HOME", WORK_HOME},
     {"TMPDIR", WORK_TMP},
     {"GIT_CEILING_DIRECTORIES", ""},
-    {"CC", WORK_KIT "/bin/gcc"},
-    {"CXX", WORK_KIT "/bin/g++"},
     {"COMPILER_PATH", SHIM_ASSEMBLER},
-    {"CUDAHOSTCXX", WORK_KIT "/bin/g++"},
-    {"OMPI_CC", WORK_KIT "/bin/gcc"},
-    {"OMPI_CXX", WORK_KIT "/bin/g++"},
-    {"MPICH_CC", WORK_KIT "/bin/gcc"},
-    {"MPICH_CXX", WORK_KIT "/bin/g++"},
     {"TORCH_EXTENSIONS_DIR", WORK_JIT},
     {"CMAKE_LIBRARY_PATH", WORK_STUBS},
     {"NVCC", WORK_KIT "/bin/nvcc"},
@@ -140,6 +134,27 @@ static void set_search(arena *a, text_list *env, const char *name, text_list fol
     set(a, env, name, text_list_join(a, &folders, ":"));
 }
 
+static void add_compilers(const workspace *w, text_list *env)
+{
+    static const char *const names[] = {"CC",       "CXX",      "CUDAHOSTCXX", "OMPI_CC",
+                                        "OMPI_CXX", "MPICH_CC", "MPICH_CXX"};
+    const toolchain *host = &w->tools.gcc;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = text_ends(names[i], "CXX") ? compiler_cxx_name(host->kind) : host->kind;
+        set(w->a, env, names[i], workspace_inside(w, path_join(w->a, WORK_KIT "/bin", name)));
+    }
+    set(w->a, env, text_equal(host->kind, "clang") ? "CUSWEEP_CLANG" : "CUSWEEP_GCC",
+        host->version);
+}
+
+/* Where the requirements of `build.pip` are, or NULL. */
+static const char *pip_folder(const workspace *w)
+{
+    return w->tools.packages.kind && w->order->build.pip.count > 0
+               ? path_join(w->a, w->tools.packages.root, PIP_FOLDER)
+               : NULL;
+}
+
 static void add_search_paths(const workspace *w, text_list *env, bool loading)
 {
     arena *a = w->a;
@@ -148,6 +163,8 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
     text_list prefixes = {0};
     text_list descriptions = {0};
     text_list_add(a, &programs, workspace_inside(w, WORK_KIT "/bin"));
+    text_list_add_all(a, &programs, pip_folder(w) ? path_join(a, pip_folder(w), "bin") : NULL,
+                      NULL);
     if (w->tools.torch.kind) {
         text_list_add(a, &programs, path_parent(a, w->tools.torch.program));
         text_list_add(a, &prefixes, w->tools.torch.cmake_prefix);
@@ -182,7 +199,7 @@ static void add_user_site(const workspace *w, text_list *env)
 {
     const char *base = getenv("PYTHONUSERBASE");
     const char *home = getenv("HOME");
-    if (!text_equal(w->tools.torch.origin, "conda-forge")) {
+    if (!w->tools.torch.entry) {
         set(w->a, env, "PYTHONUSERBASE",
             base   ? base
             : home ? path_join(w->a, home, ".local")
@@ -196,11 +213,11 @@ static void add_torch(const workspace *w, text_list *env)
     set(a, env, "TORCH_CUDA_ARCH_LIST", torch_arch_list(a, w->order->target));
     set(a, env, "MAX_JOBS", text_format(a, "%ld", w->order->jobs));
     text_list_add_all(a, env, "FORCE_CUDA=1", "TORCH_NO_COMPILER_WRAPPER=1", NULL);
-    if (!w->tools.torch.kind && !text_equal(w->order->build.recipe, "python")) {
+    if (!w->tools.torch.kind && !text_equal(w->order->build.recipe, "python") && !pip_folder(w)) {
         return;
     }
     text_list modules = {0};
-    text_list_add(a, &modules, workspace_inside(w, WORK_SITE));
+    text_list_add_all(a, &modules, workspace_inside(w, WORK_SITE), pip_folder(w), NULL);
     if (w->tools.packages.kind && w->tools.torch.kind) {
         text_list_add(a, &modules,
                       text_format(a, "%s/lib/python%s/site-packages", w->tools.packages.root,
@@ -245,6 +262,7 @@ text_list workspace_environment(const workspace *w, bool loading)
     for (size_t i = 0; i < COUNT_OF(steering); i++) {
         set(a, &env, steering[i][0], workspace_inside(w, steering[i][1]));
     }
+    add_compilers(w, &env);
     add_search_paths(w, &env, loading);
     add_user_site(w, &env);
     add_torch(w, &env);
@@ -262,7 +280,6 @@ text_list workspace_environment(const workspace *w, bool loading)
     set(a, &env, "CMAKE_BUILD_PARALLEL_LEVEL", text_format(a, "%ld", order->jobs));
     set(a, &env, "MAKEFLAGS", order->ahead ? text_format(a, "-j%ld", order->jobs) : NULL);
     set(a, &env, "CUSWEEP_JOBS", text_format(a, "%ld", order->jobs));
-    set(a, &env, "CUSWEEP_GCC", w->tools.gcc.version);
     set(a, &env, "CUSWEEP_CUDA", version_cut(a, w->tools.cuda.version, 2));
     set(a, &env, "CUSWEEP_TARGETS", order->target);
     add_passed(a, &env, &order->build);

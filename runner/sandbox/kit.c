@@ -136,11 +136,13 @@ static void add_compilers(maker *m)
     }
     add_link(m, SHIM_ASSEMBLER, "as", "../" WORK_KIT "/bin/as");
     const char *major = version_cut(a, gcc->version, toolchain_gcc_precision(gcc->version));
-    add_link(m, WORK_KIT "/bin", text_format(a, "gcc-%s", major), "gcc");
-    add_link(m, WORK_KIT "/bin", text_format(a, "g++-%s", major), "g++");
-
+    const char *cxx = compiler_cxx_name(gcc->kind);
+    add_link(m, WORK_KIT "/bin", gcc->kind, "gcc");
+    add_link(m, WORK_KIT "/bin", cxx, "g++");
+    add_link(m, WORK_KIT "/bin", text_format(a, "%s-%s", gcc->kind, major), "gcc");
+    add_link(m, WORK_KIT "/bin", text_format(a, "%s-%s", cxx, major), "g++");
     static const char *const companions[] = {"gcc-ar", "gcc-nm", "gcc-ranlib", "gcov", "cpp"};
-    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+    for (size_t i = 0; text_equal(gcc->kind, "gcc") && i < COUNT_OF(companions); i++) {
         const char *name = text_replace(a, path_name(gcc->c_program), "gcc", companions[i]);
         add_link_to_real(m, WORK_KIT "/bin", companions[i],
                          path_join(a, path_parent(a, gcc->c_program), name));

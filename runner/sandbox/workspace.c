@@ -205,7 +205,8 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, bool own_ho
                         .own_host = own_host};
     if (w->tools.cuda.image) {
         contained_brief(&setup, w);
-    } else if (version_compare(w->tools.gcc.version, "4.8") >= 0) {
+    } else if (text_equal(w->tools.gcc.kind, "gcc") &&
+               version_compare(w->tools.gcc.version, "4.8") >= 0) {
         /* To shorten the paths that it prints, gcc resolves every place where it tries for a system
          * header. That would be three in four of the calls at which a watched compile is stopped.
          */

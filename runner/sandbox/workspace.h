@@ -17,8 +17,9 @@
 #define WORK_STEPS "steps" /* an nvcc whose steps are the shim */
 #define WORK_HOME "home"
 #define WORK_TMP "tmp"
-#define WORK_CALLS "calls.jsonl" /* what the shim records */
-#define WORK_SHIM "shim.json"    /* what the shim is told */
+#define WORK_WHEELS WORK_HOME "/.wheels" /* where a Python recipe leaves its wheel */
+#define WORK_CALLS "calls.jsonl"         /* what the shim records */
+#define WORK_SHIM "shim.json"            /* what the shim is told */
 
 typedef struct {
     const char *folder;

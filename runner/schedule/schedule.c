@@ -248,7 +248,7 @@ static void send_ahead(scheduler *d)
 
 static bool is_late(scheduler *d)
 {
-    if (d->s->deadline > 0 && process_clock() >= d->s->deadline) {
+    if (d->s->deadline && process_clock() >= *d->s->deadline) {
         begin_stopping(d);
     }
     return d->stopping;

@@ -25,7 +25,7 @@ typedef struct {
      * job that runs ahead of it. NULL: none does. */
     bool (*has_idle_slots)(void *context);
 
-    double deadline; /* by process_clock, at which it stops as for a failure; or 0 */
+    const double *deadline; /* by process_clock, at which it stops as for a failure; or NULL */
     void *context;
 } schedule;
 

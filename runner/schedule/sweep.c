@@ -9,6 +9,7 @@
 #include "job/inputs.h"
 #include "schedule/schedule.h"
 #include "shim/slots.h"
+#include "store/kernels.h"
 #include "store/verdicts.h"
 
 /* Joins the planner to what the store remembers, for a sweep and for its forecast alike. */
@@ -144,7 +145,8 @@ typedef struct {
         arena *a;
         decision *items;
         size_t count;
-    } unshown;     /* until they are committed */
+    } unshown; /* until they are committed */
+    double deadline;
     bool given_up; /* for fail_fast */
     bool stored;   /* false once the store has failed */
     error *err;
@@ -260,6 +262,11 @@ static void decide(void *context, const decision *made)
     sweeper *w = context;
     w->given_up |=
         w->s->fail_fast && verdict_breaks(made->result.verdict, w->s->grid->items[made->cell].need);
+    const cell *c = &w->s->grid->items[made->cell];
+    if (w->s->known_at_base && verdict_breaks(made->result.verdict, c->need) &&
+        !map_has(w->s->known_at_base, c->id)) {
+        w->deadline = w->s->earlier_deadline;
+    }
     w->stored = w->stored && store_decision(w, *made);
     if (w->s->watcher) {
         arena *a = w->unshown.a;
@@ -295,7 +302,7 @@ static bool finish(void *context, task *work, const json_t *reply)
     sweeper *w = context;
     const sweep *s = w->s;
     SCOPED_ARENA(scratch);
-    const task_answer given = answer_from_json(scratch, reply);
+    task_answer given = answer_from_json(scratch, reply);
     w->unshown.a = scratch;
     w->unshown.items = NULL;
     w->unshown.count = 0;
@@ -304,7 +311,11 @@ static bool finish(void *context, task *work, const json_t *reply)
     }
     w->stored = store_begin(s->store, w->err);
     if (w->stored && work->kind == TASK_BUILD) {
-        w->stored = store_build(w, scratch, work, given.outcome);
+        outcome *o = &given.outcome;
+        w->stored = store_build(w, scratch, work, *o) &&
+                    (!o->kernel_table ||
+                     store_add_kernels(&o->result.kernels, scratch, s->store,
+                                       s->grid->items[work->cell].id, o->kernel_table, w->err));
     }
     plan_finish(w->plan, work, &given);
     w->stored = store_end(s->store, w->stored, w->err);
@@ -377,8 +388,12 @@ static bool leave(const sweeper *w, double wall_s, bool finished)
 bool sweep_run(const sweep *s, error *err)
 {
     SCOPED_ARENA(a);
-    sweeper w = {
-        .s = s, .a = a, .now = standing_new(a, s->store, s->source), .stored = true, .err = err};
+    sweeper w = {.s = s,
+                 .a = a,
+                 .now = standing_new(a, s->store, s->source),
+                 .deadline = s->deadline,
+                 .stored = true,
+                 .err = err};
     /* What a killed run left behind. Tasks on a cluster keep nothing there. */
     layout_clear_work(s->state);
 
@@ -396,7 +411,7 @@ bool sweep_run(const sweep *s, error *err)
                            .finish = finish,
                            .tick = tick,
                            .has_idle_slots = can_run_ahead(s) ? has_idle_slots : NULL,
-                           .deadline = s->deadline,
+                           .deadline = s->deadline > 0 ? &w.deadline : NULL,
                            .context = &w};
     const char *stopped = s->trial.on
                               ? "stopped; no file was written"

@@ -32,6 +32,10 @@ typedef struct {
     bool fail_fast;    /* end at the first required cell that does not pass */
     bool sampled;      /* as in plan_setup */
     double deadline;   /* of its budget, by process_clock; or 0 */
+    /* With --against: the cells that have a verdict at the base. Once another fails, the sweep ends
+     * at the earlier deadline, and leaves time to build that one there. */
+    const text_map *known_at_base;
+    double earlier_deadline;
     trial_order trial;
     executor executor;
     const sweep_watcher *watcher; /* or NULL */

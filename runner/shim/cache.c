@@ -14,7 +14,8 @@
 #define FOR_THE_TOOLKIT                                                                            \
     "NVCC_*|NVVM*|LIBNVVM*|PTXAS_*|CUDAFE_*|CICC_*|LANG|LANGUAGE|LC_*|LD_PRELOAD"
 #define FOR_GCC                                                                                    \
-    "PATH|?(SYSTEM_)INCLUDES|LIBRARIES|COMPILER_PATH|GCC_*|?(LD_)LIBRARY_PATH|CPATH|"              \
+    "PATH|?(SYSTEM_)INCLUDES|LIBRARIES|COMPILER_PATH|GCC_*|CCC_*|CLANG_*|?(LD_)LIBRARY_PATH|"      \
+    "CPATH|"                                                                                       \
     "C?(PLUS)_INCLUDE_PATH|SOURCE_DATE_EPOCH|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES"
 
 /* Those that differ between calls which do the same. */
@@ -111,7 +112,8 @@ bool cache_suits_gcc(const shim *s, const text_list *words)
     static const char beyond_headers[] = "@(\\@*|-B*|-specs*|-fplugin*|-fprofile*|-fauto-profile*|?"
                                          "(-)-coverage|-ftest-coverage|-gsplit-dwarf|"
                                          "-save-temps*|-fdump*|-fstack-usage|-fcallgraph*|-fopt-"
-                                         "info*|-fmodule*|-aux-info|-W[ap],*|-X*)";
+                                         "info*|-fmodule*|-aux-info|-W[ap],*|-X*|-ftime-trace*|-MJ*"
+                                         "|-include-pch|--config*|--serialize-diagnostics)";
     text_list own = *words;
     /* The first are the toolchain's. */
     size_t skipped = s->setup.tools.gcc.flags.count;

@@ -45,8 +45,9 @@ static void say_why_not(store *s, long run, error *err)
     const run_record *found = store_read_run(a, s, run, NULL, err);
     if (found) {
         error_describe(err, STATUS_USAGE, "run %ld %s; name a sweep with --run", found->number,
-                       found->purpose == RUN_BISECT ? "was a step of bisect, and is not exported"
-                                                    : "was stopped before it began");
+                       found->purpose == RUN_BISECT
+                           ? "was a step of bisect or --against, and is not exported"
+                           : "was stopped before it began");
     }
 }
 

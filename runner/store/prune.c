@@ -99,6 +99,10 @@ bool store_prune(store *s, const aged_runs *runs, error *err)
         " AND NOT EXISTS (SELECT 1 FROM cells WHERE build = builds.id)",
         "DELETE FROM runs WHERE purpose = 'pruned' AND NOT EXISTS (SELECT 1 FROM cells WHERE run = "
         "runs.id) AND NOT EXISTS (SELECT 1 FROM builds WHERE run = runs.id)",
+        "WITH RECURSIVE used (digest) AS (SELECT kernels FROM cells UNION SELECT json_extract(was, "
+        "'$.kernels') FROM cells WHERE was IS NOT NULL "
+        "UNION SELECT base FROM used JOIN kernel_tables USING (digest)) DELETE FROM kernel_tables "
+        "WHERE digest NOT IN (SELECT digest FROM used WHERE digest IS NOT NULL)",
         "DELETE FROM culprits WHERE ended IS NOT NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE "
         "runs.name = culprits.name AND runs.branch = culprits.branch AND purpose != 'pruned' AND "
         "id >= culprits.run AND id < ended)",
@@ -120,6 +124,8 @@ const text_map *store_paths_in_use(arena *a, store *s, error *err)
             "SELECT 'logs/' || id AS path FROM runs WHERE purpose != 'pruned' UNION "
             "SELECT 'artifacts/' || id FROM runs WHERE purpose != 'pruned' UNION "
             "SELECT 'logs/' || id || '/' FROM runs UNION "
+            "SELECT 'artifacts/kept/' || json_extract(value, '$.sha256') FROM cells, "
+            "json_each(kept) WHERE kept != '[]' AND run NOT IN " PRUNED " UNION "
             "SELECT log FROM builds UNION SELECT log FROM cells WHERE log IS NOT NULL UNION "
             "SELECT 'artifacts/' || reused_from || '/' || id || '.pack' FROM cells WHERE "
             "reused_from NOT IN (SELECT id FROM runs WHERE purpose != 'pruned')",

@@ -114,7 +114,9 @@ static int bind_value(arena *a, sqlite3_stmt *statement, int index, const json_t
         return sqlite3_bind_double(statement, index, json_real_value(value));
     }
     const char *text = json_is_string(value) ? json_string_value(value) : document_dump(a, value);
-    return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
+    return sqlite3_bind_text(statement, index, text,
+                             json_is_string(value) ? (int)json_string_length(value) : -1,
+                             SQLITE_STATIC);
 }
 
 json_t *query_arguments(const query_argument *given)

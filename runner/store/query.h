@@ -76,6 +76,9 @@ bool query_damaged(const store *s, const char *how, error *err);
 /* Fills the run's cells and builds. */
 bool store_read_cells(run_record *run, arena *a, store *s, error *err);
 
+/* What store_compare does for a run with --against. */
+void store_compare_against(run_record *run, arena *a);
+
 #define TAGS_OF_RUN                                                                                \
     "(SELECT json_group_array(tag) FROM (SELECT tag FROM tags WHERE tags.name = runs.name AND "    \
     "commit_id = json_extract(source, '$.commit') AND json_extract(source, '$.kind') = 'commit' "  \

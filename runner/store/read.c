@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "history/history.h"
+#include "store/kernels.h"
 #include "store/query.h"
 
 /* A run beside the history of its matrix. */
@@ -19,7 +20,8 @@
     "cells AS new LEFT JOIN cells AS old ON old.rowid = " EARLIER("rowid", "'pending', 'error'")
 
 #define CHANGED_TOOLS                                                                              \
-    "SELECT DISTINCT tool.key AS kind, json_extract(new.axes, '$.' || tool.key) AS value, "        \
+    "SELECT DISTINCT tool.key AS kind, json_extract(new.axes, '$.' || replace(tool.key, 'clang', " \
+    "'gcc')) AS value, "                                                                           \
     "json_extract(old.resolved, '$.' || tool.key) AS was, json_extract(new.resolved, '$.' || "     \
     "tool.key) AS now FROM " PAIRS                                                                 \
     " CROSS JOIN json_each(new.fingerprints) AS tool WHERE new.run = :new AND new.fingerprints "   \
@@ -64,7 +66,23 @@ static bool compare_cells(run_record *run, arena *a, store *s, json_t *arguments
     return read;
 }
 
-bool store_compare(run_record *run, arena *a, store *s, baseline since, error *err)
+static bool find_old_kernels(run_record *run, arena *a, store *s, json_t *arguments, error *err)
+{
+    run_cells moved = {0};
+    bool read = QUERY_ROWS(&moved, run_cell_fields, a, s,
+                           "SELECT new.position, old.kernels FROM " PAIRS
+                           " WHERE new.run = :new AND new.kernels != old.kernels",
+                           arguments, err);
+    EACH(row, &moved) {
+        run_cell *c = store_cell_at(run, row->position);
+        if (c) {
+            c->was.kernels = row->result.kernels;
+        }
+    }
+    return read;
+}
+
+static bool compare_runs(run_record *run, arena *a, store *s, baseline since, error *err)
 {
     static const field tool_fields[] = {FIELD(tool_change, kind, TEXT),
                                         FIELD(tool_change, value, TEXT),
@@ -72,9 +90,9 @@ bool store_compare(run_record *run, arena *a, store *s, baseline since, error *e
                                         FIELD(tool_change, now, TEXT),
                                         {0}};
     comparison *with = &run->changes;
-    *with = (comparison){0};
     EACH(c, &run->cells) {
         c->compared = false;
+        c->was = (earlier_verdict){0};
     }
     run_record *old = arena_alloc(a, 1, sizeof *old);
     /* A branch starts from the file's own ref, which in turn is compared with nothing else. */
@@ -99,6 +117,7 @@ bool store_compare(run_record *run, arena *a, store *s, baseline since, error *e
     long recipe = 0;
     bool read =
         compare_cells(run, a, s, json_incref(both), err) &&
+        find_old_kernels(run, a, s, json_incref(both), err) &&
         query_texts(&with->added, a, s, CELLS_ONLY_IN(":new", ":old"), json_incref(both), err) &&
         query_texts(&with->gone, a, s, CELLS_ONLY_IN(":old", ":new"), json_incref(both), err) &&
         QUERY_ROWS(&with->tools, tool_fields, a, s, CHANGED_TOOLS, json_incref(both), err) &&
@@ -110,6 +129,24 @@ bool store_compare(run_record *run, arena *a, store *s, baseline since, error *e
     with->old = old;
     with->recipe = recipe;
     return read;
+}
+
+bool store_compare(run_record *run, arena *a, store *s, baseline since, error *err)
+{
+    SCOPED_ARENA(scratch);
+    run->changes = (comparison){0};
+    cell_refs all = {0};
+    EACH(c, &run->cells) {
+        c->heavier = (heavier_kernels){0};
+        LIST_ADD(scratch, &all, c);
+    }
+    run->against = since.run == 0 ? run->against : (source){0};
+    if (run->against.url) {
+        store_compare_against(run, a);
+    } else if (!compare_runs(run, a, s, since, err)) {
+        return false;
+    }
+    return store_weigh_kernels(&all, a, s, err);
 }
 
 bool store_announce(store *s, long run, error *err)
@@ -205,7 +242,8 @@ static bool read_header(run_record *out, arena *a, store *s, long run, error *er
     if (!query_row(
             out, run_fields, a, s,
             "SELECT id AS run, name, source, axes, isolated, version, started_at, finished_at, "
-            "wall_s, purpose, imported, coverage, nullif(branch, '') AS branch, " TAGS_OF_RUN
+            "wall_s, purpose, imported, coverage, against, nullif(branch, '') AS "
+            "branch, " TAGS_OF_RUN
             " FROM runs WHERE id = :run OR (:run = 0 AND purpose = 'sweep') ORDER BY id DESC LIMIT "
             "1",
             WITH(ARG(run, run)), err)) {

@@ -50,9 +50,20 @@ bool store_leave_run(store *s, long run, double wall_s, bool finished, error *er
 
 /* What a run is compared with. */
 typedef struct {
-    long run;       /* 0: the one before on its branch, or else on the file's own ref */
+    long run; /* 0: the base of its --against, the one before on its branch, or else on the file's
+                 own ref */
     bool announced; /* only runs that `notify` has dealt with count */
 } baseline;
+
+typedef struct {
+    const source *source;
+    long run;          /* that decided there the cells which do not pass; or 0 */
+    text_list added;   /* the cells that the matrix file did not have there */
+    bool other_recipe; /* the file was another there */
+} against_base;
+
+/* Makes that the baseline of a finished run. */
+bool store_note_against(store *s, long run, const against_base *base, error *err);
 
 /* Run 0 is the latest. With `since`, it has what store_compare adds. NULL on failure. */
 run_record *store_read_run(arena *a, store *s, long number, const baseline *since, error *err);

@@ -1,6 +1,7 @@
 #include "store/verdicts.h"
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "source/checkout.h"
 #include "store/query.h"
 
@@ -96,6 +97,9 @@ static void add_tools(run_cell *c, arena *a, const toolset *tools)
             pairs_add(a, &c->resolved, tool->kind, tool->version);
         }
     }
+    if (tools->gcc.libstdcxx) {
+        pairs_add(a, &c->resolved, "libstdc++", tools->gcc.libstdcxx);
+    }
     if (tools->torch.kind) {
         pairs_add(a, &c->resolved, "python", tools->torch.python);
         pairs_add(a, &c->resolved, "torch_cuda", tools->torch.cuda);
@@ -109,7 +113,8 @@ bool store_save_cell(store *s, const run_cell *c, error *err)
         "UPDATE cells SET verdict = :verdict, cause = :cause, basis = :basis, stage = :stage, "
         "resolved = :resolved, fingerprints = :fingerprints, evidence = :evidence, advice = "
         ":advice, log = :log, line = :line, also = :also, notes = :notes, artifacts = :artifacts, "
-        "files = :files, unchecked = :unchecked, recipe = :recipe, proof = :proof, reading = "
+        "files = :files, kept = :kept, kernels = :kernels, file = :file, file_line = :file_line, "
+        "unchecked = :unchecked, recipe = :recipe, proof = :proof, reading = "
         ":reading, git = :git, build = :build, inputs = :inputs, reused_from = :reused_from, "
         "decided_at = iif(:verdict = 'pending', NULL, coalesce(:decided_at, "
         "strftime('%Y-%m-%dT%H:%M:%SZ'))) WHERE run = :run AND position = :position",
@@ -190,6 +195,13 @@ static const run_cell *latest_standing(standing *now, arena *a, const char *know
 bool store_recall(standing *now, arena *a, decision *earlier)
 {
     const run_cell *c = latest_standing(now, a, earlier->inputs);
+    /* `gc` may have taken a kept file, which a build brings back. */
+    for (size_t i = 0; c && i < c->result.kept.count; i++) {
+        const kept_file *file = &c->result.kept.items[i];
+        struct stat info;
+        const char *path = path_join(a, path_parent(a, now->store->path), kept_file_place(a, file));
+        c = stat(path, &info) == 0 && info.st_size == file->size ? c : NULL;
+    }
     if (c) {
         *earlier = (decision){.cell = earlier->cell,
                               .result = c->result,

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/masker.h"
+#include "model/toolchain.h"
 #include "toolchain/kinds.h"
 
 enum {
@@ -187,7 +188,7 @@ const char *conda_package_of(arena *a, const char *kind)
 conda_order conda_order_for(arena *a, const char *kind, const char *version)
 {
     conda_order order = {.space_gb = 1};
-    if (text_equal(kind, "gcc")) {
+    if (text_among(kind, compiler_kinds)) {
         text_list_add(a, &order.packages,
                       text_format(a, "%s=%s", conda_package_of(a, kind), version));
         return order;

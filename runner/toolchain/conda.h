@@ -11,6 +11,11 @@ typedef struct {
     const char *driver; /* the CUDA version that the solver takes the driver to have, or NULL */
     long space_gb;      /* that must be free, for the packages and the installer's cache */
     bool wary;          /* the installer is to check the content of its cache */
+
+    /* Adds to the new prefix what conda-forge does not bring; or NULL. With it there may be no
+     * packages. */
+    bool (*complete)(const char *prefix, const void *context, error *err);
+    const void *context;
 } conda_order;
 
 typedef struct {
@@ -37,7 +42,7 @@ bool conda_create(const char *prefix, const conda_order *order, error *err);
 /* The name of the package that has this kind of toolchain for this machine. */
 const char *conda_package_of(arena *a, const char *kind);
 
-/* The order for a version of gcc or cuda. */
+/* The order for a version of gcc, clang or cuda. */
 conda_order conda_order_for(arena *a, const char *kind, const char *version);
 
 #endif

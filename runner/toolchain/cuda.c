@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "model/target.h"
 #include "toolchain/kinds.h"
+#include "toolchain/pip.h"
 
 /* The libraries that NVIDIA's toolkit includes and that conda-forge packages apart. */
 
@@ -158,14 +159,15 @@ bool identify_cuda(toolchain *out, text_list *files, arena *a, const char *path,
 
 bool identify_packages(toolchain *out, text_list *files, arena *a, const char *path, error *err)
 {
-    (void)files;
     text_list records = path_glob(a, path_join(a, path, "conda-meta/*.json"));
-    if (records.count == 0) {
+    const text_list wheels = path_glob(a, path_join(a, path, PIP_FOLDER "/*.dist-info/METADATA"));
+    text_list_extend(a, files, &wheels);
+    if (records.count == 0 && !path_is_folder(path_join(a, path, PIP_FOLDER))) {
         return error_set(err, STATUS_NO_ANSWER, "%s holds no conda packages", path);
     }
     text_list targets = path_glob(a, path_join(a, path, "targets/*"));
     out->root = path;
-    out->version = text_format(a, "%zu packages", records.count);
+    out->version = text_format(a, "%zu packages", records.count + wheels.count);
     if (targets.count > 0) {
         out->include = path_join(a, targets.items[0], "include");
         out->lib = path_join(a, targets.items[0], "lib");

@@ -245,7 +245,7 @@ text_list installed_names(arena *a)
     text_list all = folder_list(a, installed_folder(a));
     text_list complete = {0};
     for (size_t i = 0; i < all.count; i++) {
-        if (installed_find(a, all.items[i])) {
+        if (all.items[i][0] != '.' && installed_find(a, all.items[i])) {
             text_list_add(a, &complete, all.items[i]);
         }
     }
@@ -290,12 +290,13 @@ static bool create_sound(arena *a, const char *folder, conda_order order, error 
     const char *damage = NULL;
     for (int attempt = 0; attempt < 2; attempt++) {
         if (!remove_entry(a, folder, err) || !has_room(installed_folder(a), &order, err) ||
-            !conda_create(folder, &order, err)) {
+            !(order.packages.count > 0 ? conda_create(folder, &order, err)
+                                       : folder_make(folder, err))) {
             return false;
         }
         damage = contents_inherited_damage(a, folder);
         if (!damage) {
-            return true;
+            return !order.complete || order.complete(folder, order.context, err);
         }
         order.wary = true;
     }
@@ -348,6 +349,13 @@ const char *installed_add(arena *a, const char *name, const conda_order *order, 
         fprintf(stderr, "cusweep: %s is damaged (%s); installing it again\n", name, damage);
     }
     return install(a, folder, order, err) ? folder : NULL;
+}
+
+void installed_discard(const char *name)
+{
+    SCOPED_ARENA(a);
+    error ignored;
+    remove_entry(a, installed_path(a, name), &ignored);
 }
 
 void installed_hold(arena *a)

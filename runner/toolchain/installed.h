@@ -8,7 +8,8 @@
 
 const char *installed_folder(arena *a);
 
-/* The names of the complete entries, such as gcc-13 and cuda-12.9. */
+/* The names of the complete entries, such as gcc-13 and cuda-12.9; not those that start with a dot.
+ */
 text_list installed_names(arena *a);
 
 /* The entry's folder, or NULL unless its installation was completed. */
@@ -20,6 +21,9 @@ const char *installed_edition(arena *a, const char *folder);
 /* Installs the entry unless it is complete and undamaged, and returns its folder; NULL on failure.
  */
 const char *installed_add(arena *a, const char *name, const conda_order *order, error *err);
+
+/* Removes an entry that a newer one replaces. A sweep that still uses it gets `error`. */
+void installed_discard(const char *name);
 
 /* Keeps entries from being removed until the arena is freed. */
 void installed_hold(arena *a);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "toolchain/fingerprint.h"
 #include "toolchain/installed.h"
+#include "toolchain/pip.h"
 #include "toolchain/toolchain.h"
 
 /* Asks a tool what it is. `path` is its program, a name on PATH, or the folder of its installation.
@@ -23,6 +24,10 @@ static const toolchain_kind kinds[] = {
      identify_gcc,
      {"g++", "g++-[0-9]*", "/opt/rh/*toolset-*/root/usr/bin/g++"},
      "gxx_impl_linux-PROCESSOR"},
+    {"clang",
+     identify_clang,
+     {"clang++", "clang++-[0-9]*", "/usr/lib/llvm-*/bin/clang++"},
+     "clangxx"},
     {"cuda",
      identify_cuda,
      {"nvcc", "/usr/local/cuda*/bin/nvcc", "/opt/cuda*/bin/nvcc"},
@@ -199,7 +204,7 @@ toolchain_list toolchain_installed(arena *a)
         if (contents_damage(a, folder) || !identify(&found, &files, a, kind, folder, &ignored)) {
             found = (toolchain){.kind = kind, .version = "damaged"};
         }
-        found.origin = "conda-forge";
+        found.origin = strstr(names.items[i], PIP_MARK) ? "pip" : "conda-forge";
         found.root = folder;
         LIST_ADD(a, &list, found);
     }

@@ -9,7 +9,7 @@
 
 typedef bool identifier(toolchain *out, text_list *files, arena *a, const char *path, error *err);
 
-identifier identify_gcc, identify_cuda, identify_torch, identify_packages;
+identifier identify_gcc, identify_clang, identify_cuda, identify_torch, identify_packages;
 
 /* A new kind of compiler is a row in the table of these. */
 typedef struct {

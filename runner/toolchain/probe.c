@@ -22,6 +22,7 @@ static const wording wordings[] = {
     {"is not defined for option 'gpu-", CAUSE_ARCH_UNSUPPORTED},
     {"for non family-specific and family-specific", CAUSE_ARCH_UNSUPPORTED},
     {"unsupported GNU version", CAUSE_HOST_COMPILER_TOO_NEW},
+    {"unsupported clang version", CAUSE_HOST_COMPILER_TOO_NEW},
     {"No space left on device", CAUSE_DISK_FULL},
     {"Killed", CAUSE_OUT_OF_MEMORY},
     {"gave no answer in", CAUSE_TIMEOUT},

@@ -8,6 +8,7 @@
 #include "toolchain/fingerprint.h"
 #include "toolchain/installed.h"
 #include "toolchain/kinds.h"
+#include "toolchain/pip.h"
 #include "toolchain/toolchain.h"
 #include "toolchain/torch.h"
 
@@ -17,7 +18,9 @@
 static void add_version(arena *a, text_list *list, const char *version, const char *series,
                         const char *kind)
 {
-    size_t precision = !kind ? 3 : text_equal(kind, "gcc") ? toolchain_gcc_precision(version) : 2;
+    size_t precision = !kind                              ? 3
+                       : text_among(kind, compiler_kinds) ? toolchain_gcc_precision(version)
+                                                          : 2;
     if (version_precision(version) > 0 &&
         (!series || text_equal(series, "latest") || version_within(version, series))) {
         text_list_add_once(a, list, version_cut(a, version, precision));
@@ -30,7 +33,7 @@ static text_list installed_versions(arena *a, const char *kind, const char *seri
     text_list versions = {0};
     const char *prefix = text_format(a, "%s-", kind);
     for (size_t i = 0; i < names.count; i++) {
-        if (text_starts(names.items[i], prefix)) {
+        if (text_starts(names.items[i], prefix) && !strstr(names.items[i], PIP_MARK)) {
             add_version(a, &versions, names.items[i] + strlen(prefix), series, kind);
         }
     }
@@ -215,8 +218,7 @@ static bool image_provide(toolchain *out, arena *a, const toolchain_request *req
 {
     const char *name = request->within ? request->within : request->image;
     if (text_equal(request->kind, "packages")) {
-        return error_set(err, STATUS_NO_ANSWER, "conda packages cannot be added to the image %s",
-                         name);
+        return error_set(err, STATUS_NO_ANSWER, "packages cannot be added to the image %s", name);
     }
     if (request->image && !text_equal(request->image, name) &&
         !text_equal(request->version, "latest")) {
@@ -251,9 +253,13 @@ static bool adopt(toolchain *out, arena *a, const toolchain_request *request, co
     if (!identify(out, &files, a, request->kind, path, err)) {
         return false;
     }
-    if (request->version && !text_equal(request->version, "latest") &&
-        !version_within(out->version, request->version)) {
+    if (!fits(out->version, request->version)) {
         return error_set(err, STATUS_NO_ANSWER, "%s is %s %s", path, request->kind, out->version);
+    }
+    const char *tag = request->version ? strstr(request->version, "+cu") : NULL;
+    if (tag && !text_equal(tag + strlen("+cu"), text_replace(a, out->cuda, ".", ""))) {
+        return error_set(err, STATUS_NO_ANSWER, "the torch of %s was built for CUDA %s", path,
+                         out->cuda);
     }
     if (out->python && request->python && version_precision(request->python) > 0 &&
         !version_within(out->python, request->python)) {
@@ -284,7 +290,8 @@ static bool from_conda(toolchain *out, arena *a, const toolchain_request *reques
     if (!folder) {
         return false;
     }
-    if (!adopt(out, a, request, folder, "conda-forge", err)) {
+    if (!adopt(out, a, request, folder, torch_is_from_pip(request->version) ? "pip" : "conda-forge",
+               err)) {
         return error_set(err, STATUS_NO_ANSWER,
                          "%s; `cusweep toolchains remove %s` lets it be installed afresh",
                          err->text, name);
@@ -320,12 +327,17 @@ static bool provide_packages(toolchain *out, arena *a, const toolchain_request *
     conda_order order = {.driver = minor, .space_gb = PACKAGES_GB};
     text_list_extend(a, &order.packages, &request->packages);
     text_list_sort(&order.packages);
-    text_list_add(a, &order.packages, text_format(a, "cuda-version=%s", minor));
-    if (request->python) {
-        text_list_add(a, &order.packages, text_format(a, "python=%s", request->python));
+    if (order.packages.count > 0) {
+        text_list_add_all(a, &order.packages, text_format(a, "cuda-version=%s", minor),
+                          request->python ? text_format(a, "python=%s", request->python) : NULL,
+                          NULL);
     }
-    const char *name = text_format(a, "packages-cuda%s-%.8s", minor,
-                                   digest_text(a, text_list_join(a, &order.packages, " ")));
+    const char *wheels = "";
+    if (request->pip.count > 0 && !pip_add_requirements(&order, &wheels, a, request, err)) {
+        return false;
+    }
+    const char *all = text_format(a, "%s%s", text_list_join(a, &order.packages, " "), wheels);
+    const char *name = text_format(a, "packages-cuda%s-%.8s", minor, digest_text(a, all));
     return from_conda(out, a, request, name, &order, err);
 }
 
@@ -343,7 +355,8 @@ static bool provide(toolchain *out, arena *a, const toolchain_request *request, 
     if (text_equal(request->kind, "torch")) {
         const char *name = NULL;
         conda_order order = {0};
-        return torch_choose(&name, &order, a, request, err) &&
+        return (torch_is_from_pip(request->version) ? pip_choose_torch : torch_choose)(
+                   &name, &order, a, request, err) &&
                from_conda(out, a, request, name, &order, err);
     }
     if (text_equal(request->version, "latest")) {
@@ -380,9 +393,11 @@ bool toolchain_provide(toolchain *out, arena *a, const toolchain_request *reques
         return true;
     }
     int system_code = err->system_code;
+    text_list named = {0};
+    text_list_extend(a, &named, &request->packages);
+    text_list_extend(a, &named, &request->pip);
     error_describe(err, err->status, "%s %s cannot be had: %s", request->kind,
-                   exact.version ? exact.version : text_list_join(a, &request->packages, ", "),
-                   err->text);
+                   exact.version ? exact.version : text_list_join(a, &named, ", "), err->text);
     err->system_code = system_code;
     return false;
 }
@@ -405,6 +420,10 @@ static const char *first_remedy(arena *a, const toolchain_request *request)
     if (request->path) {
         return text_format(a, "Correct the entry under toolchains.%s", kind);
     }
+    if (torch_is_from_pip(request->version)) {
+        return "Check the version, the python axis and toolchains.torch-index, say where it lives "
+               "under toolchains.torch";
+    }
     return text_format(
         a, "%s where it lives under toolchains.%s",
         conda_program(a) ? "Say" : "Put micromamba on PATH so that it can be installed, say", kind);
@@ -413,9 +432,13 @@ static const char *first_remedy(arena *a, const toolchain_request *request)
 const char *toolchain_remedy(arena *a, const toolchain_request *request)
 {
     if (text_equal(request->kind, "packages")) {
-        return request->within ? "Install them in the image, and take them out of build.packages."
-                               : "Check the names under build.packages, and that conda-forge has "
-                                 "them for this CUDA.";
+        return request->within
+                   ? "Install them in the image, and take them out of build.packages and build.pip."
+               : request->pip.count > 0
+                   ? "Check the names under build.pip and build.packages. A requirement needs a "
+                     "wheel for the cell's Python."
+                   : "Check the names under build.packages, and that conda-forge has "
+                     "them for this CUDA.";
     }
     const char *kind = request->kind;
     const char *first = first_remedy(a, request);

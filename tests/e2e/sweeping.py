@@ -43,6 +43,18 @@ def toolchain(name):
     return done.stdout.strip().split("): ", 1)[1]
 
 
+def conda_program(name):
+    """From PATH, or else from conda-forge, once."""
+    prefix = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "cusweep-tests" / name
+    program = shutil.which(name) or prefix / "bin" / name
+    if not os.path.exists(program):
+        need_conda()
+        tool = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])))
+        shutil.rmtree(prefix, ignore_errors=True)
+        subprocess.run([tool, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", name], check=True)
+    return program
+
+
 @functools.lru_cache(maxsize=None)
 def lack_of_sandbox():
     """Why bubblewrap cannot run here, or None."""
@@ -148,8 +160,9 @@ class Project:
 
     def matrix(self, axes=None, install=True, **keys):
         axes = {"gcc": ["12"], "cuda": ["12.4"], "gencode": ["sm_80"], **(axes or {})}
-        for kind in ["gcc", "cuda"] if install else []:
-            for version in axes[kind]:
+        axes = {name: values for name, values in axes.items() if values is not None}
+        for kind in ["gcc", "clang", "cuda"] if install else []:
+            for version in axes.get(kind, []):
                 toolchain(f"{kind}-{version}")
         (self.folder / "matrix.json").write_text(json.dumps({"source": {"url": "source"}, "matrix": axes, **keys}))
         return self

@@ -10,27 +10,16 @@ import xml.etree.ElementTree
 
 import pytest
 import yaml
-from sweeping import BINARY, KERNEL, ROOT, Project, need_conda, need_sandbox, toolchain
+from sweeping import BINARY, KERNEL, ROOT, Project, conda_program, need_sandbox, toolchain
 
 # By the place that each one's first line says to copy it to.
 FILES = {text.split()[3] if text.startswith("# Copy to ") else path.name: text
          for path in (ROOT / "packaging/scheduling").iterdir() for text in [path.read_text()]}
+ACTION = ".github/actions/sweep/action.yml"
+STEPS = yaml.safe_load((ROOT / ACTION).read_text())["runs"]["steps"]
 UNITS = {pathlib.Path(name).name: text for name, text in FILES.items() if "systemd" in name}
 GITLAB = yaml.safe_load(FILES[".gitlab-ci.yml"])
 CACHED = [".cusweep/results.db*", ".cusweep/logs"]
-
-
-def actionlint():
-    """From PATH, or else from conda-forge, once."""
-    prefix = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "cusweep-tests/actionlint"
-    program = shutil.which("actionlint") or prefix / "bin/actionlint"
-    if not os.path.exists(program):
-        need_conda()
-        tool = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])))
-        shutil.rmtree(prefix, ignore_errors=True)
-        subprocess.run([tool, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", "actionlint"],
-                       check=True)
-    return program
 
 
 def shell(script, folder, program="sh", **variables):
@@ -50,7 +39,8 @@ def make_project(folder, gcc):
         toolchain(name)
     matrix = {"source": ".", "build": {"command": "nvcc -c kernel.cu"},
               "matrix": {"gcc": gcc, "cuda": "12.4", "gencode": "sm_80"}}
-    project = Project(folder).write({"kernel.cu": KERNEL, "nightly.yaml": yaml.safe_dump(matrix), ".gitignore": "*.log"})
+    project = Project(folder).write({"kernel.cu": KERNEL, "nightly.yaml": yaml.safe_dump(matrix), "cusweep.yaml": yaml.safe_dump(matrix),
+                                      ".gitignore": "*.log"})
     project.commit()
     return project
 
@@ -62,18 +52,19 @@ def latest(folder):
 
 def test_the_manual_links_to_each_recipe():
     linked = re.findall(r"\(\.\./packaging/scheduling/(.+?)\)", (ROOT / "docs/nightly.md").read_text())
-    assert set(linked) == {pathlib.Path(name).name.lstrip(".") for name in FILES} and len(FILES) == 7
+    assert set(linked) == {pathlib.Path(name).name.lstrip(".") for name in FILES} and len(FILES) == 6
 
 
 def test_no_cache_holds_the_source_or_what_was_built():
     steps = [step for name, text in FILES.items() if "workflows" in name
              for job in yaml.safe_load(text)["jobs"].values() for step in job["steps"]]
-    paths = [step["with"]["path"].split() for step in steps if "actions/cache" in step.get("uses", "")]
-    assert [*paths, GITLAB["sweep"]["cache"]["paths"]] == [CACHED] * 5
+    paths = [step["with"]["path"].split() for step in steps + STEPS if "actions/cache" in step.get("uses", "")]
+    assert [*paths, *(GITLAB[job]["cache"]["paths"] for job in ["cusweep-night", "cusweep-request"])] == [CACHED] * 6
+    assert GITLAB["cusweep-request"]["cache"]["policy"] == "pull"
 
 
 def test_gitlab_ends_the_sweep_in_time_to_save_it():
-    job = GITLAB["sweep"]
+    job = GITLAB[".cusweep"]
     minutes = [int(job["variables"][f"RUNNER_{part}_TIMEOUT"].removesuffix("m")) for part in ["SCRIPT", "AFTER_SCRIPT"]]
     assert sum(minutes) < 60 * int(job["timeout"].removesuffix("h"))
 
@@ -90,13 +81,18 @@ def test_systemd_accepts_the_units(tmp_path):
 
 @pytest.mark.heavy
 def test_actionlint_accepts_the_workflows(tmp_path):
-    (tmp_path / ".git").mkdir()
-    for name, text in FILES.items():
-        if name.startswith(".github"):
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-    done = subprocess.run([actionlint(), "-verbose"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0 and "0 errors in 2 files" in done.stderr, done.stdout + done.stderr
+    project = Project(tmp_path).write({"Makefile": "", "ci/README": ""})
+    project.commit()
+    tmp_path = project.source
+    assert project.call("init", "source", "--no-try", "--ci", "github", "--out", "source/ci/gpu.yaml").returncode == 0
+    assert "matrix: ci/gpu.yaml" in (tmp_path / ".github/workflows/cusweep.yml").read_text()
+    (tmp_path / ".github/workflows/sharded.yml").write_text(FILES[".github/workflows/sharded.yml"])
+    # actionlint reads an action's steps only as those of a workflow.
+    inputs = {name: {"type": "string"} for name in yaml.safe_load((tmp_path / ACTION).read_text())["inputs"]}
+    (tmp_path / ".github/workflows/steps.yml").write_text(yaml.safe_dump(
+        {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": {"runs-on": "ubuntu-24.04", "steps": STEPS}}}))
+    done = subprocess.run([conda_program("actionlint"), "-verbose"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "0 errors in 3 files" in done.stderr, done.stdout + done.stderr
 
 
 def test_cron_and_systemd_speak_only_when_there_is_no_answer(tmp_path):
@@ -148,20 +144,66 @@ def run_steps(workflow, job, folder, **variables):
             assert (folder / step["with"]["path"] / "index.html").exists()
 
 
+def evaluate(expression, event, base):
+    """As much of GitHub's expressions as the action has."""
+    inputs = {name: about.get("default", "") for name, about in yaml.safe_load((ROOT / ACTION).read_text())["inputs"].items()}
+    known = {**{f"inputs.{name}": value for name, value in {**inputs, "token": "hunter2hunter2"}.items()}, "github.event_name": event,
+             "github.event.pull_request.base.sha": base, "github.event.merge_group.base_sha": ""}
+    code = re.sub(r"(inputs|github)\.[\w.]+", lambda name: repr(known[name[0]]), expression.strip("${} "))
+    code = code.replace("&&", "and").replace("||", "or").replace("!cancelled()", "True")
+    return eval(code, {"contains": lambda items, item: item in items, "fromJSON": json.loads})
+
+
+def run_action(folder, event, base=""):
+    """Returns the last step that ran, and whether the cache would be saved."""
+    for step in STEPS:
+        if "run" in step and evaluate(step.get("if", "True"), event, base):
+            env = {name: evaluate(value, event, base) for name, value in step.get("env", {}).items()}
+            assert event != "pull_request" or "hunter2" not in str(env)
+            done = shell(step["run"], folder, "bash -eo pipefail", GITHUB_STEP_SUMMARY=folder / "summary", GITHUB_PATH=folder / "path",
+                         RUNNER_TEMP=folder, GITHUB_ACTION_PATH=ROOT / ".github/actions/sweep", **env)
+            if done.returncode != 0:
+                break
+    return done, evaluate(STEPS[-1]["if"], event, base)
+
+
+def run_gitlab(job, folder, **variables):
+    codes = [shell(line, folder, **variables).returncode for line in GITLAB[job]["script"] + GITLAB[job]["after_script"]]
+    assert not any(codes[1:])
+    return codes[0], xml.etree.ElementTree.parse(folder / GITLAB[job]["artifacts"]["reports"]["junit"])
+
+
 @pytest.mark.heavy
-def test_the_github_and_gitlab_jobs_keep_a_history(tmp_path):
+def test_the_github_and_gitlab_jobs_keep_a_history_and_check_a_request(tmp_path):
     project = make_project(tmp_path / "project", ["12"])
     first = check_out(project, tmp_path / "first")
-    run_steps("nightly.yml", "sweep", first)
-    assert "sm_80" in (first / "summary").read_text()
+    done, saved = run_action(first, "schedule")
+    assert (done.returncode, saved) == (0, True) and "sm_80" in (first / "summary").read_text()
 
     second = check_out(project, tmp_path / "second", cached=first)
-    for line in GITLAB["sweep"]["script"] + GITLAB["sweep"]["after_script"] + GITLAB["pages"]["script"]:
-        done = shell(line, second)
-        assert done.returncode == 0, done.stderr
-    report = xml.etree.ElementTree.parse(second / GITLAB["sweep"]["artifacts"]["reports"]["junit"])
-    assert len(report.findall(".//testcase")) == 1
+    code, report = run_gitlab("cusweep-night", second)
+    assert (code, len(report.findall(".//testcase"))) == (0, 1) and shell(GITLAB["pages"]["script"][0], second).returncode == 0
     assert latest(second) == (2, ["pass"])
+
+    base = project.git("rev-parse", "HEAD")
+    project.write({"kernel.cu": KERNEL + "#error ##[warning]forged\n"}).commit()
+    pull = check_out(project, tmp_path / "pull", cached=first)
+    done, saved = run_action(pull, "pull_request", base)
+    assert (done.returncode, saved) == (1, False) and "`kernel.cu:3`" in (pull / "summary").read_text()
+    heard = re.sub(r"(?s)::stop-commands::(\w+)\n.*?::\1::\n", "", done.stdout)
+    assert [line.split(",title=")[0] for line in heard.splitlines()] == ["::error file=kernel.cu,line=3", "cusweep: 1 fail"]
+    assert run_action(pull, "pull_request_target", base)[0].returncode == 2
+    code, report = run_gitlab("cusweep-request", pull, CI_MERGE_REQUEST_DIFF_BASE_SHA=base)
+    assert (code, len(report.findall(".//failure"))) == (1, 1)
+
+
+def test_init_writes_a_workflow_and_replaces_nothing(project):
+    project.write({"cusweep.yaml": "mine", ".gitlab-ci.yml": "mine", ".github/workflows/cusweep.yml": "mine"}).commit()
+    words = ["init", "--out", "source/cusweep.yaml", "--ci"]
+    assert "include:" in project.call(*words, "gitlab").stderr
+    assert yaml.safe_load((project.source / ".gitlab/cusweep.yml").read_text()) == GITLAB
+    assert [project.call(*words, service).returncode for service in ["github", "jenkins"]] == [2, 2]
+    assert project.git("status", "--short") == "?? .gitlab/"
 
 
 @pytest.mark.heavy

@@ -40,8 +40,10 @@ def test_the_verdicts_are_the_local_ones(cluster, tmp_path):
     script = '#!/bin/sh\ncase $1 in\nkernel) nvcc -c kernel.cu;;\nhost) g++ -c main.cpp;;\nesac\n'
     project.write({**SOURCES, "kernel.cu": NEEDS_SM_80, "build.sh": script})
     project.matrix({"gencode": ["sm_70", "sm_80", "sm_90", "sm_120"], "mode": ["kernel", "host"]},
-                   build={"command": "./build.sh ${matrix.mode}"}, slurm=QUICK)
+                   build={"command": "./build.sh ${matrix.mode}", "keep": ["*.o"]}, slurm=QUICK)
     remote = project.run(*SLURM, env=cluster.env)
+    assert project.call("artifacts", "--out", "dist").returncode == 0 and len(list(project.folder.glob("dist/*/kernel.o"))) == 2
+    assert "fill(float*)" in project.call("kernels", "gcc12-cuda12.4-sm_90-mode=kernel").stdout
     assert not leftovers(project)
     local = project.run("--rebuild")
 

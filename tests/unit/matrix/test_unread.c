@@ -33,7 +33,7 @@ static void an_unread_axis_is_refused_at_its_key(UNUSED_STATE)
         {SCRIPT("make # STD=${matrix.std}"), "\"std\""},
         {SCRIPT("echo \"it's\" '\"';#${matrix.std}"), "\"std\""},
         {SCRIPT("cat <<-'END' >a.h\n    it's\n    END\n    # ${matrix.std}"), "\"std\""},
-        {AXES "  clang: [99]\n", "its gcc"},
+        {AXES "  msvc: [99]\n", "gcc and clang"},
         {AXES "  fail-fast: false\n", "run --fail-fast"},
         {AXES "  Max-Parallel: 2\n", "run --jobs"},
         {AXES "  os: [ubuntu-24.04]\n", "on this machine"},

@@ -85,7 +85,7 @@ matrix: {gcc: 12, cuda: 12.9, gencode: "8"}
 source: .
 matrix: {gcc: 12, cuda: 12.9, gencode: [[[80]]]}
 ---
-# "all" is for gcc, cuda and gencode
+# "all" is for gcc, clang, cuda and gencode
 source: .
 matrix: {gcc: 12, cuda: 12.9, gencode: sm_80, torch: all}
 ---

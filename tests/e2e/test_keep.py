@@ -1,0 +1,56 @@
+"""build.keep, and `artifacts`."""
+import hashlib
+import re
+import subprocess
+
+import pytest
+from sweeping import PASS, PLAIN_BUILD, outcome
+
+SM_80, SM_86 = "gcc12-cuda12.4-sm_80", "gcc12-cuda12.4-sm_86"
+
+
+def written(folder):
+    subprocess.run(["sha256sum", "--quiet", "-c", "SHA256SUMS"], cwd=folder, check=True)
+    return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest()
+            for path in folder.rglob("*") if path.is_file() and path.name != "SHA256SUMS"}
+
+
+def test_kept_files_survive_reuse_and_bundles_and_obey_gc(project):
+    run = project.sweep(f"mkdir out && {PLAIN_BUILD} && mv app out && ln -s app out/link && ln -s /etc/passwd out/outside",
+                        axes={"gencode": ["sm_80", "sm_86", "sm_120"]}, build={"keep": ["out"]})
+    assert project.run().cells[SM_80]["reused_from"] == 1 and project.call("gc", "--keep", "1").returncode == 0
+    assert project.call("artifacts", "--out", "dist").returncode == 0
+    files = written(project.folder / "dist")
+    assert set(files) == {f"{cell}/out/{name}" for cell in [SM_80, SM_86] for name in ["app", "link"]}
+    for cell, target in [(SM_80, b"sm_80"), (SM_86, b"sm_86")]:
+        assert files[f"{cell}/out/app"] == run.cells[cell]["files"][0]["sha256"]
+        assert set(re.findall(rb"-arch (sm_\d+)", (project.folder / "dist" / cell / "out/app").read_bytes())) == {target}
+        subprocess.run([project.folder / "dist" / cell / "out/app"], check=True)
+
+    project.call("export", "--out", "run.bundle")
+    assert project.call("import", "run.bundle", "--state", "other").returncode == 0
+    assert project.call("artifacts", "--out", "one", "--state", "other", "--only", "gencode=8.6").returncode == 0
+    assert written(project.folder / "one") == {name: digest for name, digest in files.items() if SM_86 in name}
+
+    (project.folder / "dist" / SM_86 / "out/app").write_text("mine")
+    done = project.call("artifacts", "--out", "dist")
+    assert done.returncode == 2 and (project.folder / "dist" / SM_86 / "out/app").read_text() == "mine"
+
+    project.call("gc", "--max-size", "1K")
+    done = project.call("artifacts", "--out", "gone")
+    assert done.returncode == 3 and "is gone" in done.stderr and not list(project.state.glob("artifacts/kept/*"))
+    assert project.run("--only", SM_80).cells[SM_80]["reused_from"] is None
+    assert project.call("artifacts", "--out", "again").returncode == 0
+
+
+@pytest.mark.heavy
+def test_what_is_not_kept_is_said(project):
+    run = project.sweep('nvcc -c kernel.cu -gencode arch=compute_80,code=[sm_80,sm_86] && echo "$API_TOKEN" >settings',
+                        build={"keep": ["*.o", "settings", "lib*.so"], "env": {"API_TOKEN": "hunter2hunter2"}})
+    assert outcome(run.cell) == PASS and [file["path"] for file in run.cell["kept"]] == ["kernel.o"]
+    assert "the kept kernel.o has code for sm_86, which the cell does not name" in run.cell["notes"]
+    done = project.call("artifacts", "--out", "dist")
+    assert done.returncode == 3 and "settings holds a secret" in done.stderr and 'no file matches "lib*.so"' in done.stderr
+    assert set(written(project.folder / "dist")) == {f"{SM_80}/kernel.o"}
+    for words, code in [([], 2), (["--out", "matrix.json"], 2), (["--out", "d", "--only", "gcc=9"], 2), (["--out", "d", "--index"], 3)]:
+        assert project.call("artifacts", *words).returncode == code
