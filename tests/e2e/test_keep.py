@@ -15,6 +15,11 @@ def written(folder):
             for path in folder.rglob("*") if path.is_file() and path.name != "SHA256SUMS"}
 
 
+def cubin_targets(path):
+    """Until CUDA 12.8, the lowest byte of the flags in the header of a cubin."""
+    return {flags[0] for flags in re.findall(rb"\x7fELF.{14}\xbe\x00.{28}(.)", path.read_bytes(), re.S)}
+
+
 def test_kept_files_survive_reuse_and_bundles_and_obey_gc(project):
     run = project.sweep(f"mkdir out && {PLAIN_BUILD} && mv app out && ln -s app out/link && ln -s /etc/passwd out/outside",
                         axes={"gencode": ["sm_80", "sm_86", "sm_120"]}, build={"keep": ["out"]})
@@ -22,9 +27,9 @@ def test_kept_files_survive_reuse_and_bundles_and_obey_gc(project):
     assert project.call("artifacts", "--out", "dist").returncode == 0
     files = written(project.folder / "dist")
     assert set(files) == {f"{cell}/out/{name}" for cell in [SM_80, SM_86] for name in ["app", "link"]}
-    for cell, target in [(SM_80, b"sm_80"), (SM_86, b"sm_86")]:
+    for cell, target in [(SM_80, 80), (SM_86, 86)]:
         assert files[f"{cell}/out/app"] == run.cells[cell]["files"][0]["sha256"]
-        assert set(re.findall(rb"-arch (sm_\d+)", (project.folder / "dist" / cell / "out/app").read_bytes())) == {target}
+        assert cubin_targets(project.folder / "dist" / cell / "out/app") == {target}
         subprocess.run([project.folder / "dist" / cell / "out/app"], check=True)
 
     project.call("export", "--out", "run.bundle")

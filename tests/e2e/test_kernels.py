@@ -64,7 +64,7 @@ def test_a_kernel_that_grows_is_named_and_changes_no_exit_code(project):
         return json.loads(done.stdout)
 
     night(weighing(4))
-    changes = night(weighing(100))
+    changes = night(weighing(30))
     assert changes["heavier"] == [CELL] and changes["regressed"] == []
     (grown,) = changes["cells"][CELL]["heavier"]
     assert grown["name"] == "tile(float*, int)" and grown["text"].startswith("lost occupancy, from 100% to")

@@ -216,10 +216,10 @@ source: .
 matrix: {gcc: 12, cuda: 12.9, gencode: sm_80}
 check: {laod: x}
 ---
-# unknown key "clang"
+# unknown key "msvc"
 source: .
 matrix: {gcc: 12, cuda: 12.9, gencode: sm_80}
-toolchains: {clang: {15: x}}
+toolchains: {msvc: {15: x}}
 ---
 # say which version this is
 source: .
