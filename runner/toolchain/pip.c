@@ -159,6 +159,10 @@ static bool ask_index(const char **version, arena *a, const installer *with, con
                       "--no-header", "--no-deps", "--only-binary=:all:", "--refresh-package=torch",
                       "--python-version", python, file, nightly ? "--prerelease=allow" : NULL,
                       NULL);
+    /* Any Python can ask for another version's wheels, but uv would first download that one. */
+    text_list_add_all(a, &spec.env,
+                      path_find_program(a, "python3", NULL) ? "UV_PYTHON_DOWNLOADS=never" : NULL,
+                      NULL);
     text_list_add_all(a, &spec.env, text_format(a, "UV_INDEX=%s", index),
                       text_format(a, "UV_DEFAULT_INDEX=%s", index), NULL);
     const char *said = NULL;

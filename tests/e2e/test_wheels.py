@@ -11,7 +11,9 @@ from sweeping import PASS, need_conda, outcome
 from test_torch import AXES, shelved_python, small
 
 # The real torch of conda-forge under another version. Its libraries are too large to copy.
-FORWARD = """import os, sys
+FORWARD = """import ctypes, os, sys
+for _name in ["libtorch_global_deps.so", "libtorch.so"]:
+    ctypes.CDLL({home!r} + "/../../../" + _name)
 _own = os.path.dirname(__file__)
 __path__, __file__ = [_own, {home!r}], {home!r} + "/__init__.py"
 sys.path.append(os.path.dirname({home!r}))
@@ -62,7 +64,8 @@ def test_pips_torch_builds_a_wheel_that_pip_installs(project, served, tmp_path):
     add_torch(index / "whl/nightly/cu128", python, "2.11.0.dev20260101+cu128")
     add_torch(index / "whl/nightly/cu129", python, "2.11.0.dev20250101+cu129")
     add_wheel(index / "whl", "helper", "1", {"helper.py": ""}, requires=["torch"])
-    env = {**os.environ, "UV_DEFAULT_INDEX": f"http://{host}/none", "UV_CACHE_DIR": str(tmp_path / "uv")}
+    env = {**os.environ, "UV_DEFAULT_INDEX": f"http://{host}/none", "UV_CACHE_DIR": str(tmp_path / "uv"),
+           "UV_PYTHON_INSTALL_MIRROR": f"http://{host}/none"}
     small(project).write({"setup.py": "import helper\n" + (project.source / "setup.py").read_text()})
     project.matrix({**AXES, "torch": ["2.10.0+cu129", "nightly", "2.4.0+cu129"]},
                    build={"keep": ["wheel"], "pip": ["helper>=1"]}, toolchains={"torch-index": f"http://me:hunter2hunter2@{host}/whl"})
