@@ -260,10 +260,11 @@ bool bundle_write(const bundle_content *content, const char *path, error *err)
     }
     bundler b = {
         .a = a, .content = content, .added = map_new(a), .secrets = masked_known(a, content->root)};
-    zipfile_add(a, &b.draft,
-                document_own(a, record_pick(content->run, run_fields,
-                                            "name project branch outline source axes isolated "
-                                            "version started_at wall_s shards cells parts")));
+    zipfile_add(
+        a, &b.draft,
+        document_own(a, record_pick(content->run, run_fields,
+                                    "name project branch guide tags outline source axes isolated "
+                                    "version started_at wall_s shards cells parts")));
     EACH(c, &content->run->cells) {
         SCOPED_ARENA(scratch);
         c->pack = content->artifacts ? c->pack : NULL;

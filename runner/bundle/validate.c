@@ -161,6 +161,18 @@ static bool is_axes(const json_t *value)
     return fine;
 }
 
+static bool is_guide(const json_t *value)
+{
+    static const member members[] = {{"source", is_text, false},
+                                     {"build", is_text, false},
+                                     {"recipe", is_text, true},
+                                     {"forced", is_flag, false},
+                                     {"packages", is_texts, false},
+                                     {"variables", is_texts, false},
+                                     {0}};
+    return !check_members(value, members);
+}
+
 static bool is_part(const json_t *value)
 {
     static const member members[] = {{"origin", is_digest, false},
@@ -177,11 +189,13 @@ static bool is_parts(const json_t *value)
 
 const char *bundle_check_header(const json_t *header)
 {
-    static const member members[] = {
-        {"name", is_text, false},       {"outline", is_digest, false}, {"source", is_source, false},
-        {"axes", is_axes, false},       {"isolated", is_flag, false},  {"version", is_text, false},
-        {"started_at", is_time, false}, {"wall_s", is_amount, false},  {"shards", is_shard, false},
-        {"parts", is_parts, false},     {"cells", is_count, false},    {0}};
+    static const member members[] = {{"name", is_text, false},       {"outline", is_digest, false},
+                                     {"source", is_source, false},   {"axes", is_axes, false},
+                                     {"isolated", is_flag, false},   {"version", is_text, false},
+                                     {"started_at", is_time, false}, {"wall_s", is_amount, false},
+                                     {"shards", is_shard, false},    {"parts", is_parts, false},
+                                     {"cells", is_count, false},     {"guide", is_guide, true},
+                                     {"tags", is_texts, true},       {0}};
     const char *wrong = check_members(header, members);
     const json_t *parts = json_object_get(header, "parts");
     for (size_t i = 0; !wrong && i < json_array_size(parts); i++) {

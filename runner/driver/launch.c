@@ -12,6 +12,7 @@
 #include "job/inputs.h"
 #include "job/sandbox_trial.h"
 #include "plan/shard.h"
+#include "repro/guide.h"
 #include "repro/repro.h"
 #include "sandbox/secrets.h"
 #include "source/commits.h"
@@ -243,6 +244,7 @@ static bool start_run(run_start *out, const sweep *s, const run_options *asked, 
         .grid = s->grid,
         .source = s->source,
         .isolate = s->isolate,
+        .guide = purpose == RUN_SWEEP ? guide_of(a, s->matrix, s->source) : (build_guide){0},
         .purpose = purpose,
         .branch = purpose == RUN_SWEEP ? branch_of(s, asked) : NULL,
         .conditions =

@@ -171,6 +171,12 @@ static const char *sentence(arena *a, size_t required, size_t broken, size_t ope
                : open ? "No answer for the one required cell."
                       : "The one required cell passes.";
     }
+    if (broken && open) {
+        return text_format(a,
+                           "%zu of %zu required cells do not pass: %zu %s, and %zu %s no answer.",
+                           broken + open, required, broken, broken == 1 ? "fails" : "fail", open,
+                           open == 1 ? "has" : "have");
+    }
     return broken ? text_format(a, "%zu of %zu required cells %s not pass.", broken, required,
                                 broken == 1 ? "does" : "do")
            : open ? text_format(a, "No answer for %zu of %zu required cells.", open, required)

@@ -50,6 +50,18 @@ static const field project_fields[] = {
     {0},
 };
 
+const char *const source_forges[] = {"github.com", "gitlab.com", "codeberg.org", NULL};
+
+static const field guide_fields[] = {
+    FIELD(build_guide, source, TEXT),
+    FIELD(build_guide, build, TEXT),
+    FIELD(build_guide, recipe, TEXT),
+    FIELD(build_guide, forced, FLAG),
+    FIELD(build_guide, packages, TEXTS),
+    FIELD(build_guide, variables, TEXTS),
+    {0},
+};
+
 static const field part_fields[] = {
     FIELD(run_part, origin, TEXT),
     FIELD(run_part, shard, LONG),
@@ -64,6 +76,7 @@ const field run_fields[] = {
     FIELD_STRUCT(run_record, source, RECORD, revision_fields),
     FIELD_STRUCT(run_record, against, OPTIONAL, revision_fields),
     FIELD_STRUCT(run_record, project, OPTIONAL, project_fields),
+    FIELD_STRUCT(run_record, guide, OPTIONAL, guide_fields),
     FIELD(run_record, axes, TEXTS),
     FIELD(run_record, tags, TEXTS),
     FIELD_ENUM(run_record, purpose, run_purpose_name, RUN_PURPOSES),

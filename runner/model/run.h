@@ -45,6 +45,20 @@ extern const field source_fields[];
 /* "main at 1a2b3c4d5e", or what stands for it without a commit. */
 const char *source_revision(arena *a, const source *from);
 
+/* The hosts that serve a repository over HTTPS, and show a commit at REPOSITORY/commit/ID. It ends
+ * with NULL. */
+extern const char *const source_forges[];
+
+/* Lines of shell for a visitor of the page, who puts their own tools between the two texts. */
+typedef struct {
+    const char *recipe;
+    const char *source;  /* gets it, and enters the folder; NULL in a run before format 6 */
+    const char *build;   /* with ${matrix.AXIS} in it */
+    bool forced;         /* the project's own targets are to be replaced */
+    text_list packages;  /* that it needs */
+    text_list variables; /* that the visitor must set */
+} build_guide;
+
 /* What tells two projects apart whose matrix files have no name. Runs before format 6 have none. */
 typedef struct {
     const char *home, *root; /* as in a lineage */
@@ -253,6 +267,7 @@ struct run_record {
     source source;
     source against; /* the base of --against; without it, its `url` is NULL */
     project_identity project;
+    build_guide guide;
     text_list axes, tags;
     run_purpose purpose;
     coverage coverage; /* {0} without a budget or a sample */

@@ -39,11 +39,13 @@ static area area_of(const char *name)
     return text_equal(name, "results.db-wal") ? AREA_DATABASE : found;
 }
 
-/* Hard links share their size, but for the site's links to logs, which come and go with those. */
+/* Hard links share their size, but for the site's links to logs and kept files, which come and go
+ * with those. */
 static double bytes_of(const struct stat *info, area which)
 {
     double bytes = (double)info->st_blocks * BLOCK;
-    if (S_ISDIR(info->st_mode) || info->st_nlink < 2 || which == AREA_LOGS) {
+    if (S_ISDIR(info->st_mode) || info->st_nlink < 2 || which == AREA_LOGS ||
+        which == AREA_ARTIFACTS) {
         return bytes;
     }
     return which == AREA_SITE ? 0 : bytes / (double)info->st_nlink;

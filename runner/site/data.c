@@ -1,6 +1,36 @@
 #include "site/data.h"
 
+#include "model/target.h"
 #include "site/pages.h"
+#include "toolchain/torch.h"
+
+static json_t *spellings_of(arena *a, const text_list *targets)
+{
+    json_t *all = json_object();
+    EACH(id, targets) {
+        json_t *own = json_object();
+        for (const char *const *name = target_spellings; *name; name++) {
+            document_set_text(own, *name, target_spelling(a, *id, *name));
+        }
+        document_set_text(own, "torch", torch_arch_list(a, *id));
+        json_object_set_new(all, *id, own);
+    }
+    return all;
+}
+
+static bool has_wheel(const run_cell *c)
+{
+    bool any = false;
+    EACH(file, &c->result.kept) {
+        any |= text_ends(file->path, ".whl");
+    }
+    return any;
+}
+
+static json_t *flag(bool set)
+{
+    return set ? json_true() : NULL;
+}
 
 static json_t *axis_data(const table *t, size_t axis)
 {
@@ -81,12 +111,11 @@ json_t *data_run(const run_record *run, const table *t)
     column tools = column_new(a);
     json_t *numbers = json_array();
     EACH(e, t) {
-
         json_t *brief = excerpt(e->cell, run_cell_fields, "verdict cause stage");
         json_object_update_new(
-            brief,
-            json_pack("{so* so*}", "required", cell_is_required(e->cell) ? json_true() : NULL,
-                      "regressed", e->cell->change == CHANGE_REGRESSED ? json_true() : NULL));
+            brief, json_pack("{so* so* so* so*}", "required", flag(cell_is_required(e->cell)),
+                             "regressed", flag(e->cell->change == CHANGE_REGRESSED), "heavier",
+                             flag(e->cell->heavier.count > 0), "wheel", flag(has_wheel(e->cell))));
         column_add(&outcomes, brief);
         column_add(&tools, record_value(e->cell, run_cell_fields, "resolved"));
         json_array_append_new(numbers, json_integer((json_int_t)e->cell->finding));
@@ -95,9 +124,11 @@ json_t *data_run(const run_record *run, const table *t)
     EACH(f, &run->findings) {
         document_set_text(titles, cause_id(f->first->result.cause), finding_title(f));
     }
-    return json_pack("{sI so so so so so}", "run", (json_int_t)run->number, "grid", data_grid(t),
-                     "outcomes", column_end(&outcomes), "tools", column_end(&tools), "findings",
-                     numbers, "titles", titles);
+    return json_pack("{sI so so so so so so so}", "run", (json_int_t)run->number, "grid",
+                     data_grid(t), "outcomes", column_end(&outcomes), "tools", column_end(&tools),
+                     "findings", numbers, "titles", titles, "guide",
+                     record_value(run, run_fields, "guide"), "spellings",
+                     spellings_of(a, &t->values[AXIS_GENCODE]));
 }
 
 json_t *data_details(arena *a, const run_record *run)
@@ -107,7 +138,7 @@ json_t *data_details(arena *a, const run_record *run)
         json_object_set_new(cells, c->id,
                             excerpt(c, run_cell_fields,
                                     "basis reused_from evidence advice log line also notes "
-                                    "artifacts build first_bad nearest_pass flaky"));
+                                    "artifacts build first_bad nearest_pass flaky kept heavier"));
     }
     json_t *builds = json_array();
     EACH(build, &run->builds) {

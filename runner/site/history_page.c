@@ -113,8 +113,8 @@ static void add_line(markup *m, const moment *run, const char *label, const char
                run->stamp ? frame_mood(run->status) : "pending", "state", state, "shares",
                shares.text.data, "passes", markup_number(m, (double)run->counts[VERDICT_PASS]),
                "cells", markup_number(m, (double)run->cells), "regressed",
-               count_if_any(m, run->regressed), "fixed", count_if_any(m, run->fixed), "time",
-               text_duration(a, run->header->wall_s), NULL);
+               count_if_any(m, run->regressed), "join", *href == '#' ? "&" : "#", "fixed",
+               count_if_any(m, run->fixed), "time", text_duration(a, run->header->wall_s), NULL);
 }
 
 static void add_table(markup *m, const char *noun, const markup *lines)
@@ -143,8 +143,7 @@ void page_of_history(markup *m, const place *at, const timeline *t)
 {
     markup lines = markup_piece(m);
     for (const release *tag = t->tags.items; tag < t->tags.items + t->tags.count; tag++) {
-        add_line(&lines, tag->run, tag->name,
-                 text_format(m->a, "tag-%s.html", draft_slug(m->a, tag->name)));
+        add_line(&lines, tag->run, tag->name, timeline_tag_page(m->a, tag));
     }
     markup tags = markup_piece(m);
     add_table(&tags, "Tag", &lines);

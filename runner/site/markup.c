@@ -155,9 +155,6 @@ const char *markup_if(bool condition)
 
 /* What every page has. */
 
-/* Those that show a commit at REPOSITORY/commit/ID. */
-static const char *const forges[] = {"github.com", "gitlab.com", "codeberg.org", NULL};
-
 const char *frame_mood(status code)
 {
     return code == STATUS_OK ? "pass" : code == STATUS_FAILED ? "fail" : "error";
@@ -168,6 +165,10 @@ void frame_add(markup *m, const place *at, const char *kind, const char *name, c
 {
     document_set_text(data, "root", at->root);
     document_set_text(data, "home", at->home);
+    if (at->first_home) {
+        json_object_set_new(data, "homes", document_strings(&at->homes));
+        document_set_text(data, "firstHome", at->first_home);
+    }
     /* With no "<", nothing in it can end the element that holds it. */
     const char *text =
         text_replace(m->a, document_dump(m->a, document_own(m->a, data)), "<", "\\u003c");
@@ -189,7 +190,7 @@ static const char *commit_address(arena *a, const source *from)
     }
     const char *host = text_after(a, url, "https://", "/");
     const char *path = text_after(a, url, host, "?#");
-    if (!text_among(host, forges)) {
+    if (!text_among(host, source_forges)) {
         return NULL;
     }
     size_t size = strlen(path) - text_ends(path, "/");

@@ -14,6 +14,10 @@ typedef struct {
     bool several;          /* the site has an index of matrices */
     bool latest;           /* the page always shows the latest run */
     const site_logs *logs; /* NULL on a page that is kept while logs come and go */
+
+    /* Of the first page, which may show another matrix tomorrow. */
+    text_list homes;        /* of every matrix */
+    const char *first_home; /* of the matrix that it showed first */
 } place;
 
 void page_of_run(markup *m, const place *at, const run_record *run);

@@ -118,7 +118,11 @@ static measures measure(arena *a, const facet *f)
     }
     size_t heading = widest(&f->cudas) + strlen("CUDA  ") * LETTER;
     s.chip_width = larger(widest(&s.briefs) + CHIP_MARK, heading / s.across);
-    s.left = MARGIN + widest(&f->gccs) + strlen("gcc ") * LETTER + SQUARE_GAP;
+    text_list rows = {0};
+    EACH(gcc, &f->gccs) {
+        text_list_add(a, &rows, table_label(a, "gcc", *gcc));
+    }
+    s.left = MARGIN + widest(&rows) + SQUARE_GAP;
     s.column_width = s.across * (s.chip_width + CHIP_GAP) + SQUARE_GAP;
     s.row_height =
         (f->targets.count + s.across - 1) / s.across * (CHIP_HEIGHT + CHIP_GAP) + SQUARE_GAP;

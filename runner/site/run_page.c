@@ -36,9 +36,12 @@ static void add_regressions(markup *m, const run_record *run)
                        "count", text_amount(m->a, news.count, "cell"), NULL);
         }
     }
-    if (reasons > SHOWN_REASONS) {
+    if (reasons > 0) {
         markup_add(m, "more-news", "more",
-                   text_amount(m->a, reasons - SHOWN_REASONS, "other reason"), NULL);
+                   reasons > SHOWN_REASONS
+                       ? text_amount(m->a, reasons - SHOWN_REASONS, "other reason")
+                       : NULL,
+                   NULL);
     }
 }
 
@@ -54,6 +57,16 @@ static void add_others(markup *m, const comparison *with)
     }
 }
 
+static void add_heavier(markup *m, const cell_refs *cells)
+{
+    if (cells->count > 0) {
+        const run_cell *first = cells->items[0];
+        markup_add(m, "heavier-news", "id", first->id, "kernel", first->heavier.items->name, "text",
+                   first->heavier.items->text, "count", text_amount(m->a, cells->count, "cell"),
+                   NULL);
+    }
+}
+
 static void changes_add(markup *m, const place *at, const run_record *run)
 {
     const comparison *with = &run->changes;
@@ -64,9 +77,10 @@ static void changes_add(markup *m, const place *at, const run_record *run)
     markup news = markup_piece(m);
     add_regressions(&news, run);
     add_others(&news, with);
+    add_heavier(&news, &with->cells[CHANGE_HEAVIER]);
     markup_add(m, "changes", "home", at->home, "old", markup_number(m, (double)with->old->number),
-               "text", with->text, "news", news.text.data, "differences",
-               markup_each(m, "item", &with->differences), NULL);
+               "run", markup_number(m, (double)run->number), "text", with->text, "news",
+               news.text.data, "differences", markup_each(m, "item", &with->differences), NULL);
 }
 
 /* The findings of a run, under one heading for each cause. */
@@ -185,7 +199,6 @@ static void findings_add(markup *m, const place *at, const run_record *run)
 /* The grid as it reads without JavaScript. web/script/grid.js draws the same, along any axes. */
 
 enum {
-    NARROW_CHIPS = 8,   /* so few side by side leave room beside the grid */
     TITLED_CELLS = 1000 /* beyond that, ids would be half of the page */
 };
 
@@ -207,8 +220,9 @@ static void add_chip(markup *m, const drawing *d, const run_cell *c, size_t targ
     const char *href = logs_href(a, d->at->logs, d->at->root, c->log);
     bool ran = c->result.verdict == VERDICT_PASS && c->result.stage == STAGE_GPU;
     markup_add(m, href ? "chip" : "unlinked-chip", "verdict", verdict_name(c->result.verdict),
-               "ran", markup_if(ran), "regressed", markup_if(c->change == CHANGE_REGRESSED), "href",
-               href, "id", d->titled ? c->id : NULL, "brief", d->briefs.items[target], NULL);
+               "ran", markup_if(ran), "regressed", markup_if(c->change == CHANGE_REGRESSED),
+               "heavier", markup_if(c->heavier.count > 0), "href", href, "id",
+               d->titled ? c->id : NULL, "brief", d->briefs.items[target], NULL);
 }
 
 static void add_row(markup *m, const drawing *d, const char *gcc)
@@ -223,11 +237,11 @@ static void add_row(markup *m, const drawing *d, const char *gcc)
         }
         markup_add(&squares, "square", "chips", chips.text.data, NULL);
     }
-    markup_add(m, "row", "gcc", gcc, "squares", squares.text.data, NULL);
+    markup_add(m, "row", "compiler", table_label(a, "gcc", gcc), "squares", squares.text.data,
+               NULL);
 }
 
-/* Returns how many chips stand side by side. */
-static size_t add_facet(markup *m, drawing d)
+static void add_facet(markup *m, drawing d)
 {
     const facet *f = d.f;
     for (size_t i = 0; i < f->targets.count; i++) {
@@ -245,20 +259,16 @@ static size_t add_facet(markup *m, drawing d)
     markup_add(m, "facet", "title", f->title, "across", markup_number(m, (double)across), "dense",
                markup_if(across * f->cudas.count > SQUARES_ROOMY), "columns", columns.text.data,
                "rows", rows.text.data, NULL);
-    return across * f->cudas.count;
 }
 
-/* Returns whether the grid needs the whole width of the page. */
-static bool grid_add(markup *m, const place *at, const table *t)
+static void grid_add(markup *m, const place *at, const table *t)
 {
     facet_list facets = table_facets(m->a, t);
     drawing d = {.at = at, .titled = t->count <= TITLED_CELLS};
-    bool wide = false;
     for (size_t i = 0; i < facets.count; i++) {
         d.f = &facets.items[i];
-        wide |= add_facet(m, d) > NARROW_CHIPS;
+        add_facet(m, d);
     }
-    return wide;
 }
 
 typedef struct {
@@ -282,23 +292,27 @@ static const char *amount_if_any(const markup *m, size_t count)
     return count > 0 ? text_amount(m->a, count, "cell") : NULL;
 }
 
-static void add_top(markup *m, const place *at, const run_record *run, const table *t,
-                    const census *c)
+static void add_top(markup *m, const place *at, const run_record *run)
 {
     markup revision = markup_piece(m);
-    markup counts = markup_piece(m);
-    markup changes = markup_piece(m);
     frame_add_revision(&revision, run);
-    frame_add_shares(&counts, c->verdicts);
-    frame_add_counts(&counts, c->verdicts);
-    changes_add(&changes, at, run);
     const char *started = run->started_at;
     markup_add(m, "top", "name", run->name, "home", at->home, "run",
                markup_number(m, (double)run->number), "tags", markup_each(m, "tag", &run->tags),
                "revision", revision.text.data, "subject", run->source.subject, "started", started,
-               "date", text_format(m->a, "%.10s", started), "fixed", markup_if(!at->latest), "mood",
-               frame_mood(run->summary.status), "summary", run->summary.text, "counts",
-               counts.text.data, "unfinished", markup_if(!run->finished_at), "left-out",
+               "date", text_format(m->a, "%.10s", started), "fixed", markup_if(!at->latest), NULL);
+}
+
+static void add_overview(markup *m, const place *at, const run_record *run, const table *t,
+                         const census *c)
+{
+    markup counts = markup_piece(m);
+    markup changes = markup_piece(m);
+    frame_add_shares(&counts, c->verdicts);
+    frame_add_counts(&counts, c->verdicts);
+    changes_add(&changes, at, run);
+    markup_add(m, "overview", "mood", frame_mood(run->summary.status), "summary", run->summary.text,
+               "counts", counts.text.data, "unfinished", markup_if(!run->finished_at), "left-out",
                amount_if_any(m, run->cells.count - t->count), "ran", amount_if_any(m, c->ran),
                "not-run", amount_if_any(m, c->not_run), "support",
                markup_each(m, "item", &run->support), "changes", changes.text.data, NULL);
@@ -314,7 +328,8 @@ static void add_legend(markup *m, const run_record *run, const census *c)
     }
 
     markup_add(m, "means-more", "ran", markup_if(c->ran > 0), "regressed",
-               markup_if(run->changes.cells[CHANGE_REGRESSED].count > 0), NULL);
+               markup_if(run->changes.cells[CHANGE_REGRESSED].count > 0), "heavier",
+               markup_if(run->changes.cells[CHANGE_HEAVIER].count > 0), NULL);
 }
 
 void page_of_run(markup *m, const place *at, const run_record *run)
@@ -322,15 +337,17 @@ void page_of_run(markup *m, const place *at, const run_record *run)
     table t = table_of(m->a, run);
     census c = take_census(&t);
     markup top = markup_piece(m);
+    markup overview = markup_piece(m);
     markup facets = markup_piece(m);
     markup legend = markup_piece(m);
     markup findings = markup_piece(m);
     markup body = markup_piece(m);
-    add_top(&top, at, run, &t, &c);
-    bool wide = grid_add(&facets, at, &t);
+    add_top(&top, at, run);
+    add_overview(&overview, at, run, &t, &c);
+    grid_add(&facets, at, &t);
     add_legend(&legend, run, &c);
     findings_add(&findings, at, run);
-    markup_add(&body, "run", "top", top.text.data, "wide", markup_if(wide), "grid",
+    markup_add(&body, "run", "top", top.text.data, "overview", overview.text.data, "grid",
                facets.text.data, "legend", legend.text.data, "findings", findings.text.data,
                "effort", report_effort(m->a, run), "exports", markup_if(at->logs), "folder",
                at->several && at->latest ? at->home : NULL, NULL);

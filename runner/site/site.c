@@ -9,8 +9,10 @@
 #include "report/report.h"
 #include "site/data.h"
 #include "site/pages.h"
+#include "site/wheels.h"
 
-/* The files that a run has for good: its page, and the details of its cells. */
+/* The files that a run has for good: its page, the details of its cells, and its grid for other
+ * pages. */
 
 enum {
     CELLS_WORTH_A_THREAD = 1000
@@ -37,7 +39,8 @@ static text_list run_files_names(arena *a, const timeline *t, long run)
 {
     text_list names = {0};
     text_list_add_all(a, &names, text_format(a, "%srun-%ld.html", t->home, run),
-                      text_format(a, "%srun-%ld.js", t->home, run), NULL);
+                      text_format(a, "%srun-%ld.js", t->home, run),
+                      text_format(a, "%srun-%ld.grid.js", t->home, run), NULL);
     return names;
 }
 
@@ -48,6 +51,9 @@ static void run_files_put(const run_files *files, draft *d)
     page_of_run(&page, &files->at, files->run);
     draft_put(d, files->names.items[0], page.text.data);
     draft_put_script(d, files->names.items[1], document_dump(a, data_details(a, files->run)));
+    const table cells = table_of(a, files->run);
+    draft_put_script(d, files->names.items[2],
+                     document_dump(a, document_own(a, data_run(files->run, &cells))));
 }
 
 static void *write_and_free(void *writer)
@@ -187,6 +193,14 @@ static void put_front(site *s, const timeline *t, bool latest)
     top.home = t->home;
     top.latest = latest;
     top.logs = &s->logs;
+    text_list homes = {0};
+    const timeline *oldest = t;
+    EACH(other, &s->matrices) {
+        text_list_add(a, &homes, other->home);
+        oldest = latest && other->items->number < oldest->items->number ? other : oldest;
+    }
+    top.homes = homes;
+    top.first_home = oldest->home;
     put_page(s, "index.html", &top, s->request->front);
     if (!latest) {
         put_exports(s, "", s->request->front);
@@ -280,13 +294,14 @@ static void put_matrix(site *s, const timeline *t)
     }
     run_writer_finish(&s->writer, &s->d);
     for (const release *tag = t->tags.items; tag < t->tags.items + t->tags.count; tag++) {
-        draft_alias(&s->d, text_format(a, "%stag-%s.html", t->home, draft_slug(a, tag->name)),
+        draft_alias(&s->d, text_format(a, "%s%s", t->home, timeline_tag_page(a, tag)),
                     text_format(a, "%srun-%ld.html", t->home, tag->run->number));
     }
     markup page = {.a = a, .parts = s->blank.parts};
     page_of_history(&page, &s->inner, t);
     draft_put(&s->d, text_format(a, "%shistory.html", t->home), page.text.data);
     timeline_write(t, &s->d);
+    wheels_write(&s->d, s->request->store, s->request->state, t, s->front);
 }
 
 static void put_index(site *s)

@@ -202,6 +202,11 @@ const char *timeline_home(arena *a, const char *name)
     return text_format(a, "projects/%s/", draft_slug(a, name));
 }
 
+const char *timeline_tag_page(arena *a, const release *tag)
+{
+    return text_format(a, "tag-%s.html", draft_slug(a, tag->name));
+}
+
 bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const run_outlines *runs,
                    const char *name, long front)
 {
@@ -244,14 +249,26 @@ static json_t *roster_grid(arena *a, const timeline *t)
     return data_grid(&all);
 }
 
+static json_t *tags_data(arena *a, const timeline *t)
+{
+    json_t *tags = document_own(a, json_array());
+    EACH(tag, &t->tags) {
+        json_array_append_new(tags, json_pack("{so sI so}", "name", document_string(tag->name),
+                                              "run", (json_int_t)tag->run->number, "page",
+                                              document_string(timeline_tag_page(a, tag))));
+    }
+    return tags;
+}
+
 void timeline_write(const timeline *t, draft *d)
 {
     SCOPED_ARENA(a);
     json_t *runs = json_array();
     for (const moment *m = t->items; m < t->items + t->count; m++) {
         json_array_append_new(
-            runs, json_pack("{sI ss? ss? so so si sb ss}", "run", (json_int_t)m->number, "aside",
-                            m->aside ? m->branch : NULL, "stamp", m->stamp, "date",
+            runs, json_pack("{sI ss? ss? so so so si sb ss}", "run", (json_int_t)m->number, "aside",
+                            m->aside ? m->branch : NULL, "stamp", m->stamp, "ref",
+                            document_string(m->branch ? m->branch : m->header->source.ref), "date",
                             document_string(m->header->started_at), "revision",
                             document_string(source_revision(a, &m->header->source)), "status",
                             (int)m->status, "page", m->has_page, "verdicts", m->verdicts));
@@ -263,6 +280,7 @@ void timeline_write(const timeline *t, draft *d)
     const json_t *whole = document_own(
         a, json_pack("{so so so}", "cells", cells, "grid", roster_grid(a, t), "runs", runs));
     draft_put_script(d, text_format(a, "%shistory.js", t->home), document_dump(a, whole));
+    draft_put_script(d, text_format(a, "%stags.js", t->home), document_dump(a, tags_data(a, t)));
 }
 
 const moment *timeline_latest(const timeline *t)

@@ -40,7 +40,8 @@ typedef struct {
 bool timeline_read(timeline *out, arena *a, store *s, const draft *d, const run_outlines *runs,
                    const char *name, long front);
 
-/* Writes what the pages load for a cell's history, and what the next timeline_read starts from. */
+/* Writes what the pages load of the history and the tags, and what the next timeline_read starts
+ * from. */
 void timeline_write(const timeline *t, draft *d);
 
 /* Of the runs that are not aside. */
@@ -50,5 +51,8 @@ const moment *timeline_latest(const timeline *t);
 timeline timeline_main(arena *a, const timeline *t);
 
 const char *timeline_home(arena *a, const char *name);
+
+/* From the home of its matrix. */
+const char *timeline_tag_page(arena *a, const release *tag);
 
 #endif

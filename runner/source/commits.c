@@ -165,6 +165,13 @@ lineage lineage_of(arena *a, const char *url, const char *ref)
     return l;
 }
 
+const char *lineage_origin(arena *a, const char *url)
+{
+    git_repository *repo = open_local(a, url);
+    const char *origin = repo ? local_setting(a, repo, "remote.origin.url") : NULL;
+    return origin && *origin ? origin : NULL;
+}
+
 bool lineage_has(const lineage *l, const char *commit)
 {
     SCOPED(commit, found);

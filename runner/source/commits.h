@@ -20,6 +20,9 @@ typedef struct {
 /* It lasts as long as the arena. `ref` may be NULL. What cannot be read is left out. */
 lineage lineage_of(arena *a, const char *url, const char *ref);
 
+/* The remote `origin` of the local repository at `url`, or NULL. */
+const char *lineage_origin(arena *a, const char *url);
+
 /* A URL as a home, by its text alone. */
 const char *lineage_home(arena *a, const char *url);
 

@@ -57,8 +57,9 @@ run_record *store_part_header(arena *a, store *s, long run, error *err)
     if (!query_row(
             header, run_fields, a, s,
             "SELECT id AS run, coalesce(json_extract(project, '$.stem'), name) AS name, project, "
-            "branch, outline, source, axes, isolated, version, started_at, "
-            "wall_s, shards, (SELECT count(*) FROM cells WHERE cells.run = runs.id) AS cells "
+            "branch, guide, outline, source, axes, isolated, version, started_at, "
+            "wall_s, shards, (SELECT count(*) FROM cells WHERE cells.run = runs.id) AS "
+            "cells, " TAGS_OF_RUN " "
             "FROM runs JOIN parts ON parts.run = id WHERE id = (SELECT max(id) FROM runs WHERE "
             "purpose = 'sweep' AND :run IN (0, id)) LIMIT 1",
             of_run(run), err)) {
@@ -116,9 +117,9 @@ bool store_add_imported(long *run, store *s, const char *name, const run_record 
     bool added = query_do(
         s,
         "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, started_at, "
-        "imported, project, branch) "
+        "imported, project, guide, branch) "
         "VALUES (:name, :outline, 'imported', :source, :axes, :isolated, :version, :started_at, 1, "
-        ":project, " IMPORTED_BRANCH ")",
+        ":project, :guide, " IMPORTED_BRANCH ")",
         WITH(ARGS_OF(&ours, run_fields), ARG(ref, ours.source.ref)), err);
     *run = (long)sqlite3_last_insert_rowid(s->db);
     return added;
@@ -148,6 +149,10 @@ bool store_add_parts(bool *replacing, store *s, long run, const run_record *head
                          "UPDATE runs SET started_at = min(started_at, :started_at), wall_s = "
                          "max(wall_s, :wall_s), branch = CASE :branch WHEN '' THEN '' ELSE branch "
                          "END WHERE id = :run",
+                         WITH(ARGS_OF(header, run_fields), ARG(run, run)), err) &&
+                query_do(s,
+                         "INSERT OR IGNORE INTO tags SELECT name, value, json_extract(source, "
+                         "'$.commit') FROM runs, json_each(:tags) WHERE runs.id = :run",
                          WITH(ARGS_OF(header, run_fields), ARG(run, run)), err);
     *replacing = false;
     EACH(part, &header->parts) {

@@ -10,7 +10,7 @@
  * `anchors` have no answer for a cell, its last verdict before them is compared with instead.
  *
  * Of the runs at a tag, `gate` and the tag's page need each cell's latest verdict of every sort.
- * `tags` is as the latest sweep saw it, so it knows nothing of an imported run or one of format 1:
+ * `tags` is as the latest sweep saw it, so it knows nothing of a run of format 1 or an old bundle:
  * a ref that looks like a version stands in.
  *
  * Before format 6, several projects could share a name unawares. */

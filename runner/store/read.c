@@ -224,6 +224,14 @@ bool store_outline_axes(run_cells *out, arena *a, store *s, long run, error *err
                       WITH(ARG(run, run)), err);
 }
 
+bool store_outline_kept(run_cells *out, arena *a, store *s, long run, error *err)
+{
+    return QUERY_ROWS(
+        out, run_cell_fields, a, s,
+        "SELECT kept FROM cells WHERE run = :run AND verdict = 'pass' AND instr(kept, '.whl')",
+        WITH(ARG(run, run)), err);
+}
+
 bool store_outline_logs(text_list *out, arena *a, store *s, long run, bool passes, error *err)
 {
     return query_texts(out, a, s,
@@ -242,7 +250,7 @@ static bool read_header(run_record *out, arena *a, store *s, long run, error *er
     if (!query_row(
             out, run_fields, a, s,
             "SELECT id AS run, name, source, axes, isolated, version, started_at, finished_at, "
-            "wall_s, purpose, imported, coverage, against, nullif(branch, '') AS "
+            "wall_s, purpose, imported, coverage, against, guide, nullif(branch, '') AS "
             "branch, " TAGS_OF_RUN
             " FROM runs WHERE id = :run OR (:run = 0 AND purpose = 'sweep') ORDER BY id DESC LIMIT "
             "1",

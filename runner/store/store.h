@@ -22,6 +22,7 @@ typedef struct {
     const grid *grid;
     const source *source;
     bool isolate;
+    build_guide guide;
     run_purpose purpose;
     const char *branch; /* whose history it joins; NULL: that of the matrix file's own ref */
 
@@ -119,6 +120,9 @@ bool store_outline_cells(store *s, long run, cell_visitor *visit, void *context,
 
 /* The id and axes of the cells that a run selected. */
 bool store_outline_axes(run_cells *out, arena *a, store *s, long run, error *err);
+
+/* The kept files of a run's passing cells, where one of them is a wheel. */
+bool store_outline_kept(run_cells *out, arena *a, store *s, long run, error *err);
 
 /* The logs of a run's cells, each once; passing cells count only with `passes`. */
 bool store_outline_logs(text_list *out, arena *a, store *s, long run, bool passes, error *err);

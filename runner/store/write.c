@@ -185,6 +185,7 @@ static bool add_run(long *run, store *s, const run_subject *subject, const char 
                               .branch = subject->branch,
                               .source = *subject->source,
                               .project = store_describe_project(a, s, subject->matrix),
+                              .guide = subject->guide,
                               .axes = subject->grid->axes,
                               .purpose = subject->purpose,
                               .isolated = subject->isolate,
@@ -192,9 +193,9 @@ static bool add_run(long *run, store *s, const run_subject *subject, const char 
     bool fine = query_do(
         s,
         "INSERT INTO runs (name, matrix, resume_key, source, axes, isolated, version, purpose, "
-        "branch, project) "
+        "branch, project, guide) "
         "VALUES (:name, :matrix, :key, :source, :axes, :isolated, :version, :purpose, "
-        "coalesce(:branch, ''), :project)",
+        "coalesce(:branch, ''), :project, :guide)",
         WITH(ARGS_OF(&fresh, run_fields), ARG(matrix, subject->matrix->digest), ARG(key, key)),
         err);
     *run = (long)sqlite3_last_insert_rowid(s->db);

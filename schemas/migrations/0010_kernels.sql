@@ -19,3 +19,6 @@ ALTER TABLE cells ADD COLUMN file_line INTEGER;
 ALTER TABLE runs ADD COLUMN against JSON_TEXT;
 ALTER TABLE cells ADD COLUMN was JSON_TEXT;
 ALTER TABLE cells ADD COLUMN added BOOLEAN NOT NULL DEFAULT 0;
+
+-- How to build the run's source by hand, as build_guide in runner/model/run.h.
+ALTER TABLE runs ADD COLUMN guide JSON_TEXT;

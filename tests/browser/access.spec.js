@@ -11,27 +11,37 @@ const VIEWS = [
   "site/index.html#my.gpu=A100&my.cuda=12.6&my.gcc=12&verdict=pass",
   "site/index.html#cell=gcc12-cuda12.4-sm_120",
   "large/.cusweep/site/index.html#only.gcc=13&only.tile=16",
-  "site/projects/fast-ops/history.html",
+  "site/index.html#my.gpu=RTX 5090&my.cuda=12.8&my.gcc=12",
+  "site/index.html#project=gone",
+  "site/projects/fast-ops/history.html#from=v1.0",
+  "large/.cusweep/site/projects/fast-ops/history.html#run=1&only.gcc=13&only.tile=16",
+  "shipped/.cusweep/site/index.html#my.gpu=3090&my.cuda=12.9&my.gcc=12",
+  "shipped/.cusweep/site/index.html#cell=clang18-cuda12.9-sm_80",
   "markup/projects.html",
 ];
 
-async function seriousViolations(page) {
+async function violationsOn(page) {
   await page.evaluate(axe.source);
   // Preloading would fetch the style sheet, which the page's policy forbids.
   const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"], preload: false }));
-  return violations.filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
 
-for (const [look, options] of [["a light desktop", {}], ["a dark phone", { colorScheme: "dark", viewport: PHONE }]]) {
+for (const [look, options] of [["a light desktop", {}], ["a dark desktop", { colorScheme: "dark" }],
+  ["a light phone", { viewport: PHONE }], ["a dark phone", { colorScheme: "dark", viewport: PHONE }]]) {
   test.describe(look, () => {
     test.use(options);
-    test("axe-core finds nothing serious, and nothing sticks out", async ({ page }) => {
+    test("axe-core finds nothing, and nothing sticks out", async ({ page }) => {
       for (const view of VIEWS) {
         await open(page, view);
-        expect.soft(await seriousViolations(page), view).toEqual([]);
+        expect.soft(await violationsOn(page), view).toEqual([]);
         expect.soft(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), view).toBeLessThanOrEqual(0);
+        expect.soft(await page.locator(".facet").evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length), view).toBe(0);
       }
+      await open(page, "site/index.html");
+      await page.getByRole("combobox", { name: "GPU" }).fill("rtx");
+      await page.keyboard.press("ArrowDown");
+      expect(await violationsOn(page)).toEqual([]);
     });
   });
 }
@@ -64,6 +74,7 @@ test("paper has the grid and every finding, and no controls", async ({ page }) =
 });
 
 test("the grid reads the same without JavaScript, and links to the logs", async ({ browser, page }) => {
+  await page.setViewportSize({ width: 2000, height: 900 });
   const plain = await browser.newPage({ javaScriptEnabled: false });
   for (const name of ["large/.cusweep/site/index.html", "site/index.html"]) {
     await open(page, name);

@@ -103,3 +103,58 @@ test("a large grid is drawn to its last row, and an old run from its verdicts", 
   await expect(page.locator("#outline")).toContainText("cusweep report --run 1");
   await expect(page.locator("#grid [role=img]")).toHaveCount(2000);
 });
+
+test("the marked line is in sight on a phone, and Back returns to it", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 600 });
+  await open(page, `site/index.html#cell=${BROKEN}`);
+  const marked = page.locator(".log [aria-current]");
+  await expect(marked).toBeInViewport();
+  await page.getByLabel("Go to line").fill("20");
+  await page.keyboard.press("Enter");
+  await expect(marked).toHaveAttribute("data-line", "20");
+  await page.goBack();
+  await expect(marked).toContainText(EVIDENCE);
+  await expect(marked).toBeInViewport();
+});
+
+test("what regressed is shown alone, and filters go along to other views", async ({ page }) => {
+  await open(page, "site/index.html#only.gcc=12");
+  await page.getByRole("link", { name: "Show what regressed" }).click();
+  await expect(page.locator("#grid a")).toHaveClass([/regressed/, /regressed/]);
+  await page.getByRole("link", { name: "History" }).click();
+  await page.getByRole("link", { name: "v1.0" }).click();
+  await expect(page).toHaveURL(/tag-v1\.0\.html#only\.gcc=12&flag\.regressed=yes$/);
+  await expect(page.locator("#grid")).toHaveText("No cell matches.");
+});
+
+test("any two runs, tags or branches are compared", async ({ page }) => {
+  await open(page, "site/index.html");
+  await page.getByRole("link", { name: "Compare runs" }).click();
+  await expect(page.locator("#compared h3")).toHaveText(["Regressed (4)"]);
+  await page.getByLabel("From").selectOption({ label: "main" });
+  await page.getByRole("combobox", { name: "To", exact: true }).selectOption({ label: "v1.0" });
+  await page.reload();
+  await expect(page.locator("#compared h3")).toHaveText(["Fixed (4)"]);
+  await page.locator("#compared tr", { hasText: BROKEN }).getByRole("link", { name: "fail" }).click();
+  await expect(page.locator(".log [aria-current]")).toContainText(EVIDENCE);
+  await open(page, "large/.cusweep/site/projects/fast-ops/history.html#from=1&to=7");
+  await expect(page.locator("#compared")).toContainText(/of 2000 cells changed/);
+  await open(page, "site/projects/fast-ops/history.html#from=v9");
+  await expect(page.locator("#compared")).toContainText("no run, tag or branch v9");
+});
+
+test("clang rows, heavier kernels and kept files", async ({ page }) => {
+  await open(page, "shipped/.cusweep/site/index.html");
+  await expect(page.locator("#grid tbody th")).toHaveText(["gcc 12", "clang 18"]);
+  await page.getByRole("link", { name: "Heavier kernels" }).click();
+  await expect(page.locator("#grid a")).toHaveCount(2);
+  await chip(page, "clang18-cuda12.9-sm_80").click();
+  await expect(page.locator("#heavier")).toContainText(/tile\(float\*, int\) for sm_80 lost occupancy/);
+  await expect(page.locator("#kept")).toContainText(/kernel\.o .* SHA-256 [0-9a-f]{64}/);
+});
+
+test("the headline counts the cells without an answer", async ({ page }) => {
+  await open(page, "large/.cusweep/site/index.html");
+  const [all, failing, unanswered] = (await page.locator("#status").textContent()).match(/^(\d+) of .*: (\d+) fail, and (\d+) ha/).slice(1).map(Number);
+  expect([all, unanswered]).toEqual([failing + unanswered, await page.locator("#grid .error").count()]);
+});

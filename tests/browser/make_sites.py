@@ -1,11 +1,14 @@
 #!/usr/bin/python3
-"""Sweeps two little projects with real compilers, and leaves in FOLDER the sites that the tests open.
+"""Sweeps little projects with real compilers, and leaves in FOLDER the sites that the tests open.
 
     tests/browser/make_sites.py FOLDER
 
 site/     fast-ops, swept at the tag v1.0 and after a commit that broke sm_70, which was bisected
 markup/   the same and a second project, with markup wherever its authors can write
 altered/  that second project, with markup where only an altered database can have it
+shipped/  gcc and clang at four tags, of which v2 fails on sm_86 and has a heavier kernel; it keeps files
+gathered/ the same, imported from bundles
+recipes/  see make_recipes.py
 large/    a state with the benchmark's made-up verdicts: 2,000 cells, 7 runs
 """
 import json
@@ -17,7 +20,9 @@ import sys
 sys.path[:0] = [str(pathlib.Path(__file__).resolve().parents[1] / name) for name in ["e2e", "bench"]]
 
 import page as bench  # noqa: E402
+from make_recipes import make_recipes  # noqa: E402
 from sweeping import BINARY, KERNEL, Project  # noqa: E402
+from test_kernels import weighing  # noqa: E402
 
 # git takes it as the name of a branch or a tag too.
 MARKUP = "\"'></script><img/src=x/onerror=alert(1)>&amp;{{name}}"
@@ -46,6 +51,20 @@ def sweep_fast_ops(project):
     done = project.call("bisect", "matrix.json", "gcc12-cuda12.4-sm_70", "--good", "v1.0")
     assert guilty in done.stdout, done.stdout + done.stderr
     return {"guilty": guilty, "head": head, "run": run.document["run"]}
+
+
+def sweep_shipped(project, gatherer):
+    project.matrix({"clang": ["18"], "cuda": ["12.9"], "gencode": ["sm_70", "sm_80", "sm_86"]}, name="shipped",
+                   build={"command": "nvcc -c kernel.cu", "keep": ["*.o"]})
+    newer = "#if __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 860\n#error not for this GPU\n#endif\n"
+    project.git("init", "-q", "-b", "main")
+    for tags, text in [(["v1.9", "v1.10", "v1.11-rc1"], weighing(4)), (["v2"], newer + weighing(64))]:
+        project.write({"kernel.cu": text}).commit(f"Release {tags[0]}")
+        for tag in tags:
+            project.git("tag", tag)
+        project.run()
+        assert project.call("export", "--out", "run.bundle").returncode == 0
+        assert gatherer.call("import", project.folder / "run.bundle").returncode in [0, 1]
 
 
 def sweep_markup(project):
@@ -88,7 +107,9 @@ def main(folder):
     report(marked, folder / "markup")
     alter(marked.state)
     report(marked, folder / "altered", "--name", MARKUP)
+    sweep_shipped(Project(folder / "shipped"), Project(folder / "gathered"))
     make_large(Project(folder / "large"))
+    facts["recipes"] = make_recipes(folder / "recipes")
     (folder / "facts.json").write_text(json.dumps({**facts, "markup": MARKUP}))
 
 

@@ -38,3 +38,10 @@ test("in the address", async ({ page }) => {
   await open(page, `site/index.html#cell=${markup}&my.gpu=A100&my.cuda=12.4&my.gcc=${markup}`);
   await expectAsText(page, "#cell-title", "#setup-fields");
 });
+
+test("in a paste", async ({ page }) => {
+  await open(page, "site/index.html");
+  await page.getByText("Paste it instead").click();
+  await page.locator("#pasted").fill(`GPU 0: ${facts().markup}`);
+  await expectAsText(page, "#recognised", "#answer");
+});

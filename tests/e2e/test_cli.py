@@ -30,9 +30,9 @@ def test_every_command_has_help_with_examples(project, command):
     (["run", "absent.yaml"], 2, "cannot read absent.yaml"),
     (["run", "source"], 2, "cusweep init"),
     (["results", "--isolate"], 2, "does not take --isolate"),
-    (["results", "--format", "xml"], 2, "table, json, csv, markdown or junit"),
+    (["results", "--format", "xml"], 2, "markdown, junit or github"),
     (["results"], 3, "there are no results"),
-    (["toolchains", "install", "clang-9"], 2, "such as gcc-13"),
+    (["toolchains", "install", "msvc-9"], 2, "such as gcc-13"),
 ])
 def test_bad_usage(project, words, code, message):
     done = project.call(*words)

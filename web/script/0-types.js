@@ -30,6 +30,18 @@
  * @property {string} [stage]
  * @property {boolean} [required]
  * @property {boolean} [regressed]
+ * @property {boolean} [heavier] one of its kernels
+ * @property {boolean} [wheel] it kept one
+ */
+
+/**
+ * @typedef {object} Guide as build_guide in runner/model/run.h; a run before format 6 has none
+ * @property {string} [recipe]
+ * @property {string} [source]
+ * @property {string} [build]
+ * @property {boolean} [forced]
+ * @property {string[]} [packages]
+ * @property {string[]} [variables]
  */
 
 /**
@@ -40,6 +52,8 @@
  * @property {Column<Record<string, string>>} tools the exact versions
  * @property {number[]} findings each cell's, counted from 1; 0 for none
  * @property {Record<string, string>} titles of the causes
+ * @property {Guide | null} guide
+ * @property {Record<string, Record<string, string>>} spellings of each target, by their names
  */
 
 /**
@@ -47,6 +61,8 @@
  * @property {string} root the way to the top of the site
  * @property {string} home the way to the matrix's folder
  * @property {RunData} [run]
+ * @property {string[]} [homes] on the first page: those of all matrices
+ * @property {string} [firstHome] and that of the one that it showed first
  */
 
 /**
@@ -59,6 +75,8 @@
  * @property {Axis[]} axes
  * @property {Cell[]} cells
  * @property {Record<string, string>} titles
+ * @property {RunData["guide"]} [guide]
+ * @property {RunData["spellings"]} [spellings]
  */
 
 /**
@@ -76,8 +94,12 @@
  * @property {{commit: string, subject: string | null}} [first_bad]
  * @property {{id: string, text: string}} [nearest_pass]
  * @property {boolean} [flaky]
+ * @property {KeptFile[]} [kept]
+ * @property {{name: string, target: string, text: string}[]} [heavier] the first few
  */
 
+/** @typedef {{path: string, size: number, sha256: string}} KeptFile */
+/** @typedef {{name: string, run: number, page: string}} Tag */
 /** @typedef {{id: number, targets: string[], wall_s: number, cpu_s: number, peak_kb: number}} Build */
 /** @typedef {{cells: Record<string, CellDetails>, builds: Build[]}} RunDetails */
 
@@ -86,6 +108,7 @@
  * @property {number} run
  * @property {string} date
  * @property {string} revision
+ * @property {string | null} ref
  * @property {string | null} aside its branch, where that is not the matrix's own
  * @property {boolean} page whether it has a page of its own
  * @property {string} verdicts for each of the timeline's cells, a digit or a space

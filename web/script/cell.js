@@ -64,6 +64,9 @@ function loadedSection(title, show) {
   return make("section", {}, make("h3", {}, title), content);
 }
 
+/** Marks the line that the address names now, in the log that is open. */
+let followLine = () => {};
+
 /**
  * @param {HTMLElement} element
  * @param {PageData} page
@@ -74,11 +77,42 @@ async function showCellLog(element, page, { log = "", line = 0 }, command) {
   const index = /** @type {Record<string, LogEntry | undefined>} */ (await load(`${page.root}logs/index.js`));
   const entry = index[log];
   if (entry) {
-    await showLog(element, page, entry, Math.trunc(Number(parseView(location.hash).get("line"))) || line);
+    const wanted = () => Math.trunc(Number(parseView(location.hash).get("line"))) || line;
+    await showLog(element, page, entry, wanted());
+    followLine = () => {
+      const box = /** @type {HTMLElement | null} */ (element.querySelector(".log"));
+      if (box && !markLine(box, wanted())) showLog(element, page, entry, wanted()).catch((problem) => fill(element, problem.message));
+    };
   } else {
     fill(element, make("p", { class: "quiet" }, "The site does not have this log. ", make("code", {}, command),
       " prints it, unless ", make("code", {}, "cusweep gc"), " has removed it."));
   }
+}
+
+/**
+ * @param {Cell} cell
+ * @param {CellDetails} details
+ * @param {number} run
+ */
+function drawHeavier(cell, { heavier }, run) {
+  return heavier && make("section", { id: "heavier" }, make("h3", {}, "Kernels that became heavier"),
+    make("ul", {}, ...heavier.map(({ name, target, text }) => make("li", {}, make("code", {}, name), ` for ${target} ${text}`))),
+    make("p", { class: "quiet" }, make("code", {}, `cusweep kernels ${cell.id} --run ${run}`), " lists every kernel."));
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {PageData} page
+ * @param {KeptFile[]} files
+ * @param {string} command which writes them
+ */
+async function showKept(element, page, files, command) {
+  const offered = await loadWheels(page);
+  fill(element, make("ul", { id: "kept" }, ...files.map((file) => {
+    const href = wheelAddress(page, offered, file);
+    return make("li", {}, make(href ? "a" : "span", { href }, file.path), " ",
+      make("span", { class: "quiet" }, `${byteSize(file.size)} · SHA-256 `, make("code", {}, file.sha256)));
+  })), make("p", { class: "quiet" }, make("code", {}, command), " writes them."));
 }
 
 /**
@@ -89,15 +123,20 @@ async function showCellLog(element, page, { log = "", line = 0 }, command) {
  * @param {Cell} cell
  */
 async function showCell(body, page, run, matrix, cell) {
-  const all = /** @type {RunDetails} */ (await load(`${page.home}run-${run}.js`));
+  const all = await loadDetails(page);
   const details = all.cells[cell.id];
   const operands = `${cell.id} --run ${run}`;
   fill(body,
     drawReason(matrix, cell, details),
-    drawFacts(cell, details, all.builds.find(({ id }) => id === details.build)),
-    loadedSection("History", (element) => showStrip(element, page, run, cell)),
+    drawHeavier(cell, details, run),
+    // Nothing that arrives later stands above the log, which would push its marked line out of sight.
     details.log && loadedSection("Log", (element) => showCellLog(element, page, details, `cusweep log ${operands}`)),
-    cell.verdict !== "pending" && make("section", {}, make("h3", {}, "Reproduce it"), copyable(`cusweep repro ${operands}`)));
+    drawFacts(cell, details, all.builds.find(({ id }) => id === details.build)),
+    details.kept && loadedSection("Kept files", (element) =>
+      showKept(element, page, details.kept ?? [], `cusweep artifacts --out dist --only ${operands}`)),
+    loadedSection("History", (element) => showStrip(element, page, run, cell)),
+    cell.verdict !== "pending" && make("section", {}, make("h3", {}, "Reproduce it"),
+      copyable(`cusweep repro ${operands}`, "The command")));
 }
 
 /**
@@ -114,6 +153,7 @@ function startCellView(page, run, matrix) {
   dialog.addEventListener("mousedown", (event) => event.target === dialog && event.offsetX < 0 && leave());
   watch(["cell"], (view) => {
     const id = view.get("cell");
+    followLine = () => {};
     if (!id) {
       dialog.close();
       return;
@@ -130,4 +170,5 @@ function startCellView(page, run, matrix) {
     close.focus();
     if (cell) whileLoading(body, () => showCell(body, page, run, matrix, cell));
   });
+  watch(["line"], () => followLine());
 }

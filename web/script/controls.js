@@ -1,6 +1,7 @@
 // Choosing the grid's axes, and filtering it.
 
-const FILTER_KEYS = ["only.", "verdict", "flag", "cause", "finding"];
+const RESULT_KEYS = ["verdict", "flag", "cause", "finding"];
+const FILTER_KEYS = ["only.", ...RESULT_KEYS];
 
 /** @type {[keyof Layout, string][]} */
 const LAYOUT_ROLES = [["rows", "Down"], ["columns", "Across"], ["inside", "In each square"]];
@@ -17,14 +18,13 @@ const LAYOUT_ROLES = [["rows", "Down"], ["columns", "Across"], ["inside", "In ea
 /** @param {Matrix} matrix @returns {Filter[]} */
 function filtersOf({ axes, cells }) {
   const verdicts = VERDICTS.filter((verdict) => cells.some((cell) => cell.verdict === verdict));
-  const flags = /** @type {const} */ ([["required", "Required"], ["regressed", "Regressed"]])
-    .filter(([flag]) => cells.some((cell) => cell[flag]));
+  const flags = /** @type {const} */ ([["required", "Required"], ["regressed", "Regressed"], ["heavier", "Heavier"]]);
   // Where the matrix requires all that the toolchains accept, the verdicts say it already.
   const plain = cells.every((cell) => Boolean(cell.required) === (cell.verdict !== "unsupported"));
   return [
     ...axes.map((axis, at) => ({
       key: `only.${axis.name}`,
-      title: axisTitle(axis.name),
+      title: axis.values.some((value) => axis.name === "gcc" && value.startsWith(CLANG)) ? "gcc or clang" : axisTitle(axis.name),
       choices: ranksAmong(cells, at).map((rank) => [axis.values[rank], axis.labels[rank]]),
       valueOf: (/** @type {Cell} */ cell) => cell.axes[axis.name],
     })),
@@ -32,7 +32,7 @@ function filtersOf({ axes, cells }) {
     ...flags.map(([flag, title]) => ({
       key: `flag.${flag}`,
       title,
-      choices: flag === "required" && plain ? [] : [["yes", title], ["no", `Not ${flag}`]],
+      choices: (flag === "required" && plain) || !cells.some((cell) => cell[flag]) ? [] : [["yes", title], ["no", `Not ${flag}`]],
       valueOf: (/** @type {Cell} */ cell) => (cell[flag] ? "yes" : "no"),
     })),
     { key: "cause", valueOf: (cell) => cell.cause ?? "" },
@@ -89,9 +89,9 @@ function menu(title, items) {
 /** @typedef {{element: HTMLElement, show: (view: URLSearchParams) => void}} Control */
 
 /** @param {Filter} filter @returns {Control} */
-function filterControl({ key, title = "", choices = [] }) {
-  const boxes = choices.map(([value]) => make("input", { type: "checkbox", value }));
-  const element = menu(title, boxes.map((box, at) => make("label", {}, box, choices[at][1])));
+function filterControl({ key, title = "", choices: offered = [] }) {
+  const boxes = offered.map(([value]) => make("input", { type: "checkbox", value }));
+  const element = menu(title, boxes.map((box, at) => make("label", {}, box, offered[at][1])));
   element.addEventListener("change", () =>
     go({ [key]: boxes.filter((box) => box.checked).map((box) => box.value).join() }));
   return {
@@ -145,7 +145,7 @@ function controlledGrid(matrix, linked) {
   const filters = filtersOf(matrix);
   const controls = [
     layoutControl(matrix.axes),
-    ...filters.filter(({ choices = [] }) => choices.length > 1).map(filterControl),
+    ...filters.filter((filter) => (filter.choices?.length ?? 0) > 1).map(filterControl),
   ];
   const shown = make("span", { id: "shown", role: "status" });
   const reset = button("Show all", () => {

@@ -41,18 +41,31 @@ function button(text, action) {
   return element;
 }
 
-/** @param {string} text */
-function copyable(text) {
-  const shown = make("pre", {}, text);
-  const copy = button("Copy", async () => {
+/**
+ * @param {string} label
+ * @param {() => string} text
+ * @param {HTMLElement} [shown] where the text stands already
+ */
+function copyButton(label, text, shown) {
+  const copy = button(label, async () => {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(text());
       copy.textContent = "Copied";
     } catch {
       // Plain HTTP has no clipboard, so the user's own shortcut must do it.
+      shown ??= /** @type {HTMLElement} */ (copy.insertAdjacentElement("afterend", make("code", {}, text())));
       getSelection()?.selectAllChildren(shown);
       copy.textContent = "Selected";
     }
   });
-  return make("div", { class: "copyable" }, shown, copy);
+  return copy;
+}
+
+/**
+ * @param {string} text
+ * @param {string} what it is, for a screen reader
+ */
+function copyable(text, what) {
+  const shown = make("pre", {}, text);
+  return make("div", { class: "copyable", role: "group", "aria-label": what }, shown, copyButton("Copy", () => text, shown));
 }

@@ -7,7 +7,7 @@ const STRIP_LATER_RUNS = 7;
 
 /** How long the last of these verdicts has held. @param {Night[]} nights */
 function describeStreak(nights) {
-  const decided = nights.filter(({ verdict }) => verdict !== "error" && verdict !== "pending");
+  const decided = nights.filter(({ verdict }) => isDecided(verdict));
   const when = (/** @type {Night} */ { moment }) => `run ${moment.run} (${moment.date.slice(0, 10)})`;
   if (decided.length === 0) return "No run has decided it.";
   const passing = decided[decided.length - 1].verdict === "pass";
@@ -64,7 +64,7 @@ function startHistory(page) {
       const moment = timeline.runs.find((each) => each.run === run);
       if (Number(parseView(location.hash).get("run")) !== run) return;
       if (moment?.page) {
-        location.replace(`run-${run}.html`);
+        location.replace(carrying(`run-${run}.html`));
         return;
       }
       byId("matrix-title").textContent = moment ? `Run ${run}: ${moment.revision}, ${moment.date.slice(0, 10)}` : `Run ${run}`;

@@ -32,6 +32,42 @@ function loadTimeline(page) {
   return /** @type {Promise<Timeline>} */ (load(`${page.home}history.js`));
 }
 
+/** @param {PageData} page */
+function loadTags(page) {
+  return /** @type {Promise<Tag[]>} */ (load(`${page.home}tags.js`));
+}
+
+/** Of the page's own run. @param {PageData} page */
+function loadDetails(page) {
+  return /** @type {Promise<RunDetails>} */ (load(`${page.home}run-${page.run?.run}.js`));
+}
+
+/**
+ * @param {PageData} page
+ * @param {number} run one that has a page
+ */
+async function loadMatrix(page, run) {
+  return matrixOfRun(/** @type {RunData} */ (await load(`${page.home}run-${run}.grid.js`)));
+}
+
+/** Which the site has. @param {PageData} page */
+function loadWheels(page) {
+  return /** @type {Promise<Record<string, boolean | undefined>>} */ (load(`${page.home}wheels.js`));
+}
+
+/**
+ * @param {PageData} page
+ * @param {Record<string, boolean | undefined>} offered from loadWheels
+ * @param {KeptFile} file
+ * @returns {string | undefined} with its digest, which pip checks
+ */
+function wheelAddress(page, offered, { path, sha256 }) {
+  const parts = [sha256.slice(0, 16), path.split("/").at(-1) ?? ""];
+  const address = new URL(`${page.home}wheels/${parts.map(encodeURIComponent).join("/")}#sha256=${sha256}`, location.href);
+  address.username = address.password = "";
+  return offered[parts.join("/")] ? address.href : undefined;
+}
+
 /**
  * Shows in `element` that work is going on, and then why it failed, if it does.
  * @param {HTMLElement} element

@@ -55,21 +55,33 @@ function moreLines(page, entry, index, step) {
 /**
  * @param {HTMLElement} box
  * @param {number} line
+ * @returns {boolean} whether the box has it
  */
 function markLine(box, line) {
   box.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const marked = /** @type {HTMLElement | null} */ (box.querySelector(`[data-line="${line}"]`));
-  marked?.setAttribute("aria-current", "true");
-  return marked;
+  if (!marked) return false;
+  marked.setAttribute("aria-current", "true");
+  if (marked.offsetTop < box.scrollTop || marked.offsetTop + marked.offsetHeight > box.scrollTop + box.clientHeight) {
+    box.scrollTop = marked.offsetTop - box.clientHeight / 3;
+  }
+  marked.scrollIntoView({ block: "nearest" });
+  return true;
 }
 
 /** A click on a line's number puts it into the address. @param {MouseEvent} event */
 function chooseLine(event) {
   const line = event.target instanceof HTMLElement && event.target.closest(".log-line");
   if (line instanceof HTMLElement && event.offsetX < parseFloat(getComputedStyle(line).paddingLeft)) {
-    markLine(/** @type {HTMLElement} */ (event.currentTarget), Number(line.dataset.line));
     go({ line: line.dataset.line ?? null });
   }
+}
+
+/** The same from a keyboard. @param {number} count of the lines */
+function lineField(count) {
+  const input = make("input", { type: "number", min: "1", max: String(count) });
+  input.addEventListener("change", () => input.reportValidity() && go({ line: input.value }));
+  return make("label", {}, " · Go to line ", input);
 }
 
 /**
@@ -87,9 +99,13 @@ async function showLog(element, page, entry, line) {
   const box = make("div", { class: "log", role: "group", "aria-label": "Lines of the log", tabindex: "0" },
     moreLines(page, entry, wanted[0] - 1, -1), ...pieces, moreLines(page, entry, wanted[wanted.length - 1] + 1, 1));
   box.addEventListener("click", chooseLine);
-  fill(element, count > 0 && box, make("p", { class: "quiet" },
-    `${count.toLocaleString("en")} ${count === 1 ? "line" : "lines"}, ${byteSize(entry.size)} · `,
-    make("a", { href: `${page.root}logs/${entry.name}.txt` }, "Plain text")));
-  const marked = markLine(box, line);
-  box.scrollTop = marked ? marked.offsetTop - box.clientHeight / 3 : box.scrollHeight;
+  const old = element.querySelector(".log");
+  if (old) {
+    old.replaceWith(box);
+  } else {
+    fill(element, count > 0 && box, make("p", { class: "quiet" },
+      `${count.toLocaleString("en")} ${count === 1 ? "line" : "lines"}, ${byteSize(entry.size)} · `,
+      make("a", { href: `${page.root}logs/${entry.name}.txt` }, "Plain text"), count > 0 && lineField(count)));
+  }
+  if (!markLine(box, line)) box.scrollTop = box.scrollHeight;
 }

@@ -5,6 +5,14 @@ const VERDICTS = ["pending", "pass", "fail", "unsupported", "unproven", "error"]
 
 const ID_PREFIXES = new Map([["gcc", "gcc"], ["cuda", "-cuda"], ["gencode", "-"], ["torch", "-torch"]]);
 
+/** The axis "gcc" holds every host compiler: 12 is gcc 12, and clang18 is clang 18. */
+const CLANG = "clang";
+
+/** @param {string} value on that axis */
+function compilerOf(value) {
+  return value.startsWith(CLANG) ? CLANG : "gcc";
+}
+
 /**
  * @param {GridData} grid
  * @param {number} index
@@ -16,20 +24,20 @@ function placeOf(grid, index) {
   let id = "";
   grid.axes.forEach(({ name, values }, at) => {
     axes[name] = values[ranks[at]];
-    id += (ID_PREFIXES.get(name) ?? `-${name}=`) + axes[name];
+    id += (name === "gcc" && axes.gcc.startsWith(CLANG) ? "" : ID_PREFIXES.get(name) ?? `-${name}=`) + axes[name];
   });
   return { id, ranks, axes };
 }
 
 /** @param {RunData} run @returns {Matrix} */
-function matrixOfRun({ grid, outcomes, tools, findings, titles }) {
+function matrixOfRun({ grid, outcomes, tools, findings, titles, guide, spellings }) {
   const cells = findings.map((finding, index) => ({
     ...placeOf(grid, index),
     ...outcomes.values[outcomes.chosen[index]],
     tools: tools.values[tools.chosen[index]],
     finding,
   }));
-  return { axes: grid.axes, cells, titles };
+  return { axes: grid.axes, cells, titles, guide, spellings };
 }
 
 /**
@@ -48,9 +56,15 @@ function verdictAt(moment, index) {
  * @returns {Matrix}
  */
 function matrixOfMoment(timeline, moment) {
+  // A branch starts from the verdicts that the matrix's own ref had then.
+  const earlier = timeline.runs.filter(({ run }) => run < moment.run);
+  const start = earlier.find(({ aside }) => aside && aside === moment.aside)?.run ?? moment.run;
+  const past = earlier.filter(({ run, aside }) => aside === moment.aside || (!aside && run < start)).reverse();
   const cells = timeline.cells.flatMap(({ id }, index) => {
     const verdict = verdictAt(moment, index);
-    return verdict ? [{ ...placeOf(timeline.grid, index), id, verdict, tools: {}, finding: 0 }] : [];
+    const last = verdict !== "pass" && isDecided(verdict) && past.find((each) => isDecided(verdictAt(each, index)));
+    const regressed = last ? verdictAt(last, index) === "pass" : false;
+    return verdict ? [{ ...placeOf(timeline.grid, index), id, verdict, regressed, tools: {}, finding: 0 }] : [];
   });
   const used = timeline.grid.axes.map(({ name }) => cells.some((cell) => cell.axes[name]));
   for (const cell of cells) cell.ranks = cell.ranks.filter((_, at) => used[at]);

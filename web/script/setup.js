@@ -1,169 +1,109 @@
-// "My set-up": the form, and the answer in words.
+// "Will it build on my machine?": the form. All that the answer depends on is in one of its fields.
 
 /** Offered beside the tested ones, so that most people find theirs. */
 const USUAL_VERSIONS = new Map([
-  ["cuda", "11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0 13.1 13.2"],
+  ["cuda", "11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0 13.1 13.2 13.3 13.4"],
   ["gcc", "7 8 9 10 11 12 13 14 15 16"],
-  ["torch", "2.1 2.2 2.3 2.4 2.5 2.6 2.7 2.8 2.9 2.10"],
+  ["torch", "2.1 2.2 2.3 2.4 2.5 2.6 2.7 2.8 2.9 2.10 2.11"],
 ]);
 
-const PASTED_TITLES = new Map([["gpu", "GPU"], ["driver", "a driver for CUDA"], ["torch_cuda", "torch built for CUDA"]]);
+/** @typedef {{key: string, title: string, control: HTMLSelectElement, optional?: boolean}} Field */
+
+/** What a menu shows for a value. @param {string} key @param {string} value */
+function choiceText(key, value) {
+  const first = DRIVERS.find(([, cuda]) => cuda === value)?.[0];
+  if (key === "driver") return first ? `${first} (CUDA ${value})` : `For CUDA ${value}`;
+  if (key === "torch_cuda") return value === "None" ? "the CPU" : `CUDA ${value}`;
+  return key === "gcc" && value.startsWith(CLANG) ? valueLabel(key, value) : value.replace(NIGHTLY, " nightly");
+}
 
 /**
- * @param {string} label
- * @param {string[][]} options value and text
+ * @param {string} key
+ * @param {string[]} values
  */
-function optionGroup(label, options) {
-  return options.length > 0 &&
-    make("optgroup", { label }, ...options.map(([value, text = value]) => make("option", { value }, text)));
-}
-
-/** @param {Cell[]} cells */
-function gpuSelect(cells) {
-  const targets = [...new Set(cells.map((cell) => cell.axes.gencode))];
-  const numbers = new Set([...GPUS.map((gpu) => gpu.capability), ...targets.flatMap(targetParts).map((part) => part.number)]);
-  return make("select", {}, make("option", { value: "" }, "Choose"),
-    optionGroup("By name", GPUS.map(({ name }) => [name])),
-    optionGroup("By compute capability", [...numbers].sort((left, right) => left - right).map((each) => [dotted(each)])));
+function choices(key, values) {
+  return values.map((value) => make("option", { value }, choiceText(key, value)));
 }
 
 /**
- * An option of the build starts at its first value. What the user has installed starts empty.
+ * An option of the build starts at its first value. What the visitor has installed starts empty.
  * @param {Cell[]} cells
  * @param {string} key
+ * @returns {Field}
  */
-function valueSelect(cells, key) {
+function versionField(cells, key) {
   const tested = [...new Set(cells.map((cell) => testedValue(cell, key)))].filter(Boolean).sort(versionOrder);
   const others = USUAL_VERSIONS.get(key)?.split(" ").filter((version) => !tested.includes(version)) ?? [];
-  return make("select", {}, SERIES.has(key) && make("option", { value: "" }, "Choose"),
-    optionGroup("In the grid", tested.map((value) => [value])),
-    optionGroup("Not tested", others.map((value) => [value])));
+  const control = make("select", {}, SERIES.has(key) && make("option", { value: "" }, "Choose"),
+    make("optgroup", { label: "Tested" }, ...choices(key, tested)),
+    others.length > 0 && make("optgroup", { label: "Not tested" }, ...choices(key, others)));
+  return { key, control, title: key === "gcc" && tested.some((value) => value.startsWith(CLANG)) ? "gcc or clang" : axisTitle(key) };
 }
 
 /**
- * @param {HTMLSelectElement} select
+ * @param {string} key
+ * @param {string} title
+ * @param {string[]} values
+ * @returns {Field}
+ */
+function optionalField(key, title, values) {
+  return { key, title, optional: true, control: make("select", {}, make("option", { value: "" }, "Not sure"), ...choices(key, values)) };
+}
+
+/** @param {Cell[]} cells @returns {Field[]} */
+function fieldsFor(cells) {
+  const builds = [...new Set(["11.8", "12.1", "12.4", "12.6", "12.8", "12.9", "13.0",
+    ...cells.flatMap((cell) => cell.tools.torch_cuda ?? [])])].sort(versionOrder);
+  return [
+    ...[...new Set(["cuda", ...setupKeys(cells)])].flatMap((key) =>
+      [versionField(cells, key), ...(key === "torch" ? [optionalField("torch_cuda", "Built for", [...builds, "None"])] : [])]),
+    optionalField("driver", "Driver", DRIVERS.filter(([first]) => first >= 450).map(([, cuda]) => cuda).reverse()),
+  ];
+}
+
+/**
+ * @param {Field} field
  * @param {string | null} value it may have been pasted, and so not be on offer yet
  */
-function showChoice(select, value) {
-  if (value && ![...select.options].some((option) => option.value === value)) {
-    select.append(make("option", { value }, value));
-  }
-  select.value = value || (select.options[0]?.value ?? "");
-}
-
-/**
- * @param {Cell} cell
- * @param {string[]} keys
- */
-function describeValues(cell, keys) {
-  return listed(keys.map((key) => `${axisTitle(key)} ${testedValue(cell, key)}`));
-}
-
-/**
- * @param {Cell} cell
- * @param {string} text
- */
-function cellLink(cell, text) {
-  return make("a", { href: cellAddress(cell.id) }, text);
-}
-
-/**
- * @param {Matrix} matrix
- * @param {Setup} setup
- * @param {Judgement} judgement
- * @returns {Child[]}
- */
-function explainJudgement(matrix, setup, { reason, cell }) {
-  if (!cell) {
-    const torch = setup.torch_cuda === "None" ? "without CUDA" : `for CUDA ${setup.torch_cuda}, and refuses CUDA ${setup.cuda}`;
-    return [reason === "torch" ? `Your torch was built ${torch}.`
-      : reason === "no-target" ? "These tools were tested, but for no target that runs on this GPU."
-      : "The grid does not have these versions together."];
-  }
-  const build = cellLink(cell, `The build for ${cell.axes.gencode}`);
-  if (reason === "passes") return [build, " passes, and its code fits this GPU."];
-  if (reason === "driver") return [build, ` passes, but needs a newer driver than yours, which knows CUDA ${setup.driver}.`];
-  const why = cell.cause ? `. ${matrix.titles[cell.cause]}.` : ".";
-  const verdict = cell.verdict === "fail" ? "fails" : cell.verdict === "error" ? "gave no answer" : `is ${cell.verdict}`;
-  return [build, ` ${verdict}${why}`];
-}
-
-/**
- * What the user must know before relying on a passing cell.
- * @param {Cell} cell
- * @param {number} capability
- */
-function describeProof(cell, capability) {
-  const exact = [...SERIES.keys()].filter((key) => cell.tools[key]).map((key) => `${axisTitle(key)} ${cell.tools[key]}`);
-  const fit = fitOf(cell.axes.gencode, capability);
-  return [
-    `Tested with ${listed(exact)}; ${cell.stage === "gpu" ? "it ran on a GPU" : "built, not run"}.`,
-    fit === FIT.cubin && "Its cubin is for an older GPU of the same generation.",
-    fit === FIT.ptx && `It runs as PTX, which needs a driver for CUDA ${testedValue(cell, "cuda")} or newer.`,
-  ].filter(Boolean).join(" ");
-}
-
-/**
- * @param {Matrix} matrix
- * @param {Setup} setup
- * @param {number} capability
- * @returns {Child[]}
- */
-function drawAnswer(matrix, setup, capability) {
-  const judgement = judge(matrix.cells, setup, capability);
-  const { answer, nearest } = judgement;
-  const working = answer === "yes" ? judgement.cell : nearest;
-  const look = { yes: "pass", no: "fail", "not tested": "unproven" }[answer];
-  const changed = nearest ? changesFor(nearest, setup, setupKeys(matrix.cells)) : [];
-  return [
-    make("p", { class: `reply ${look}` },
-      make("strong", { class: "mark" }, answer[0].toUpperCase() + answer.slice(1)),
-      ...explainJudgement(matrix, setup, judgement)),
-    !working && make("p", {}, "No tested set-up works on this GPU", setup.driver && " with your driver", "."),
-    nearest && make("p", { id: "nearest" }, "The nearest set-up that works has ",
-      cellLink(nearest, changed.length > 0 ? describeValues(nearest, changed) : `torch for CUDA ${testedValue(nearest, "cuda")}`), "."),
-    working && make("p", { class: "quiet" }, describeProof(working, capability)),
-    working && copyable(variablesFor(working)),
-  ];
+function showChoice({ key, control }, value) {
+  if (value && ![...control.options].some((option) => option.value === value)) control.append(...choices(key, [value]));
+  control.value = value || (control.options[0]?.value ?? "");
 }
 
 /** @param {HTMLTextAreaElement} area */
 function takePasted(area) {
   const found = Object.entries(readPasted(area.value));
-  byId("recognised").textContent = found.length > 0
-    ? `Found ${listed(found.map(([key, value]) => `${PASTED_TITLES.get(key) ?? axisTitle(key)} ${value}`))}.`
+  const words = found.flatMap(([key, value]) => (value ? valueLabel(key, value) : []));
+  const others = gpusIn(area.value).slice(1, 4);
+  byId("recognised").textContent = words.length > 0
+    ? `Found ${listed(words)}.${others.length > 0 ? ` The answer is for the first GPU, not for ${listed(others)}.` : ""}`
     : area.value.trim() && "Found no version and no GPU in this text.";
-  go(Object.fromEntries(found.map(([key, value]) => [`my.${key}`, value ?? null])));
+  go(Object.fromEntries(found.map(([key, value]) => [`my.${key}`, value ?? null])), "replace");
 }
 
-/** @param {Matrix} matrix */
-function startSetup(matrix) {
-  const keys = setupKeys(matrix.cells);
-  const fields = [
-    { key: "gpu", title: "GPU", select: gpuSelect(matrix.cells) },
-    ...[...new Set(["cuda", ...keys])].map((key) => ({ key, title: axisTitle(key), select: valueSelect(matrix.cells, key) })),
-  ];
-  // What was pasted about the driver or about torch is no longer true of another GPU or torch.
-  /** @type {Record<string, Record<string, null>>} */
-  const outdated = { gpu: { "my.driver": null }, torch: { "my.torch_cuda": null } };
-  for (const { key, select } of fields) {
-    select.addEventListener("change", () => go({ [`my.${key}`]: select.value, ...outdated[key] }));
-  }
-  fill(byId("setup-fields"), ...fields.map(({ title, select }) => make("label", {}, title, select)));
+/**
+ * @param {PageData} page
+ * @param {Matrix} matrix
+ */
+function startSetup(page, matrix) {
+  const fields = fieldsFor(matrix.cells);
+  const picker = gpuPicker((text) => go({ "my.gpu": text }, "replace"));
+  for (const { key, control } of fields) control.addEventListener("change", () => go({ [`my.${key}`]: control.value }));
+  fill(byId("setup-fields"), picker.element, ...fields.map(({ title, control }) => make("label", {}, title, control)));
   const area = /** @type {HTMLTextAreaElement} */ (byId("pasted"));
   area.addEventListener("input", () => takePasted(area));
 
   watch(["my."], (view) => {
     /** @type {Setup} */
-    const setup = { driver: view.get("my.driver") ?? undefined, torch_cuda: view.get("my.torch_cuda") ?? undefined };
-    for (const { key, select } of fields) {
-      showChoice(select, view.get(`my.${key}`));
-      setup[key] = select.value;
+    const setup = { gpu: view.get("my.gpu") ?? "" };
+    if (picker.input.value !== setup.gpu) picker.input.value = setup.gpu ?? "";
+    const clang = view.get("my.clang");
+    for (const field of fields) {
+      showChoice(field, view.get(`my.${field.key}`) ?? (field.key === "gcc" && clang ? CLANG + clang : null));
+      setup[field.key] = field.control.value;
     }
-    const capability = capabilityOf(setup.gpu ?? "");
-    const missing = fields.filter(({ key }) => (key === "gpu" ? !capability : !setup[key])).map(({ title }) => title);
-    fill(byId("answer"), ...(capability && missing.length === 0
-      ? drawAnswer(matrix, setup, capability)
-      : [make("p", { class: "quiet" }, `Will it build on your machine? Choose your ${listed(missing)}.`)]));
+    const gpu = gpuNamed(picker.input.value);
+    const missing = [...(gpu ? [] : ["GPU"]), ...fields.filter(({ key, optional }) => !optional && !setup[key]).map(({ title }) => title)];
+    fill(byId("answer"), ...(gpu && missing.length === 0 ? drawAnswer({ page, matrix, setup, gpu }) : drawPrompt(matrix, setup, missing)));
   });
 }

@@ -17,15 +17,17 @@ function startPage() {
   if (page.run) {
     const matrix = matrixOfRun(page.run);
     watch(GRID_KEYS, controlledGrid(matrix, true));
-    startSetup(matrix);
+    startSetup(page, matrix);
     startCellView(page, page.run.run, matrix);
   } else {
     startHistory(page);
+    startCompare(page);
   }
   byId("grid").addEventListener("keydown", moveInGrid);
   for (const type of ["click", "focusin", "keydown"]) document.addEventListener(type, closeMenus);
   addEventListener("beforeprint", openForPrint);
-  startRouting();
+  redrawOnResize();
+  startRouting(page);
 }
 
 document.addEventListener("DOMContentLoaded", startPage);

@@ -39,3 +39,11 @@ function versionNumbers(version) {
 function versionOrder(left, right) {
   return left.localeCompare(right, "en", { numeric: true });
 }
+
+/** One value of a set-up, such as "CUDA 12.9" or "clang 18". @param {string} key @param {string} value */
+function valueLabel(key, value) {
+  if (key === "gcc") return `${compilerOf(value)} ${value.replace(CLANG, "")}`;
+  if (key === "torch_cuda") return value === "None" ? "a torch without CUDA" : `torch built for CUDA ${value}`;
+  const title = new Map([["gpu", "the GPU"], ["driver", "a driver for CUDA"]]).get(key) ?? axisTitle(key);
+  return `${title} ${key === "torch" ? value.replace(NIGHTLY, " nightly") : value}`;
+}
