@@ -25,4 +25,7 @@ foreach(tool saboteur statements)
   target_link_options(${tool} PRIVATE -fno-sanitize=all)
 endforeach()
 
+add_executable(bench_kernels EXCLUDE_FROM_ALL bench/kernels.c)
+target_link_libraries(bench_kernels PRIVATE cusweep_store)
+
 add_subdirectory(fuzz)

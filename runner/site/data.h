@@ -7,7 +7,7 @@
 /* The axes, and each cell's place on them. A new reference. */
 json_t *data_grid(const table *t);
 
-/* What the grid and "My set-up" need, in few bytes: it is part of the page. A new reference. */
+/* What the grid and the answer need, in few bytes: it is part of the page. A new reference. */
 json_t *data_run(const run_record *run, const table *t);
 
 /* The rest of what a cell's view shows. It belongs to the arena. */

@@ -12,6 +12,9 @@ const PLAIN_CAUSES = {
   unknown: "its log does not say why",
 };
 
+/** These GPUs need a newer driver than the code of CUDA 12 does. */
+const BLACKWELL = { capability: 100, driver: 570 };
+
 /**
  * @typedef {object} Question
  * @property {PageData} page
@@ -45,7 +48,8 @@ function cellLink(cell, text) {
 function driverNeeded(cell, capability) {
   const cuda = cudaOfDriverFor(cell, fitOf(cell.axes.gencode, capability));
   const number = driverFor(cuda);
-  return number ? `driver ${number}` : `a driver for CUDA ${cuda}`;
+  return number ? `driver ${Math.max(number, capability >= BLACKWELL.capability ? BLACKWELL.driver : 0)}`
+    : `a driver for CUDA ${cuda}`;
 }
 
 /**
@@ -165,7 +169,7 @@ function drawAnswer(question) {
   return [
     make("p", { class: `reply ${look}` }, make("strong", { class: "mark" }, word), " ", ...explain(question, judgement)),
     !working && answer === "no" && judgement.reason !== "driver" &&
-      make("p", {}, "No tested set-up works on this GPU", setup.driver && " with your driver", "."),
+      make("p", {}, "No tested set-up works on this GPU", setup.driver && " with your driver", ", for this version of the project."),
     nearest && make("p", { id: "nearest" }, "The nearest set-up that works has ", cellLink(nearest, change ?? ""), "."),
     answer !== "yes" && latePart("release", () => offerRelease(question, answer === "no")),
     working && describeProof(question, working),

@@ -47,7 +47,7 @@ function versionField(cells, key) {
  * @returns {Field}
  */
 function optionalField(key, title, values) {
-  return { key, title, optional: true, control: make("select", {}, make("option", { value: "" }, "Not sure"), ...choices(key, values)) };
+  return { key, title, optional: true, control: make("select", {}, make("option", { value: "" }, "Unsure"), ...choices(key, values)) };
 }
 
 /** @param {Cell[]} cells @returns {Field[]} */
