@@ -46,7 +46,7 @@ typedef struct {
 static uint32_t word_at(bytes from, size_t index)
 {
     uint32_t word = 0;
-    if ((index + 1) * sizeof word <= from.size) {
+    if (from.data && (index + 1) * sizeof word <= from.size) {
         memcpy(&word, from.data + index * sizeof word, sizeof word);
     }
     return word;

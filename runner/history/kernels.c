@@ -125,7 +125,7 @@ heavier_kernels kernels_heavier(arena *a, const kernel_list *before, const kerne
     heavier_kernels found = {0};
     EACH(both, &all) {
         const char *how = kernels_how_heavier(scratch, *both);
-        if (how && found.total++ < MOST_NAMED) {
+        if (how && both->new &&found.total++ < MOST_NAMED) {
             LIST_ADD(a, &found,
                      (heavier_kernel){text_copy(a, both->new->name),
                                       text_copy(a, both->new->target), text_copy(a, how)});

@@ -14,7 +14,7 @@ PICKY = """#include "made.h"
 """ + KERNEL
 KEYS = {"prepare": "cd . # it's a comment\necho \"#define MADE $((${matrix.gencode.number} + 2))!\" | tr -d ! > made.h",
         "env": {"DEFINES": "-DFROM_ENV=${matrix.gencode.number} -DSPARE"}}
-MAKE = "app:\n\tnvcc {} $(DEFINES) -DFROM_ARGS=$(TWO) kernel.cu main.cpp -o app\n\t$(CUDA_HOME)/bin/nvcc -ptx -arch=sm_80 plain.cu\n"
+MAKE = "app:\n\tnvcc {} $(DEFINES) -DFROM_ARGS=$(TWO) kernel.cu main.cpp -o app\n\t$(CUDA_HOME)/bin/nvcc -ptx -arch=sm_80 plain.cu\n\tnvcc -dlto -dc plain.cu\n"
 SETUP = """import os, subprocess, setuptools
 subprocess.check_call("nvcc $DEFINES -DFROM_ARGS=2 -Xcompiler -fPIC -shared kernel.cu -o ops/libkernel.so.1", shell=True)
 setuptools.setup(name="ops", version="1", packages=["ops"], package_data={"ops": ["*.so.1"]})

@@ -124,7 +124,7 @@ test("where the GPU's own target fails, it says which to ask for", async ({ page
   await open(page, "shipped/.cusweep/site/index.html#my.gpu=RTX 3090&my.cuda=12.9&my.gcc=12");
   await expect(answer(page)).toHaveText("Only with another target");
   await expect(page.locator(".reply")).toContainText(/usual build .* sm_86, fails\. Ask for sm_80/);
-  await expect(page.locator("#answer pre")).toContainText("code=sm_80");
+  await expect(page.locator("#answer pre")).toContainText("-arch=sm_80");
   await expect(page.locator("#setup")).not.toContainText(/cell|basis|unproven/);
 });
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -9,6 +10,11 @@ from sweeping import SEED, Project, lack_of_sandbox, without_sandbox  # noqa: E4
 
 def pytest_report_header():
     return f"CUSWEEP_SEED={SEED}"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and os.environ.get("CUSWEEP_LONG") != "1":
+        pytest.skip("a long form: set CUSWEEP_LONG=1")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -96,7 +96,9 @@ def test_each_page_is_overwritten_and_the_file_is_cut_at_each(start, size):
     # The page that ends a long value has no structure that SQLite could check; see the next test.
     whole = path.read_bytes()
     checked = [page for page in range(pages) if any(whole[page * PAGE:page * PAGE + 4])]
-    for_each([Fault(None, page, how, []) for page in checked for how in ["zeros", "noise", "cut"]], size, trial)
+    faults = [Fault(None, page, how, []) for page in checked for how in ["zeros", "noise", "cut"]]
+    # SQLite fills a short last page with zeros, so a cut that takes only those loses nothing.
+    for_each([fault for fault in faults if fault.call != "cut" or any(whole[fault.nth * PAGE + 100:])], size, trial)
 
 
 def test_a_verdict_is_not_reused_where_the_record_of_what_it_read_is_damaged(project):

@@ -85,10 +85,10 @@ def test_a_kernel_that_grows_is_named_and_changes_no_exit_code(project):
 
 @pytest.mark.heavy
 def test_two_cells_are_compared_by_names_without_cubs_versions(project):
-    source = KERNEL + '#include <cub/device/device_reduce.cuh>\nvoid sum(float *x, size_t n) { cub::DeviceReduce::Sum(x, n, x, x, 9); }\n'
+    source = KERNEL + '#include <cub/util_device.cuh>\nvoid ask(int &version) { cub::PtxVersion(version); }\n'
     run = project.sweep("nvcc -c kernel.cu", files={"kernel.cu": source}, axes={"gencode": ["sm_80", "sm_86", "compute_80", "sm_120"]})
     rows = kernels(project, CELL, "gcc12-cuda12.4-sm_86")
-    assert len(rows) > 2 and all(row["old"]["target"] == "sm_80" and row["new"]["target"] == "sm_86" for row in rows)
+    assert any("cub::" in row["name"] for row in rows) and all(row["old"]["target"] == "sm_80" and row["new"]["target"] == "sm_86" for row in rows)
     assert "0 became heavier" in project.call("kernels", CELL, CELL).stdout
     assert outcome(run.cells["gcc12-cuda12.4-compute_80"]) == PASS and kernels(project, "gcc12-cuda12.4-compute_80") == []
     for words, code, said in [(["gcc12-cuda12.4-sm_120"], 3, "it is unsupported"), ([CELL, "gcc12-cuda12.4-sm_8"], 2, "did you mean")]:

@@ -58,7 +58,7 @@ def test_long_output_keeps_its_head_its_tail_and_its_cause(project):
 
 
 @pytest.mark.heavy
-@pytest.mark.skipif(os.environ.get("CUSWEEP_LONG") != "1", reason="a long form: set CUSWEEP_LONG=1")
+@pytest.mark.long
 def test_five_gigabytes_of_output(project):
     need_sandbox()
     flood(project, "--require-sandbox", 5000 * MIB)

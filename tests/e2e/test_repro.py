@@ -179,9 +179,9 @@ def test_the_script_builds_a_torch_extension(project, tmp_path):
     setup = ("from setuptools import setup\nfrom torch.utils.cpp_extension import BuildExtension, CUDAExtension\n"
              "setup(name='fill', ext_modules=[CUDAExtension('fill', ['kernel.cu'])], cmdclass={'build_ext': BuildExtension})\n")
     project.write({"setup.py": setup, "kernel.cu": "#include <cublas_v2.h>\n#include <pybind11/detail/common.h>\n" + KERNEL})
-    cell = project.matrix({"cuda": ["12.6"], "torch": ["2.5"]}).run().cell
+    cell = project.matrix({"cuda": ["12.9"], "torch": ["2.10"]}).run().cell
     assert cell["verdict"] == "pass"
     python = next(line.split(": ")[-1] for line in project.log(cell).splitlines() if f"torch {cell['resolved']['torch']}: " in line)
-    done = run_script(script_of(project, cell["id"]), tmp_path, named=["gcc-12", "cuda-12.6"], REPRO_PYTHON=python)
+    done = run_script(script_of(project, cell["id"]), tmp_path, named=["gcc-12", "cuda-12.9"], REPRO_PYTHON=python)
     shutil.rmtree(tmp_path / "work/tools", ignore_errors=True)
     assert done.returncode == 0 and "loaded fill." in done.stdout

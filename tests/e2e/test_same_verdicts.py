@@ -112,7 +112,7 @@ class Series:
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("half", [0, 1])
+@pytest.mark.parametrize("half", [0, pytest.param(1, marks=pytest.mark.long)])
 def test_normal_runs_agree_with_isolate(tmp_path, half):
     names = list(CHANGES)
     random.Random(SEED).shuffle(names)

@@ -80,7 +80,8 @@ def test_the_host_side_is_compiled_once_for_all_targets_that_run_together(projec
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("cuda, flags", [("12.0", "-O2"), ("12.4", "-dc"), ("12.6", "-g"), ("12.9", "-O3"), ("13.0", "")])
+@pytest.mark.parametrize("cuda, flags", [("12.4", "-dc"), ("12.9", "-O3"), ("13.0", ""),
+                                         *(pytest.param(*each, marks=pytest.mark.long) for each in [("12.0", "-O2"), ("12.6", "-g")])])
 def test_a_shared_object_has_the_code_of_the_cell_alone(project, cuda, flags):
     """Thrust has the target in its namespace, and so in the names of these functions."""
     text = "#include <thrust/complex.h>\nthrust::complex<float> twice(thrust::complex<float> x) { return x + x; }\n"
@@ -119,7 +120,7 @@ def test_the_optimiser_runs_once_for_all_gcc_versions_and_not_after_an_edit_to_h
 @pytest.mark.heavy
 @pytest.mark.parametrize("flags, text", [
     ("", "__global__ void where(int *x) { *x = __builtin_LINE(); }"),
-    ("-lineinfo", ""),
+    pytest.param("-lineinfo", "", marks=pytest.mark.long),
     ("", "__global__ void idle() { int unused; }"),
 ], ids=["the line", "line information", "a warning"])
 def test_a_heavy_source_that_has_moved_has_its_new_lines(project, flags, text):

@@ -217,6 +217,7 @@ def test_a_secret_reaches_the_node_but_no_file_of_the_state(fake, project):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_a_controller_that_never_comes_back_ends_in_errors(fake, project):
     fake.hook("sbatch.all", "echo 'Unable to contact slurm controller'; exit 1")
     run = Gate(project, fake.env, "ab", then=NOTHING).run()

@@ -162,6 +162,7 @@ def test_an_error_that_vanishes_with_a_newer_gcc_is_put_down_to_gcc(project):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_the_whole_grid_of_what_each_toolkit_accepts(project):
     newest_gcc = {"12.0": 12, "12.4": 13, "12.9": 14, "13.2": 15}
     refused = {"12.0": "sm_120", "12.4": "sm_120", "13.2": "sm_70"}

@@ -64,14 +64,14 @@ function forcingLines(flags) {
 
 /**
  * For the calls of nvcc that name no target. One part of the cell's is enough for one GPU, and nvcc
- * refuses several with -ptx or -M.
+ * refuses several with -ptx or -M. It refuses -gencode with -dlto, and for -arch=sm_90a also makes plain PTX.
  * @param {Cell} cell
  * @param {number} capability
  */
 function targetFlag(cell, capability) {
   const fit = fitOf(cell.axes.gencode, capability);
   const part = cell.axes.gencode.split("+").filter((each) => fitOf(each, capability) === fit).at(-1) ?? "";
-  return `-gencode=arch=${part.replace("sm_", "compute_")},code=${part}`;
+  return /\d$/.test(part) ? `-arch=${part}` : `-gencode=arch=${part.replace("sm_", "compute_")},code=${part}`;
 }
 
 /**

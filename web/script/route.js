@@ -142,7 +142,7 @@ function startRouting(page) {
   pinned = page.homes ? page.home.split("/")[1] : "";
   const arrive = () => {
     if (!staysHere(page)) return;
-    go({}, "replace");
+    if (pinned && location.hash.includes("=")) go({}, "replace");
     showView();
   };
   addEventListener("hashchange", arrive);

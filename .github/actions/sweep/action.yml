@@ -77,7 +77,7 @@ runs:
         pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
         echo "::stop-commands::$pause"
         code=0
-        cusweep run "$MATRIX" --budget "$BUDGET" "${words[@]}" --format github 2>&1 >"$RUNNER_TEMP/cusweep.txt" || code=$?
+        { cusweep run "$MATRIX" --budget "$BUDGET" "${words[@]}" --format github >"$RUNNER_TEMP/cusweep.txt"; } 2>&1 || code=$?
         echo "::$pause::"
         cat "$RUNNER_TEMP/cusweep.txt"
         if [ -s "$RUNNER_TEMP/cusweep.txt" ]; then
