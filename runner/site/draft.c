@@ -83,8 +83,9 @@ static void list_earlier_site(json_t *manifest, arena *a, const char *folder)
         DRAFT_LOG_INDEX,
         "cusweep/@(site.css|site.js|stamps.json)",
         "projects/*/",
-        "projects/*/@(index.html|results.json|badge.svg|grid.svg|history.html|history.js)",
-        "projects/*/@(tag-*.html|run-+([0-9]).html|run-+([0-9]).js)",
+        "projects/*/@(index.html|results.json|badge.svg|grid.svg|history.html)",
+        "projects/*/@(history.js|tags.js|wheels.js|wheels/|wheels/*/|wheels/*/*.whl)",
+        "projects/*/@(tag-*.html|run-+([0-9]).html|run-+([0-9])?(.grid).js)",
         NULL};
     bool stamped = path_exists(path_join(a, folder, DRAFT_STAMPS));
     folder_walk(folder, add_if_known, &(lister){manifest, folder, stamped ? later : first});

@@ -11,6 +11,7 @@ def built(answer):
     return [step["commit"] for step in answer["steps"] if not step["reused_from"]]
 
 
+@pytest.mark.heavy
 def test_stored_verdicts_are_used_and_history_is_left_alone(project):
     nights = Nights(project)
     project.run()

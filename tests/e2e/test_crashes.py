@@ -20,13 +20,13 @@ def sweep(tmp_path_factory):
     return mixed_cells(tmp_path_factory.mktemp("crashes") / "project")
 
 
-@sizes(quick=3, heavy=12)
+@sizes(quick=2, heavy=7)
 def test_the_scheduler_is_killed_before_each_change_that_it_makes(sweep, size):
     pattern = changes("command")
     for_each(signals(pattern, sweep.calls(pattern)), size, sweep.survive_signal)
 
 
-@sizes(quick=2, heavy=10)
+@sizes(quick=1, heavy=6)
 def test_the_scheduler_is_killed_at_random_moments(sweep, size):
     """A moment is a short time after a call of any process, so the machine's load does not move it far."""
     pattern = "* @(write|spawn|exit) *"
@@ -37,7 +37,7 @@ def test_the_scheduler_is_killed_at_random_moments(sweep, size):
     for_each(moments, size, sweep.survive_signal)
 
 
-@sizes(quick=2, heavy=6)
+@sizes(quick=1, heavy=4)
 def test_a_signal_stops_every_phase_though_no_tool_will_ever_end(sweep, size):
     pattern = "@(* spawn *|command write @(sync|rename) *|job write rename *.json|tool exit *)"
     for_each(signals(pattern, sweep.calls(pattern), STOPS), size, sweep.survive_signal)

@@ -31,12 +31,14 @@ def test_a_build_for_other_targets_ends_at_its_first_compile(project):
     "for n in 70 80; do nvcc -arch=sm_$n -c kernel.cu -o $n.o; sleep 1; done",
     "nvcc -arch=sm_70 -c kernel.cu -o old.o; sleep 1; nvcc -c kernel.cu",
 ])
+@pytest.mark.heavy
 def test_a_build_that_may_yet_come_to_the_target_goes_on(project, command):
     assert outcome(project.sweep(command).cell) == PASS
 
 
 @pytest.mark.parametrize("command, words", [(SPIN, "no CUDA source had been compiled"),
                                             (f"nvcc -c kernel.cu; {SPIN}", "1 CUDA source had been compiled")])
+@pytest.mark.heavy
 def test_a_time_out_says_what_was_compiled_and_the_cpu_time(project, command, words):
     run = project.sweep(command, build={"timeout": "3s" if command == SPIN else "15s"})
     assert outcome(run.cell) == ("error", "timeout") and words in run.cell["evidence"]

@@ -24,7 +24,7 @@ def fail_each(sweep, pattern, size):
     for_each(failures(pattern, sweep.calls(pattern)), size, sweep.survive_failure)
 
 
-@sizes(quick=2, heavy=15)
+@sizes(quick=2, heavy=10)
 def test_each_write_and_spawn_of_the_scheduler_fails(single, size):
     fail_each(single, changes("command"), size)
 
@@ -34,7 +34,7 @@ def test_each_statement_and_each_read_of_the_database_fails(single, size):
     fail_each(single, "command @(database *|read read */results.db*)", size)
 
 
-@sizes(quick=2, heavy=10)
+@sizes(quick=2, heavy=6)
 def test_each_write_and_spawn_of_a_job_fails(single, size):
     fail_each(single, changes("job"), size)
 

@@ -80,6 +80,7 @@ def test_it_is_the_same_for_all_cells(project):
     assert done.returncode == 2 and "the same for all cells" in done.stderr
 
 
+@pytest.mark.heavy
 def test_cmake_fetch_gets_nested_downloads_without_a_compiler(project, server, tmp_path):
     def declare(name):
         return f"include(FetchContent)\nFetchContent_Declare({name} URL {server.url}/{name}.tar.gz)\nFetchContent_MakeAvailable({name})\n"

@@ -52,7 +52,7 @@ MENDED = {
 }
 
 
-@pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=pytest.mark.heavy if "NVIDIA" in name else ())
+@pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=() if name in ["an option", "a number"] else pytest.mark.heavy)
                                           for name, case in MENDED.items()])
 def test_the_file_is_mended_until_it_passes(project, files, build):
     written, _ = init(project, files)
@@ -68,6 +68,7 @@ def test_a_project_that_makes_only_ptx_gets_such_targets(project):
     assert outcome(sweep(project)) == PASS
 
 
+@pytest.mark.heavy
 def test_an_option_for_each_gpu_is_chosen_by_the_cell(project):
     options = "".join(f'option(F_ARCH_GPU{n} "" OFF)\nif(F_ARCH_GPU{n})\nset(CMAKE_CUDA_ARCHITECTURES {n})\nset(set 1)\nendif()\n'
                       for n in [75, 80, 90])
@@ -161,6 +162,7 @@ def test_a_scikit_build_project_needs_no_torch(project):
     assert outcome(cell) == PASS and cell["stage"] == "load" and cell["artifacts"][0].startswith("fill.")
 
 
+@pytest.mark.heavy
 def test_other_targets_are_seen_in_what_cmake_has_planned(project):
     lists = (CMAKE + 'project(f CXX CUDA)\nadd_library(host host.cpp)\n' + LIBRARY
              + "add_dependencies(fill host)\nset_target_properties(fill PROPERTIES CUDA_ARCHITECTURES 70)\n")

@@ -41,6 +41,7 @@ def test_a_header_that_a_commit_removed_is_the_projects(project):
     assert outcome(project.matrix(build={"command": "g++ -I. -c a.cpp"}).run().cell) == ("fail", "missing-header")
 
 
+@pytest.mark.heavy
 def test_cmake_finds_the_drivers_library(project):
     lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f CUDA)\nfind_library(DRIVER cuda REQUIRED)\n"
              "add_library(f SHARED kernel.cu)\ntarget_link_libraries(f ${DRIVER})\n")

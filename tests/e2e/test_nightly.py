@@ -115,6 +115,7 @@ def test_different_verdicts_on_the_same_inputs_are_flaky(project):
     assert project.run("-j2", "--rebuild").cell["verdict"] == "fail"
 
 
+@pytest.mark.heavy
 def test_a_notification_that_fails_is_repeated(project):
     nights = Nights(project, notify=RECORD)
     project.run()

@@ -63,12 +63,14 @@ def test_the_example_of_that_era_gets_every_kind_of_verdict(project, old):
     assert "builds for sm_50, sm_52, sm_60, sm_61" in refused["advice"]
 
 
+@pytest.mark.heavy
 def test_a_variable_that_it_ignores_names_no_target(project, old):
     project.write(SOURCES).matrix({"cuda": ["8.0"], "gencode": ["sm_60"]}, **old,
                                   build={"command": "nvcc -c kernel.cu", "env": {"NVCC_APPEND_FLAGS": "-arch=sm_50"}})
     assert outcome(project.run().cell) == PASS
 
 
+@pytest.mark.heavy
 def test_gcc_4_8_is_a_version_of_its_own(project, old):
     for name in ["g++", "gcc"]:
         driver = project.folder / f"{name}-4.8"

@@ -237,6 +237,7 @@ def test_a_link_stub_for_the_target_proves_nothing(project):
     assert outcome(run.cell) == WRONG_TARGET
 
 
+@pytest.mark.heavy
 def test_relocatable_code_must_be_device_linked_for_the_target(project):
     run = project.sweep("nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_70,code=sm_70 -dc kernel.cu && "
                         "ar r libk.a kernel.o && nvcc -arch=sm_70 kernel.o main.cpp -o app",
@@ -244,6 +245,7 @@ def test_relocatable_code_must_be_device_linked_for_the_target(project):
     assert list(run.outcomes.values()) == [PASS, WRONG_TARGET]
 
 
+@pytest.mark.heavy
 def test_cubin_ptx_and_suffixes_are_told_apart(project):
     run = project.sweep("nvcc -gencode arch=compute_100f,code=sm_100f -gencode arch=compute_90a,code=sm_90a "
                         "-gencode arch=compute_80,code=compute_80 -c kernel.cu",
@@ -282,6 +284,7 @@ def test_code_that_is_compiled_but_not_linked(project):
 
 @pytest.mark.parametrize("patterns, expected", [
     (["out/**/*.so"], PASS), (["out/deep/libk.so", "app"], NO_CODE), (["*.whl"], NO_CODE)])
+@pytest.mark.heavy
 def test_each_named_artifact_must_hold_the_code(project, patterns, expected):
     run = project.sweep("mkdir -p out/deep && nvcc -Xcompiler -fPIC -shared kernel.cu -o out/deep/libk.so.1 && "
                         "ln -s libk.so.1 out/deep/libk.so && g++ cpu.cpp -o app",
@@ -328,6 +331,7 @@ def folder_with(name, cuda):
     return found
 
 
+@pytest.mark.heavy
 def test_the_headers_of_another_toolkit(project):
     """Each source asserts which headers gcc really took."""
     other, ours = folder_with("cuda_runtime.h", "cuda-12.9"), "$CUDA_HOME/include"

@@ -90,6 +90,7 @@ def test_the_stub_of_a_package_links_and_loads(project, command):
     assert (outcome(run.cell), run.cell["stage"]) == (PASS, "load")
 
 
+@pytest.mark.heavy
 def test_cmake_with_the_older_findcuda(project):
     project.write({**CHECKED, "CMakeLists.txt": HEAD + """
         project(x C CXX)
@@ -159,6 +160,7 @@ def test_a_libstdcxx_newer_than_the_machines_serves_the_build_but_fails_the_load
     assert "GLIBCXX" in run.cell["evidence"]
 
 
+@pytest.mark.heavy
 def test_a_commit_a_tag_and_the_worktree(project):
     project.write({**SOURCES, "Makefile": "all:\n\tgit describe --tags\n\ttouch litter\n\tnvcc -c kernel.cu\n"})
     first = project.commit()
@@ -175,6 +177,7 @@ def test_a_commit_a_tag_and_the_worktree(project):
     assert project.git("status", "--porcelain") == "M kernel.cu"
 
 
+@pytest.mark.heavy
 def test_paths_with_spaces(tmp_path):
     project = Project(tmp_path / "my project")
     project.write({**SOURCES, "CMakeLists.txt": HEAD + "project(x CUDA)\nadd_library(k kernel.cu)\n"}).matrix(GCC_9)

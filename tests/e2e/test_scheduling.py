@@ -95,6 +95,7 @@ def test_actionlint_accepts_the_workflows(tmp_path):
     assert done.returncode == 0 and "0 errors in 3 files" in done.stderr, done.stdout + done.stderr
 
 
+@pytest.mark.heavy
 def test_cron_and_systemd_speak_only_when_there_is_no_answer(tmp_path):
     project = make_project(tmp_path / "project", ["12"])
     sweeps = project.source

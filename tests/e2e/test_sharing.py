@@ -131,6 +131,7 @@ def test_a_heavy_source_that_has_moved_has_its_new_lines(project, flags, text):
     assert outcome(shared.cell) == PASS and project.log(shared.cell) == project.log(alone.cell)
 
 
+@pytest.mark.heavy
 def test_a_new_or_removed_file_recompiles_only_what_would_find_it(project):
     files = {"late/tile.h": "", "early/README": "", "kernel.cu": "#include <tile.h>\n" + KERNEL,
              "main.cpp": "#if __has_include(<extra.h>)\nint extra;\n#endif\n" + MAIN}
@@ -178,6 +179,7 @@ def test_all_that_a_compile_takes_counts(project, before, after, command):
     assert digests(project, project.write(after).run()) != first
 
 
+@pytest.mark.heavy
 def test_a_script_around_the_compiler_may_read_any_variable(project):
     wrapper = project.folder / "g++"
     wrapper.write_text(f'#!/bin/sh\nexec {toolchain("gcc-12")} $EXTRA "$@"\n')
@@ -194,6 +196,7 @@ def test_a_failed_compile_is_reported_once_and_is_not_kept(project):
     assert project.log(run.cells["gcc12-cuda12.4-sm_86"]).count('kernel.cu(4): error: identifier "absent" is undefined\n  ') == 1
 
 
+@pytest.mark.heavy
 def test_a_link_that_fails_over_a_shared_object_is_confirmed_without_it(project):
     run = project.sweep("nvcc -c kernel.cu && nvcc kernel.o -o app", "-j1", axes=TWO)
     assert set(run.outcomes.values()) == {("fail", "link-error")}

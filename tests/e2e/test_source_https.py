@@ -59,6 +59,7 @@ def test_credentials_in_the_url_are_used_and_never_shown(remote):
     assert remote.traces("Fsecret") == remote.traces("p/secret") == []
 
 
+@pytest.mark.heavy
 def test_a_token_is_used_and_never_shown(remote):
     commit = remote.commit("one")
     url = remote.url("private/origin")

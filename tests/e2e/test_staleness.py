@@ -115,6 +115,7 @@ def test_gate_follows_the_programs_of_another_path_and_the_search_paths(project)
     assert gate(project, env={**os.environ, "CPATH": "/opt/other"})["nothing"][0] == "stale"
 
 
+@pytest.mark.heavy
 def test_headers_that_change_or_appear_get_past_no_cache(project):
     need_sandbox()
     include = project.folder / "include"

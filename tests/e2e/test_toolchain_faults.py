@@ -137,6 +137,7 @@ def test_damage_during_a_build_is_no_verdict_on_the_project(project, shelf):
     assert outcome(cell) == UNAVAILABLE and f"{HEADER} is missing" in cell["evidence"]
 
 
+@pytest.mark.heavy
 def test_neither_a_failed_probe_nor_a_damaged_note_is_believed_later(project, shelf):
     # A named toolkit is not cusweep's to mend.
     project.matrix(build={"command": "nvcc -c kernel.cu"}, toolchains={"cuda": {"12.4": str(shelf.entry)}})

@@ -62,6 +62,7 @@ def test_all_targets_are_those_that_the_toolkits_list(project):
     assert (targets[0], targets[-1]) == ("sm_50", "sm_121") and "sm_90" in targets
 
 
+@pytest.mark.heavy
 def test_a_major_and_latest_keep_their_ids_and_store_exact_versions(project):
     need_conda()
     project.write(SOURCES).matrix({"cuda": ["12", "latest"]}, install=False, build={"command": "nvcc -c kernel.cu"})

@@ -9,6 +9,7 @@ REFUSED_TARGET = ("unsupported", "arch-unsupported")
 REFUSED_GCC = ("unsupported", "host-compiler-too-new")
 
 
+@pytest.mark.heavy
 def test_two_gcc_by_two_cuda_by_three_targets(project):
     run = project.sweep("nvcc -c kernel.cu", axes={"gcc": ["12", "14"], "cuda": ["12.4", "13.0"],
                                                    "gencode": ["sm_70", "sm_90", "sm_120"]})
@@ -31,6 +32,7 @@ def test_two_gcc_by_two_cuda_by_three_targets(project):
     assert used["wall_s"] > 0 and used["cpu_s"] > 0.1 and used["peak_kb"] > 20_000
 
 
+@pytest.mark.heavy
 def test_a_project_may_override_the_refusal_of_its_gcc_for_one_target(project):
     run = project.sweep(f'[ "$CUSWEEP_TARGETS" = sm_80 ] || set -- {ALLOW_GCC_15}\nnvcc "$@" -c kernel.cu',
                         axes={"gcc": ["15"], "cuda": ["12.9"], "gencode": ["sm_80", "sm_90"]})
@@ -66,6 +68,7 @@ def test_an_error_that_an_earlier_step_survived_is_not_the_cause(project):
     ({"require": [{"gencode": "sm_80"}]}, 0),
     ({"require": [{"gencode": ["sm_80", "sm_120"]}]}, 1),
 ])
+@pytest.mark.heavy
 def test_the_required_cells_give_the_exit_code(project, keys, code):
     kernel = "__global__ void add(double *x) { atomicAdd(x, 1.0); }\n"
     run = project.sweep("nvcc -c kernel.cu", files={"kernel.cu": kernel},
@@ -138,6 +141,7 @@ def test_a_missing_build_tool_is_an_error(project):
     assert outcome(run.cell) == ("error", "tool-missing")
 
 
+@pytest.mark.heavy
 def test_a_library_that_this_toolkit_lacks_is_an_error_with_a_remedy_that_works(project):
     need_conda()
     if "cuda-12.4" not in project.call("toolchains").stdout and toolchain("cuda-12.4").startswith("/usr/"):

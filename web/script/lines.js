@@ -16,10 +16,11 @@ function shellWord(text) {
 function fillAxes(matrix, cell, text) {
   const { gcc, gencode } = cell.axes;
   const values = new Map([
-    ...Object.entries(cell.axes), [compilerOf(gcc), gcc.replace(CLANG, "")],
+    ...Object.entries(cell.axes).map(([name, value]) => /** @type {const} */ ([name.toLowerCase(), value])),
+    ["gcc", ""], [CLANG, ""], [compilerOf(gcc), gcc.replace(CLANG, "")],
     ...Object.entries(matrix.spellings?.[gencode] ?? {}).map(([name, value]) => /** @type {const} */ ([`gencode.${name}`, value])),
   ]);
-  return text.replace(/\$\{matrix\.([\w.-]+)\}/g, (whole, name) => values.get(name) ?? whole);
+  return text.replace(/\$\{matrix\.([\w.-]+)\}/g, (whole, name) => values.get(name.toLowerCase()) ?? whole);
 }
 
 /** Finds the visitor's own copies of a cell's compilers. @param {Cell} cell */
