@@ -67,6 +67,16 @@
     hash.h:9:5: error: 'uint32_t' does not name a type
     hash.h:4:1: note: 'uint32_t' is defined in header '<cstdint>'; did you forget to '#include <cstdint>'?
 
+- name: cstdint-not-included
+  cause: source-error
+  error: |
+    [^\n]{0,40}?'(u?int(?:_fast|_least)?\d+_t)' (?:in namespace 'std' does not name a type|is not a member of 'std')
+  file: .
+  advice: >-
+    The file needs #include <cstdint> for std::{1}. Older versions of gcc included it by way of
+    other headers.
+  example: "hash.h:9:5: error: 'uint8_t' in namespace 'std' does not name a type"
+
 - name: warning-made-error
   cause: source-error
   error: |
