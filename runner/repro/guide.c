@@ -99,10 +99,11 @@ static const char *build_lines(arena *a, const matrix_build *build)
     return text;
 }
 
-/* Where others get a source from. They have no key for a forge. */
+/* Where others get a source from. They have no key for a forge, and no origin has a working tree.
+ */
 static const char *public_address(arena *a, const source *pinned)
 {
-    const char *origin = pinned->commit ? lineage_origin(a, pinned->url) : NULL;
+    const char *origin = pinned->kind == SOURCE_COMMIT ? lineage_origin(a, pinned->url) : NULL;
     const char *url = origin && !url_local_path(a, origin) ? origin : pinned->url;
     const url_parts parts = url_split(a, url);
     return text_equal(parts.scheme, "ssh") && text_among(parts.host, source_forges)
@@ -138,7 +139,7 @@ static const char *source_lines(arena *a, const matrix *m, const source *pinned)
                       copied ? text_format(a, "cp -R %s/. %s", text_quote(a, local), folder)
                              : text_format(a, "git clone %s %s", text_quote(a, url), folder),
                       text_format(a, "cd %s", folder), NULL);
-    if (!copied && pinned->commit) {
+    if (!copied) {
         /* A pull request's commit is in no clone. */
         bool hidden = text_starts(pinned->ref, "refs/") || text_starts(pinned->ref, "pull/") ||
                       text_starts(pinned->ref, "merge-requests/");

@@ -157,3 +157,13 @@ def test_credentials_in_the_source_url_appear_nowhere(remote):  # noqa: F811
     site = contents(remote.work / ".cusweep/site")
     assert remote.address.encode() in site["results.json"]
     assert [name for name, data in site.items() if re.search(rb"ada[:@]|top(%2F|/)secret", data)] == []
+
+
+def test_the_lines_of_a_working_tree_copy_it_and_those_of_a_commit_clone_its_origin(project):
+    project.write({"night": "one"}).commit()
+    project.git("remote", "add", "origin", "git@github.com:example/ops.git")
+    project.matrix(name="ops", build={"command": "true"}).run()
+    project.write({"night": "two"}).run("--worktree")
+    committed, working = ((project.state / f"site/projects/ops/run-{run}.grid.js").read_text() for run in [1, 2])
+    assert "git clone https://github.com/example/ops.git ops" in committed
+    assert f"cp -R {project.source}/. source" in working and "git clone" not in working
