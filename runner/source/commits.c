@@ -151,14 +151,20 @@ static const char *first_commit(arena *a, git_repository *repo, const char *ref)
     return code == GIT_ITEROVER ? id_text(a, &id) : NULL;
 }
 
+static const char *origin_of(arena *a, git_repository *repo)
+{
+    const char *origin = local_setting(a, repo, "remote.origin.url");
+    return origin && *origin ? origin : NULL;
+}
+
 lineage lineage_of(arena *a, const char *url, const char *ref)
 {
     git_repository *repo = open_local(a, url);
     if (!repo) {
         return (lineage){.home = lineage_home(a, url)};
     }
-    const char *origin = local_setting(a, repo, "remote.origin.url");
-    lineage l = {.home = lineage_home(a, origin && *origin ? origin : local_identity(a, repo)),
+    const char *origin = origin_of(a, repo);
+    lineage l = {.home = lineage_home(a, origin ? origin : local_identity(a, repo)),
                  .repo = repo,
                  .whole = git_repository_is_shallow(repo) == 0};
     l.root = l.whole && *l.home == '/' ? first_commit(a, repo, ref) : NULL;
@@ -168,8 +174,7 @@ lineage lineage_of(arena *a, const char *url, const char *ref)
 const char *lineage_origin(arena *a, const char *url)
 {
     git_repository *repo = open_local(a, url);
-    const char *origin = repo ? local_setting(a, repo, "remote.origin.url") : NULL;
-    return origin && *origin ? origin : NULL;
+    return repo ? origin_of(a, repo) : NULL;
 }
 
 bool lineage_has(const lineage *l, const char *commit)

@@ -123,13 +123,13 @@ static bool weigh(run_cell *c, arena *a, store *s, error *err)
     return true;
 }
 
-bool store_weigh_kernels(const cell_refs *cells, arena *a, store *s, error *err)
+bool store_weigh_kernels(const run_cells *cells, arena *a, store *s, error *err)
 {
     SCOPED_ARENA(scratch);
     /* Cells that differ only in their host compiler mostly have the same tables. */
     text_map *weighed = map_new(scratch);
-    EACH(each, cells) {
-        run_cell *c = *each;
+    EACH(c, cells) {
+        c->heavier = (heavier_kernels){0};
         if (!c->was.kernels || !c->result.kernels ||
             text_equal(c->was.kernels, c->result.kernels) || c->result.verdict != VERDICT_PASS) {
             continue;

@@ -12,6 +12,6 @@ bool store_add_kernels(const char **digest, arena *a, store *s, const char *cell
 bool store_read_kernels(const char **table, arena *a, store *s, const char *digest, error *err);
 
 /* Sets `heavier` in each of the cells, from its own table and the one in `was`. */
-bool store_weigh_kernels(const cell_refs *cells, arena *a, store *s, error *err);
+bool store_weigh_kernels(const run_cells *cells, arena *a, store *s, error *err);
 
 #endif

@@ -133,20 +133,14 @@ static bool compare_runs(run_record *run, arena *a, store *s, baseline since, er
 
 bool store_compare(run_record *run, arena *a, store *s, baseline since, error *err)
 {
-    SCOPED_ARENA(scratch);
     run->changes = (comparison){0};
-    cell_refs all = {0};
-    EACH(c, &run->cells) {
-        c->heavier = (heavier_kernels){0};
-        LIST_ADD(scratch, &all, c);
-    }
     run->against = since.run == 0 ? run->against : (source){0};
     if (run->against.url) {
         store_compare_against(run, a);
     } else if (!compare_runs(run, a, s, since, err)) {
         return false;
     }
-    return store_weigh_kernels(&all, a, s, err);
+    return store_weigh_kernels(&run->cells, a, s, err);
 }
 
 bool store_announce(store *s, long run, error *err)

@@ -118,7 +118,7 @@ function latePart(id, find) {
 async function offerWheels({ page }, cell) {
   const [details, offered] = await Promise.all([loadDetails(page), loadWheels(page)]);
   const addresses = (details.cells[cell.id].kept ?? []).flatMap((file) => wheelAddress(page, offered, file) ?? []);
-  const python = versionNumbers(cell.tools.python ?? "").slice(0, 2).join(".");
+  const python = minorOf(cell.tools.python ?? "");
   return addresses.length === 0 ? [] : [
     make("h3", {}, "Install the wheel that was tested", python && `, for Python ${python}`),
     copyable(`pip install ${addresses.map(shellWord).join(" ")}`, "the pip line"),

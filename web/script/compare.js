@@ -5,11 +5,6 @@ const COMPARED_ROWS = 50;
 
 /** @typedef {{id: string, was?: Verdict, now?: Verdict}} Pair */
 
-/** @param {Verdict | undefined} verdict */
-function isDecided(verdict) {
-  return verdict !== undefined && verdict !== "error" && verdict !== "pending";
-}
-
 /** The first that fits counts. @type {[string, (pair: Pair) => boolean][]} */
 const CHANGE_KINDS = [
   ["Regressed", ({ was, now }) => was === "pass" && isDecided(now)],

@@ -31,7 +31,7 @@ function compilerLines(cell) {
   return [
     `export CC=${find(c)}`,
     `export CXX=${find(c === CLANG ? "clang++" : "g++")}`,
-    `export CUDA_HOME=/usr/local/cuda-${versionNumbers(testedValue(cell, "cuda")).slice(0, 2).join(".")}`,
+    `export CUDA_HOME=/usr/local/cuda-${minorOf(testedValue(cell, "cuda"))}`,
     `[ -d "$CUDA_HOME" ] || CUDA_HOME=$(realpath "$(command -v nvcc)" | sed 's,/bin/nvcc$,,')`,
   ];
 }
@@ -85,7 +85,7 @@ function targetFlag(cell, capability) {
 function steeringLines(matrix, cell, { recipe, build }) {
   const spelt = matrix.spellings?.[cell.axes.gencode] ?? {};
   const python = Boolean(cell.tools.torch) || recipe === "python";
-  const versions = `CUSWEEP_CUDA=${versionNumbers(testedValue(cell, "cuda")).slice(0, 2).join(".")} ` +
+  const versions = `CUSWEEP_CUDA=${minorOf(testedValue(cell, "cuda"))} ` +
     `CUSWEEP_${compilerOf(cell.axes.gcc).toUpperCase()}=${shellWord(cell.tools[compilerOf(cell.axes.gcc)] ?? "")}`;
   return [
     'export PATH="$CUDA_HOME/bin:$PATH" CUDACXX="$CUDA_HOME/bin/nvcc" CUDAHOSTCXX="$CXX"',

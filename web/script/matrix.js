@@ -3,6 +3,11 @@
 /** In the order of their digits in a timeline. @type {Verdict[]} */
 const VERDICTS = ["pending", "pass", "fail", "unsupported", "unproven", "error"];
 
+/** @param {Verdict | undefined} verdict */
+function isDecided(verdict) {
+  return verdict !== undefined && verdict !== "error" && verdict !== "pending";
+}
+
 const ID_PREFIXES = new Map([["gcc", "gcc"], ["cuda", "-cuda"], ["gencode", "-"], ["torch", "-torch"]]);
 
 /** The axis "gcc" holds every host compiler: 12 is gcc 12, and clang18 is clang 18. */

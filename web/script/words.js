@@ -32,6 +32,11 @@ function versionNumbers(version) {
   return version.match(/^\d+(\.\d+)*/)?.[0].split(".").map(Number) ?? [];
 }
 
+/** "12.9" for "12.9.86". @param {string} version */
+function minorOf(version) {
+  return versionNumbers(version).slice(0, 2).join(".");
+}
+
 /**
  * @param {string} left
  * @param {string} right
