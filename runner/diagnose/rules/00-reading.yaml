@@ -261,6 +261,7 @@
     make(?:\.exe)?(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)
     gmake(?:\[\d+\])? ?: \*\*\* (?![^\n]{0,900}?\d \(ignor|Warning)
     make(?:\[\d+\])?: (?:\* )?\[[^\]]{1,400}\] Error \d+(?!\d| \(ignored)
+    make(?:\[\d+\])?: [*\\_][*\\_ ]{1,8}(?:\[[^\]]{1,400}\] Error \d+(?!\d| \(ignored)|No (?:rule|targets))
     make(?:\[\d+\])?: (?:Error \d|stopped in /)
     not remade because of errors
     ninja: build stopped
@@ -271,6 +272,7 @@
   example:
     - 'make[2]: *** [Makefile:12: tile.o] Error 1'
     - 'make: *** [Makefile:2: check] Illegal instruction'
+    - 'make: **\* [tile.o] Error 1'
     - 'make: *** Keine Regel, um a zu erstellen. Schluss.'
     - 'ninja: build stopped: subcommand failed.'
 
@@ -313,15 +315,37 @@
     failed to run custom build command
     Job failed: exit code [1-9]
     Failed to build package
+    Failed to build '[\w.-]+(?:==| @|')
+    \.\.\. error(?= (?:Complete output|error:|ERROR:)|$)
+    configure failed[:.!]
+    CMake (?:build|configuration) failed
+    CondaEnvException: Pip failed
+    (?-i)\.\.\. Failed!
   example:
     - 'Error compiling objects for extension'
     - '** BUILD FAILED **'
+    - 'Running setup.py install for tilesort ... error'
+    - 'Failed to build `tilesort==0.3`'
+    - '*** CMake build failed'
 
 - name: subprocess-failed
   role: stop
-  text: returned non-zero exit status
+  text: |
+    returned non-zero exit status
+    (?-i)CalledProcessError: Command
   unless: Error checking compiler version
-  example: "Command '['ninja', '-v']' returned non-zero exit status 1."
+  example:
+    - "Command '['ninja', '-v']' returned non-zero exit status 1."
+    - "subprocess.CalledProcessError: Command '['ninja', '-v'"
+
+# Ninja's other jobs go on after one has failed, which is no sign that the build survived it.
+- name: ninja-job-failed
+  role: stop
+  text: |
+    detected in the compilation of '[^']{1,400}'\. \[\d+/\d+\]
+  example: |
+    2 errors detected in the compilation of "a.cu".
+    [3/5] nvcc -c b.cu
 
 # A script that goes on after a compiler failed stops here, with the reason just above.
 - name: object-never-made

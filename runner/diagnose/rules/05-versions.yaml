@@ -43,7 +43,7 @@
 - name: cuda-in-path
   role: cuda
   text: |
-    cuda[-/\\]v?(\d\d?\.\d)(?:\.\d+)?(?![\w.])
+    cuda[-/\\]v?([1-9]\d?\.\d)(?:\.\d+)?(?![\w.])
   example: /usr/local/cuda-11.8/bin/nvcc => 11.8
 
 - name: torch-stated
