@@ -300,12 +300,17 @@
     Each download failed!
     Failed to connect to \S+ (?:after|:)
     wrap-based subproject downloading is disabled
+    fatal: unable to connect to \S+:
+    fatal: unable to access '[^']+': (?:gnutls|GnuTLS|OpenSSL|SSL connect|Recv failure|Empty reply|(?:Connection|Operation) timed out)
   unless: |
     Retrying \(Retry
   advice: &network >-
     The build tried to download something and could not reach the network. Fetch it beforehand,
     check the proxy, or in a sweep download it in build.fetch, or set build.network to true.
-  example: "fatal: unable to access 'https://example.org/cutlass.git/': Could not resolve host: example.org"
+  example:
+    - "fatal: unable to access 'https://example.org/cutlass.git/': Could not resolve host: example.org"
+    - "fatal: unable to access 'https://example.org/cutlass.git/': Recv failure: Connection reset by peer"
+  counterexample: "fatal: unable to access 'https://example.org/gone.git/': The requested URL returned error: 404"
 
 # Projects download CPM itself with file(DOWNLOAD), which leaves an empty file where it fails.
 - name: cpm-not-downloaded
@@ -443,6 +448,7 @@
     command '(?:/usr/bin/)?((?:[\w-]+-)?(?:gcc|[gc]\+\+|cc|cl\.exe|cmake|ninja))' failed: (?:No such|None)
     unable to execute '(?:/usr/bin/)?((?:[\w-]+-)?(?:gcc|[gc]\+\+|cc))': No such
     command not found: (cmake|ninja|make|python[\d.]*|git|gcc|g\+\+)\s
+    Command '(cmake|ninja|make|python[\d.]*|git|gcc|g\+\+)' not found[,.]
     Cannot find compiler '(cl\.exe)' in PATH
     cannot execute '(cc1plus|cc1)'
     trying to exec '(cc1plus|cc1)'
@@ -477,6 +483,15 @@
   lacks: program cmake>={1}
   advice: This CMake is too old. Put CMake {1} or later first on PATH; conda-forge and pip have it.
   example: 'CMake 3.26 or higher is required.  You are running version 3.16.3'
+
+- name: policy-unknown-to-cmake
+  cause: tool-missing
+  text: |
+    Policy '(CMP0[01]\d\d)' is not known to this version of CMake
+  lacks: program cmake
+  advice: This CMake is older than the policy {1}. Put a newer one first on PATH; conda-forge and pip have it.
+  example: 'Policy "CMP0135" is not known to this version of CMake.'
+  counterexample: 'Policy "CMP135" is not known to this version of CMake.'
 
 - name: cmake-too-new
   cause: tool-missing
@@ -513,7 +528,10 @@
     Ninja is required to (?:load|build)
     CMake must be installed to build
     CMake was unable to find a build program
-    No CMAKE_(?:C|CXX)_COMPILER could be found
+    No CMAKE_(?:C|CXX|Fortran)_COMPILER could be found
+    The CMAKE_(?:C|CXX)_COMPILER: (?:/usr(?:/local)?/bin/)?(?:gcc|[gc]\+\+|cc|clang(?:\+\+)?)(?:-[\d.]+)? is not a full path
+    error: can't find Rust compiler
+    error: linker 'cc' not found
     no acceptable C compiler found
     Microsoft Visual C\+\+ [\d.]+ (?:or greater )?is required
     No such file or directory nvcc fatal ?: Failed to preprocess host compiler
@@ -527,7 +545,10 @@
   advice: >-
     The build needs the program that this line names. Install it and put it on PATH; in a sweep,
     build.packages can add it.
-  example: 'RuntimeError: Ninja is required to load C++ extensions'
+  example:
+    - 'RuntimeError: Ninja is required to load C++ extensions'
+    - 'The CMAKE_CXX_COMPILER: g++-8 is not a full path and was not found in the PATH.'
+  counterexample: 'The CMAKE_CXX_COMPILER: tools/wrap.sh is not a full path and was not found in the PATH.'
 
 # Any other program, but for those that builds ask about and do without.
 - name: other-program-not-found
@@ -538,7 +559,8 @@
     : command not found
     : No such file or directory\s(?=g?make(?:\[\d+\])?: \*\*\* \[[^\]]+\] Error 127)
   before: |
-    (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe|nvidia-smi|hipcc|rocm|lscpu|sysctl)
+    (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe|nvidia-smi|hipcc|rocm|lscpu|sysctl
+      |gencode|ccbin|arch=|std=)
       ((?-i)[a-z][a-z0-9+-]{1,30})
   lacks: program {1}
   advice: *tool

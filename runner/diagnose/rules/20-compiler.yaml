@@ -256,7 +256,7 @@
   cause: host-library-conflict
   error: |
     cannot call member function .{0,200}_M_set_sharable
-    'memcpy' was not declared in this scope.{0,80}__dest
+    'memcpy' was not declared in this scope
     redefinition of '.{0,200}std::__is_
     '__T\d+' (?:was not declared|has not been declared|does not name)
     invalid type argument of unary .{0,100}time_get::do_get|invalid type argument of unary '\*' \(have 'int'\)
@@ -343,6 +343,17 @@
   example:
     - 'include/crt/math_functions.h(8891): error: exception specification is incompatible with that of previous function "isinf"'
     - 'include/math_functions.h(90): error: cannot overload functions distinguished by return type alone'
+
+- name: toolkit-misses-math
+  cause: host-library-conflict
+  error: |
+    the global scope has no '(?:is(?:nan|inf|finite|normal|less\w*|greater\w*|unordered)|fpclassify|signbit)'
+  file: (?:targets/[\w-]+|cuda[\d.-]*)/include/
+  advice: >-
+    The headers of CUDA[[ {cuda}]] do not find a function in this compiler's <cmath>. See that no
+    other math.h is on the include path; otherwise give nvcc another gcc with -ccbin, or change the CUDA.
+  example: '/opt/cuda/include/cuda/std/cmath(90): error: the global scope has no "signbit"'
+  counterexample: 'src/clip.cu(9): error: the global scope has no "signbit"'
 
 - name: old-library-gap
   cause: host-compiler-too-old

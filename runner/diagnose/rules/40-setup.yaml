@@ -31,6 +31,38 @@
   advice: This torch is a build for the CPU alone. Install one built for CUDA[[ {cuda}]].
   example: 'AssertionError: Torch not compiled with CUDA enabled'
 
+- name: warned-of-no-nvcc
+  cause: toolkit-not-found
+  weight: hint
+  text: |
+    WARNING: nvcc (?:is |was )?not (?:found|in (?:your |the )?\$?PATH)
+  advice: The build warned that it found no nvcc. Install a toolkit, and put $CUDA_HOME/bin on PATH.
+  example: |
+    WARNING: nvcc was not found
+    error: command 'gcc' failed with exit status 1
+  counterexample: 'WARNING: nvcc was not found'
+
+# make drops the dash from the first option, and takes the rest for the program.
+- name: nvcc-variable-empty
+  cause: toolkit-not-found
+  weight: weak
+  text: |
+    : not found
+    : command not found
+    : No such file or directory
+  before: |
+    (?:sh: (?:line )?\d+|sh|make(?:\[\d+\])?): (?-i)-?(?:gencode\S*|ccbin\S*|arch=\S+|Xcompiler\S*|std=\S+|[cgI]|O\d|m64)
+  near: gencode|ccbin|Xcompiler|arch=sm_|\.cu\b
+  advice: >-
+    The command starts with an option, so the Makefile's variable for nvcc is empty. Put
+    $CUDA_HOME/bin on PATH and configure again, or pass NVCC=/path/to/nvcc to make.
+  example: |
+    O3 -arch=sm_80 -c tile.cu
+    make: O3: No such file or directory
+  counterexample: |
+    O3 -c tile.f90
+    make: O3: No such file or directory
+
 - name: cuda-home-unset
   cause: toolkit-not-found
   text: |

@@ -214,6 +214,19 @@
     - 'extrema.cu(5): error: namespace "cub" has no member "Sum"'
     - 'op.cu(2): error: namespace "thrust" has no member class "unary_function"'
 
+- name: python-interface-removed
+  cause: api-removed
+  weight: tentative
+  text: |
+    AttributeError: module '(pkgutil|collections|configparser|inspect|numpy)' has no attribute
+      \s'(?-i:ImpImporter|Iterable|Callable|(?:Mutable)?(?:Mapping|Sequence|Set)|SafeConfigParser|getargspec|int|float|bool|object)'
+    No module named '(distutils)\.msvc\w*compiler'
+  advice: >-
+    The build uses a part of {1} that newer versions have dropped. Update the package whose file is
+    named above this line, or build with an older Python, setuptools or NumPy.
+  example: "AttributeError: module 'collections' has no attribute 'Iterable'"
+  counterexample: "AttributeError: module 'collections' has no attribute 'Iteratable'"
+
 - name: python-name-removed
   cause: api-removed
   undeclared: |

@@ -24,7 +24,8 @@
   cause: missing-header
   error: |
     (?=.{0,120}?(?:No such file|file not found|没有那个文件|nicht gefunden)|cannot open)
-      (?:cannot open \w+ file:? )?'?(cuda(?:_\w+)?\.h|(?:cub|thrust|cuda|crt|nv)/[\w/.]+)(?:: |')
+      (?:cannot open \w+ file:? )?'?(cuda(?!_(?:utils?|helpers?|common|kernels?)\.)(?:_\w+)?\.h
+      |(?:cub|thrust|cuda(?!/\w+\.(?:h|hpp|cuh)\b)|crt|nv)/[\w/.]+)(?:: |')
   advice: >-
     {1} comes with the toolkit. Add $CUDA_HOME/include to the include path; conda keeps it in
     targets/x86_64-linux/include, and CUDA 13 has CUB and Thrust in include/cccl.
@@ -51,6 +52,7 @@
   example:
     - 'gemm.cu:3:10: fatal error: cutlass/cutlass.h: No such file or directory'
     - "gemm.cpp:3:10: fatal error: 'omp.h' file not found"
+    - 'gemm.cpp:3:10: fatal error: cuda/gemm_kernel.h: No such file or directory'
     - "gemm.cpp(3): fatal error C1083: Cannot open include file: 'unistd.h': No such file or directory"
     - |
       gemm.cu:3:10: fatal error: tile.h: Tiedostoa tai hakemistoa ei ole

@@ -122,6 +122,7 @@
   text: |
     cannot find (-l([\w:.+-]*\w))
     unable to find library (-l([\w.+-]+))
+    找不到 (-l([\w:.+-]*\w))
     library not found for (-l([\w.+-]+))
     error LNK1(?:181|104): cannot open (?:input )?file '([^']+\.lib)'
   lacks: library {2}
@@ -135,11 +136,14 @@
   text: |
     No rule to make target '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)'
     ninja: error: '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)', needed by
+    error: (/(?:usr|opt|lib)\S*/lib([\w+-]+)\.(?:so|a)[\d.]*): No such file
   lacks: library {2}
   advice: >-
     The link needs {1}, which is not there. Install that library or, if it has moved, configure again
     in a fresh build folder.
-  example: "make[2]: *** No rule to make target '/opt/lib/libtile.so', needed by 'app'.  Stop."
+  example:
+    - "make[2]: *** No rule to make target '/opt/lib/libtile.so', needed by 'app'.  Stop."
+    - 'g++: error: /opt/lib/libtile.a: No such file or directory'
 
 - name: device-symbol-undefined
   cause: link-error
@@ -195,12 +199,33 @@
     nvcc -static-global-template-stub=true -c step.cu
     step.cu:31: undefined reference to `void relax<float>(float*)'
 
+- name: driver-symbol-undefined
+  cause: link-error
+  weight: general
+  text: |
+    (?-i)undefined reference to '(cu(?:Init|Ctx|Device|Driver|Event|GetError|GetProc|Launch|Mem|Module|Stream|TensorMap)\w*)(?![\w(:<])
+  advice: >-
+    {1} is in the driver's library. Link with -lcuda (CUDA::cuda_driver); without a driver, add
+    -L$CUDA_HOME/lib64/stubs.
+  example: "launch.cpp:(.text+0x1d): undefined reference to `cuModuleLoad'"
+
+- name: runtime-symbol-undefined
+  cause: link-error
+  weight: general
+  text: |
+    (?-i)undefined reference to '((?:__)?cuda[A-Z]\w+)'
+  advice: >-
+    {1} is in CUDA's runtime. Link with nvcc, or put -lcudart (CUDA::cudart) after the objects; if
+    it is there, see that it comes from the toolkit that compiled them.
+  example: "launch.cpp:(.text+0x1d): undefined reference to `cudaMalloc'"
+
 - name: symbol-undefined
   cause: link-error
   weight: general
   text: |
     undefined reference to (?:symbol )?'([^']+)'
     undefined references? to \S
+    undefined reference to\w+(?:\(|')
     undefined symbol: (\S+)
     unresolved external symbol
     error LNK20(?:01|19)
@@ -224,6 +249,12 @@
     fatal error LNK\d+
     error adding symbols
     ld\.lld: error:
+    ld\.gold: (?:fatal )?error:
+    ld: cannot find \S+\.(?:so|a)\b
+    ld 返回 \d
     final link failed
   advice: The linker failed; its own message is on or just above this line.
-  example: 'collect2: error: ld returned 1 exit status'
+  example:
+    - 'collect2: error: ld returned 1 exit status'
+    - '/usr/bin/ld.gold: error: tile.o: incompatible target'
+    - '/usr/bin/ld: cannot find ../lib/libtile.a'
