@@ -1,11 +1,25 @@
 # A build system, or Python, does not find something that the project depends on.
 
+- name: cmake-finds-no-driver-library
+  cause: library-not-found
+  text: |
+    variables are used in this project, but they are set to NOTFOUND.{0,120}?files: CUDA_(CUDA)_LIBRARY
+  lacks: package {1}
+  advice: >-
+    CMake found no libcuda, which comes with the driver. To build without one, add the toolkit's
+    lib64/stubs to CMAKE_LIBRARY_PATH.
+  example: |
+    CMake Error: The following variables are used in this project, but they are set to NOTFOUND.
+    Please set them or make sure they are set and tested correctly in the CMake files:
+    CUDA_CUDA_LIBRARY (ADVANCED)
+
 - name: cmake-finds-no-package
   cause: library-not-found
   text: |
     (?-i)Could NOT find (?!Git\b|PythonInterp|Python\d?\b|PkgConfig)([\w-]+)(?: \(missing|: Found unsuitable|[ ,])
     Could not find a package configuration file provided by '([^']+)'
     Could not find a configuration file for package '([^']+)'
+    asked CMake to find a package configuration file provided by '([^']+)'
     file STRINGS file '/(?!cusweep/)[^']*?([\w.+-]+\.h)' cannot be read
     Unable to find the requested (Boost) libraries
     variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:CUDA_)?([a-z0-9]+)_
@@ -21,6 +35,28 @@
   example: |
     CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
       Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)
+
+# With "-- " in front, or under a warning, CMake goes on.
+- name: cmake-complaint-alone
+  cause: library-not-found
+  weight: weak
+  text: |
+    (?-i)Could NOT find (?!CUDA|Git\b|Python|PkgConfig)([\w-]+) \(missing
+  near: |
+    \A(?!.*(?:CMake (?:Warning|Error)|-- ))
+  advice: *package
+  example: 'Could NOT find ZLIB (missing: ZLIB_LIBRARY)'
+  counterexample: '-- Could NOT find ZLIB (missing: ZLIB_LIBRARY)'
+
+- name: cmake-package-incomplete
+  cause: library-not-found
+  text: |
+    Imported target '([^']+)' includes non-existent path
+    The imported target '([^']+)' references the file
+  advice: >-
+    The package that defines {1} names a file or folder that is not there. Install the rest of it, or
+    point CMake at a whole copy with its _DIR variable, in a fresh build folder.
+  example: 'Imported target "Tiles::core" includes non-existent path "/opt/tiles/include"'
 
 - name: cmake-package-unfit
   cause: library-not-found
@@ -95,11 +131,14 @@
     links to:? (?:target )?'?(CUDA::(\w+))'? but the target was not found
     links to:? (?:target )?'?((\w+)::\w+)'? but the target was not found
     link interface of target '[^']+' contains: (CUDA::(\w+)) but the target was not found
+    link interface of target '[^']+' contains: ((\w+)::\w+) but the target was not found
   lacks: target {2}
   advice: >-
     The project links to {1}, which no package has defined. Install that library's development
     package, and see that find_package is called for it.
-  example: 'Target "tiles" links to target "CUDA::cufft" but the target was not found.'
+  example:
+    - 'Target "tiles" links to target "CUDA::cufft" but the target was not found.'
+    - 'The link interface of target "tiles" contains: MPI::MPI_C but the target was not found.'
 
 - name: pkg-resources-removed
   cause: api-removed
@@ -133,13 +172,16 @@
   weight: tentative
   text: |
     No module named '([\w.]+)'
+    No module named (?<=Error: No module named )(?!pkg_resources|_)([\w.]*\w)
     ModuleNotFoundError: (\w+) (?:is |was )?not (?:found|installed)
     BackendUnavailable: Cannot import '(\w+)
   lacks: module {1}
   advice: &module >-
     The project imports {1}, which this Python does not have. Install it; if it is installed, pass
     --no-build-isolation so that pip lets the build see it.
-  example: "ModuleNotFoundError: No module named 'torch'"
+  example:
+    - "ModuleNotFoundError: No module named 'torch'"
+    - 'ImportError: No module named numpy'
 
 - name: script-wants-torch
   cause: library-not-found
@@ -163,6 +205,8 @@
   text: |
     No matching distribution found for ([\w.-]+)
     Could not find a version that satisfies the requirement ([\w.-]+)
+    Could not find suitable distribution for Requirement\.parse\('([\w.-]+)
+    Package '([\w.-]+)' requires a different Python
   unless: after connection broken by
   advice: >-
     The index has no version of {1} that the project asks for and that fits this Python. Use another
