@@ -6,7 +6,7 @@
   undeclared: .+
   advice: >-
     {1} is not declared here. Look for a misspelling, a missing #include or -D, or a library that
-    is older than the code expects.
+    is older or newer than the code expects.
   example: 'search.cu(4): error: identifier "BUCKETS" is undefined'
 
 # The compiler accepts these constructs with a warning, and then misreads what follows.
@@ -48,8 +48,13 @@
   error: |
     expected (?:an? )?(?:'[;,(){}]'|primary-expression|unqualified-id|expression|declaration)
     no (?:matching function|instance of|suitable (?:conversion|constructor)|match for)
+    (?-i)(?:invalid conversion from|cannot convert|argument of type|a value of type|use of deleted function|conflicting declaration) '
+    too (?:few|many) arguments (?:to function|in function call)|more than one (?:operator '|instance of)
   advice: The compiler rejects the code; the file and line are missing from this log.
-  example: "error: no matching function for call to 'find(int)'"
+  example:
+    - "error: no matching function for call to 'find(int)'"
+    - "error: cannot convert 'float*' to 'int*'"
+  counterexample: 'ValueError: cannot convert float NaN to integer'
 
 # A project's own checks say it in their own words, so these rules look for a subject and a
 # complaint in one message.
@@ -130,6 +135,26 @@
   advice: The project's own check wants a newer GPU or target. Use one, or drop the older targets.
   example: 'RuntimeError: these kernels need a GPU of sm_80 and up'
 
+- name: script-finds-no-library
+  cause: library-not-found
+  weight: hint
+  error: |
+    [^\n]{0,60}?(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|did not) (?:find|locate)(?: the| an?)? '?
+      (?!(?:CUDA|the|an?|any)\b)(cuDNN|NCCL|TensorRT|OptiX|MPI|\w*BLAS|LAPACK|OpenCV|Boost|Eigen3?|lib(?!rar)\w+|[\w+-]+(?='? (?:librar|headers?\b)))\b
+    [^\n]{0,60}?\b(cuDNN|NCCL|TensorRT|OptiX|MPI|\w*BLAS|LAPACK|OpenCV|Boost|Eigen3?|(?!(?:CUDA|the|an?)\b)[\w+-]+(?= (?:librar|headers?\b)))
+      (?: librar\w+| headers?)?(?: is| was| were| are| could)? (?:required but )?not (?:be )?(?:found|installed)
+  advice: >-
+    The project's own check did not find a library ({1}). Install its development package, or say where it is
+    with the variable or option that the message names.
+  example:
+    - 'configure: error: cannot find the tiff library'
+    - |
+      CMake Error at CMakeLists.txt:4 (message):
+        NCCL was not found
+  counterexample:
+    - 'RuntimeError: could not find the weights'
+    - 'RuntimeError: Unable to find a valid cuDNN algorithm to run convolution'
+
 - name: script-cannot-decode
   cause: source-error
   weight: general
@@ -158,10 +183,27 @@
     nvcc error ?: '[\w+]+' died (?:due to signal|with status)
     Internal Compiler Error \(codegen\)
     : internal error: assertion failed
+    Segmentation fault.{0,400}?\.o\] Error 139
   advice: >-
     The compiler crashed, and does not say why. Try another version of it, and rule out a lack of
     memory by running one job at a time.
-  example: "nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)"
+  example:
+    - "nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)"
+    - |
+      Segmentation fault (core dumped)
+      make: *** [Makefile:4: tile.o] Error 139
+
+# Only a sweep can tell whether the folder is the build's own.
+- name: write-refused
+  cause: unknown
+  weight: tentative
+  text: |
+    error: could not create '[^']+': Permission denied
+    cannot create (?:regular file|directory) ?'[^']+': Permission denied
+  advice: >-
+    The build may not write there. Give your user the folder back if a run with sudo has left it to
+    root, or install to a place of your own (a virtual environment, CMAKE_INSTALL_PREFIX).
+  example: "mkdir: cannot create directory 'obj': Permission denied"
 
 - name: failure-unexplained
   cause: unknown
