@@ -355,6 +355,17 @@
   example: '/opt/cuda/include/cuda/std/cmath(90): error: the global scope has no "signbit"'
   counterexample: 'src/clip.cu(9): error: the global scope has no "signbit"'
 
+- name: toolkit-uses-refused-trait
+  cause: host-library-conflict
+  error: |
+    use of built-in trait '[^']+' in function signature
+  file: include/(?:cccl/)?cuda/
+  advice: >-
+    This gcc[[ ({gcc})]] rejects what nvcc[[ {cuda}]] makes of the toolkit's own headers. Give nvcc an
+    older gcc with -ccbin, or move to a newer CUDA.
+  example: "include/cuda/std/utility.h:9:1: error: use of built-in trait '__decay(_Tp)' in function signature"
+  counterexample: "src/traits.h:9:1: error: use of built-in trait '__decay(T)' in function signature"
+
 - name: old-library-gap
   cause: host-compiler-too-old
   error: |

@@ -199,6 +199,16 @@
     nvcc -static-global-template-stub=true -c step.cu
     step.cu:31: undefined reference to `void relax<float>(float*)'
 
+- name: library-left-off-link-line
+  cause: link-error
+  weight: general
+  text: |
+    undefined reference to symbol '([^']+)' (?:\S*ld: )?\S*/(lib[\w+-]+)\.so\S* error adding symbols: DSO missing
+  advice: '{1} is in {2}, which only another library links to. Add it to the link line, after the objects.'
+  example: |
+    /usr/bin/ld: main.o: undefined reference to symbol 'dlclose@@GLIBC_2.2.5'
+    /lib/libdl.so.2: error adding symbols: DSO missing from command line
+
 - name: driver-symbol-undefined
   cause: link-error
   weight: general
@@ -231,6 +241,9 @@
     error LNK20(?:01|19)
     Undefined symbols for architecture
     未定义的引用
+    Nicht definierter Verweis auf
+    référence indéfinie vers
+    referencia a '[^']+' sin definir
   advice: >-
     Nothing that was linked defines this symbol[[: {1}]]. Add the source file or library that has
     it, after the objects that use it, and check that declaration and definition agree.
