@@ -320,7 +320,6 @@
     configure failed[:.!]
     CMake (?:build|configuration) failed
     CondaEnvException: Pip failed
-    (?-i)\.\.\. Failed!
   example:
     - 'Error compiling objects for extension'
     - '** BUILD FAILED **'

@@ -560,7 +560,7 @@
     : No such file or directory\s(?=g?make(?:\[\d+\])?: \*\*\* \[[^\]]+\] Error 127)
   before: |
     (?:sh: (?:line )?\d+|make(?:\[\d+\])?): (?!nvcc|cicc|ptxas|nvlink|fatbinary|cudafe|nvidia-smi|hipcc|rocm|lscpu|sysctl
-      |gencode|ccbin|arch=|std=)
+      |gencode|ccbin|arch=|std=|m64)
       ((?-i)[a-z][a-z0-9+-]{1,30})
   lacks: program {1}
   advice: *tool

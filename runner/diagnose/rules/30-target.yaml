@@ -19,7 +19,6 @@
     nvcc (?:[\d.]+ )?(?:does not|doesn't|cannot) (?:support|target) (?:the )?(?:gpu arch|compute[_ ]|sm_)
     CUDA [\d.]+ or (?:higher|later|newer) is required for (?:compute capability|sm_)
     Unknown arch '?(sm_\w+)
-    Option '--generate-code arch=[^']*', missing code
   advice: >-
     CUDA[[ {cuda}]] does not know this target[[ ({1})]]. Remove it from -gencode,
     TORCH_CUDA_ARCH_LIST or CMAKE_CUDA_ARCHITECTURES, or change the toolkit: sm_86 needs 11.1,

@@ -136,7 +136,7 @@
   text: |
     No rule to make target '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)'
     ninja: error: '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)', needed by
-    error: (/(?:usr|opt|lib)\S*/lib([\w+-]+)\.(?:so|a)[\d.]*): No such file
+    error: (/(?:usr|opt|lib(?:64)?)(?:/\S*)?/lib([\w+-]+)\.(?:so|a)[\d.]*): No such file
   lacks: library {2}
   advice: >-
     The link needs {1}, which is not there. Install that library or, if it has moved, configure again

@@ -149,7 +149,7 @@
     add_subdirectory given source '([^']+)' which is not an existing
     error: (\S+\.(?:c|cc|cpp|cu)): No such file
     does not (?:appear to )?contain (?:a )?(CMakeLists\.txt)
-    include could not find (?:load|requested) file: (\S+\.cmake)
+    include could not find (?:load|requested) file: (?!/(?:usr|opt|cusweep/(?!src/|build/)))(\S+\.cmake)
     The source directory '([^']+)' does not exist
     Neither '(setup\.py)' nor 'pyproject\.toml' found
   advice: &absent-file >-
@@ -158,7 +158,9 @@
   example:
     - "make: *** No rule to make target 'src/tile.cu', needed by 'tile.o'.  Stop."
     - 'include could not find requested file: cmake/flags.cmake'
-  counterexample: 'include could not find load file: FetchContent'
+  counterexample:
+    - 'include could not find load file: FetchContent'
+    - 'include could not find requested file: /opt/sdk/cmake/sdk.cmake'
 
 - name: object-without-rule
   cause: source-error
@@ -172,7 +174,7 @@
 
 - name: makefile-missing
   cause: source-error
-  weight: weak
+  weight: hint
   text: |
     No targets specified and no makefile found
   near: |
@@ -217,6 +219,7 @@
     Value '[^']{0,80}' is not defined for option '([^']+)'
     fatal ?: '[^']{0,80}': expected a number
     fatal ?: No input files specified
+    fatal ?: Option '(--generate-code) arch=[^']*', missing code
   before: |
     (?:nvcc|ptxas)\s(?:fatal ?:\s)?
   advice: >-
@@ -225,6 +228,7 @@
   example:
     - "nvcc fatal   : redefinition of argument 'optimize'"
     - "nvcc fatal   : Value 'fast' is not defined for option 'cudart'"
+    - "nvcc fatal   : Option '--generate-code arch=compute_80', missing code"
 
 - name: stray-argument
   cause: source-error
@@ -280,9 +284,10 @@
   advice: The shell cannot parse this script. Run it with bash, and see that its lines do not end in CR LF.
   example: './build.sh: 4: Syntax error: "(" unexpected'
 
+# Often this only follows from a complaint further up.
 - name: cmake-command-misused
   cause: source-error
-  weight: weak
+  weight: hint
   text: |
     Cannot specify [\w ]{1,30} for target '[^']+' which is not built by this project
     cannot create target '[^']+' because another target with the same name

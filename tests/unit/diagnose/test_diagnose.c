@@ -86,6 +86,47 @@ static void the_projects_own_trouble_is_not_the_machines(UNUSED_STATE)
     assert_cause("/bin/sh: 1: /cusweep/cuda/bin/nvcc: not found\n" STOP, CAUSE_TOOLKIT_NOT_FOUND);
 }
 
+static void a_failed_check_does_not_stop_the_build(UNUSED_STATE)
+{
+    assert_cause(NO_GIT "Looking for a revision... Failed!\ng++ -c a.cpp\n" TYPO STOP,
+                 CAUSE_SOURCE_ERROR);
+    assert_cause("Looking for a revision... Failed!\n", CAUSE_NONE);
+}
+
+static void an_option_is_no_missing_program(UNUSED_STATE)
+{
+    assert_cause("m64 -c a.cu\nmake: m64: Command not found\n" STOP, CAUSE_TOOLKIT_NOT_FOUND);
+    assert_cause("ccbin g++ -c a.cu\nmake: ccbin: Command not found\n" STOP,
+                 CAUSE_TOOLKIT_NOT_FOUND);
+}
+
+static void a_misused_command_yields_to_an_earlier_complaint(UNUSED_STATE)
+{
+    assert_cause("CMake Error at CMakeLists.txt:3 (message):\n  We could not locate your nvcc\n"
+                 "CMake Error at CMakeLists.txt:9 (add_library):\n"
+                 "  No SOURCES given to target: tiles\n",
+                 CAUSE_TOOLKIT_NOT_FOUND);
+}
+
+static void only_what_a_package_could_bring_is_lacked(UNUSED_STATE)
+{
+    static const char *const cases[][2] = {
+        {"g++: error: /usr/lib/libtile.so: No such file or directory\n", "library tile"},
+        {"g++: error: /libraries/out/libtile.a: No such file or directory\n", "nothing"},
+        {"ImportError: No module named numpy\n", "module numpy"},
+        {"ImportError: No module named _tiles\n", "nothing"},
+        {"Policy \"CMP0146\" is not known to this version of CMake.\n", "program cmake"},
+        {"Command 'ninja' not found, but can be installed\n", "program ninja"},
+        {"a.cu:1:9: fatal error: cuda/std/array: No such file or directory\n", "nothing"},
+        {"a.cu:1:9: fatal error: cuda/tile.h: No such file or directory\n", "header cuda/tile.h"},
+    };
+    SCOPED_ARENA(a);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *lacks = log_diagnose(a, cases[i][0]).lacks;
+        assert_string_equal(lacks ? lacks : "nothing", cases[i][1]);
+    }
+}
+
 static void the_word_error_is_no_failure(UNUSED_STATE)
 {
     assert_cause("", CAUSE_NONE);
@@ -237,6 +278,10 @@ int main(void)
         cmocka_unit_test(a_survived_test_does_not_count),
         cmocka_unit_test(a_missing_tool_counts_only_when_the_build_stops_over_it),
         cmocka_unit_test(the_projects_own_trouble_is_not_the_machines),
+        cmocka_unit_test(a_failed_check_does_not_stop_the_build),
+        cmocka_unit_test(an_option_is_no_missing_program),
+        cmocka_unit_test(a_misused_command_yields_to_an_earlier_complaint),
+        cmocka_unit_test(only_what_a_package_could_bring_is_lacked),
         cmocka_unit_test(the_word_error_is_no_failure),
         cmocka_unit_test(a_log_that_ends_in_makes_error_has_failed),
         cmocka_unit_test(a_known_failure_is_never_none),
