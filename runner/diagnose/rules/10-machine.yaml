@@ -368,13 +368,20 @@
     - 'CUDA error: CUDA driver version is insufficient for CUDA runtime version'
     - '[TRT] CUDA initialization failure with error: 35'
 
-# torch only warns, and then carries on without the GPU.
+# torch only warns, and then carries on without the GPU, which a build does not need.
 - name: driver-refused-by-torch
   cause: driver-too-old
   weight: weak
   text: *old-driver
+  near: |
+    \A(?!.*running (?:bdist_wheel|build|develop|install)\b)
   advice: *driver
   example: 'UserWarning: CUDA initialization: The NVIDIA driver on your system is too old (found version 11020).'
+  counterexample: |
+    UserWarning: CUDA initialization: The NVIDIA driver on your system is too old (found version 11020).
+    running build_py
+    running build
+    error: command 'g++' failed with exit status 1
 
 - name: driver-older-than-ptx
   cause: driver-too-old
@@ -538,6 +545,7 @@
     CreateProcess failed: The system cannot find the file specified
     Cannot find compiler 'cl\.exe'
     Unable to find vcvarsall\.bat
+    could not find any instance of Visual Studio
     Command '\['where', 'cl'\]' returned
     'cmake' ?(?:is not recognized as an internal|은\(는\) 내부|不是内部|n'est pas reconnu|は、内部)
     'nmake' is not recognized as an internal
@@ -547,6 +555,7 @@
     build.packages can add it.
   example:
     - 'RuntimeError: Ninja is required to load C++ extensions'
+    - 'Generator Visual Studio 17 2022 could not find any instance of Visual Studio.'
     - 'The CMAKE_CXX_COMPILER: g++-8 is not a full path and was not found in the PATH.'
   counterexample: 'The CMAKE_CXX_COMPILER: tools/wrap.sh is not a full path and was not found in the PATH.'
 

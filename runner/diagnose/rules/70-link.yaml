@@ -260,6 +260,7 @@
     linker command failed with exit code
     nvlink (?:error|fatal) ?:
     fatal error LNK\d+
+    (?-i)Error LNK[12]\d{3} (?!:)
     error adding symbols
     ld\.lld: error:
     ld\.gold: (?:fatal )?error:
@@ -269,5 +270,6 @@
   advice: The linker failed; its own message is on or just above this line.
   example:
     - 'collect2: error: ld returned 1 exit status'
+    - "Error LNK1181 cannot open input file 'tiles.lib'"
     - '/usr/bin/ld.gold: error: tile.o: incompatible target'
     - '/usr/bin/ld: cannot find ../lib/libtile.a'

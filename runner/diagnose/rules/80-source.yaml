@@ -147,20 +147,66 @@
     can't open file '([^']+\.py)'
     FileNotFoundError: \[Errno 2\] No such file or directory: '((?!/)[\w./-]+\.(?:py|txt|md|h|cu|cpp))'
     add_subdirectory given source '([^']+)' which is not an existing
-    error: (\S+\.(?:c|cc|cpp|cu)): No such file
+    error: (\S*\.(?:c|cc|cpp|cu)): No such file
+    No rule to make target '((?!/)[^']*(?:\.mk|\.inc|Makefile\.\w+))'\. Stop
     does not (?:appear to )?contain (?:a )?(CMakeLists\.txt)
     include could not find (?:load|requested) file: (?!/(?:usr|opt|cusweep/(?!src/|build/)))(\S+\.cmake)
     The source directory '([^']+)' does not exist
     Neither '(setup\.py)' nor 'pyproject\.toml' found
+  unless: |
+    cannot create \S+ (?:Permission denied|Read-only)
   advice: &absent-file >-
     The project refers to {1}, which is not there. Check out its submodules, run the step that
     generates the file, or correct the path.
   example:
     - "make: *** No rule to make target 'src/tile.cu', needed by 'tile.o'.  Stop."
     - 'include could not find requested file: cmake/flags.cmake'
+    - "make: *** No rule to make target 'config.mk'.  Stop."
+    - 'g++: error: .cpp: No such file or directory'
   counterexample:
     - 'include could not find load file: FetchContent'
     - 'include could not find requested file: /opt/sdk/cmake/sdk.cmake'
+    - "make: *** No rule to make target '/opt/sdk/rules.mk'.  Stop."
+    - |
+      sh: 1: cannot create trial.c: Permission denied
+      gcc: error: trial.c: No such file or directory
+
+- name: submodules-asked-for
+  cause: source-error
+  weight: hint
+  error: |
+    .{0,240}?git submodule (?:update|init)
+  near: |
+    missing|not (?:be )?found|not find|not exist|empty|forg[eo]t
+  unless: |
+    Command '|Command failed
+  advice: The project's own check misses a submodule. Run `git submodule update --init --recursive`.
+  example: |
+    CMake Error at CMakeLists.txt:4 (message):
+      extern/tiles is empty; run git submodule update --init
+  counterexample: "RuntimeError: Command 'git submodule update' failed: the proxy was not found"
+
+- name: patch-rejected
+  cause: source-error
+  weight: tentative
+  text: |
+    hunks? FAILED -- saving rejects
+    : patch does not apply
+  advice: >-
+    A patch does not fit its file. Start from a clean checkout, in case it is applied already, and
+    see that the patched dependency has the version that the project expects.
+  example:
+    - '1 out of 3 hunks FAILED -- saving rejects to file tile.h.rej'
+    - 'error: src/tile.h: patch does not apply'
+
+- name: extension-has-no-folder
+  cause: source-error
+  text: |
+    error: could not create '((?!/)[\w./-]+)/[\w.-]+\.(?:so|pyd)': No such file
+  advice: >-
+    A build in place puts the extension into {1}, and there is no such folder. Create it, or correct
+    the extension's name in setup.py.
+  example: "error: could not create 'tiles/_C.cpython-311-x86_64-linux-gnu.so': No such file or directory"
 
 - name: object-without-rule
   cause: source-error
@@ -206,10 +252,13 @@
     nvcc fatal ?: Unknown option '([^']+)'
     error: unrecognized command[- ]line option '([^']+)'
     error: unknown argument:? '([^']+)'
+    error D8021 ?: invalid numeric argument '([^']+)'
   advice: >-
     The compiler does not know the option {1}. It may be meant for another compiler or version;
     nvcc passes an option to the host compiler only after -Xcompiler.
-  example: "nvcc fatal   : Unknown option '-fopenmp'"
+  example:
+    - "nvcc fatal   : Unknown option '-fopenmp'"
+    - "cl : Command line error D8021 : invalid numeric argument '/Wextra'"
 
 - name: option-misused
   cause: source-error
@@ -295,14 +344,21 @@
     No SOURCES given to target
     Flow control statements are not properly nested
     called with (?:incorrect number of|invalid) arguments
+    list GET given empty list
+    list index: -?\d+ out of range
+    sub-command \w+(?:, mode \w+)? (?:requires|needs)\b
   before: |
     CMake Error(?:(?!CMake Warning).)*
   advice: >-
     CMake rejects this command. See that cmake runs on the project's top folder, that the submodules
     are checked out, and that no variable in the command is empty.
-  example: |
-    CMake Error at CMakeLists.txt:9 (add_library):
-      No SOURCES given to target: tiles
+  example:
+    - |
+      CMake Error at CMakeLists.txt:9 (add_library):
+        No SOURCES given to target: tiles
+    - |
+      CMake Error at CMakeLists.txt:9 (list):
+        list GET given empty list
 
 - name: setup-misdescribed
   cause: source-error

@@ -50,11 +50,23 @@
     no (?:matching function|instance of|suitable (?:conversion|constructor)|match for)
     (?-i)(?:invalid conversion from|cannot convert|argument of type|a value of type|use of deleted function|conflicting declaration) '
     too (?:few|many) arguments (?:to function|in function call)|more than one (?:operator '|instance of)
+    static assertion failed|invalid use of incomplete type '|no operator '[^']+' matches
   advice: The compiler rejects the code; the file and line are missing from this log.
   example:
     - "error: no matching function for call to 'find(int)'"
     - "error: cannot convert 'float*' to 'int*'"
+    - 'error: static assertion failed: the tile is too wide'
   counterexample: 'ValueError: cannot convert float NaN to integer'
+
+# Visual Studio's list of errors has the file after the message. Numbers from C2000 on are the code's.
+- name: compile-error-listed
+  cause: source-error
+  weight: weak
+  text: |
+    Error C[23]\d{3} (?!:)
+  advice: The compiler rejects the code. Its own output says more than Visual Studio's list of errors.
+  example: "Error C2143 syntax error: missing ';' before '}' tiles D:\\src\\tile.cpp 12"
+  counterexample: "Error C1033 cannot open program database 'tiles.pdb'"
 
 # A project's own checks say it in their own words, so these rules look for a subject and a
 # complaint in one message.
@@ -154,6 +166,24 @@
   counterexample:
     - 'RuntimeError: could not find the weights'
     - 'RuntimeError: Unable to find a valid cuDNN algorithm to run convolution'
+
+- name: configure-finds-no-library
+  cause: library-not-found
+  weight: hint
+  text: |
+    configure: error: (?![^\n]{0,120}?(?:CUDA|nvcc|compiler))[^\n]{0,80}?(?:required|missing|not found|not find)
+  before: |
+    checking for (?:[\w/]+\.h|\w+ in -l[\w+-]+)\.\.\. no\s
+  advice: >-
+    configure did not find the header or library that it last looked for. Install its development
+    package, or add its folders to CPPFLAGS and LDFLAGS.
+  example: |
+    checking for deflate in -lz... no
+    configure: error: zlib is required
+  counterexample: |
+    checking for numa.h... no
+    checking for the tile size... 0
+    configure: error: a tile size is required
 
 - name: script-cannot-decode
   cause: source-error
