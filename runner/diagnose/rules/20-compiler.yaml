@@ -252,6 +252,14 @@
     - '/usr/include/stdio.h(189): error: attribute "__malloc__" does not take arguments'
   counterexample: '/usr/include/c++/12/bits/stl_algo.h(1809): error: no operator "<" matches these operands'
 
+# Debian's nvcc is a script that looks for a gcc which its toolkit accepts.
+- name: wrapper-finds-no-fit-compiler
+  cause: host-compiler-too-new
+  text: |
+    No supported gcc/g\+\+ host compiler found
+  advice: This nvcc[[ ({cuda})]] accepts none of the installed versions of gcc. Install an older one, and name it with -ccbin.
+  example: 'ERROR: No supported gcc/g++ host compiler found.'
+
 - name: host-header-mistranslated
   cause: host-library-conflict
   error: |

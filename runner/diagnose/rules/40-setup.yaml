@@ -116,9 +116,11 @@
     nvcc(?:\.exe)?' (?:不是内部或外部命令|n'est pas reconnu)
     Not a directory: '[^']{0,200}nvcc'
     Program 'nvcc' not found
+    execvp: nvcc:
   advice: *toolkit
   example:
     - '/bin/sh: 1: /usr/local/cuda/bin/nvcc: not found'
+    - 'make: execvp: nvcc: Permission denied'
     - "FileNotFoundError: [Errno 2] No such file or directory: '/opt/cuda/bin/nvcc'"
 
 - name: cmake-finds-no-toolkit
@@ -136,6 +138,7 @@
     No CUDA toolset found
     Couldn't find CUDA library root
     CMake files: (?:CUDA_CUDART_LIBRARY|CUDA_TOOLKIT_INCLUDE) \(ADVANCED\)
+    variables are used in this project, but they are set to NOTFOUND.{0,120}?files: CUDA_(?:CUDART_LIBRARY|TOOLKIT_INCLUDE)\b
     Failed to extract nvcc implicit link line
     uses CUDA but I cannot find the CUDA libraries
   near: |
@@ -145,9 +148,14 @@
   advice: >-
     CMake found no CUDA toolkit, and does not read CUDA_HOME. Put nvcc on PATH or set CUDACXX
     (CUDA_TOOLKIT_ROOT_DIR for the old FindCUDA), and configure again in a fresh build folder.
-  example: |
-    CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
-      Could NOT find CUDA (missing: CUDA_NVCC_EXECUTABLE)
+  example:
+    - |
+      CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):
+        Could NOT find CUDA (missing: CUDA_NVCC_EXECUTABLE)
+    - |
+      CMake Error: The following variables are used in this project, but they are set to NOTFOUND.
+      Please set them or make sure they are set and tested correctly in the CMake files:
+      CUDA_TOOLKIT_INCLUDE (ADVANCED)
   counterexample: |
     -- Could NOT find CUDA (missing: CUDA_NVCC_EXECUTABLE)
     CMake Error at CMakeLists.txt:9 (message):
