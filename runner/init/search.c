@@ -141,8 +141,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
         fprintf(stderr, "  %s\n",
                 r->verdict != VERDICT_PASS
                     ? text_format(a, "%s: %s", cause_id(r->cause), escape_line(a, r->evidence))
-                : made.trial.notes.cut_short ? "its first CUDA sources compile"
-                                             : "it builds, and the proof holds");
+                    : trial_success(&made.trial));
     }
     if (!s->stopped && r->verdict == VERDICT_UNSUPPORTED &&
         r->cause == CAUSE_HOST_COMPILER_TOO_NEW && s->gccs.count > 1) {
@@ -224,6 +223,9 @@ static attempt improve(search *s, survey *project, attempt from)
             (attempt_settles(&made) && !attempt_settles(&from))) {
             break;
         }
+    }
+    if (best.draft.items == from.draft.items && best.draft.count == from.draft.count) {
+        best.packages_tried = from.trial.notes.packages.count > 0 && !is_spent(s);
     }
     return best;
 }

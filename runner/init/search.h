@@ -26,7 +26,8 @@ typedef struct {
     trial trial; /* `pending` where the draft downloads, which `init` does not let it */
     bool
         oldest; /* it has the file's oldest toolchain, since the project fails with the usual one */
-    const char *with; /* the toolchain and target, in words */
+    bool packages_tried; /* those that might mend its lack, in vain */
+    const char *with;    /* the toolchain and target, in words */
 } attempt;
 
 /* The attempt that got furthest. */

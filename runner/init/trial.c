@@ -78,3 +78,11 @@ bool trial_run(trial *out, const run_options *asked, const char *matrix_text, tr
         &(sweep_watcher){started, finished, decided, tick, &(listener){.a = asked->a, .out = out}};
     return launch_sweep(&s, &options, SWEEP_STEP, err);
 }
+
+const char *trial_success(const trial *t)
+{
+    return !t->notes.cut_short ? "it builds, and the proof holds"
+           : t->notes.compiled
+               ? "its first CUDA sources compile"
+               : "nvcc gets that target, and the first slow compile was not waited for";
+}

@@ -16,4 +16,7 @@ typedef struct {
 bool trial_run(trial *out, const run_options *asked, const char *matrix_text, trial_order order,
                error *err);
 
+/* What a trial that passed has shown. */
+const char *trial_success(const trial *t);
+
 #endif

@@ -12,7 +12,9 @@
 #include "recipe/recipe.h"
 
 enum {
-    DOWNLOAD_PATIENCE_S = 8
+    DOWNLOAD_PATIENCE_S = 8,
+    /* By then a compile has read its headers, and what a matrix file can mend has shown. */
+    COMPILE_PATIENCE_S = 15
 };
 
 /* Looks through the commands that a configure step has written or, without one, the project's
@@ -224,7 +226,10 @@ static bool waits_for_a_download(early_end *watch, double now)
 static void judge_trial(early_end *watch)
 {
     double now = process_clock();
-    if (watch->notes.compiled && now - watch->began > watch->w->order->trial.seconds) {
+    bool under_way = watch->first_source > 0 && now - watch->first_source > COMPILE_PATIENCE_S &&
+                     watch->notes.own_targets.count == 0;
+    if ((watch->notes.compiled || under_way) &&
+        now - watch->began > watch->w->order->trial.seconds) {
         watch->result.verdict = VERDICT_PASS;
     } else if (waits_for_a_download(watch, now)) {
         watch->result =
@@ -249,6 +254,9 @@ bool early_end_due(void *context)
         } else if (trial && proof_call_counts(c, CALL_OWN_TARGETS) &&
                    json_object_get(watch->seen->before, c->source)) {
             judge_flags(watch, c->source, c->detail);
+        } else if (trial && watch->first_source == 0 && proof_call_counts(c, CALL_BEGUN) &&
+                   is_product(watch, c)) {
+            watch->first_source = process_clock();
         } else if (trial && proof_call_counts(c, CALL_NATIVE)) {
             watch->result =
                 proof_other_targets(w->a, c->source, &(text_list){0}, w->order->target, "native");

@@ -19,6 +19,7 @@ typedef struct {
     size_t bytes_read, calls_judged;
     text_list mentioned; /* the numbers of the cell's target that the project was seen to name */
     double sought_host;  /* when the configure step was first seen to look for one; or 0 */
+    double first_source; /* when nvcc was first seen at one of the project's own; or 0 */
 } early_end;
 
 /* Reads the calls that were recorded since it was last asked. Whether the build is to end now. */

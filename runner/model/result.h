@@ -229,7 +229,7 @@ extern const field coverage_fields[];
 typedef struct {
     bool on;
     bool hasty;     /* it ends at the first sign that the target or the CUDA switch is not set */
-    double seconds; /* for which it goes on, once a CUDA source has compiled */
+    double seconds; /* for which it goes on, once it has reached a CUDA source */
 } trial_order;
 
 #endif

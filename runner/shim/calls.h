@@ -9,6 +9,7 @@
 #define CALL_UNIT "unit"               /* the cell's nvcc and gcc made `images` from `source` */
 #define CALL_MODULE "module"           /* the same, with -ptx, -cubin or -fatbin */
 #define CALL_DEVICE_LINK "device-link" /* the cell's nvcc linked `images` */
+#define CALL_BEGUN "begun"             /* nvcc is started on the CUDA `source` */
 #define CALL_COMPILED "compiled" /* nvcc compiled the CUDA `source`; `detail` is a SPOKE_ word */
 #define CALL_MADE "made"         /* a compiler made the file `source`; `detail` is a SPOKE_ word */
 #define CALL_INCLUDED "included" /* a CUDA source included the .cu file `source` */

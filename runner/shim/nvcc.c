@@ -153,16 +153,25 @@ static void record_modules(shim *s, const nvcc_line *line, const text_list *targ
     }
 }
 
-static void record_success(shim *s, const nvcc_line *line)
+/* With one target and no module, it only preprocesses, or makes code that is not read. */
+static bool compiles(const nvcc_line *line)
 {
-    /* With one target and no module, it has only preprocessed, or made code that is not read. */
-    bool compiled = line->module || !line->one_target;
-    for (size_t i = 0; compiled && i < line->inputs.count; i++) {
+    return line->module || !line->one_target;
+}
+
+static void record_sources(shim *s, const nvcc_line *line, const char *kind)
+{
+    for (size_t i = 0; compiles(line) && i < line->inputs.count; i++) {
         if (nvcc_line_is_cuda(line, line->inputs.items[i])) {
-            shim_record_made(s, CALL_COMPILED, line->inputs.items[i]);
+            shim_record_made(s, kind, line->inputs.items[i]);
         }
     }
-    if (compiled && line->inputs.count > 0) {
+}
+
+static void record_success(shim *s, const nvcc_line *line)
+{
+    record_sources(s, line, CALL_COMPILED);
+    if (compiles(line) && line->inputs.count > 0) {
         const char *ending = line->module ? line->module : ".o";
         shim_record_made(s, CALL_MADE,
                          !line->compile_only && !line->output
@@ -287,6 +296,7 @@ int shim_nvcc(shim *s)
     }
     steering way = {.targets = choose_targets(s, &line)};
     way.host = choose_host(s, &line, &way.stranger);
+    record_sources(s, &line, CALL_BEGUN);
     int code = run_steered(s, &line, &way);
     explain_silence(s, code, &way);
     if (code == 0 && line.module) {

@@ -84,6 +84,25 @@ def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
     assert "A person must decide" in done.stderr and "Accept the licence first" in done.stdout
 
 
+@pytest.mark.heavy
+def test_a_compile_that_takes_long_is_not_waited_for(project):
+    # The compiler waits for ever to read a pipe.
+    written, done = init(project, {"kernel.cu": '#include "pipe"\n', "Makefile": "all:\n\tmkfifo pipe\n\tnvcc -c kernel.cu\n"})
+    assert written["build"] == {"recipe": "make"} and "was not waited for" in done.stderr
+
+
+@pytest.mark.heavy
+def test_a_library_that_no_package_has_gets_a_line_that_works(project, tmp_path):
+    written, done = init(project, {**make(""), "kernel.cu": "#include <inhouse9/api.h>\n" + KERNEL})
+    assert written["build"] == {"recipe": "make"} and "packages:" not in done.stdout
+    folder = tmp_path / "installed"
+    (folder / "include/inhouse9").mkdir(parents=True)
+    (folder / "include/inhouse9/api.h").write_text("")
+    written["build"].update(yaml.safe_load(done.stdout.split("`")[-2].replace("FOLDER", str(folder))))
+    (project.folder / "cusweep.yaml").write_text(yaml.safe_dump(written))
+    assert outcome(sweep(project)) == PASS
+
+
 def test_a_download_goes_into_fetch_and_init_has_no_network(project):
     files = {"CMakeLists.txt": CMAKE + "project(f NONE)\ninclude(FetchContent)\n"
              "FetchContent_Declare(dep GIT_REPOSITORY http://127.0.0.1:9/dep.git)\nFetchContent_MakeAvailable(dep)\n"}
