@@ -9,6 +9,10 @@
 
 #define TARGET_FILE "cusweep-target.cmake"
 
+enum {
+    MOST_LOOSE_SOURCES = 4
+};
+
 /* Settings that share a variable, as CMake's do under Python, are joined. */
 static draft with_line(arena *a, const draft *d, draft_line line)
 {
@@ -169,6 +173,32 @@ static guesses patch_for_paths(const survey *s, const char *said)
     return lines;
 }
 
+/* Few enough for a trial to see them all: one that it did not see might not be meant to compile by
+ * itself, and would fail every cell. */
+static const char *command_for_loose_sources(const survey *s)
+{
+    arena *a = s->a;
+    text_list sources = {0};
+    for (size_t depth = 1; sources.count == 0 && s->loose_sources.count > 0; depth++) {
+        EACH(path, &s->loose_sources) {
+            if (text_split(a, *path, "/").count == depth) {
+                text_list_add(a, &sources, text_quote(a, text_format(a, "./%s", *path)));
+            }
+        }
+    }
+    text_list_sort(&sources);
+    sources.count = sources.count < MOST_LOOSE_SOURCES ? sources.count : MOST_LOOSE_SOURCES;
+    buffer flags = {0};
+    static const char *const usual[] = {"include", "inc", "src", "common"};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (path_exists(path_join(a, s->folder, usual[i]))) {
+            buffer_print(a, &flags, " -I%s", usual[i]);
+        }
+    }
+    return text_format(a, "for source in %s; do nvcc -c -I.%s \"$source\" -o \"$source.o\"; done",
+                       text_list_join(a, &sources, " "), buffer_text(&flags));
+}
+
 static draft with_command(const survey *s, draft d)
 {
     arena *a = s->a;
@@ -193,8 +223,8 @@ static draft with_command(const survey *s, draft d)
         line.reason = "this file has torch build the extension as it is imported";
         d.torch = true;
     } else {
-        line.text = "find . -name '*.cu' -print0 | xargs -0 -I {} nvcc -c -I. -Iinclude {} -o {}.o";
-        line.reason = "the project has no build files, so each source is compiled by itself";
+        line.text = command_for_loose_sources(s);
+        line.reason = "no build files were recognised, so the topmost sources are compiled singly";
         d.torch = s->mentions_torch;
     }
     return draft_with(a, &d, line);

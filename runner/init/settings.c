@@ -299,6 +299,8 @@ guesses settings_for_tools(const survey *s, const char *complaint)
         {"*cuda*@(path|home|root|dir|prefix|top)|cuda", "|/*", "/usr/local/cuda"},
         {"*", "?(*/)@(g++|clang++|icpc)?(-[0-9]*)", "g++"},
         {"*", "?(*/)@(gcc|clang|icc)?(-[0-9]*)", "gcc"},
+        {"*", "/*/mpi@(cxx|c++|icpc)", "mpicxx"},
+        {"*", "/*/mpi?(i)cc", "mpicc"},
     };
     guesses all = {0};
     const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};
@@ -346,11 +348,23 @@ guesses settings_for_goal(const survey *s)
         /* The newest GPU that every toolkit of the file knows. */
         "^(ampere|sm_?80)[\\t\\x20]*:(?!=)", "^(turing|volta|sm_?7[05])[\\t\\x20]*:(?!=)",
         "^(?!clean|install|run|test|check)(\\w[\\w.-]*)(?<!\\.o)[\\t\\x20]*:(?!=)(?:[^\\n]*\\."
-        "cu\\b|[^\\n]*(?:\\n\\t[^\\n]*)*?\\n\\t[^\\n]*\\bnvcc\\b)"};
+        "cu\\b|[^\\n]*(?:\\n\\t[^\\n]*)*?\\n\\t[^\\n]*\\bnvcc\\b)",
+        /* @ is the folders that have CUDA sources. */
+        "^(?!clean|install|run|test|check)(\\w[\\w.-]*)[\\t\\x20]*:(?!=)[^\\n]*(?:\\n\\t[^\\n]*)*?"
+        "\\n\\t[^\\n]*(?:\\bcd|-C) ?(?:\\./)?(?:@)(?![\\w.-])"};
     const char *text = survey_file(s, *survey_file(s, "Makefile") ? "Makefile" : "makefile");
+    text_list folders = {0};
+    text_list_add(s->a, &folders, "(?!)");
+    EACH(path, &s->loose_sources) {
+        const char *top = survey_match(s->a, *path, "\\A([\\w-]+)/");
+        if (top) {
+            text_list_add_once(s->a, &folders, top);
+        }
+    }
     guesses all = {0};
     for (size_t i = 0; text_equal(s->recipe, "make") && all.count < 2 && i < COUNT_OF(rules); i++) {
-        const char *goal = survey_match(s->a, text, rules[i]);
+        const char *goal = survey_match(
+            s->a, text, text_replace(s->a, rules[i], "@", text_list_join(s->a, &folders, "|")));
         if (goal) {
             add(s, &all,
                 (draft_line){.kind = LINE_ARG,

@@ -157,7 +157,7 @@ static void explain_failure(builder *b, failed_step *failed)
     b->failure = failure_judge(b->a, &b->seen, failed);
     excuse(b, &b->failure);
     blocked_excuse(&b->failure, &b->w, failed->first_line);
-    lack_excuse_submodule(&b->failure, b->a, &b->empty_submodules);
+    lack_excuse_submodule(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
     b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed->lacks);
     const text_list more = lack_excuse_package(&b->failure, &b->w);
     text_list_extend(b->a, &b->out.trial.packages, &more);

@@ -88,6 +88,12 @@ static bool was_removed(arena *a, const source *pinned, const char *name)
     return history && commits_removed(history, pinned->commit, name);
 }
 
+static bool is_alien(const lack_kind *kind, const char *name)
+{
+    SCOPED_ARENA(a);
+    return fnmatch(text_format(a, "@(%s)", kind->alien), name, FNM_EXTMATCH) == 0;
+}
+
 static bool is_the_projects(const workspace *w, const lack_kind *kind, const char *name)
 {
     SCOPED_ARENA(a);
@@ -101,7 +107,7 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     if (header && !known && strchr(name, '/')) {
         s.folder = text_format(a, "/%.*s/", (int)strcspn(name, "/"), name);
     }
-    if (!known && fnmatch(text_format(a, "@(%s)", kind->alien), name, FNM_EXTMATCH) == 0) {
+    if (!known && is_alien(kind, name)) {
         return true;
     }
     folder_walk(s.root, look_at, &s);
@@ -270,27 +276,50 @@ text_list lack_empty_submodules(const workspace *w)
     text_list found = {0};
     const char *root = workspace_outside(w, WORK_SOURCE);
     /* git has no other empty folders. */
-    if (w->order->source.commit && path_exists(path_join(w->a, root, ".gitmodules"))) {
+    if (w->order->source.commit) {
         folder_walk(root, note_empty, &(empty_folders){root, &found, w->a});
     }
     return found;
 }
 
-void lack_excuse_submodule(result *r, arena *a, const text_list *empty)
+/* Whether a header that the checkout never had may be in a submodule that the project uses. */
+static bool may_be_in(const workspace *w, const char *submodule, const char *missed)
 {
+    SCOPED_ARENA(a);
+    const lack_kind *kind = missed ? kind_of(missed) : NULL;
+    if (!kind || !text_equal(kind->kind, "header")) {
+        return false;
+    }
+    const char *name = strchr(missed, ' ') + 1;
+    search header = {.root = path_join(a, w->outside, WORK_SOURCE),
+                     .paths = with_name(a, kind->paths, name)};
+    search use = {.root = header.root, .paths = ""};
+    text_list_add(a, &use.traces, submodule);
+    folder_walk(header.root, look_at, &header);
+    folder_walk(use.root, look_at, &use);
+    return use.found && !header.found && !packages_known(a, name) && !is_alien(kind, name) &&
+           !was_removed(a, &w->order->source, name);
+}
+
+void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
+                           const char *missed)
+{
+    arena *a = w->a;
     bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
                   r->cause == CAUSE_UNKNOWN;
     for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
         const char *path = empty->items[i];
         bool by_name = r->cause == CAUSE_MISSING_HEADER &&
-                       strstr(r->evidence, text_format(a, " %s", path_name(path)));
+                       (strstr(r->evidence, text_format(a, " %s", path_name(path))) ||
+                        may_be_in(w, path, missed));
         if (by_name || strstr(r->evidence, path)) {
             r->verdict = VERDICT_ERROR;
             r->cause = CAUSE_DEPENDENCY_MISSING;
             r->advice =
                 text_format(a,
                             "The build needs the submodule %s, which is left empty. Take it out of "
-                            "source.skip-submodules, or initialise it in a local clone.",
+                            "source.skip-submodules, give it an address in .gitmodules, or "
+                            "initialise it in a local clone.",
                             path);
         }
     }

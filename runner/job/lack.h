@@ -17,7 +17,8 @@ const char *lack_of_part(arena *a, const char *part);
 text_list lack_empty_submodules(const workspace *w);
 
 /* Makes the result of a failed step `error` where it missed a file of one of those. */
-void lack_excuse_submodule(result *r, arena *a, const text_list *empty);
+void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
+                           const char *missed);
 
 /* The same where a library of `build.packages` itself lacks a symbol. */
 text_list lack_excuse_package(result *r, const workspace *w);

@@ -42,6 +42,8 @@ MENDED = {
                            {"args": ["GPU=yes"]}),
     "a goal of make's": ({"Makefile": "host.o:\n\tg++ -c host.cpp\n\nlibfill.so: kernel.cu\n\tnvcc -shared -Xcompiler -fPIC $< -o $@\n"},
                          {"args": ["libfill.so"]}),
+    "a goal that enters a folder": ({"Makefile": "host.o:\n\tg++ -c host.cpp\n\nprograms:\n\tcd gpu && $(MAKE) -f rules\n",
+                                     "gpu/k.cu": KERNEL, "gpu/rules": "all:\n\tnvcc -c k.cu\n"}, {"args": ["programs"]}),
     "a number": (make("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 75"), {"args": ["SM=${matrix.gencode.number}"]}),
     "a default that is the usual target": (make("-arch=$(ARCH)", "ARCH = sm_80"), {"args": ["ARCH=${matrix.gencode}"]}),
     "flags that nvcc refuses": (make("$(GENCODE)", "GENCODE = -gencode arch=compute_30,code=sm_30"),
@@ -125,6 +127,12 @@ def test_without_build_files_no_command_is_made_up(project):
     done = project.call("init", "source")
     assert done.returncode == 0 and "build" not in yaml.safe_load(done.stdout) and "A person must say" in done.stderr
     assert project.call("run", "cusweep.yaml").returncode == 2
+
+
+@pytest.mark.heavy
+def test_without_build_files_only_the_topmost_sources_are_compiled(project):
+    init(project, {"kernel.cu": '#include "size.h"\n' + KERNEL, "include/size.h": "", "parts/part.cu": "not by itself\n"})
+    assert outcome(sweep(project)) == PASS
 
 
 def test_it_works_from_a_subfolder_and_without_a_submodule_and_warns_of_no_change(project):

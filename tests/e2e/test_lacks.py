@@ -65,8 +65,11 @@ def test_a_download_that_failed_without_a_word_is_no_failure(project):
     assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": lists}).cell) == ("error", "network-blocked")
 
 
-def test_a_file_of_a_skipped_submodule_is_no_failure(project):
-    project.write({"a.cpp": '#include "tiles/tile.h"\n', ".gitmodules": '[submodule "t"]\npath = ext/tiles\n'}).commit()
+@pytest.mark.parametrize("header, files", [
+    ("tiles/tile.h", {".gitmodules": '[submodule "t"]\npath = ext/tiles\n'}),
+    ("grid.h", {"Makefile": "INCLUDES = -Iext/tiles/src\n"})])
+def test_a_file_of_a_submodule_without_an_address_is_no_failure(project, header, files):
+    project.write({"a.cpp": f'#include "{header}"\n', **files}).commit()
     project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},ext/tiles")
     project.git("commit", "-qm", "Add tiles")
     cell = project.matrix(build={"command": "g++ -Iext -c a.cpp"}).run().cell
