@@ -173,6 +173,23 @@ static guesses patch_for_paths(const survey *s, const char *said)
     return lines;
 }
 
+static guesses toolkit_on_search_paths(arena *a, const char *said)
+{
+    static const char *const variables[] = {"CPATH=/usr/local/cuda/include",
+                                            "LIBRARY_PATH=/usr/local/cuda/lib64"};
+    guesses lines = {0};
+    bool missed = survey_match(
+        a, said, "error: (?:cu|nv|thrust/)[\\w/]*\\.h: No such|cannot find -l(?:cu|nv)");
+    for (size_t i = 0; missed && i < COUNT_OF(variables); i++) {
+        LIST_ADD(a, &lines,
+                 (draft_line){
+                     .kind = LINE_ENV,
+                     .text = variables[i],
+                     .reason = "the project expects gcc to find the toolkit, as it does Debian's"});
+    }
+    return lines;
+}
+
 /* Few enough for a trial to see them all: one that it did not see might not be meant to compile by
  * itself, and would fail every cell. */
 static const char *command_for_loose_sources(const survey *s)
@@ -240,6 +257,7 @@ draft mend_by_reading(const survey *s, draft d)
     guesses switches = settings_for_cuda(s, true);
     switches.count = switches.count > 0;
     d = with_all(a, with_all(a, d, switches), settings_for_source_build(s));
+    d = with_all(a, d, settings_for_toolkit_folders(s));
     if (d.torch && !strstr(survey_file(s, "setup.py"), "\"FORCE_CUDA\"") &&
         !strstr(survey_file(s, "setup.py"), "'FORCE_CUDA'")) {
         d = with_all(a, d, answers_for_torch(s, false));
@@ -480,6 +498,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         r->cause == CAUSE_LINK_ERROR) {
         offer_together(a, &out, d, settings_for_tools(s, said));
         offer_together(a, &out, d, patch_for_paths(s, said));
+        offer_together(a, &out, d, toolkit_on_search_paths(a, said));
     }
     if (stuck) {
         offer_each(a, &out, d, settings_for_asked_choice(s, said));

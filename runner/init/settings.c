@@ -327,6 +327,31 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_for_toolkit_folders(const survey *s)
+{
+    static const char *const uses[][2] = {{"(?-i:-[IL]) ?\\$[({]@[)}]/(?:include|lib)", ""},
+                                          {"(?-i:-I) ?\\$[({]@[)}](?!/)", "/include"},
+                                          {"(?-i:-L) ?\\$[({]@[)}](?!/)", "/lib64"}};
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        /* cusweep sets the first three. */
+        bool is_open = one->form == BY_MAKE && !*one->value &&
+                       !is_like(one->name, "CUDA_@(HOME|PATH|ROOT)") &&
+                       has_word(one, "cuda*|gpu") && !has_word(one, "sdk|sample?(s)");
+        for (size_t i = 0; is_open && i < COUNT_OF(uses); i++) {
+            if (used_as(s, one, uses[i][0])) {
+                LIST_ADD(s->a, &all,
+                         (draft_line){.kind = LINE_ENV,
+                                      .text = text_format(s->a, "%s=/usr/local/cuda%s", one->name,
+                                                          uses[i][1]),
+                                      .reason = "the Makefile leaves this folder to the user"});
+                break;
+            }
+        }
+    }
+    return all;
+}
+
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason)
 {
     guesses all = {0};

@@ -26,6 +26,9 @@ guesses settings_for_source_build(const survey *s);
 /* Those that name a compiler or toolkit of their own, or that `complaint` asks for. */
 guesses settings_for_tools(const survey *s, const char *complaint);
 
+/* The folders of the toolkit that a Makefile uses and leaves to the user to name. */
+guesses settings_for_toolkit_folders(const survey *s);
+
 /* What turns off the parts that are named like `subject`; without one, tests and their like. */
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason);
 

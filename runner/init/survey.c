@@ -207,7 +207,7 @@ static const struct {
      BY_MAKE,
      {"^[\\t\\x20]*(?:export\\s+)?(\\w+)[\\t\\x20]*[?:]?=[\\t\\x20]*([^\\n]*?)[\\t\\x20]*$",
       "^\\s*ifn?def\\s+(\\w+)()", "^\\s*ifn?eq\\s*\\(\\s*'?\\$[({](\\w+)[)}]()",
-      "(?:sm_|compute_|arch[=\\s])\\$[({](\\w+)[)}]()"}},
+      "(?:sm_|compute_|arch[=\\s]|-[IL] ?)\\$[({](\\w+)[)}]()"}},
     {"*.py",
      BY_VARIABLE,
      {"(?:getenv\\(|environ\\.get\\(|environ\\[|env\\w*\\()\\s*'(\\w+)'(?:\\s*,\\s*(?:default=)?'?("

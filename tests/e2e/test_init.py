@@ -50,6 +50,11 @@ MENDED = {
                                 {"args": ["GENCODE=${matrix.gencode.flags}"]}),
     "no setting": (make("-arch=sm_70"), {"force-targets": True}),
     "its own nvcc": (make("", "NVCC = /usr/local/cuda-9.0/bin/nvcc"), {"args": ["NVCC=nvcc"]}),
+    "folders that are left to the user": (
+        {"Makefile": "app:\n\tnvcc -c kernel.cu\n\tg++ -shared -fPIC -I$(GPU_INC) host.cpp -L$(CUDA_TOP)/lib64 -lcudart -o host\n\trm host\n",
+         "host.cpp": "#include <cuda.h>\n"}, {"env": {"GPU_INC": "/usr/local/cuda/include", "CUDA_TOP": "/usr/local/cuda"}}),
+    "a toolkit in /usr": ({"Makefile": "app:\n\tg++ -E host.cpp\n\tnvcc -c kernel.cu\n", "host.cpp": "#include <cuda.h>\n"},
+                          {"env": {"CPATH": "/usr/local/cuda/include", "LIBRARY_PATH": "/usr/local/cuda/lib64"}}),
     "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
 }
 
