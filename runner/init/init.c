@@ -119,7 +119,7 @@ static const char *advice_without_package(arena *a, const char *advice)
     }
     return text_format(
         a, "This machine lacks %s, and no package of conda-forge's helped. Install it%s", lack,
-        survey_match(a, lack, "\\Athe (?:program|Python)")
+        survey_match(a, lack, "\\Athe (?:program|Python|development)")
             ? "."
             : " in some FOLDER, and put this line under build: `env: {CMAKE_PREFIX_PATH: FOLDER, "
               "CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}`");

@@ -46,6 +46,11 @@ static const lack_kind kinds[] = {
      "?(*/)%?(.py|.pyx|/__init__.py)",
      {"PYBIND11_MODULE(%,", "name='%'", "name=\"%\""},
      "_*|imp|torch.*"},
+    {"macro",
+     "the development package whose autoconf macro is or encloses",
+     "",
+     {"AC_DEFUN([@]"},
+     "-*"},
     {"program", "the program", "?(*/)@", {"\n@:", "\n@ ()", "\n@()"}, "-*"},
 };
 

@@ -13,7 +13,7 @@
 #   gcc-below, cuda-below
 #                 the gcc or CUDA must be known, and older than this
 #   lacks         what was not found, filled in as the advice is: header, library, package, target,
-#                 module or program, and its name with any bound on its version
+#                 module, program or macro, and its name with any bound on its version
 #   weight, role  as rules.h lists them; by default a firm fault
 #   advice        {1} to {3} are the groups, and {gcc}, {cuda} and {torch} the versions; a part in
 #                 [[ ]] is left out when one is unknown

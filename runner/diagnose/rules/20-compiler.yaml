@@ -260,6 +260,14 @@
   advice: This nvcc[[ ({cuda})]] accepts none of the installed versions of gcc. Install an older one, and name it with -ccbin.
   example: 'ERROR: No supported gcc/g++ host compiler found.'
 
+- name: fortran-arguments-checked
+  cause: host-compiler-too-new
+  text: |
+    mismatch between actual argument at \(1\) and actual argument at \(2\)
+  before: 'Error: (?:Type|Rank) '
+  advice: gfortran 10 and later refuse calls of one procedure with different types. Give it -fallow-argument-mismatch.
+  example: 'Error: Type mismatch between actual argument at (1) and actual argument at (2) (REAL(8)/INTEGER(4)).'
+
 - name: host-header-mistranslated
   cause: host-library-conflict
   error: |

@@ -74,7 +74,7 @@
   cause: tool-missing
   text: |
     possibly undefined macro: (\w+)
-  lacks: program {1}
+  lacks: macro {1}
   advice: >-
     autoconf lacks {1}, or a macro around it. Install the package whose .m4 file has it, most often
     pkg-config, libtool, autoconf-archive or a library's development package.
