@@ -236,8 +236,12 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     }
     if (all.count == 0 || (guessed && !s.settled)) {
         d.recipe = NULL;
-        heading = "No build files were recognised. A person must say how to build, with lines like "
-                  "these:\n  build:\n    command: YOUR COMMAND";
+        heading = text_format(
+            a,
+            "No build files were recognised. A person must say how to build, with lines like "
+            "these:\n  build:\n    command: %s%s",
+            guessed ? escape_line(a, draft_texts(a, &d, LINE_COMMAND).items[0]) : "YOUR COMMAND",
+            guessed ? text_format(a, "\n%s", heading) : "");
     }
     fprintf(stderr, "%s\n\n", heading);
     text_list gccs = gcc_versions(a, d.torch);

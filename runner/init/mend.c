@@ -173,6 +173,27 @@ static guesses patch_for_paths(const survey *s, const char *said)
     return lines;
 }
 
+/* A switch that cannot be set from outside, since the user is meant to edit it. */
+static guesses patch_for_switch(const survey *s)
+{
+    const char *name = survey_match(
+        s->a, buffer_text(&s->scripts),
+        "^\\s*set ?\\( "
+        "?(\\w*(?:use|with|enable)_(?:cuda|gpu)|\\w*cuda_enabled?)\\s+(?:off|false|0) ?\\)");
+    guesses lines = {0};
+    if (name) {
+        LIST_ADD(
+            s->a, &lines,
+            (draft_line){.kind = LINE_PREPARE,
+                         .text = text_format(s->a,
+                                             "find . -name CMakeLists.txt -exec sed -i -E "
+                                             "'s/(set ?\\( ?%s) +(off|false|0)/\\1 ON/I' {} +",
+                                             name),
+                         .reason = "turns the CUDA code on; the project has no option for it"});
+    }
+    return lines;
+}
+
 static guesses toolkit_on_search_paths(arena *a, const char *said)
 {
     static const char *const variables[] = {"CPATH=/usr/local/cuda/include",
@@ -483,8 +504,16 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_NETWORK_BLOCKED && downloads(s) &&
         draft_texts(a, d, LINE_FETCH).count == 0) {
         guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
+        guesses but_examples = {0};
         EACH(line, &without) {
             line->for_trials = true;
+            if (!survey_match(a, line->text, "example|sample|demo")) {
+                LIST_ADD(a, &but_examples, *line);
+            }
+        }
+        /* Those of a library of headers are all the CUDA code that it compiles. */
+        if (but_examples.count < without.count) {
+            offer_together(a, &out, d, but_examples);
         }
         offer_together(a, &out, d, without);
         LIST_ADD(a, &out, with_fetch(s, *d));
@@ -514,6 +543,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_each(a, &out, d, settings_for_cuda(s, false));
+        offer_together(a, &out, d, patch_for_switch(s));
         offer_each(a, &out, d, draft_has_goal(d) ? (guesses){0} : settings_for_goal(s));
     }
     return out;

@@ -551,8 +551,12 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
         text_list_add(a, &r.notes, text_format(a, "%s, which is not the cell's", stranger));
     }
     const cuda_library *library = libraries_mentioned(r.evidence);
+    /* The first NVTX went with CUDA 12.9. */
+    bool not_yet_removed = r.cause == CAUSE_API_REMOVED && strstr(r.evidence, "nvToolsExt") &&
+                           version_compare(e->order->tools.cuda.version, "12.9") < 0;
     if (library &&
-        (cause_family_of(r.cause) == FAMILY_SETUP || cause_family_of(r.cause) == FAMILY_LINK) &&
+        (cause_family_of(r.cause) == FAMILY_SETUP || cause_family_of(r.cause) == FAMILY_LINK ||
+         not_yet_removed) &&
         !libraries_present(a, &e->order->tools, library)) {
         failed->lacks = text_format(a, "library %s", library->stem);
         return r;

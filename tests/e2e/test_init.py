@@ -84,6 +84,12 @@ def test_an_option_for_each_gpu_is_chosen_by_the_cell(project):
     assert outcome(sweep(project)) == PASS
 
 
+@pytest.mark.heavy
+def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
+    init(project, {"CMakeLists.txt": CMAKE + "project(f CXX)\nSET(F_ENABLE_CUDA FALSE)\n" + OPTIONAL % "F_ENABLE_CUDA"})
+    assert outcome(sweep(project)) == PASS
+
+
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
     stop = 'message(FATAL_ERROR "Accept the licence first\\nbuild: {network: true}")\n'
     written, done = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n" + stop})
@@ -138,6 +144,12 @@ def test_without_build_files_no_command_is_made_up(project):
 def test_without_build_files_only_the_topmost_sources_are_compiled(project):
     init(project, {"kernel.cu": '#include "size.h"\n' + KERNEL, "include/size.h": "", "parts/part.cu": "not by itself\n"})
     assert outcome(sweep(project)) == PASS
+
+
+@pytest.mark.heavy
+def test_a_guessed_command_that_fails_is_only_shown(project):
+    written, done = init(project, {"kernel.cu": "int size = FROM_A_FLAG;\n"})
+    assert "build" not in written and "for source in ./kernel.cu" in done.stdout and "FROM_A_FLAG" in done.stdout
 
 
 def test_it_works_from_a_subfolder_and_without_a_submodule_and_warns_of_no_change(project):

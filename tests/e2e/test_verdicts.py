@@ -142,11 +142,12 @@ def test_a_missing_build_tool_is_an_error(project):
 
 
 @pytest.mark.heavy
-def test_a_library_that_this_toolkit_lacks_is_an_error_with_a_remedy_that_works(project):
+@pytest.mark.parametrize("header", ["nvtx3/nvToolsExt.h", "nvToolsExt.h"])
+def test_a_library_that_this_toolkit_lacks_is_an_error_with_a_remedy_that_works(project, header):
     need_conda()
     if "cuda-12.4" not in project.call("toolchains").stdout and toolchain("cuda-12.4").startswith("/usr/"):
         pytest.skip("needs conda-forge's CUDA 12.4, and the machine has NVIDIA's")
-    files = {"kernel.cu": "#include <nvtx3/nvToolsExt.h>\n" + KERNEL}
+    files = {"kernel.cu": f"#include <{header}>\n" + KERNEL}
     run = project.sweep("nvcc -c kernel.cu", files=files)
     assert outcome(run.cell) == ("error", "toolchain-unavailable")
     assert "cuda-nvtx-dev" in run.cell["advice"]

@@ -64,12 +64,12 @@
     make: O3: No such file or directory
 
 - name: set-for-another-vendor
-  cause: no-device-code
+  cause: tool-missing
   text: |
     error: unrecognized command[- ]line option '(--offload-arch|-fgpu-rdc|--hip-link|--amdgpu-target|-fsycl)
     error: language (hip) not recognized
   advice: >-
-    The build is set for another vendor's GPUs, and gives gcc {1}. Set the project's variables for
+    The build is set for another vendor's compiler, and gives gcc {1}. Set the project's variables for
     its compiler and flags to those for CUDA; in a sweep, under build.args.
   example: "g++: error: unrecognized command-line option '--offload-arch=gfx90a'"
 
