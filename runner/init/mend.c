@@ -437,6 +437,20 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
                          : "the project names its targets itself, and has no setting for it")));
 }
 
+/* Boost 1.89 has dropped a library that many name, and OpenCV 5 has renamed its modules. */
+static const char *version_it_was_written_for(const survey *s, const char *packages)
+{
+    const char *scripts = buffer_text(&s->scripts);
+    if (text_starts(packages, "libboost") &&
+        survey_match(s->a, scripts,
+                     "find_package ?\\( ?Boost[^)]*\\bsystem\\b|boost_system|Boost::system")) {
+        return "libboost-devel<1.89";
+    }
+    return text_equal(packages, "libopencv") && !survey_match(s->a, scripts, "opencv ?5")
+               ? "libopencv<5"
+               : packages;
+}
+
 static void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t)
 {
     arena *a = s->a;
@@ -444,12 +458,7 @@ static void offer_for_lack(const survey *s, drafts *out, const draft *d, const t
     const text_list *wanted = &t->notes.packages;
     bool boost = wanted->count > 0 && text_starts(wanted->items[0], "libboost");
     EACH(packages, wanted) {
-        /* Boost 1.89 has dropped this library, and conda-forge has no static ones. */
-        bool old =
-            boost &&
-            survey_match(a, buffer_text(&s->scripts),
-                         "find_package ?\\( ?Boost[^)]*\\bsystem\\b|boost_system|Boost::system");
-        draft more = with_packages(a, *d, old ? "libboost-devel<1.89" : *packages, reason);
+        draft more = with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
         /* After two of NVIDIA's libraries, a trial for each further one takes too long. */
         if (t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE && more.count > d->count &&
             draft_texts(a, d, LINE_PACKAGE).count >= 2) {

@@ -179,6 +179,7 @@ static bool is_remedy(const attempt *from, const draft *next)
         return next->count == from->draft.count || next->items[next->count - 1].kind != LINE_ARG;
     }
     return mend_is_about_target(&from->trial) || r->cause == CAUSE_TOOL_MISSING ||
+           (r->cause == CAUSE_DRIVER_TOO_OLD && draft_sets_target(next)) ||
            r->cause == CAUSE_TOOLKIT_NOT_FOUND || r->cause == CAUSE_WRONG_TOOLCHAIN;
 }
 

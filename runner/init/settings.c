@@ -128,7 +128,8 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
     EACH(one, &s->settings) {
         if (!has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
                            "arch|target|framework|offload") ||
-            is_like(one->value, "cuda|on|off") || (complaint && !strstr(complaint, one->name))) {
+            has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on|off") ||
+            (complaint && !strstr(complaint, one->name))) {
             continue;
         }
         const char *value = used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");

@@ -152,6 +152,28 @@ static void excuse_download(builder *b)
     }
 }
 
+/* A project's own test for a GPU fails in its own words. No compile may lie between the two. */
+static void excuse_absent_gpu(builder *b, const char *step)
+{
+    result *r = &b->failure;
+    bool sought = false;
+    EACH(c, &b->seen.calls) {
+        if (text_equal(c->kind, CALL_SOUGHT_GPU)) {
+            sought = text_equal(c->step, step);
+        } else if (text_equal(c->kind, CALL_MADE) || text_equal(c->kind, CALL_FAILED)) {
+            sought = false;
+        }
+    }
+    if (sought && r->verdict == VERDICT_FAIL && r->cause == CAUSE_UNKNOWN &&
+        !text_equal(step, STEP_LOAD)) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_DRIVER_TOO_OLD;
+        r->advice = "The build ran a program that looked for a GPU just before it failed, and a "
+                    "build sees none. Give the project what it wanted to know under build.args, or "
+                    "leave that step out.";
+    }
+}
+
 static void explain_failure(builder *b, failed_step *failed)
 {
     b->failure = failure_judge(b->a, &b->seen, failed);
@@ -162,6 +184,7 @@ static void explain_failure(builder *b, failed_step *failed)
     const text_list more = lack_excuse_package(&b->failure, &b->w);
     text_list_extend(b->a, &b->out.trial.packages, &more);
     excuse_download(b);
+    excuse_absent_gpu(b, failed->step);
 }
 
 /* A step without words succeeds. */

@@ -18,6 +18,7 @@ static const cuda_library libraries[] = {
     {"npp", "npp.h", "libnpp-dev"},
     {"nvjpeg", "nvjpeg.h", "libnvjpeg-dev"},
     {"nvJitLink", "nvJitLink.h", "libnvjitlink-dev"},
+    {"nvFatbin", "nvFatbin.h", "libnvfatbin-dev"},
     {"nvrtc", "nvrtc.h", "cuda-nvrtc-dev"},
     {"nvml", "nvml.h", "cuda-nvml-dev"},
     {"nvidia-ml", "nvml.h", "cuda-nvml-dev"},

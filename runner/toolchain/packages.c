@@ -38,6 +38,7 @@ text_list packages_for(arena *a, const char *name)
     text_list_add_once(a, &found, text_replace(a, stem, "_", "-"));
     text_list_add_once(
         a, &found, text_starts(stem, "lib") ? stem + strlen("lib") : text_format(a, "lib%s", stem));
+    text_list_add(a, &found, text_format(a, "%s-devel", found.items[found.count - 1]));
     return found;
 }
 

@@ -59,6 +59,15 @@ def test_the_body_of_a_cmake_error_is_its_evidence(project):
     assert cell["evidence"] == "CMake Error at CMakeLists.txt:3 (message): Pick a colour" and "no reason" not in cell["advice"]
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("after, verdict", [("", "error"), ("nvcc -c kernel.cu; ", "fail")])
+def test_a_build_that_stops_for_want_of_a_gpu_is_no_failure(project, after, verdict):
+    need_sandbox()
+    files = {"ask.cu": "int main() { int count = 0; cudaGetDeviceCount(&count); return count == 0; }\n"}
+    command = "nvcc ask.cu -o ask; ./ask || { %secho 'error: failed to determine a value'; exit 1; }" % after
+    assert project.sweep(command, files=files).cell["verdict"] == verdict
+
+
 def test_a_download_that_failed_without_a_word_is_no_failure(project):
     need_sandbox()
     lists = CMAKE + "file(DOWNLOAD http://cusweep.invalid/CPM.cmake CPM.cmake)\nCPMAddPackage(x)\n"
