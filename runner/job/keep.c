@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/masker.h"
+#include "base/packed.h"
 #include "proof/artifacts.h"
 #include "sandbox/secrets.h"
 
@@ -70,64 +71,49 @@ static void search(keeper *k, const char *folder, bool only_wheels)
     folder_walk(k->top, consider, k);
 }
 
+/* What a file that is to be kept has in it. */
 typedef struct {
     const keeper *k;
-    bool found;
-} secret_search;
-
-static bool look_for_secret(void *context, const char *relative, const struct stat *info)
-{
-    secret_search *s = context;
-    SCOPED_ARENA(a);
-    s->found |= S_ISREG(info->st_mode) &&
-                secrets_in_file(&s->k->secrets,
-                                path_join(a, workspace_outside(s->k->w, WORK_SITE), relative));
-    return !s->found;
-}
-
-/* A wheel is compressed, so what was unpacked of it is searched too. */
-static bool holds_secret(const keeper *k, const char *name, const char *real)
-{
-    if (k->secrets.count == 0) {
-        return false;
-    }
-    secret_search s = {k, secrets_in_file(&k->secrets, real) ||
-                              !text_equal(masker_text(k->w->a, &k->secrets, name), name)};
-    if (text_ends(name, ".whl")) {
-        folder_walk(workspace_outside(k->w, WORK_SITE), look_for_secret, &s);
-    }
-    return s.found;
-}
+    bool secret;
+    text_list other_targets;
+} contents;
 
 /* The proof lets a project add targets of its own, and looks only at `build.artifacts`. */
-static void note_other_targets(const keeper *k, const char *name, const char *real)
+static void inspect(void *context, const char *name, const char *path)
 {
+    contents *found = context;
+    const keeper *k = found->k;
     SCOPED_ARENA(a);
-    const binary content = binary_read(a, real);
+    found->secret |=
+        secrets_in_file(&k->secrets, path) || !text_equal(masker_text(a, &k->secrets, name), name);
+    const binary code = binary_read(a, path);
     const text_list parts = text_split(a, k->w->order->target, "+");
-    text_list others = {0};
-    EACH(piece, &content.images) {
+    EACH(piece, &code.images) {
         if (piece->has_code && !piece->relocatable && !text_list_has(&parts, piece->target)) {
-            text_list_add_once(a, &others, piece->target);
+            text_list_add_once(k->w->a, &found->other_targets, text_copy(k->w->a, piece->target));
         }
-    }
-    if (others.count > 0) {
-        text_list_add(k->w->a, &k->r->notes,
-                      text_format(k->w->a,
-                                  "the kept %s has code for %s, which the cell does not name", name,
-                                  text_list_join(a, &others, ", ")));
     }
 }
 
 static bool store(const keeper *k, const char *name, const char *real, error *err)
 {
     arena *a = k->w->a;
-    if (!kept_path_is_fit(name) || holds_secret(k, name, real)) {
-        note_unkept(k, text_format(a, "%s %s", name,
-                                   kept_path_is_fit(name) ? "holds a secret"
-                                                          : "has a name that " KEPT_SUMS
-                                                            " cannot list"));
+    contents found = {.k = k};
+    inspect(&found, name, real);
+    bool whole = packed_visit(real, k->w->outside, inspect, &found);
+    const char *why = !kept_path_is_fit(name) ? "has a name that " KEPT_SUMS " cannot list"
+                      : found.secret          ? "holds a secret"
+                      : !whole && k->secrets.count > 0
+                          ? "cannot be unpacked, to search it for secrets"
+                          : NULL;
+    if (why) {
+        note_unkept(k, text_format(a, "%s %s", name, why));
         return true;
+    }
+    if (found.other_targets.count > 0) {
+        text_list_add(a, &k->r->notes,
+                      text_format(a, "the kept %s has code for %s, which the cell does not name",
+                                  name, text_list_join(a, &found.other_targets, ", ")));
     }
     struct stat info;
     const char *digest = stat(real, &info) == 0 ? digest_file(a, real) : NULL;
@@ -137,7 +123,6 @@ static bool store(const keeper *k, const char *name, const char *real, error *er
     const kept_file file = {name, info.st_size, digest, (info.st_mode & S_IXUSR) != 0};
     const char *place = path_join(a, k->w->order->state, kept_file_place(a, &file));
     LIST_ADD(a, &k->r->kept, file);
-    note_other_targets(k, name, real);
     return text_equal(digest_file(a, place), digest) || file_copy(real, place, 0666, err);
 }
 

@@ -59,3 +59,25 @@ def test_what_is_not_kept_is_said(project):
     assert set(written(project.folder / "dist")) == {f"{SM_80}/kernel.o"}
     for words, code in [([], 2), (["--out", "matrix.json"], 2), (["--out", "d", "--only", "gcc=9"], 2), (["--out", "d", "--index"], 3)]:
         assert project.call("artifacts", *words).returncode == code
+
+
+@pytest.mark.heavy
+def test_wheels_and_archives_are_searched_for_targets_and_secrets(project):
+    run = project.sweep("""nvcc -c kernel.cu -o own.o -gencode arch=compute_80,code=sm_80
+                           nvcc -c kernel.cu -o fat.o -gencode arch=compute_80,code=[sm_80,sm_86]
+                           for n in $(seq 99); do echo "token $n is $API_TOKEN"; done >settings
+                           mkdir out && : >out/empty
+                           for name in own.o fat.o settings; do
+                               python3 -c 'import sys, zipfile; zipfile.ZipFile(sys.argv[1], "w", 8).write(sys.argv[2])' out/$name.whl $name
+                               tar -czf out/$name.tgz $name
+                               gzip -c $name >out/$name.gz
+                           done
+                           head -c 300 out/own.o.tgz >out/cut.tgz""",
+                        build={"keep": ["out"], "env": {"API_TOKEN": "hunter2hunter2"}})
+    endings = ["whl", "tgz", "gz"]
+    assert outcome(run.cell) == PASS
+    assert {file["path"] for file in run.cell["kept"]} == {"out/empty", *(f"out/{name}.o.{end}" for name in ["own", "fat"] for end in endings)}
+    assert {note for note in run.cell["notes"] if "has code for" in note} == {
+        f"the kept out/fat.o.{end} has code for sm_86, which the cell does not name" for end in endings}
+    said = project.call("artifacts", "--out", "dist").stderr
+    assert all(f"out/settings.{end} holds a secret" in said for end in endings) and "out/cut.tgz cannot be unpacked" in said
