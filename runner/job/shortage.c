@@ -72,8 +72,11 @@ static void task_limit_sample(task_limit *t)
     long more = started - t->started;
     t->reached |= t->limit > 0 && t->counted + more >= t->limit;
     if (more > (t->limit - t->counted) / RECOUNT_PART && more > 0) {
+        long counted = count_tasks(t->limit);
+        /* A crowd may reach the limit and go while it is counted. */
+        t->reached |= t->counted + tasks_started() - t->started >= t->limit;
         t->started = started;
-        t->counted = count_tasks(t->limit);
+        t->counted = counted;
     }
 }
 
