@@ -99,7 +99,11 @@ class Engine:
         self.call("load", "--quiet", "--input", self.folder / "image.tar")
 
     def containers(self):
-        return self.call("ps", "--all", "--external", "--quiet").split()
+        words = ["ps", "--all", "--external", "--quiet"]
+        try:
+            return self.call(*words).split()
+        except subprocess.CalledProcessError:  # podman fails over a container that goes while it lists them
+            return self.call(*words).split()
 
     def close(self):
         self.call("rm", "--all", "--force", "--time", "0")
