@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/packed.h"
 #include "base/text.h"
 
 enum {
@@ -47,23 +48,13 @@ static void note_damage(input *in)
 
 input *input_open(arena *a, int descriptor)
 {
-    static int (*const supported[])(struct archive *) = {archive_read_support_filter_gzip,
-                                                         archive_read_support_filter_bzip2,
-                                                         archive_read_support_filter_xz,
-                                                         archive_read_support_filter_zstd,
-                                                         archive_read_support_filter_lz4,
-                                                         archive_read_support_filter_lzip,
-                                                         archive_read_support_format_zip_streamable,
-                                                         archive_read_support_format_raw,
-                                                         archive_read_support_format_empty};
     input *in = arena_alloc(a, 1, sizeof *in);
     in->a = a;
     in->descriptor = descriptor;
     in->file = archive_read_new();
     arena_defer(a, close_file, in->file);
-    for (size_t i = 0; i < COUNT_OF(supported); i++) {
-        supported[i](in->file);
-    }
+    packed_support(in->file);
+    archive_read_support_format_zip_streamable(in->file);
     if (archive_read_open(in->file, in, NULL, read_packed, NULL) != ARCHIVE_OK) {
         note_damage(in);
     }

@@ -81,3 +81,17 @@ def test_wheels_and_archives_are_searched_for_targets_and_secrets(project):
         f"the kept out/fat.o.{end} has code for sm_86, which the cell does not name" for end in endings}
     said = project.call("artifacts", "--out", "dist").stderr
     assert all(f"out/settings.{end} holds a secret" in said for end in endings) and "out/cut.tgz cannot be unpacked" in said
+
+
+@pytest.mark.heavy
+def test_a_secret_is_found_in_an_archive_within_another(project):
+    run = project.sweep("""nvcc -c kernel.cu
+                           for n in $(seq 99); do echo "token $n is $API_TOKEN"; done >settings
+                           mkdir out && gzip settings && gzip -c kernel.o >1
+                           tar -czf out/secret.tgz settings.gz
+                           for n in 1 2 3 4; do tar -czf $((n + 1)) $n; done
+                           mv 4 5 out""",
+                        build={"keep": ["out"], "env": {"API_TOKEN": "hunter2hunter2"}})
+    assert outcome(run.cell) == PASS and [file["path"] for file in run.cell["kept"]] == ["out/4"]
+    said = project.call("artifacts", "--out", "dist").stderr
+    assert "out/secret.tgz holds a secret" in said and "out/5 cannot be unpacked" in said
