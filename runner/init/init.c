@@ -109,22 +109,6 @@ static bool open_subject(subject *out, const run_options *asked, const char *giv
     return check_out(out, asked, err);
 }
 
-/* A sweep's advice names the lack, and then the package that might mend it. */
-static const char *advice_without_package(arena *a, const char *advice)
-{
-    const char *lack =
-        survey_match(a, advice ? advice : "", "\\AThis machine lacks (.*?)\\. Install");
-    if (!lack) {
-        return advice;
-    }
-    return text_format(
-        a, "This machine lacks %s, and no package of conda-forge's helped. Install it%s", lack,
-        survey_match(a, lack, "\\Athe (?:program|Python|development)")
-            ? "."
-            : " in some FOLDER, and put this line under build: `env: {CMAKE_PREFIX_PATH: FOLDER, "
-              "CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}`");
-}
-
 static const char *heading_for(arena *a, const attempt *made)
 {
     const result *r = &made->trial.result;
@@ -135,7 +119,8 @@ static const char *heading_for(arena *a, const attempt *made)
     if (r->verdict == VERDICT_PASS) {
         return text_format(a, "Tried with %s: %s.", made->with, trial_success(&made->trial));
     }
-    const char *advice = made->packages_tried ? advice_without_package(a, r->advice) : r->advice;
+    const char *by_hand = made->trial.notes.remedies.by_hand;
+    const char *advice = made->packages_tried && by_hand ? by_hand : r->advice;
     return text_format(
         a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",
         made->with, verdict_name(r->verdict), cause_id(r->cause), escape_line(a, r->evidence),

@@ -455,7 +455,7 @@ static void offer_for_lack(const survey *s, drafts *out, const draft *d, const t
 {
     arena *a = s->a;
     const char *reason = text_format(a, "without it: %.100s", t->result.evidence);
-    const text_list *wanted = &t->notes.packages;
+    const text_list *wanted = &t->notes.remedies.packages;
     bool boost = wanted->count > 0 && text_starts(wanted->items[0], "libboost");
     EACH(packages, wanted) {
         draft more = with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
@@ -507,7 +507,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};
-    if (t->notes.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
+    if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, &out, d, t);
     }
     if (r->cause == CAUSE_NETWORK_BLOCKED && downloads(s) &&

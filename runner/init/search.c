@@ -226,7 +226,7 @@ static attempt improve(search *s, survey *project, attempt from)
         }
     }
     if (best.draft.items == from.draft.items && best.draft.count == from.draft.count) {
-        best.packages_tried = from.trial.notes.packages.count > 0 && !is_spent(s);
+        best.packages_tried = from.trial.notes.remedies.packages.count > 0 && !is_spent(s);
     }
     return best;
 }

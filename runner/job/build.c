@@ -100,7 +100,7 @@ static bool describe_process(process_spec *spec, builder *b, const char *step,
         b->failure = result_from_cause(CAUSE_TOOL_MISSING,
                                        text_format(b->a, "%s is not on PATH", words->items[0]),
                                        "Install it, or add it to build.packages.");
-        b->out.trial.packages =
+        b->out.trial.remedies =
             lack_excuse(&b->failure, &b->w, text_format(b->a, "program %s", words->items[0]));
         return false;
     }
@@ -180,9 +180,9 @@ static void explain_failure(builder *b, failed_step *failed)
     excuse(b, &b->failure);
     blocked_excuse(&b->failure, &b->w, failed->first_line);
     lack_excuse_submodule(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
-    b->out.trial.packages = lack_excuse(&b->failure, &b->w, failed->lacks);
+    b->out.trial.remedies = lack_excuse(&b->failure, &b->w, failed->lacks);
     const text_list more = lack_excuse_package(&b->failure, &b->w);
-    text_list_extend(b->a, &b->out.trial.packages, &more);
+    text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
     excuse_download(b);
     excuse_absent_gpu(b, failed->step);
 }
@@ -324,12 +324,12 @@ static bool run_watched(builder *b, const recipe_steps *steps)
 
 static void note_trial(builder *b)
 {
-    text_list packages = b->out.trial.packages;
+    const remedies offered = b->out.trial.remedies;
     if (b->early.w) {
         early_end_due(&b->early);
     }
     b->out.trial = b->early.notes;
-    b->out.trial.packages = packages;
+    b->out.trial.remedies = offered;
     b->out.trial.settings = workspace_read(
         b->a, b->w.outside,
         path_join(b->a, workspace_outside(&b->w, b->w.project), "build/CMakeCache.txt"));
@@ -374,7 +374,7 @@ static result prove(builder *b)
     excuse(b, &r);
     const call *heard = calls_find(&b->seen.calls, CALL_LACKING, NULL);
     if (heard && r.cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
-        b->out.trial.packages = lack_excuse(&r, &b->w, lack_of_part(b->a, heard->detail));
+        b->out.trial.remedies = lack_excuse(&r, &b->w, lack_of_part(b->a, heard->detail));
     }
     return r;
 }

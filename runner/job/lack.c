@@ -80,6 +80,14 @@ static bool look_at(void *context, const char *relative, const struct stat *info
     return false;
 }
 
+static bool checkout_shows(const workspace *w, search s)
+{
+    SCOPED_ARENA(a);
+    s.root = path_join(a, w->outside, WORK_SOURCE);
+    folder_walk(s.root, look_at, &s);
+    return s.found;
+}
+
 static const char *with_name(arena *a, const char *form, const char *name)
 {
     return text_replace(a, text_replace(a, form, "%", text_slice(a, name, strcspn(name, "."))), "@",
@@ -104,8 +112,7 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     SCOPED_ARENA(a);
     bool known = packages_known(a, name);
     bool header = text_equal(kind->kind, "header");
-    search s = {.root = path_join(a, w->outside, WORK_SOURCE),
-                .paths = with_name(a, kind->paths, name)};
+    search s = {.paths = with_name(a, kind->paths, name)};
     for (size_t i = 0; !known && kind->traces[i]; i++) {
         text_list_add(a, &s.traces, with_name(a, kind->traces[i], name));
     }
@@ -115,8 +122,7 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     if (!known && is_alien(kind, name)) {
         return true;
     }
-    folder_walk(s.root, look_at, &s);
-    return s.found || (header && !known && was_removed(a, &w->order->source, name));
+    return checkout_shows(w, s) || (header && !known && was_removed(a, &w->order->source, name));
 }
 
 const char *lack_of_part(arena *a, const char *part)
@@ -204,6 +210,19 @@ static const char *line_to_add(const workspace *w, const char *wanted, bool know
                        text_list_join(a, &all, ", "));
 }
 
+/* The advice for when no package has helped. */
+static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *specification)
+{
+    static const char *const found_otherwise[] = {"program", "module", "macro", NULL};
+    return text_format(
+        a, "This machine lacks %s %s, and no package of conda-forge's helped. Install it%s",
+        kind->noun, specification,
+        text_among(kind->kind, found_otherwise)
+            ? "."
+            : " in some FOLDER, and put this line under build: `env: {CMAKE_PREFIX_PATH: FOLDER, "
+              "CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}`");
+}
+
 static const lack_kind *kind_of(const char *missed)
 {
     size_t i = COUNT_OF(kinds) - 1;
@@ -213,12 +232,12 @@ static const lack_kind *kind_of(const char *missed)
     return &kinds[i];
 }
 
-text_list lack_excuse(result *r, const workspace *w, const char *missed)
+remedies lack_excuse(result *r, const workspace *w, const char *missed)
 {
     arena *a = w->a;
     if (r->verdict != VERDICT_FAIL && r->cause != CAUSE_TOOL_MISSING &&
         r->cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
-        return (text_list){0};
+        return (remedies){0};
     }
     if (!missed && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_LIBRARY_NOT_FOUND)) {
         const char *named = named_in_complaint(a, r->evidence);
@@ -226,13 +245,13 @@ text_list lack_excuse(result *r, const workspace *w, const char *missed)
         missed = named ? text_format(a, "package %s", named) : NULL;
     }
     if (!missed) {
-        return (text_list){0};
+        return (remedies){0};
     }
     const lack_kind *kind = kind_of(missed);
     const char *specification = strchr(missed, ' ') + 1;
     const char *name = package_name(a, specification);
     if (belongs_to_the_cell(w, name)) {
-        return (text_list){0};
+        return (remedies){0};
     }
     if (r->verdict == VERDICT_FAIL ? is_the_projects(w, kind, name)
                                    : !packages_known(a, name) && is_the_projects(w, kind, name)) {
@@ -242,7 +261,7 @@ text_list lack_excuse(result *r, const workspace *w, const char *missed)
             r->advice = text_format(
                 a, "%s is the project's own, and is not on PATH. Call it by its path.", name);
         }
-        return (text_list){0};
+        return (remedies){0};
     }
     text_list wanted = packages_for(a, name);
     for (size_t i = 0; i < wanted.count; i++) {
@@ -254,10 +273,11 @@ text_list lack_excuse(result *r, const workspace *w, const char *missed)
     r->cause = of_cuda                             ? CAUSE_TOOLCHAIN_UNAVAILABLE
                : text_equal(kind->kind, "program") ? CAUSE_TOOL_MISSING
                                                    : CAUSE_DEPENDENCY_MISSING;
-    r->advice = text_format(
-        a, "This machine lacks %s %s. %s", kind->noun, specification,
-        line_to_add(w, wanted.count > 0 ? wanted.items[0] : NULL, packages_known(a, name)));
-    return wanted;
+    const char *best = wanted.count > 0 ? wanted.items[0] : NULL;
+    r->advice = text_format(a, "This machine lacks %s %s. %s", kind->noun, specification,
+                            line_to_add(w, best, packages_known(a, name)));
+    return (remedies){
+        wanted, text_equal(best, PACKAGE_TORCH) ? NULL : advice_by_hand(a, kind, specification)};
 }
 
 typedef struct {
@@ -287,8 +307,8 @@ text_list lack_empty_submodules(const workspace *w)
     return found;
 }
 
-/* Whether a header that the checkout never had may be in a submodule that the project uses. */
-static bool may_be_in(const workspace *w, const char *submodule, const char *missed)
+/* Whether what was missed is a header that the checkout never had, and no known package has. */
+static bool is_strange_header(const workspace *w, const char *missed)
 {
     SCOPED_ARENA(a);
     const lack_kind *kind = missed ? kind_of(missed) : NULL;
@@ -296,14 +316,17 @@ static bool may_be_in(const workspace *w, const char *submodule, const char *mis
         return false;
     }
     const char *name = strchr(missed, ' ') + 1;
-    search header = {.root = path_join(a, w->outside, WORK_SOURCE),
-                     .paths = with_name(a, kind->paths, name)};
-    search use = {.root = header.root, .paths = ""};
-    text_list_add(a, &use.traces, submodule);
-    folder_walk(header.root, look_at, &header);
-    folder_walk(use.root, look_at, &use);
-    return use.found && !header.found && !packages_known(a, name) && !is_alien(kind, name) &&
+    return !packages_known(a, name) && !is_alien(kind, name) &&
+           !checkout_shows(w, (search){.paths = with_name(a, kind->paths, name)}) &&
            !was_removed(a, &w->order->source, name);
+}
+
+static bool is_mentioned(const workspace *w, const char *submodule)
+{
+    SCOPED_ARENA(a);
+    search use = {.paths = ""};
+    text_list_add(a, &use.traces, submodule);
+    return checkout_shows(w, use);
 }
 
 void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
@@ -312,11 +335,13 @@ void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty
     arena *a = w->a;
     bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
                   r->cause == CAUSE_UNKNOWN;
+    bool strange = empty->count > 0 && r->verdict == VERDICT_FAIL &&
+                   r->cause == CAUSE_MISSING_HEADER && is_strange_header(w, missed);
     for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
         const char *path = empty->items[i];
         bool by_name = r->cause == CAUSE_MISSING_HEADER &&
                        (strstr(r->evidence, text_format(a, " %s", path_name(path))) ||
-                        may_be_in(w, path, missed));
+                        (strange && is_mentioned(w, path)));
         if (by_name || strstr(r->evidence, path)) {
             r->verdict = VERDICT_ERROR;
             r->cause = CAUSE_DEPENDENCY_MISSING;

@@ -5,9 +5,8 @@
 #include "sandbox/workspace.h"
 
 /* Makes the result of a failed step `error`, with the line to add, where it missed something that
- * the project does not ship. `missed` is the `lacks` of its diagnosis, or NULL. Returns the
- * packages that may have it, best first; several that go together are joined by commas. */
-text_list lack_excuse(result *r, const workspace *w, const char *missed);
+ * the project does not ship. `missed` is the `lacks` of its diagnosis, or NULL. */
+remedies lack_excuse(result *r, const workspace *w, const char *missed);
 
 /* A missing file of the toolkit's in the form of `missed`, if a package is known to have it; or
  * NULL. */

@@ -56,12 +56,18 @@ const field usage_fields[] = {
     {0},
 };
 
+static const field remedies_fields[] = {
+    FIELD(remedies, packages, TEXTS),
+    FIELD(remedies, by_hand, TEXT),
+    {0},
+};
+
 static const field trial_fields[] = {
     FIELD(trial_notes, compiled, FLAG),
     FIELD(trial_notes, cut_short, FLAG),
     FIELD(trial_notes, held, TEXTS),
     FIELD(trial_notes, own_targets, TEXTS),
-    FIELD(trial_notes, packages, TEXTS),
+    FIELD_STRUCT(trial_notes, remedies, RECORD, remedies_fields),
     FIELD(trial_notes, settings, TEXT),
     {0},
 };

@@ -142,14 +142,20 @@ typedef struct {
 
 extern const field usage_fields[];
 
+/* For something that the machine lacks. */
+typedef struct {
+    text_list packages;  /* that may have it, best first; commas join those that go together */
+    const char *by_hand; /* the advice for when none of them helps, or NULL */
+} remedies;
+
 /* What `init` learns from a trial, beside its result. */
 typedef struct {
     bool compiled;         /* one of the project's CUDA sources */
     bool cut_short;        /* its result is that of the part that was built */
     text_list held;        /* the targets of the last such source */
     text_list own_targets; /* that the project named, where there are others than the cell's */
-    text_list packages;    /* as from lack_excuse */
-    const char *settings;  /* the text of CMake's cache, or NULL */
+    remedies remedies;
+    const char *settings; /* the text of CMake's cache, or NULL */
 } trial_notes;
 
 typedef struct {
