@@ -49,6 +49,22 @@ cusweep_module(driver cusweep_gpu cusweep_site cusweep_bundle cusweep_prune)
 cusweep_module(init cusweep_driver)
 cusweep_module(cli cusweep_init cusweep_ship)
 
+# cusweep carries the shim's program within it, so the two are always of one version.
+add_executable(shim shim/main.c)
+target_link_libraries(shim PRIVATE cusweep_shim)
+target_link_options(shim PRIVATE -s LINKER:--as-needed,--disable-new-dtags)
+set_target_properties(shim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON
+                      OUTPUT_NAME cusweep-shim)
+add_custom_command(OUTPUT shim_program.c DEPENDS shim shim/program.c.in VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/shim/program.c.in shim_program.c)
+add_library(cusweep_shim_program STATIC shim_program.c)
+target_compile_definitions(cusweep_shim_program PRIVATE SHIM_FILE="$<TARGET_FILE:shim>")
+target_compile_options(cusweep_shim_program PRIVATE -fno-lto)
+# Every other program that makes a workspace gets it.
+set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+set(is_shim "$<STREQUAL:$<TARGET_PROPERTY:NAME>,shim>")
+target_link_libraries(cusweep_sandbox INTERFACE "$<$<AND:${is_program},$<NOT:${is_shim}>>:cusweep_shim_program>")
+
 add_executable(cusweep cli/main.c)
 target_link_libraries(cusweep PRIVATE cusweep_cli)
 set_target_properties(cusweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -260,3 +260,8 @@ double process_children_cpu_s(void)
     return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
            (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
+
+const char *process_own_libraries(arena *a)
+{
+    return path_absolute(a, path_parent(a, process_own_path(a)), "../lib/cusweep");
+}

@@ -53,6 +53,9 @@ int process_wait(pid_t child);
 int process_code(int wait_status);
 
 const char *process_own_path(arena *a);
+
+/* The folder in which the relocatable archive has its libraries. */
+const char *process_own_libraries(arena *a);
 double process_clock(void); /* monotonic seconds */
 
 double process_children_cpu_s(void); /* of those that were waited for */

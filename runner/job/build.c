@@ -17,6 +17,7 @@
 #include "job/lack.h"
 #include "job/pack.h"
 #include "job/place.h"
+#include "recipe/echo.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
 #include "sandbox/secrets.h"
@@ -316,6 +317,9 @@ static bool run_watched(builder *b, const recipe_steps *steps)
     if (built && early_end_configured(&b->early)) {
         b->failure = b->early.result;
         built = false;
+    }
+    if (built && steps->cmake_tree) {
+        echo_progress(&b->w, steps->cmake_tree);
     }
     built = built && run_step(b, STEP_BUILD, steps->build);
     b->boss.has_had_enough = NULL;

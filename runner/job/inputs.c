@@ -169,8 +169,7 @@ static void add_watched(json_t *reading, const workspace *w, const accesses *see
                 .opened = document_own(a, json_object()),
                 .looked = document_own(a, json_object())};
     /* The version of the proof stands for this program, and the source's ids for its mirrors. */
-    const char *self = process_own_path(a);
-    text_list_add_all(a, &s.ours, self, path_absolute(a, path_parent(a, self), "../lib/cusweep"),
+    text_list_add_all(a, &s.ours, process_own_path(a), process_own_libraries(a),
                       w->order->source.mirrors, path_parent(a, w->outside),
                       path_join(a, w->order->state, "work"), NULL);
     accesses_visit(seen, sort_access, &s);

@@ -188,22 +188,36 @@ static void close_inherited(int output, int report)
     }
 }
 
-static int await(pid_t command, const sigset_t *signals, accesses *seen)
+static volatile sig_atomic_t awaited;
+
+static void end_awaited(int number)
 {
-    int number = 0;
-    while (sigwait(signals, &number) == 0 && number == SIGCHLD) {
+    (void)number;
+    kill(awaited, SIGKILL);
+}
+
+/* `stopping` is blocked until now. A traced build stops ten thousand times, so each stop is to take
+ * one call and no signal. */
+static int await(pid_t command, const sigset_t *stopping, accesses *seen)
+{
+    awaited = command;
+    signal(SIGTERM, end_awaited);
+    sigprocmask(SIG_UNBLOCK, stopping, NULL);
+    int code = -1;
+    while (code < 0) {
         int wait_status = 0;
-        for (pid_t ended; (ended = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
-            if (!WIFSTOPPED(wait_status) && ended == command) {
-                return process_code(wait_status);
-            }
-            if (WIFSTOPPED(wait_status) && !tracer_resume(seen, ended, wait_status)) {
-                accesses_set_state(seen, WATCH_ABORTED);
-                return STATUS_NO_ANSWER;
-            }
+        pid_t ended = TEMP_FAILURE_RETRY(waitpid(-1, &wait_status, 0));
+        if (ended < 0) {
+            code = STATUS_SIGNAL + SIGKILL;
+        } else if (!WIFSTOPPED(wait_status)) {
+            code = ended == command ? process_code(wait_status) : code;
+        } else if (!tracer_resume(seen, ended, wait_status)) {
+            accesses_set_state(seen, WATCH_ABORTED);
+            code = STATUS_NO_ANSWER;
         }
     }
-    return STATUS_SIGNAL + SIGKILL;
+    sigprocmask(SIG_BLOCK, stopping, NULL);
+    return code;
 }
 
 /* Ends this process unless `child` has started. */
@@ -254,6 +268,7 @@ static _Noreturn void keep(const process_spec *command, int output, int report, 
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* It must outlive a kill of the supervisor's process group, or of every "cusweep". */

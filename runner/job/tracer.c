@@ -442,20 +442,6 @@ static const struct call_form {
 #endif
 };
 
-#ifdef __SANITIZE_ADDRESS__
-/* The leak checker traces its own process, which the shim of a watched build cannot. */
-int __lsan_is_turned_off(void);
-
-int __lsan_is_turned_off(void)
-{
-    SCOPED_ARENA(a);
-    error absent;
-    size_t size = 0;
-    const char *words = file_read(a, &size, "/proc/self/cmdline", &absent);
-    return words && strlen(words) < size && text_equal(words + strlen(words) + 1, SHIM_COMMAND);
-}
-#endif
-
 bool tracer_attach(pid_t child)
 {
     long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |

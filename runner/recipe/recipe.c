@@ -49,6 +49,7 @@ static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
     }
     text_list_extend(a, &out->configure, &w->order->build.args);
     text_list_add_all(a, &out->build, "cmake", "--build", tree, NULL);
+    out->cmake_tree = tree;
     out->tests_apart = true;
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
     text_list build;
     text_list load;          /* the load check when the matrix file has none; may be empty */
     const char *products;    /* the folder of the workspace that holds what was built */
+    const char *cmake_tree;  /* the folder that `configure` fills, or NULL */
     bool tests_apart;        /* `build` runs no configure tests, so all that it compiles counts */
     const char *cuda_switch; /* how to make this project build its CUDA code, or NULL */
 } recipe_steps;

@@ -12,9 +12,13 @@
 #include "sandbox/bubblewrap.h"
 #include "sandbox/environment.h"
 
+/* The bytes of shim/main.c's program. */
+extern const char shim_program[], shim_program_end[];
+
 typedef struct {
     const workspace *w;
-    text_list self; /* the words that start cusweep in the build */
+    text_list shim;        /* the words that start it in the build */
+    const char *libraries; /* its LD_LIBRARY_PATH */
     error *err;
     bool failed; /* after the first failure, nothing more is made */
 } maker;
@@ -102,11 +106,10 @@ static void add_starter(maker *m, const char *path, const text_list *words)
 {
     arena *a = m->w->a;
     buffer script = {0};
-    const char *own = getenv("LD_LIBRARY_PATH");
     buffer_print(a, &script,
                  "#!/bin/sh\n" SHIM_LIBRARIES_VARIABLE
                  "=${LD_LIBRARY_PATH+=$LD_LIBRARY_PATH} LD_LIBRARY_PATH=%s exec",
-                 text_quote(a, own ? own : ""));
+                 text_quote(a, m->libraries ? m->libraries : ""));
     for (size_t i = 0; i < words->count; i++) {
         buffer_print(a, &script, " %s", text_quote(a, words->items[i]));
     }
@@ -120,8 +123,8 @@ static void add_shim(maker *m, const char *folder, const char *name, const char 
 {
     arena *a = m->w->a;
     text_list words = {0};
-    text_list_extend(a, &words, &m->self);
-    text_list_add_all(a, &words, SHIM_COMMAND, workspace_inside(m->w, WORK_SHIM), role, NULL);
+    text_list_extend(a, &words, &m->shim);
+    text_list_add_all(a, &words, workspace_inside(m->w, WORK_SHIM), role, NULL);
     add_starter(m, path_join(a, folder, name), &words);
 }
 
@@ -299,6 +302,21 @@ static bool can_run_programs(const char *folder, error *err)
                      folder);
 }
 
+static void add_shim_program(maker *m)
+{
+    arena *a = m->w->a;
+    const char *path = prepare_entry(m, "", WORK_SHIM_PROGRAM);
+    m->failed = !path || !put_file(path, shim_program, (size_t)(shim_program_end - shim_program),
+                                   0755, m->err);
+    text_list_add(a, &m->shim, workspace_inside(m->w, WORK_SHIM_PROGRAM));
+    const char *carried = process_own_libraries(a);
+    const char *own = getenv("LD_LIBRARY_PATH");
+    text_list folders = {0};
+    text_list_add_all(a, &folders, path_is_folder(carried) ? carried : NULL, NULL);
+    text_list_add_all(a, &folders, own && *own ? own : NULL, NULL);
+    m->libraries = text_list_join(a, &folders, ":");
+}
+
 bool workspace_make_kit(const workspace *w, error *err)
 {
     if (!can_run_programs(w->outside, err) || !cmake_write_helpers(w, err)) {
@@ -309,7 +327,7 @@ bool workspace_make_kit(const workspace *w, error *err)
         return true;
     }
     maker m = {.w = w, .err = err};
-    text_list_add(w->a, &m.self, process_own_path(w->a));
+    add_shim_program(&m);
     add_all(&m);
     if (w->order->cache) {
         add_steps(&m, w->tools.cuda.bin);
@@ -333,7 +351,9 @@ static void add_moved_toolkit(maker *m)
 
 bool kit_make_in_image(const workspace *w, const text_list *self, error *err)
 {
-    maker m = {.w = w, .self = *self, .err = err};
+    maker m = {.w = w, .libraries = getenv("LD_LIBRARY_PATH"), .err = err};
+    text_list_extend(w->a, &m.shim, self);
+    text_list_add(w->a, &m.shim, SHIM_COMMAND);
     add_all(&m);
     add_moved_toolkit(&m);
     add_steps(

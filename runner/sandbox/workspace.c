@@ -93,18 +93,6 @@ char *workspace_inside(const workspace *w, const char *relative)
     return path_join(w->a, w->inside, relative);
 }
 
-bool workspace_is_furnished(const char *relative)
-{
-    static const char *const folders[] = {WORK_KIT, WORK_RUNTIME, WORK_PACKAGES, WORK_STUBS,
-                                          WORK_STEPS};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (path_below(relative, folders[i])) {
-            return !strstr(relative, "/../");
-        }
-    }
-    return false;
-}
-
 /* Beside the workspace, where no build can have put a link. */
 static const char *draft_path(const workspace *w)
 {
@@ -234,15 +222,3 @@ bool workspace_fill(const workspace *w, error *err)
            source_checkout(&w->order->source, workspace_outside(w, WORK_SOURCE), err) &&
            workspace_make_kit(w, err) && workspace_brief_shim(w, NULL, false, err);
 }
-
-const field shim_setup_fields[] = {
-    FIELD(shim_setup, root, TEXT),
-    FIELD(shim_setup, target, TEXT),
-    FIELD(shim_setup, force_targets, FLAG),
-
-    FIELD(shim_setup, cache, TEXT),
-    FIELD(shim_setup, cache_key, TEXT),
-    FIELD(shim_setup, own_host, FLAG),
-    FIELD_STRUCT(shim_setup, tools, RECORD, toolset_fields),
-    {0},
-};

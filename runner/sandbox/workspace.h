@@ -20,6 +20,7 @@
 #define WORK_WHEELS WORK_HOME "/.wheels" /* where a Python recipe leaves its wheel */
 #define WORK_CALLS "calls.jsonl"         /* what the shim records */
 #define WORK_SHIM "shim.json"            /* what the shim is told */
+#define WORK_SHIM_PROGRAM WORK_STEPS "/shim"
 
 typedef struct {
     const char *folder;
@@ -100,6 +101,7 @@ const char *workspace_cmake_targets(const workspace *w);
 
 extern const field build_order_fields[];
 
+/* In a container, which is given cusweep with its libraries, cusweep is the shim itself. */
 #define SHIM_COMMAND "__shim"
 
 /* The shim starts with cusweep's own LD_LIBRARY_PATH. This has the build's after a "=", or is

@@ -120,20 +120,28 @@ static const char *other_home_of(const shim *s, json_t *known, const char *heade
     return theirs && theirs != ours ? path_parent(a, header) : NULL;
 }
 
+/* A watched build is stopped at each look, so each step of the way is taken once. */
+static const char *real_folder(arena *a, text_map *known, const char *folder)
+{
+    if (!map_has(known, folder)) {
+        const char *above = strchr(folder + 1, '/')
+                                ? real_folder(a, known, path_parent(a, folder))
+                                : NULL;
+        const char *plain = above ? path_absolute(a, above, path_name(folder)) : NULL;
+        map_set(known, folder, plain && !path_link(a, plain) ? plain : path_real(a, folder));
+    }
+    return map_get(known, folder);
+}
+
 const char *other_toolkit_headers(const shim *s, const text_list *headers)
 {
     arena *a = s->a;
     const toolset *tools = &s->setup.tools;
     json_t *known = document_own(a, json_object());
-    /* A watched build is stopped at each look, so each folder is resolved once. */
     text_map *folders = map_new(a);
     const char *other = NULL;
     for (size_t i = 0; !other && i < headers->count; i++) {
-        const char *named = path_parent(a, headers->items[i]);
-        if (!map_has(folders, named)) {
-            map_set(folders, named, path_real(a, named));
-        }
-        const char *folder = map_get(folders, named);
+        const char *folder = real_folder(a, folders, path_parent(a, headers->items[i]));
         bool installed = folder && ((tools->gcc.entry && path_below(folder, tools->gcc.root)) ||
                                     (tools->cuda.entry && path_below(folder, tools->cuda.include)));
         const char *header = !folder || installed ? NULL
