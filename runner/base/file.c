@@ -37,6 +37,19 @@ const char *path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *path_relative(arena *a, const char *from, const char *to)
+{
+    text_list steps = {0};
+    for (; !path_below(to, from); from = path_parent(a, from)) {
+        text_list_add(a, &steps, "..");
+    }
+    if (steps.count > 0 && text_equal(from, "/")) {
+        return to;
+    }
+    text_list_add_all(a, &steps, *path_below(to, from) ? path_below(to, from) : NULL, NULL);
+    return steps.count > 0 ? text_list_join(a, &steps, "/") : ".";
+}
+
 char *path_absolute(arena *a, const char *base, const char *path)
 {
     char here[PATH_MAX];

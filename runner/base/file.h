@@ -16,6 +16,9 @@ const char *path_name(const char *path);
 /* Absolute, without "." and "..", by its text alone. A NULL `base` is the current folder. */
 char *path_absolute(arena *a, const char *base, const char *path);
 
+/* The way from one absolute folder to another; `to` itself where only the root is common. */
+const char *path_relative(arena *a, const char *from, const char *to);
+
 /* With every link resolved; NULL when it does not exist. */
 char *path_real(arena *a, const char *path);
 

@@ -54,6 +54,23 @@ static const char *command_for_loose_sources(const survey *s)
                        text_list_join(a, &sources, " "), buffer_text(&flags));
 }
 
+/* It is run from where the sources that it names are found. */
+static const char *command_for_loader(const survey *s, const char *file)
+{
+    arena *a = s->a;
+    const char *own = path_parent(a, file);
+    const char *named =
+        survey_match(a, survey_text(a, s->folder, file), "'(\\w[\\w./-]*\\.(?:cu|cpp|cc))'");
+    bool from_its_own = named && !path_exists(path_join(a, s->folder, named)) &&
+                        path_exists(path_join(a, path_join(a, s->folder, own), named));
+    const char *script = text_format(a, "./%s", from_its_own ? path_name(file) : file);
+    return text_format(a, "%s" LOADING,
+                       from_its_own
+                           ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own)))
+                           : "",
+                       text_quote(a, script));
+}
+
 draft draft_with_command(const survey *s, draft d)
 {
     arena *a = s->a;
@@ -71,8 +88,7 @@ draft draft_with_command(const survey *s, draft d)
         line.text = text_format(a, "%s./%s", runs ? "" : "bash ", s->file);
         line.reason = "the project's own script";
     } else if (s->loaders.count > 0) {
-        line.text =
-            text_format(a, LOADING, text_quote(a, text_format(a, "./%s", s->loaders.items[0])));
+        line.text = command_for_loader(s, s->loaders.items[0]);
         line.reason = "this file has torch build the extension as it is imported";
         d.torch = true;
     } else {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "init/folders.h"
 #include "init/settings.h"
 #include "toolchain/packages.h"
 
@@ -75,6 +76,8 @@ static const struct {
     {"libboost-devel", "libboost-devel<1.89",
      "find_package ?\\( ?Boost[^)]*\\bsystem\\b|boost_system|Boost::system", NULL},
     {"libboost-devel", "libboost-devel<1.85", NULL, "boost"},
+    {"libboost-devel", "boost-cpp<1.67", NULL, "boost"},
+    {"boost-cpp", "boost-cpp<1.67", NULL, "boost"},
     {"libopencv", "libopencv<4", "find_package ?\\( ?OpenCV\\s+3\\b",
      "(?-i)\\bCV_[A-Z]|Ipl[A-Z]|\\bcv[A-Z]|\\bCv[A-Z]|opencv/\\w+\\.h"},
     {"libopencv", "libopencv<5", "\\A(?!.*opencv ?5)", NULL},
@@ -154,6 +157,10 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
                          ? draft_with_requirements(s, more)
                          : more);
         }
+        more.second_best = more.count > d->count;
+        if (packages == wanted.items) {
+            offer_together(a, out, &more, folders_of_package(s, *packages));
+        }
     }
     if (boost && has_package(a, d, "libboost-devel") &&
         strstr(buffer_text(&s->scripts), "Boost_USE_STATIC_LIBS") &&
@@ -171,6 +178,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         const char *name = survey_match(a, wanted.items[0], "\\A(?:lib|cuda-)?([a-z0-9]*)");
         offer_together(a, out, d, settings_for_doing_without(s, *name ? name : NULL, needs));
     }
+    offer_each(a, out, d, settings_for_other_choice(s, t->result.evidence, needs));
     offer_together(a, out, d, settings_for_doing_without_named(s, t->result.evidence));
     offer_together(a, out, d, settings_for_doing_without(s, NULL, needs));
 }

@@ -22,6 +22,7 @@ typedef struct {
     const char *reason;
     bool sets_target;
     bool for_trials; /* it only lets them get past a download */
+    bool supplies;   /* what the last trial missed */
 } draft_line;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     const char *recipe;    /* NULL where none fits */
     draft_line *items;
     size_t count;
+    bool second_best;        /* only of use where the draft offered before it changed nothing */
     bool torch;              /* it has that axis */
     bool ptx;                /* the project makes nothing else */
     bool keeps_targets;      /* the project's own list has all of the axis */

@@ -14,6 +14,11 @@ void guesses_add(arena *a, guesses *all, draft_line line, size_t most)
     }
 }
 
+static bool is_search_path(const draft_line *line)
+{
+    return text_starts(line->text, "CPATH=");
+}
+
 /* Settings that share a variable, as CMake's do under Python, are joined. */
 draft draft_with_setting(arena *a, const draft *d, draft_line line)
 {
@@ -24,7 +29,7 @@ draft draft_with_setting(arena *a, const draft *d, draft_line line)
             return draft_replacing(
                 a, d, old,
                 (draft_line){.kind = LINE_ENV,
-                             .text = text_format(a, "%s %s", old->text, line.text + size),
+                             .text = text_format(a, "%s%c%s", old->text, is_search_path(old) ? ':' : ' ', line.text + size),
                              .reason = text_format(a, "%s; %s", old->reason, line.reason),
                              .sets_target = old->sets_target || line.sets_target});
         }
@@ -39,6 +44,11 @@ static bool is_set(arena *a, const draft *d, const draft_line *line)
     if (!strchr(line->text, '=')) {
         text_list texts = draft_texts(a, d, line->kind);
         return text_list_has(&texts, line->text);
+    }
+    if (is_search_path(line)) {
+        const text_list texts = draft_texts(a, d, line->kind);
+        const text_list folders = text_split(a, text_list_join(a, &texts, ":"), "=:");
+        return text_list_has(&folders, strchr(line->text, '=') + 1);
     }
     const char *text =
         text_starts(line->text, "CMAKE_ARGS=") ? strchr(line->text, '=') + 1 : line->text;

@@ -19,20 +19,6 @@ enum {
     MOST_WAYS = 4
 };
 
-/* The path from one absolute folder to another, so that the file can be committed. */
-static const char *relative_path(arena *a, const char *from, const char *to)
-{
-    text_list steps = {0};
-    for (; !path_below(to, from); from = path_parent(a, from)) {
-        text_list_add(a, &steps, "..");
-    }
-    if (steps.count > 0 && text_equal(from, "/")) {
-        return to;
-    }
-    text_list_add_all(a, &steps, *path_below(to, from) ? path_below(to, from) : NULL, NULL);
-    return steps.count > 0 ? text_list_join(a, &steps, "/") : ".";
-}
-
 static const char *project_name(arena *a, const char *url)
 {
     text_list parts = text_split(a, url, "/:");
@@ -150,8 +136,14 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
     const draft blank = *d;
     attempt best = {0};
     bool guessed = false;
-    for (size_t i = 0; i < all->count && i < MOST_WAYS && (i == 0 || !attempt_settles(&best));
-         i++) {
+    for (size_t i = 0; i < all->count && i < MOST_WAYS; i++) {
+        /* Of two ways to build the same files, a project may keep up only one. */
+        bool is_twin = i > 0 && attempt_is_in_doubt(&best) && !all->items[i].singly &&
+                       !way_is_a_guess(&all->items[i]) &&
+                       text_equal(best.draft.subdir, all->items[i].subdir);
+        if (i > 0 && attempt_settles(&best) && !is_twin) {
+            break;
+        }
         draft first = blank;
         survey found = survey_way(a, project, &all->items[i], &first);
         s->gccs = gcc_versions(a, first.torch);
@@ -159,6 +151,10 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         attempt made = search_from(s, &found, first);
         if (s->stopped) {
             return false;
+        }
+        /* A trial that is cut short may not have come to the same fault. */
+        if (is_twin && (made.trial.result.verdict != VERDICT_PASS || made.trial.notes.cut_short)) {
+            continue;
         }
         if (i == 0 || attempt_settles(&made) ||
             (text_equal(best.draft.subdir, made.draft.subdir) &&
@@ -218,7 +214,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     draft d = {.name = project_name(a, pinned->url),
                .subdir = "",
                .unreachable = project.unreachable,
-               .url = *project.url == '/' ? relative_path(a, folder, project.url) : pinned->url,
+               .url = *project.url == '/' ? path_relative(a, folder, project.url) : pinned->url,
                .ref = text_equal(pinned->ref, "HEAD") ? NULL : pinned->ref};
     ways all = ways_find(a, project.checkout, project.focus);
     const char *untried = hindrance(a, may_try);

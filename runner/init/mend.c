@@ -5,29 +5,13 @@
 #include "base/file.h"
 #include "init/command.h"
 #include "init/dependencies.h"
+#include "init/folders.h"
 #include "init/makefile.h"
 #include "init/patches.h"
 #include "init/settings.h"
 #include "model/target.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
-
-static guesses toolkit_on_search_paths(arena *a, const char *said)
-{
-    static const char *const variables[] = {"CPATH=/usr/local/cuda/include",
-                                            "LIBRARY_PATH=/usr/local/cuda/lib64"};
-    guesses lines = {0};
-    bool missed = survey_match(
-        a, said, "error: (?:cu|nv|thrust/)[\\w/]*\\.h: No such|cannot find -l(?:cu|nv)");
-    for (size_t i = 0; missed && i < COUNT_OF(variables); i++) {
-        LIST_ADD(a, &lines,
-                 (draft_line){
-                     .kind = LINE_ENV,
-                     .text = variables[i],
-                     .reason = "the project expects gcc to find the toolkit, as it does Debian's"});
-    }
-    return lines;
-}
 
 /* Where there is no Makefile, such a file is as a rule meant to be copied, and may name itself so.
  */
@@ -53,7 +37,7 @@ draft mend_by_reading(const survey *s, draft d)
     guesses switches = settings_for_cuda(s, true);
     switches.count = switches.count > 0;
     d = draft_with_all(a, draft_with_all(a, d, switches), settings_for_source_build(s));
-    d = draft_with_all(a, d, settings_for_toolkit_folders(s));
+    d = draft_with_all(a, d, folders_of_toolkit(s));
     d = draft_with_all(a, d, makefile_compilers(s));
     if (d.torch && !strstr(survey_file(s, "setup.py"), "\"FORCE_CUDA\"") &&
         !strstr(survey_file(s, "setup.py"), "'FORCE_CUDA'")) {
@@ -116,7 +100,7 @@ bool mend_restore_downloads(const survey *s, draft *d)
 
 draft_line mend_forcing(const char *reason)
 {
-    return (draft_line){LINE_FORCE_TARGETS, "force-targets", reason, true, false};
+    return (draft_line){LINE_FORCE_TARGETS, "force-targets", reason, true, false, false};
 }
 
 draft mend_unseen(const survey *s, draft d, bool tried)
@@ -152,11 +136,11 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
         draft chosen =
             draft_with(a, d,
                        (draft_line){LINE_PREPARE, choice, "the project has an option for each GPU",
-                                    true, false});
+                                    true, false, false});
         LIST_ADD(
             a, out,
             draft_with(a, &chosen,
-                       (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true, false}));
+                       (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true, false, false}));
     }
     offer_each(a, out, d, settings_for_target(s));
 }
@@ -186,7 +170,7 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
             a, out,
             draft_with(a, d,
                        (draft_line){LINE_ARG, "-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}",
-                                    "the project takes only bare numbers there", true, false}));
+                                    "the project takes only bare numbers there", true, false, false}));
     }
     offer_settings_for_target(s, out, d);
     bool has_all = !d->keeps_targets && t->result.cause == CAUSE_WRONG_TARGET;
@@ -264,7 +248,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         r->cause == CAUSE_LINK_ERROR) {
         offer_together(a, &out, d, settings_for_tools(s, said));
         offer_together(a, &out, d, patch_for_paths(s, said));
-        offer_together(a, &out, d, toolkit_on_search_paths(a, said));
+        offer_together(a, &out, d, folders_to_search_for_toolkit(a, said));
+    }
+    if (r->cause == CAUSE_MISSING_HEADER) {
+        offer_each(a, &out, d, folders_with_header(s, said));
     }
     offer_each(a, &out, d, makefile_for_include(s, said));
     offer_each(a, &out, d,

@@ -24,6 +24,12 @@ guesses patch_for_torch(const survey *s, bool all)
                          .reason = "setup.py asks torch about the GPU, and a build sees none"});
         }
     }
+    if (all && survey_match(s->a, setup, "^\\s*assert [^\\n]*\\.cuda\\(\\)")) {
+        LIST_ADD(s->a, &lines,
+                 (draft_line){.kind = LINE_PREPARE,
+                              .text = "sed -i -E 's/^(\\s*)assert .*\\.cuda\\(\\).*/\\1pass/' setup.py",
+                              .reason = "setup.py tests the GPU, and a build sees none"});
+    }
     return lines;
 }
 
@@ -102,7 +108,7 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         LIST_ADD(a, &lines,
                  (draft_line){.kind = LINE_PREPARE,
                               .text = text_format(a, "mkdir -p %s", folder),
-                              .reason = "the build writes there, and git keeps no empty folder"});
+                              .reason = "the build writes there, and git keeps no empty folder", .supplies = true});
     }
     return lines;
 }

@@ -49,6 +49,11 @@ bool attempt_settles(const attempt *made)
     return attempt_rank(made) >= RANK_SETTLED - 1;
 }
 
+bool attempt_is_in_doubt(const attempt *made)
+{
+    return attempt_rank(made) == RANK_SETTLED - 1 && made->trial.result.verdict == VERDICT_FAIL;
+}
+
 bool attempt_is_lost(const attempt *made)
 {
     return attempt_rank(made) == 1;
@@ -188,11 +193,12 @@ static bool was_useless(const attempt *before, const attempt *after)
 static bool is_remedy(const attempt *from, const draft *next)
 {
     const result *r = &from->trial.result;
-    if (r->cause == CAUSE_DEPENDENCY_MISSING || r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
-        return next->count == from->draft.count || next->items[next->count - 1].kind != LINE_ARG;
-    }
-    if (next->count > 0 && text_starts(next->items[next->count - 1].text, "mkdir ")) {
+    const draft_line *last = next->count > 0 ? &next->items[next->count - 1] : NULL;
+    if (last && last->supplies && next->count > from->draft.count) {
         return true;
+    }
+    if (r->cause == CAUSE_DEPENDENCY_MISSING || r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
+        return next->count == from->draft.count || (last && last->kind != LINE_ARG);
     }
     /* Only the version of a package has changed. */
     return next->count == from->draft.count || mend_is_about_target(&from->trial) ||
@@ -231,8 +237,14 @@ static attempt improve(search *s, survey *project, attempt from)
             ? (drafts){0}
             : mend_candidates(project, &from.draft, &from.trial, &s->numbers);
     bool mended = false;
+    bool unchanged = false;
     for (size_t i = 0; i < next.count && !is_spent(s); i++) {
+        if (next.items[i].second_best && !unchanged) {
+            continue;
+        }
+        next.items[i].second_best = false;
         attempt made = try_once(s, project, &next.items[i], &from, from.oldest, true);
+        unchanged = text_equal(made.trial.result.evidence, from.trial.result.evidence);
         if (s->stopped || was_useless(&from, &made)) {
             continue;
         }

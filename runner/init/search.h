@@ -39,6 +39,9 @@ int attempt_rank(const attempt *made);
 /* Whether it is of no use to look for another way. */
 bool attempt_settles(const attempt *made);
 
+/* It settles, but fails for a reason that need not be the cell's. */
+bool attempt_is_in_doubt(const attempt *made);
+
 /* Whether it fails before any CUDA source, and not over the toolchain. */
 bool attempt_is_lost(const attempt *made);
 

@@ -18,18 +18,6 @@ static bool is_like(const char *word, const char *choices)
     return fnmatch(text_format(a, "@(%s)", choices), word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
-static bool has_word(const setting *one, const char *choices)
-{
-    SCOPED_ARENA(a);
-    text_list words = text_split(a, one->name, "_-");
-    EACH(word, &words) {
-        if (is_like(*word, choices)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_on(const setting *one)
 {
     return is_like(one->value, "1|on|yes|true|y|enabled");
@@ -38,14 +26,6 @@ static bool is_on(const setting *one)
 static bool is_off(const setting *one)
 {
     return is_like(one->value, "|0|off|no|false|n|none|disabled|auto");
-}
-
-/* What the build files have in group 1 of an expression, in which @ is the setting's name. */
-static const char *used_as(const survey *s, const setting *one, const char *expression)
-{
-    return survey_match(
-        s->a, buffer_text(&s->scripts),
-        text_replace(s->a, expression, "@", text_format(s->a, "(?-i:%s)", one->name)));
 }
 
 static draft_line assign(const survey *s, const setting *one, const char *value, const char *reason)
@@ -79,7 +59,7 @@ static const char *switched(const survey *s, const setting *one, bool on)
         return one->form == BY_CMAKE ? words[1][on] : on ? "" : "no";
     }
     const char *compared =
-        used_as(s, one, "@[)}'][^\\n]{0,40}?(?:==|,(?!\\s*'\\w*'\\)))\\s*'?(\\w+)");
+        setting_used_as(s, one, "@[)}'][^\\n]{0,40}?(?:==|,(?!\\s*'\\w*'\\)))\\s*'?(\\w+)");
     const char *const known[] = {compared, one->value};
     for (size_t k = 0; k < COUNT_OF(known); k++) {
         for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -118,28 +98,28 @@ static int switch_rank(const survey *s, const setting *one)
     bool declared = *one->value || one->form != BY_CMAKE;
     /* A bare CUDA is as often a path. */
     bool bare = words.count == 1 && !*one->value && one->form == BY_MAKE &&
-                !used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
+                !setting_used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
     return !is_off(one) || bare || strangers >= BEST ? 0 : rank - (strangers > 1) - !declared;
 }
 
 static void add_choices(const survey *s, guesses *all, const char *complaint)
 {
     EACH(one, &s->settings) {
-        if (!has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
+        if (!setting_has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
                            "arch|target|framework|offload") ||
-            has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on") ||
+            setting_has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on") ||
             (complaint && !strstr(complaint, one->name))) {
             continue;
         }
-        const char *value = used_as(
+        const char *value = setting_used_as(
             s, one,
             "\\b@\\}?'?\\s+(?:PROPERTY\\s+STRINGS[^)]*?|STREQUAL\\s+'?)\\b(cuda|nvidia)\\b");
         if (!value && is_like(one->value, "off")) {
             continue;
         }
-        value = value ? value : used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");
+        value = value ? value : setting_used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");
         value = value ? value
-                      : used_as(s, one,
+                      : setting_used_as(s, one,
                                 "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
         const char *reason = "chooses the CUDA back end";
         if (value) {
@@ -160,7 +140,7 @@ guesses settings_for_asked_choice(const survey *s, const char *complaint)
     EACH(word, &words) {
         long known = strchr(*word, '_') ? map_find(s->names, *word) : -1;
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
-        if (one && *one->value && is_off(one) && !has_word(one, "hip|rocm|sycl|opencl|metal")) {
+        if (one && *one->value && is_off(one) && !setting_has_word(one, "hip|rocm|sycl|opencl|metal")) {
             add(s, &all, assign(s, one, switched(s, one, true), "the project asks for it"));
         }
     }
@@ -202,7 +182,7 @@ static void add_conditions(const survey *s, guesses *all)
         long known = map_find(s->names, *name);
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
         if (one && is_off(one) &&
-            !has_word(one, "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
+            !setting_has_word(one, "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
                            "clang|no|disable|skip|without|test*|example*|sample*|bench*")) {
             add(s, all, assign(s, one, switched(s, one, true), "the CUDA code depends on it"));
         }
@@ -236,7 +216,7 @@ guesses settings_for_cuda(const survey *s, bool sure)
         }
     }
     EACH(one, &s->settings) {
-        if (!sure && *one->value && is_off(one) &&
+        if (!sure && (*one->value || setting_has_word(one, "with|build|enable")) && is_off(one) &&
             is_like(one->name, "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
             add(s, &all,
                 assign(s, one, switched(s, one, true),
@@ -264,7 +244,7 @@ static text_list spellings_of(const survey *s, const setting *one)
     text_list found = {0};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if ((signs[i].value && survey_match(s->a, one->value, signs[i].value)) ||
-            (signs[i].use && used_as(s, one, signs[i].use))) {
+            (signs[i].use && setting_used_as(s, one, signs[i].use))) {
             text_list_add_once(s->a, &found, signs[i].spelling);
         }
     }
@@ -277,12 +257,12 @@ guesses settings_for_target(const survey *s)
     for (int shown = 1; shown >= 0; shown--) {
         EACH(one, &s->settings) {
             bool of_gpu =
-                has_word(one, "cuda*|gpu*|nv*|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
-            bool named = has_word(
+                setting_has_word(one, "cuda*|gpu*|nv*|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
+            bool named = setting_has_word(
                 one, "?(cuda|gpu|nv|nvcc|sm)arch?(s|itecture|itectures)|gencode?(s)|compute|"
                      "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
             if (!named ||
-                has_word(one, "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
+                setting_has_word(one, "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
                 is_like(one->value, "on|off|true|false|*gcc*") ||
                 strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
                 continue;
@@ -293,7 +273,7 @@ guesses settings_for_target(const survey *s)
             }
             if (!shown && of_gpu && is_like(one->value, "|all*|auto|native|common|detect*|\\$*")) {
                 text_list_add_all(s->a, &spellings,
-                                  has_word(one, "gencode*") ? ".flags" : ".number", ".dotted", "",
+                                  setting_has_word(one, "gencode*") ? ".flags" : ".number", ".dotted", "",
                                   NULL);
             }
             EACH(spelling, &spellings) {
@@ -316,7 +296,7 @@ const char *settings_option_for_each_gpu(const survey *s, const char *file)
         const char *number = survey_match(
             s->a, one->name, "(?:arch|sm|cuda|gpu|compute)\\w*?(?<![\\dX])([5-9]\\d|1[0-2]\\d)$");
         if (number && one->form == BY_CMAKE && is_like(one->value, "on|off") &&
-            !has_word(one, "amd*|vega*|navi*|gfx*|arm*|intel|x86|riscv*") &&
+            !setting_has_word(one, "amd*|vega*|navi*|gfx*|arm*|intel|x86|riscv*") &&
             !text_list_has(&numbers, number)) {
             text_list_add(s->a, &numbers, number);
             buffer_print(s->a, &cases, "%s) option=%s ;;\n", number, one->name);
@@ -389,41 +369,14 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     return all;
 }
 
-guesses settings_for_toolkit_folders(const survey *s)
-{
-    static const char *const uses[][2] = {{"(?-i:-[IL]) ?\\$[({]@[)}]/(?:include|lib)", ""},
-                                          {"(?-i:-I) ?\\$[({]@[)}](?!/)", "/include"},
-                                          {"(?-i:-L) ?\\$[({]@[)}](?!/)", "/lib64"},
-                                          {"\\$[({]@[)}]/bin/nvcc", ""},
-                                          {"\\$[({]@[)}]/nvcc", "/bin"}};
-    guesses all = {0};
-    EACH(one, &s->settings) {
-        /* cusweep sets the first three. */
-        bool is_open = one->form == BY_MAKE && !*one->value &&
-                       !is_like(one->name, "CUDA_@(HOME|PATH|ROOT)") &&
-                       has_word(one, "cuda*|gpu") && !has_word(one, "sdk|sample?(s)");
-        for (size_t i = 0; is_open && i < COUNT_OF(uses); i++) {
-            if (used_as(s, one, uses[i][0])) {
-                LIST_ADD(s->a, &all,
-                         (draft_line){.kind = LINE_ENV,
-                                      .text = text_format(s->a, "%s=/usr/local/cuda%s", one->name,
-                                                          uses[i][1]),
-                                      .reason = "the Makefile leaves this folder to the user"});
-                break;
-            }
-        }
-    }
-    return all;
-}
-
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason)
 {
     guesses all = {0};
     EACH(one, &s->settings) {
         bool fits = subject ? strcasestr(one->name, subject) != NULL
-                            : has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
+                            : setting_has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
                                             "bench?(mark)?(s)|doc?(s)|demo?(s)");
-        if (fits && is_on(one) && !has_word(one, "no|disable|skip|without|download|fetch")) {
+        if (fits && is_on(one) && !setting_has_word(one, "no|disable|skip|without|download|fetch")) {
             LIST_ADD(s->a, &all, assign(s, one, switched(s, one, false), reason));
         }
     }
@@ -450,13 +403,38 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_for_other_choice(const survey *s, const char *complaint, const char *reason)
+{
+    arena *a = s->a;
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        if (!is_like(one->value, "[a-z][a-z]+([a-z0-9_])") || is_on(one) || is_off(one) ||
+            is_like(one->value, "cuda|gpu|nvidia|nvcc") ||
+            !survey_match(a, complaint, text_format(a, "(?:find|found)\\W+%s\\b", one->value))) {
+            continue;
+        }
+        const text_list others = survey_matches(
+            a, buffer_text(&s->scripts),
+            text_format(a, "\\b(?-i:%s)[)}]?'?(?:\\s+STREQUAL\\s+|, ?)'?(\\w+)", one->name));
+        text_list taken = {0};
+        text_list_add(a, &taken, text_lower(a, one->value));
+        EACH(other, &others) {
+            if (!text_list_has(&taken, text_lower(a, *other))) {
+                text_list_add(a, &taken, text_lower(a, *other));
+                add(s, &all, assign(s, one, *other, reason));
+            }
+        }
+    }
+    return all;
+}
+
 guesses settings_for_not_seeking_gpu(const survey *s)
 {
     guesses all = {0};
     EACH(one, &s->settings) {
-        if (is_on(one) && has_word(one, "check|?(auto)detect|probe|query") &&
-            has_word(one, "gpu?(s)|device?(s)|card?(s)") &&
-            !has_word(one, "no|skip|disable|error?(s)")) {
+        if (is_on(one) && setting_has_word(one, "check|?(auto)detect|probe|query") &&
+            setting_has_word(one, "gpu?(s)|device?(s)|card?(s)") &&
+            !setting_has_word(one, "no|skip|disable|error?(s)")) {
             add(s, &all, assign(s, one, switched(s, one, false), "a build sees no GPU"));
         }
     }

@@ -21,14 +21,14 @@ guesses settings_for_source_build(const survey *s);
 /* Those that name a compiler or toolkit of their own, or that `complaint` asks for. */
 guesses settings_for_tools(const survey *s, const char *complaint);
 
-/* The folders of the toolkit that a Makefile uses and leaves to the user to name. */
-guesses settings_for_toolkit_folders(const survey *s);
-
 /* What turns off the parts that are named like `subject`; without one, tests and their like. */
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason);
 
 /* The same for the parts that `complaint` names. */
 guesses settings_for_doing_without_named(const survey *s, const char *complaint);
+
+/* The other values of a setting that has chosen what `complaint` does not find. */
+guesses settings_for_other_choice(const survey *s, const char *complaint, const char *reason);
 
 /* What keeps the build from looking for a GPU. */
 guesses settings_for_not_seeking_gpu(const survey *s);

@@ -65,6 +65,25 @@ text_list survey_matches(arena *a, const char *text, const char *expression)
     return groups;
 }
 
+bool setting_has_word(const setting *one, const char *choices)
+{
+    SCOPED_ARENA(a);
+    text_list words = text_split(a, one->name, "_-");
+    EACH(word, &words) {
+        if (survey_named_like(*word, text_format(a, "@(%s)", choices))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *setting_used_as(const survey *s, const setting *one, const char *expression)
+{
+    return survey_match(
+        s->a, buffer_text(&s->scripts),
+        text_replace(s->a, expression, "@", text_format(s->a, "(?-i:%s)", one->name)));
+}
+
 static void add_setting(survey *s, const char *name, const char *value, setting_form form,
                         bool final)
 {
@@ -211,9 +230,9 @@ static void read_manual(survey *s, const char *folder)
 
 survey survey_read(arena *a, const char *checkout, const way *one)
 {
-    const char *folder = path_join(a, checkout, one->subdir);
+    const char *folder = path_absolute(a, checkout, one->subdir);
     survey s = {
-        .a = a, .folder = folder, .recipe = one->recipe, .file = one->file, .names = map_new(a)};
+        .a = a, .checkout = checkout, .folder = folder, .recipe = one->recipe, .file = one->file, .names = map_new(a)};
     read_manual(&s, folder);
     if (*one->subdir) {
         read_manual(&s, checkout);

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "job/complaint.h"
+#include "job/failure.h"
 #include "recipe/recipe.h"
 #include "source/commits.h"
 #include "toolchain/cuda.h"
@@ -172,49 +174,6 @@ const char *lack_of_part(arena *a, const char *part)
     return packages_known(a, name) ? text_format(a, "library %s", name) : NULL;
 }
 
-/* Such as "You need to set the variable Foo_INCLUDE_DIR". */
-static const char *place_asked_for(arena *a, const char *complaint)
-{
-    static const char *const endings[] = {"_INCLUDE_DIR", "_INCLUDE_PATH", "_LIBRARY", "_ROOT_DIR",
-                                          "_ROOT",        "_HOME",         "_DIR",     "_PATH"};
-    bool asks = strcasestr(complaint, " set") || strcasestr(complaint, "specif") ||
-                strcasestr(complaint, "provide") || strcasestr(complaint, "define");
-    text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$");
-    EACH(word, &words) {
-        const char *name = text_starts(*word, "-D") ? *word + strlen("-D") : *word;
-        bool is_own_place =
-            fnmatch("@(CMAKE|BUILD|INSTALL|SOURCE|SRC|OUTPUT|PROJECT|BINARY|DATA|PREFIX)_*", name,
-                    FNM_EXTMATCH) == 0;
-        for (size_t i = 0; i < COUNT_OF(endings) && !is_own_place; i++) {
-            if (text_ends(name, endings[i])) {
-                return text_slice(a, name, strlen(name) - strlen(endings[i]));
-            }
-        }
-    }
-    return NULL;
-}
-
-/* A project's own check says it in its own words, and may name a package that is known. */
-static const char *named_in_complaint(arena *a, const char *complaint)
-{
-    static const char *const phrases[] = {
-        "not found", "not find", "n't find",      "not be found",   "unable to find",
-        "required",  "missing",  "not installed", "please install", "not locate"};
-    static const char *const everyday[] = {"cmake", "make",      "python", "git",
-                                           "z",     "benchmark", "cuda",   NULL};
-    bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        complains |= strcasestr(complaint, phrases[i]) != NULL;
-    }
-    text_list words = text_split(a, complains ? text_lower(a, complaint) : "", " \t:;,.!\"'`()");
-    EACH(word, &words) {
-        if (!text_among(*word, everyday) && !strchr(*word, '/') && packages_known(a, *word)) {
-            return *word;
-        }
-    }
-    return NULL;
-}
-
 /* What a toolkit or torch that is here does not have, it has dropped or not yet got. */
 static bool belongs_to_the_cell(const workspace *w, const char *name)
 {
@@ -279,8 +238,10 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
         return (remedies){0};
     }
     if (!missed && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_LIBRARY_NOT_FOUND)) {
-        const char *named = named_in_complaint(a, r->evidence);
-        named = named ? named : place_asked_for(a, r->evidence);
+        const char *named = complaint_subject(a, r->evidence);
+        named = named || r->cause != CAUSE_UNKNOWN
+                    ? named
+                    : complaint_last_sought(a, failure_last_words(a, w->order->log));
         missed = named ? text_format(a, "package %s", named) : NULL;
     }
     if (r->cause == CAUSE_UNKNOWN && strcasestr(r->evidence, "CUDA samples")) {

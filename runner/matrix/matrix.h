@@ -24,6 +24,10 @@ enum {
 
 #define KEEP_WHEEL "wheel"
 
+/* In `args` and `env`: where the recipe runs, and the prefix of `build.packages`. */
+#define FOLDER_PROJECT "${folder.project}"
+#define FOLDER_PACKAGES "${folder.packages}"
+
 /* The `build` and `check` keys. Absent texts are NULL. */
 typedef struct {
     const char *recipe; /* "command" when only a command is given */

@@ -22,6 +22,12 @@ text_list recipe_shell(arena *a, const char *script)
     return words;
 }
 
+static void add_args(text_list *words, const workspace *w)
+{
+    const text_list args = workspace_with_folders(w, &w->order->build.args);
+    text_list_extend(w->a, words, &args);
+}
+
 static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
 {
     arena *a = w->a;
@@ -47,7 +53,7 @@ static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
                       text_format(a, "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s",
                                   workspace_inside(w, CMAKE_FAMILY_SCRIPT)));
     }
-    text_list_extend(a, &out->configure, &w->order->build.args);
+    add_args(&out->configure, w);
     text_list_add_all(a, &out->build, "cmake", "--build", tree, NULL);
     out->cmake_tree = tree;
     out->tests_apart = true;
@@ -59,7 +65,7 @@ static bool plan_make(recipe_steps *out, const workspace *w, error *err)
 {
     (void)err;
     text_list_add(w->a, &out->build, "make");
-    text_list_extend(w->a, &out->build, &w->order->build.args);
+    add_args(&out->build, w);
     return true;
 }
 
@@ -71,7 +77,7 @@ static bool plan_meson(recipe_steps *out, const workspace *w, error *err)
         return false;
     }
     text_list_add_all(a, &out->configure, "meson", "setup", "build", NULL);
-    text_list_extend(a, &out->configure, &w->order->build.args);
+    add_args(&out->configure, w);
     text_list_add_all(a, &out->build, "meson", "compile", "-C", "build",
                       text_format(a, "-j%ld", w->order->jobs), NULL);
     out->tests_apart = true;
@@ -87,7 +93,7 @@ static bool plan_autotools(recipe_steps *out, const workspace *w, error *err)
               "chmod +x configure\n"
               "./configure \"$@\"");
     text_list_add(w->a, &out->configure, "sh");
-    text_list_extend(w->a, &out->configure, &w->order->build.args);
+    add_args(&out->configure, w);
     text_list_add(w->a, &out->build, "make");
     return true;
 }
@@ -98,8 +104,9 @@ static bool plan_command(recipe_steps *out, const workspace *w, error *err)
     const matrix_build *build = &w->order->build;
     buffer script = {0};
     buffer_print(w->a, &script, "%s", text_trim(w->a, build->command));
-    for (size_t i = 0; i < build->args.count; i++) {
-        buffer_print(w->a, &script, " %s", text_quote(w->a, build->args.items[i]));
+    const text_list args = workspace_with_folders(w, &build->args);
+    EACH(word, &args) {
+        buffer_print(w->a, &script, " %s", text_quote(w->a, *word));
     }
     out->build = recipe_shell(w->a, script.data);
     return true;
@@ -124,7 +131,7 @@ static bool plan_python(recipe_steps *out, const workspace *w, error *err)
     text_list_add(
         w->a, &out->build,
         text_list_has(&w->order->build.keep, KEEP_WHEEL) ? workspace_inside(w, WORK_WHEELS) : "");
-    text_list_extend(w->a, &out->build, &w->order->build.args);
+    add_args(&out->build, w);
     text_list_add_all(w->a, &out->load, w->tools.torch.kind ? "torch" : NULL, NULL);
     out->products = WORK_SITE;
     return written;

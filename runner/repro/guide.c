@@ -91,6 +91,8 @@ static const char *build_lines(arena *a, const matrix_build *build)
                                               recipe_lines(a, build, "cmake"),
                                               recipe_lines(a, build, "make")));
     const char *text = text_list_join(a, &lines, "\n");
+    text = text_replace(a, text, FOLDER_PROJECT, "'\"$PWD\"'");
+    text = text_replace(a, text, FOLDER_PACKAGES, "'\"${CONDA_PREFIX:-/usr}\"'");
     const text_list secrets = conceal_names(a, build);
     EACH(name, &secrets) {
         text = text_replace(a, text, text_format(a, CONCEAL_OPENING "%s}", *name),

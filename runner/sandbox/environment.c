@@ -250,6 +250,20 @@ const char *workspace_variable(const text_list *env, const char *name)
     return NULL;
 }
 
+text_list workspace_with_folders(const workspace *w, const text_list *texts)
+{
+    arena *a = w->a;
+    const char *project = workspace_inside(w, *w->order->source.subdir ? w->project : WORK_SOURCE);
+    const char *packages = w->tools.packages.kind ? w->tools.packages.root : "/usr";
+    text_list filled = {0};
+    EACH(text, texts) {
+        text_list_add(a, &filled,
+                      text_replace(a, text_replace(a, *text, FOLDER_PROJECT, project),
+                                   FOLDER_PACKAGES, packages));
+    }
+    return filled;
+}
+
 text_list workspace_environment(const workspace *w, bool loading)
 {
     arena *a = w->a;
@@ -283,6 +297,7 @@ text_list workspace_environment(const workspace *w, bool loading)
     set(a, &env, "CUSWEEP_CUDA", version_cut(a, w->tools.cuda.version, 2));
     set(a, &env, "CUSWEEP_TARGETS", order->target);
     add_passed(a, &env, &order->build);
-    text_list_extend(a, &env, &order->build.env);
+    const text_list given = workspace_with_folders(w, &order->build.env);
+    text_list_extend(a, &env, &given);
     return env;
 }

@@ -93,7 +93,10 @@ extern const char *const workspace_search_variables[];
  */
 text_list workspace_environment(const workspace *w, bool loading);
 
-/* The value that counts in such a list, or NULL. */
+/* `args` or `env`, with the build's paths for FOLDER_PROJECT and FOLDER_PACKAGES. */
+text_list workspace_with_folders(const workspace *w, const text_list *texts);
+
+/* The value that counts in a list of variables, or NULL. */
 const char *workspace_variable(const text_list *env, const char *name);
 
 /* The cell's target as CMAKE_CUDA_ARCHITECTURES. */

@@ -135,14 +135,16 @@ static void add_packaged_folders(text_list *words, const shim *s)
     }
 }
 
-/* These libraries keep their headers one folder down, which a project may expect to be searched. */
+/* These libraries keep their headers further down, where a project may expect gcc to look. */
 static void add_versioned_folders(text_list *words, const shim *s)
 {
-    static const char *const names[] = {"eigen3", "opencv4", "opencv5"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *folder =
-            text_format(s->a, "%s/include/%s", s->setup.tools.packages.root, names[i]);
-        text_list_add_all(s->a, words, path_is_folder(folder) ? "-idirafter" : NULL, folder, NULL);
+    static const char *const places[] = {"include/eigen3", "include/opencv4", "include/opencv5",
+                                         "lib/python3.*/site-packages/numpy/*core/include"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const text_list found =
+            path_glob(s->a, path_join(s->a, s->setup.tools.packages.root, places[i]));
+        text_list_add_all(s->a, words, found.count > 0 ? "-idirafter" : NULL,
+                          found.count > 0 ? found.items[0] : NULL, NULL);
     }
 }
 

@@ -1,0 +1,143 @@
+#include "init/folders.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "matrix/matrix.h"
+#include "toolchain/packages.h"
+
+enum {
+    MOST_VARIABLES = 4,
+    MOST_HEADER_FOLDERS = 2
+};
+
+guesses folders_of_toolkit(const survey *s)
+{
+    static const char *const uses[][2] = {{"(?-i:-[IL]) ?\\$[({]@[)}]/(?:include|lib)", ""},
+                                          {"(?-i:-I) ?\\$[({]@[)}](?!/)", "/include"},
+                                          {"(?-i:-L) ?\\$[({]@[)}](?!/)", "/lib64"},
+                                          {"\\$[({]@[)}]/bin/nvcc", ""},
+                                          {"\\$[({]@[)}]/nvcc", "/bin"}};
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        /* cusweep sets the first three. */
+        bool is_open = one->form == BY_MAKE && !*one->value &&
+                       !survey_named_like(one->name, "CUDA_@(HOME|PATH|ROOT)") &&
+                       setting_has_word(one, "cuda*|gpu") &&
+                       !setting_has_word(one, "sdk|sample?(s)");
+        for (size_t i = 0; is_open && i < COUNT_OF(uses); i++) {
+            if (setting_used_as(s, one, uses[i][0])) {
+                LIST_ADD(s->a, &all,
+                         (draft_line){.kind = LINE_ENV,
+                                      .text = text_format(s->a, "%s=/usr/local/cuda%s", one->name,
+                                                          uses[i][1]),
+                                      .reason = "the Makefile leaves this folder to the user"});
+                break;
+            }
+        }
+    }
+    return all;
+}
+
+guesses folders_to_search_for_toolkit(arena *a, const char *complaint)
+{
+    static const char *const variables[] = {"CPATH=/usr/local/cuda/include",
+                                            "LIBRARY_PATH=/usr/local/cuda/lib64"};
+    guesses lines = {0};
+    bool missed = survey_match(
+        a, complaint, "error: (?:cu|nv|thrust/)[\\w/]*\\.h: No such|cannot find -l(?:cu|nv)");
+    for (size_t i = 0; missed && i < COUNT_OF(variables); i++) {
+        LIST_ADD(a, &lines,
+                 (draft_line){
+                     .kind = LINE_ENV,
+                     .text = variables[i],
+                     .reason = "the project expects gcc to find the toolkit, as it does Debian's"});
+    }
+    return lines;
+}
+
+static const char *part_asked_for(const survey *s, const char *variable, const char *package)
+{
+    if (survey_named_like(variable, "*_INC*")) {
+        return text_equal(package, "eigen") ? "/include/eigen3" : "/include";
+    }
+    return survey_match(s->a, variable, "_LIB") ? "/lib" : "";
+}
+
+guesses folders_of_package(const survey *s, const char *packages)
+{
+    arena *a = s->a;
+    const char *scripts = buffer_text(&s->scripts);
+    const char *package = package_name(a, text_slice(a, packages, strcspn(packages, ",")));
+    const char *stem = survey_match(a, package, "\\A(?:lib)?([a-z0-9]+)");
+    text_list variables = survey_matches(
+        a, scripts,
+        "(?:\\$(?:ENV)?[({]|ifn?def\\s+|')(\\w+?_(?:ROOT(?:_DIR)?|HOME|PREFIX|DIR|PATH|"
+        "(?:INC|INCLUDE|LIB|LIBRARY)_?(?:DIR|PATH)|INC|INCLUDE))\\b");
+    guesses all = {0};
+    EACH(variable, &variables) {
+        const char *subject = text_slice(a, *variable, strcspn(*variable, "_"));
+        const char *its = packages_known(a, subject);
+        /* To CMake, NAME_DIR is the folder of a package's own files for it. */
+        bool by_cmake = text_equal(s->recipe, "cmake") &&
+                        !strstr(scripts, text_format(a, "ENV{%s}", *variable));
+        if (!(stem && strcasecmp(subject, stem) == 0) &&
+            !(its && text_equal(package_name(a, text_slice(a, its, strcspn(its, ","))), package))) {
+            continue;
+        }
+        if (by_cmake && text_equal(*variable + strlen(subject), "_DIR")) {
+            continue;
+        }
+        bool is_argument = by_cmake || text_equal(s->recipe, "make");
+        guesses_add(a, &all,
+                    (draft_line){.kind = is_argument ? LINE_ARG : LINE_ENV,
+                                 .text = text_format(a, "%s%s=" FOLDER_PACKAGES "%s",
+                                                     by_cmake ? "-D" : "", *variable,
+                                                     part_asked_for(s, *variable, package)),
+                                 .reason = "the project wants to be told where that package is", .supplies = true},
+                    MOST_VARIABLES);
+    }
+    return all;
+}
+
+typedef struct {
+    arena *a;
+    const char *header;
+    text_list folders; /* relative to the checkout; "" for its top */
+} header_search;
+
+static bool note_holder(void *context, const char *relative, const struct stat *info)
+{
+    header_search *h = context;
+    SCOPED_ARENA(a);
+    if (S_ISREG(info->st_mode) &&
+        text_ends(text_format(a, "/%s", relative), text_format(a, "/%s", h->header))) {
+        text_list_add(h->a, &h->folders,
+                      text_slice(h->a, relative, strlen(relative) - strlen(h->header)));
+    }
+    /* These stand in for what Linux has. */
+    return !survey_named_like(relative, "@(.*|win?(32|64|dows)|msvc*|android|ios|osx|mac?(os))");
+}
+
+guesses folders_with_header(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    header_search h = {a, survey_match(a, complaint, "error: (\\w[\\w./+-]*): No such file"), {0}};
+    if (h.header) {
+        folder_walk(s->checkout, note_holder, &h);
+    }
+    guesses all = {0};
+    /* Among many of one name, a guess would as a rule be wrong. */
+    for (size_t i = 0; h.folders.count <= MOST_HEADER_FOLDERS && i < h.folders.count; i++) {
+        const char *folder =
+            path_relative(a, s->folder, path_absolute(a, s->checkout, h.folders.items[i]));
+        if (!strchr(folder, ':')) {
+            LIST_ADD(a, &all,
+                     (draft_line){
+                         .kind = LINE_ENV,
+                         .text = text_format(a, "CPATH=" FOLDER_PROJECT "/%s", folder),
+                         .reason = text_format(a, "the build does not find its own %s", h.header), .supplies = true});
+        }
+    }
+    return all;
+}

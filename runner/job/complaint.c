@@ -1,0 +1,90 @@
+#include "job/complaint.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "toolchain/packages.h"
+
+/* Such as "You need to set the variable Foo_INCLUDE_DIR". */
+static const char *place_asked_for(arena *a, const char *complaint)
+{
+    static const char *const endings[] = {"_INCLUDE_DIR", "_INCLUDE_PATH", "_LIBRARY", "_ROOT_DIR",
+                                          "_ROOT",        "_HOME",         "_DIR",     "_PATH"};
+    bool asks = strcasestr(complaint, " set") || strcasestr(complaint, "specif") ||
+                strcasestr(complaint, "provide") || strcasestr(complaint, "define");
+    text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$");
+    EACH(word, &words) {
+        const char *name = text_starts(*word, "-D") ? *word + strlen("-D") : *word;
+        bool is_own_place =
+            fnmatch("@(CMAKE|BUILD|INSTALL|SOURCE|SRC|OUTPUT|PROJECT|BINARY|DATA|PREFIX)_*", name,
+                    FNM_EXTMATCH) == 0;
+        for (size_t i = 0; i < COUNT_OF(endings) && !is_own_place; i++) {
+            if (text_ends(name, endings[i])) {
+                return text_slice(a, name, strlen(name) - strlen(endings[i]));
+            }
+        }
+    }
+    return NULL;
+}
+
+/* A module for find_package may take for granted what it was to look for. */
+static const char *sought_by_module(arena *a, const char *complaint)
+{
+    const char *place = text_after(a, complaint, "CMake Error at ", ":");
+    const char *name = place ? path_name(place) : "";
+    name = fnmatch("Find*.cmake", name, 0) == 0 ? text_after(a, name, "Find", ".") : NULL;
+    return name && packages_known(a, name) && !strcasestr(name, "cuda") ? name : NULL;
+}
+
+/* A project's own check says it in its own words, and may name a package that is known. */
+static const char *named_in_complaint(arena *a, const char *complaint)
+{
+    static const char *const phrases[] = {
+        "not found", "not find", "n't find",      "not be found",   "unable to find",
+        "required",  "missing",  "not installed", "please install", "not locate"};
+    static const char *const everyday[] = {"cmake", "make",      "python", "git",
+                                           "z",     "benchmark", "cuda",   NULL};
+    bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        complains |= strcasestr(complaint, phrases[i]) != NULL;
+    }
+    text_list words = text_split(a, complains ? text_lower(a, complaint) : "", " \t:;,.!\"'`()");
+    EACH(word, &words) {
+        if (!text_among(*word, everyday) && !strchr(*word, '/') && packages_known(a, *word)) {
+            return *word;
+        }
+    }
+    return NULL;
+}
+
+const char *complaint_subject(arena *a, const char *complaint)
+{
+    const char *named = named_in_complaint(a, complaint);
+    named = named ? named : place_asked_for(a, complaint);
+    return named ? named : sought_by_module(a, complaint);
+}
+
+const char *complaint_last_sought(arena *a, const char *log_end)
+{
+    enum {
+        NEAR_LINES = 4
+    };
+    const text_list lines = text_split(a, log_end ? log_end : "", "\n");
+    const char *sought = NULL;
+    size_t since = 0;
+    EACH(line, &lines) {
+        const char *name = fnmatch("checking for +([! ])... @(no|none)", *line, FNM_EXTMATCH) == 0
+                               ? text_after(a, text_replace(a, *line, "... ", " "), " for ", " ")
+                               : text_after(a, *line, "-- Could NOT find ", " :");
+        /* What only documents a project is not why it fails. */
+        if (name && packages_known(a, name) && strcasecmp(name, "doxygen") != 0) {
+            sought = name;
+            since = 0;
+        } else if (text_starts(*line, "configure: error") || text_starts(*line, "CMake Error")) {
+            return since < NEAR_LINES ? sought : NULL;
+        }
+        since++;
+    }
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* The package that a build script misses, where it says so in words of its own that no rule knows.
+ * Each function returns its name, or NULL. */
+#ifndef CUSWEEP_JOB_COMPLAINT_H
+#define CUSWEEP_JOB_COMPLAINT_H
+
+#include "base/text.h"
+
+const char *complaint_subject(arena *a, const char *complaint);
+
+/* A configure step may go on without a package, and fail a few lines later. Accepts NULL. */
+const char *complaint_last_sought(arena *a, const char *log_end);
+
+#endif
