@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@
 #include "base/machine.h"
 #include "base/masker.h"
 #include "job/abridge.h"
+#include "job/stops.h"
 #include "shim/slots.h"
 
 /* All the processes below this one, whatever session or namespace they moved to. */
@@ -188,35 +190,50 @@ static void close_inherited(int output, int report)
     }
 }
 
-static volatile sig_atomic_t awaited;
+enum {
+    GOES_ON = -1
+};
 
-static void end_awaited(int number)
+static int abort_watch(accesses *seen)
 {
-    (void)number;
-    kill(awaited, SIGKILL);
+    accesses_set_state(seen, WATCH_ABORTED);
+    return STATUS_NO_ANSWER;
 }
 
-/* `stopping` is blocked until now. A traced build stops ten thousand times, so each stop is to take
- * one call and no signal. */
-static int await(pid_t command, const sigset_t *stopping, accesses *seen)
+static int see_to_children(pid_t command, accesses *seen)
 {
-    awaited = command;
-    signal(SIGTERM, end_awaited);
-    sigprocmask(SIG_UNBLOCK, stopping, NULL);
-    int code = -1;
-    while (code < 0) {
-        int wait_status = 0;
-        pid_t ended = TEMP_FAILURE_RETRY(waitpid(-1, &wait_status, 0));
-        if (ended < 0) {
-            code = STATUS_SIGNAL + SIGKILL;
-        } else if (!WIFSTOPPED(wait_status)) {
-            code = ended == command ? process_code(wait_status) : code;
-        } else if (!tracer_resume(seen, ended, wait_status)) {
-            accesses_set_state(seen, WATCH_ABORTED);
-            code = STATUS_NO_ANSWER;
+    int wait_status = 0;
+    for (pid_t ended; (ended = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
+        if (!WIFSTOPPED(wait_status) && ended == command) {
+            return process_code(wait_status);
+        }
+        if (WIFSTOPPED(wait_status) && !stops_resume(seen, ended, wait_status)) {
+            return abort_watch(seen);
         }
     }
-    sigprocmask(SIG_BLOCK, stopping, NULL);
+    return GOES_ON;
+}
+
+/* `signals` is a signalfd, and `listener` as in job/stops.h. */
+static int await(pid_t command, int signals, accesses *seen, int listener)
+{
+    struct pollfd watched[] = {{signals, POLLIN, 0}, {listener, POLLIN, 0}};
+    int code = GOES_ON;
+    while (code == GOES_ON) {
+        struct signalfd_siginfo got;
+        if (poll(watched, COUNT_OF(watched), -1) <= 0) {
+            continue;
+        }
+        if (watched[1].revents & POLLIN) {
+            code = stops_answer(seen, listener) ? GOES_ON : abort_watch(seen);
+        } else if (watched[1].revents) {
+            watched[1].fd = -1;
+        }
+        if (code == GOES_ON && watched[0].revents && read(signals, &got, sizeof got) > 0) {
+            code = got.ssi_signo == SIGCHLD ? see_to_children(command, seen)
+                                            : STATUS_SIGNAL + SIGKILL;
+        }
+    }
     return code;
 }
 
@@ -234,11 +251,12 @@ static void report_start(pid_t child, int output, int report)
 
 /* The filter cannot be taken off again, and fails every path once the reaper is gone. So a process
  * of its own takes it on, after the reaper has said whether it traces that one. */
-static pid_t start_watched(const process_spec *command, int output, int report,
-                           const sigset_t *signals, accesses *seen)
+static pid_t start_watched(int *listener, const process_spec *command, int output, int report,
+                           accesses *seen)
 {
     int word[2];
-    pid_t child = pipe2(word, O_CLOEXEC) == 0 ? process_fork(0) : -1;
+    pid_t child =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, word) == 0 ? process_fork(0) : -1;
     bool traced = false;
     if (child == 0) {
         prctl(PR_SET_NAME, "build-step");
@@ -246,18 +264,22 @@ static pid_t start_watched(const process_spec *command, int output, int report,
         if (TEMP_FAILURE_RETRY(read(word[0], &traced, sizeof traced)) != sizeof traced) {
             _exit(STATUS_NO_ANSWER);
         }
-        if (!traced || !tracer_begin()) {
+        if (!traced || !stops_begin(word[0])) {
             accesses_set_state(seen, WATCH_PARTIAL);
         }
+        close(word[0]);
         pid_t step = process_start(command, output);
         report_start(step, output, report);
-        _exit(await(step, signals, NULL));
+        _exit(process_wait(step));
     }
     if (child < 0) {
         return -1;
     }
-    traced = tracer_attach(child);
-    return file_put(word[1], &traced, sizeof traced) ? child : -1;
+    close(word[0]);
+    traced = stops_attach(child);
+    return file_put(word[1], &traced, sizeof traced) && stops_take_listener(listener, word[1])
+               ? child
+               : -1;
 }
 
 static _Noreturn void keep(const process_spec *command, int output, int report, pid_t parent,
@@ -268,18 +290,19 @@ static _Noreturn void keep(const process_spec *command, int output, int report, 
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* It must outlive a kill of the supervisor's process group, or of every "cusweep". */
     prctl(PR_SET_NAME, "build-reaper");
     setsid();
     close_inherited(output, report);
-    pid_t child = getppid() != parent ? -1
-                  : seen              ? start_watched(command, output, report, &signals, seen)
+    int heard = signalfd(-1, &signals, SFD_CLOEXEC);
+    int listener = -1;
+    pid_t child = getppid() != parent || heard < 0 ? -1
+                  : seen              ? start_watched(&listener, command, output, report, seen)
                                       : process_start(command, output);
     report_start(child, output, report);
-    int code = await(child, &signals, seen);
+    int code = await(child, heard, seen, listener);
     descendants_end();
     _exit(code);
 }

@@ -1,5 +1,4 @@
-/* Sees every path that a step hands to the kernel, whatever its programs are and do to their
- * variables. */
+/* The paths that a build has used, as job/stops.h sees them. */
 #ifndef CUSWEEP_JOB_TRACER_H
 #define CUSWEEP_JOB_TRACER_H
 
@@ -7,18 +6,7 @@
 
 #include "sandbox/workspace.h"
 
-/* For the reaper: traces a child and all that it will start. False where that is forbidden. */
-bool tracer_attach(pid_t child);
-
-/* For that child, once it is traced. */
-bool tracer_begin(void);
-
 typedef struct accesses accesses;
-
-/* Notes why a traced process has stopped, and lets it go on. False when the step would not run as
- * it does unwatched, because it traces a process itself or gains privileges; it is then to be
- * ended. */
-bool tracer_resume(accesses *seen, pid_t process, int wait_status);
 
 typedef enum {
     USE_LOOK = 'l',
@@ -30,6 +18,13 @@ typedef enum {
 
 /* NULL when there is no memory for it. */
 accesses *accesses_new(const workspace *w);
+
+/* For the reaper, while `process` waits in a call. `folder` is its descriptor, or AT_FDCWD. False
+ * when it is about to run a program that would gain privileges. */
+bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, const char *path);
+
+/* For the reaper: a process of the build is about to get a signal. */
+void accesses_note_signal(const accesses *seen, int number);
 
 /* For the build's process, of a path that it has used in a step's stead. */
 void accesses_add(accesses *seen, access_use use, const char *path);

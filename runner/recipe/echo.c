@@ -5,6 +5,7 @@
 #include "base/file.h"
 
 #define BY_CMAKE "\n\t@$(CMAKE_COMMAND) -E cmake_echo_color "
+#define COUNTING "\n\t$(CMAKE_COMMAND) -E cmake_progress_start "
 #define LAST_OPTION " --progress-num="
 
 static buffer with_echo(arena *a, const char *text)
@@ -25,14 +26,14 @@ static buffer with_echo(arena *a, const char *text)
 
 static bool rewrite(void *tree, const char *relative, const struct stat *info)
 {
-    static const char *const generated[] = {"build.make", "Makefile2", NULL};
+    static const char *const generated[] = {"build.make", "Makefile2", "Makefile", NULL};
     SCOPED_ARENA(a);
     const char *path = path_join(a, tree, relative);
     const char *text = S_ISREG(info->st_mode) && text_among(path_name(relative), generated)
                            ? workspace_read(a, tree, path)
                            : NULL;
-    if (text) {
-        const buffer changed = with_echo(a, text);
+    if (text && (strstr(text, BY_CMAKE) || strstr(text, COUNTING))) {
+        const buffer changed = with_echo(a, text_replace(a, text, COUNTING, "\n\t@: "));
         error ignored;
         file_write(path, changed.data, changed.size, &ignored);
     }
