@@ -13,6 +13,7 @@
 #include "sandbox/secrets.h"
 #include "sandbox/view.h"
 #include "toolchain/fingerprint.h"
+#include "toolchain/installed.h"
 #include "toolchain/reading.h"
 
 static const char *search_paths(arena *a)
@@ -92,6 +93,7 @@ typedef struct {
     const machine_view *view; /* NULL without the sandbox */
     const char *workspace;
     text_list ours; /* paths that are cusweep's own */
+    text_map *pinned;
     text_list path_folders;
     json_t *written, *opened, *looked; /* paths, with their first stamps */
 } sorter;
@@ -109,6 +111,9 @@ static void sort_access(void *context, access_use use, const char *path, const c
 static bool is_input(arena *a, const sorter *s, const char *path)
 {
     const char *plain = path_absolute(a, "/", path);
+    if (contents_are_as_listed(s->pinned, path)) {
+        return false;
+    }
     for (size_t i = 0; i < s->ours.count; i++) {
         if (path_below(plain, s->ours.items[i])) {
             return false;
@@ -164,6 +169,7 @@ static void add_watched(json_t *reading, const workspace *w, const accesses *see
     sorter s = {.a = a,
                 .view = w->order->sandbox ? view_of(w) : NULL,
                 .workspace = w->outside,
+                .pinned = fingerprint_pinned_files(a, &w->order->tools),
                 .path_folders = folders_in(a, "PATH"),
                 .written = document_own(a, json_object()),
                 .opened = document_own(a, json_object()),

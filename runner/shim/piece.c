@@ -11,6 +11,8 @@
 #include "sandbox/secrets.h"
 #include "shim/footprint.h"
 #include "shim/spelling.h"
+#include "toolchain/fingerprint.h"
+#include "toolchain/installed.h"
 
 /* A piece tells the one around it, in a file beside that of its calls, which paths it has used; or
  * this, if it has met a secret or could not be watched. */
@@ -270,6 +272,19 @@ static bool holds_a_secret(const memo *parts)
     return false;
 }
 
+/* A whole call has all of the cell's fingerprints in its key. */
+static text_list less_pinned(const shim *s, const text_list *inputs)
+{
+    SCOPED_ARENA(a);
+    const text_map *pinned = fingerprint_pinned_files(a, &s->setup.tools);
+    text_list rest = {0};
+    EACH(use, inputs) {
+        text_list_add_all(s->a, &rest, contents_are_as_listed(pinned, *use + 1) ? NULL : *use,
+                          NULL);
+    }
+    return rest;
+}
+
 /* False where the piece around it must not be kept either. */
 static bool keep(doing *d, const footprint_watch *watch, const text_list *uses, const char *calls)
 {
@@ -292,7 +307,8 @@ static bool keep(doing *d, const footprint_watch *watch, const text_list *uses, 
     if (!timeless || work->unfit || !s->held || (d->by_targets && work->only_for_all)) {
         return true;
     }
-    const char *footprint = footprint_describe(s, &inputs, watch);
+    const text_list watched = work->is_call ? less_pinned(s, &inputs) : inputs;
+    const char *footprint = footprint_describe(s, &watched, watch);
     memo kept = {0};
     memo_add_text(a, &kept, footprint ? footprint : "");
     LIST_ADD(a, &kept, blanked(d, s->held));

@@ -98,3 +98,15 @@ const char *fingerprint_content(arena *a, const text_list *paths)
     const char *content = installed_recall(a, key);
     return content ? content : digest_of(a, paths, key);
 }
+
+text_map *fingerprint_pinned_files(arena *a, const toolset *tools)
+{
+    const toolchain *const all[] = {&tools->gcc, &tools->cuda, &tools->torch};
+    text_map *pinned = map_new(a);
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (all[i]->entry && text_equal(all[i]->origin, "conda-forge")) {
+            contents_add_listed(pinned, all[i]->entry);
+        }
+    }
+    return pinned;
+}

@@ -206,6 +206,38 @@ const char *contents_damage(arena *a, const char *prefix)
     return damage;
 }
 
+typedef struct {
+    long long size;
+    struct timespec listed;
+} listed_file;
+
+void contents_add_listed(text_map *files, const char *prefix)
+{
+    arena *a = files->a;
+    error absent;
+    struct stat listed;
+    const char *path = path_join(a, prefix, LIST);
+    const char *list = stat(path, &listed) == 0 ? file_read(a, NULL, path, &absent) : NULL;
+    const text_list lines = text_split(a, list && text_ends(list, "\n" LAST_LINE) ? list : "", "\n");
+    EACH(line, &lines) {
+        char *rest = NULL;
+        listed_file *one = arena_alloc(a, 1, sizeof *one);
+        *one = (listed_file){strtoll(*line, &rest, 10), listed.st_mtim};
+        if (*rest == ' ') {
+            map_set(files, path_join(a, prefix, rest + 1), one);
+        }
+    }
+}
+
+bool contents_are_as_listed(const text_map *files, const char *path)
+{
+    SCOPED_ARENA(a);
+    const listed_file *then = map_get(files, path_absolute(a, "/", path));
+    struct stat now;
+    return then && lstat(path, &now) == 0 && now.st_size == then->size &&
+           !is_later(now.st_mtim, then->listed);
+}
+
 /* A conda prefix cannot be moved, so it is built in place and this file is written last. */
 #define COMPLETE ".cusweep-complete"
 

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "base/map.h"
 #include "toolchain/conda.h"
 
 const char *installed_folder(arena *a);
@@ -39,5 +40,11 @@ void installed_remember(const char *key, const char *text);
 /* The first listed file that is missing, has another size or was overwritten, as a phrase; or NULL.
  * Without a whole list, the packages' own records serve, and a new list is made. */
 const char *contents_damage(arena *a, const char *prefix);
+
+/* Adds the files whose damage that would notice, for contents_are_as_listed. */
+void contents_add_listed(text_map *files, const char *prefix);
+
+/* Whether a path leads to one of them, which has not been written since. */
+bool contents_are_as_listed(const text_map *files, const char *path);
 
 #endif
