@@ -64,11 +64,10 @@ static const char *command_for_loader(const survey *s, const char *file)
     bool from_its_own = named && !path_exists(path_join(a, s->folder, named)) &&
                         path_exists(path_join(a, path_join(a, s->folder, own), named));
     const char *script = text_format(a, "./%s", from_its_own ? path_name(file) : file);
-    return text_format(a, "%s" LOADING,
-                       from_its_own
-                           ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own)))
-                           : "",
-                       text_quote(a, script));
+    return text_format(
+        a, "%s" LOADING,
+        from_its_own ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own))) : "",
+        text_quote(a, script));
 }
 
 draft draft_with_command(const survey *s, draft d)

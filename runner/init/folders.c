@@ -89,13 +89,14 @@ guesses folders_of_package(const survey *s, const char *packages)
             continue;
         }
         bool is_argument = by_cmake || text_equal(s->recipe, "make");
-        guesses_add(a, &all,
-                    (draft_line){.kind = is_argument ? LINE_ARG : LINE_ENV,
-                                 .text = text_format(a, "%s%s=" FOLDER_PACKAGES "%s",
-                                                     by_cmake ? "-D" : "", *variable,
-                                                     part_asked_for(s, *variable, package)),
-                                 .reason = "the project wants to be told where that package is", .supplies = true},
-                    MOST_VARIABLES);
+        guesses_add(
+            a, &all,
+            (draft_line){.kind = is_argument ? LINE_ARG : LINE_ENV,
+                         .text = text_format(a, "%s%s=" FOLDER_PACKAGES "%s", by_cmake ? "-D" : "",
+                                             *variable, part_asked_for(s, *variable, package)),
+                         .reason = "the project wants to be told where that package is",
+                         .supplies = true},
+            MOST_VARIABLES);
     }
     return all;
 }
@@ -136,7 +137,8 @@ guesses folders_with_header(const survey *s, const char *complaint)
                      (draft_line){
                          .kind = LINE_ENV,
                          .text = text_format(a, "CPATH=" FOLDER_PROJECT "/%s", folder),
-                         .reason = text_format(a, "the build does not find its own %s", h.header), .supplies = true});
+                         .reason = text_format(a, "the build does not find its own %s", h.header),
+                         .supplies = true});
         }
     }
     return all;

@@ -29,7 +29,8 @@ draft draft_with_setting(arena *a, const draft *d, draft_line line)
             return draft_replacing(
                 a, d, old,
                 (draft_line){.kind = LINE_ENV,
-                             .text = text_format(a, "%s%c%s", old->text, is_search_path(old) ? ':' : ' ', line.text + size),
+                             .text = text_format(a, "%s%c%s", old->text,
+                                                 is_search_path(old) ? ':' : ' ', line.text + size),
                              .reason = text_format(a, "%s; %s", old->reason, line.reason),
                              .sets_target = old->sets_target || line.sets_target});
         }

@@ -137,10 +137,10 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
             draft_with(a, d,
                        (draft_line){LINE_PREPARE, choice, "the project has an option for each GPU",
                                     true, false, false});
-        LIST_ADD(
-            a, out,
-            draft_with(a, &chosen,
-                       (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true, false, false}));
+        LIST_ADD(a, out,
+                 draft_with(a, &chosen,
+                            (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true,
+                                         false, false}));
     }
     offer_each(a, out, d, settings_for_target(s));
 }
@@ -166,11 +166,11 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
         out->items[out->count - 1].sole_target = t->notes.sole_target;
     }
     if (text_equal(s->recipe, "cmake") && strstr(t->result.evidence, "-real")) {
-        LIST_ADD(
-            a, out,
-            draft_with(a, d,
-                       (draft_line){LINE_ARG, "-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}",
-                                    "the project takes only bare numbers there", true, false, false}));
+        LIST_ADD(a, out,
+                 draft_with(a, d,
+                            (draft_line){
+                                LINE_ARG, "-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}",
+                                "the project takes only bare numbers there", true, false, false}));
     }
     offer_settings_for_target(s, out, d);
     bool has_all = !d->keeps_targets && t->result.cause == CAUSE_WRONG_TARGET;

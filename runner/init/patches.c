@@ -25,10 +25,11 @@ guesses patch_for_torch(const survey *s, bool all)
         }
     }
     if (all && survey_match(s->a, setup, "^\\s*assert [^\\n]*\\.cuda\\(\\)")) {
-        LIST_ADD(s->a, &lines,
-                 (draft_line){.kind = LINE_PREPARE,
-                              .text = "sed -i -E 's/^(\\s*)assert .*\\.cuda\\(\\).*/\\1pass/' setup.py",
-                              .reason = "setup.py tests the GPU, and a build sees none"});
+        LIST_ADD(
+            s->a, &lines,
+            (draft_line){.kind = LINE_PREPARE,
+                         .text = "sed -i -E 's/^(\\s*)assert .*\\.cuda\\(\\).*/\\1pass/' setup.py",
+                         .reason = "setup.py tests the GPU, and a build sees none"});
     }
     return lines;
 }
@@ -108,7 +109,8 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         LIST_ADD(a, &lines,
                  (draft_line){.kind = LINE_PREPARE,
                               .text = text_format(a, "mkdir -p %s", folder),
-                              .reason = "the build writes there, and git keeps no empty folder", .supplies = true});
+                              .reason = "the build writes there, and git keeps no empty folder",
+                              .supplies = true});
     }
     return lines;
 }

@@ -105,8 +105,9 @@ static int switch_rank(const survey *s, const setting *one)
 static void add_choices(const survey *s, guesses *all, const char *complaint)
 {
     EACH(one, &s->settings) {
-        if (!setting_has_word(one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
-                           "arch|target|framework|offload") ||
+        if (!setting_has_word(
+                one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
+                     "arch|target|framework|offload") ||
             setting_has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on") ||
             (complaint && !strstr(complaint, one->name))) {
             continue;
@@ -117,10 +118,12 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
         if (!value && is_like(one->value, "off")) {
             continue;
         }
-        value = value ? value : setting_used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");
         value = value ? value
-                      : setting_used_as(s, one,
-                                "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
+                      : setting_used_as(s, one, "\\b@\\b[^\\n]{0,160}?\\b(\\d) ?[-=:] ?CUDA\\b");
+        value = value
+                    ? value
+                    : setting_used_as(
+                          s, one, "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
         const char *reason = "chooses the CUDA back end";
         if (value) {
             add(s, all, assign(s, one, value, reason));
@@ -140,7 +143,8 @@ guesses settings_for_asked_choice(const survey *s, const char *complaint)
     EACH(word, &words) {
         long known = strchr(*word, '_') ? map_find(s->names, *word) : -1;
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
-        if (one && *one->value && is_off(one) && !setting_has_word(one, "hip|rocm|sycl|opencl|metal")) {
+        if (one && *one->value && is_off(one) &&
+            !setting_has_word(one, "hip|rocm|sycl|opencl|metal")) {
             add(s, &all, assign(s, one, switched(s, one, true), "the project asks for it"));
         }
     }
@@ -182,8 +186,9 @@ static void add_conditions(const survey *s, guesses *all)
         long known = map_find(s->names, *name);
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
         if (one && is_off(one) &&
-            !setting_has_word(one, "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
-                           "clang|no|disable|skip|without|test*|example*|sample*|bench*")) {
+            !setting_has_word(one,
+                              "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
+                              "clang|no|disable|skip|without|test*|example*|sample*|bench*")) {
             add(s, all, assign(s, one, switched(s, one, true), "the CUDA code depends on it"));
         }
     }
@@ -262,7 +267,8 @@ guesses settings_for_target(const survey *s)
                 one, "?(cuda|gpu|nv|nvcc|sm)arch?(s|itecture|itectures)|gencode?(s)|compute|"
                      "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
             if (!named ||
-                setting_has_word(one, "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
+                setting_has_word(one,
+                                 "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
                 is_like(one->value, "on|off|true|false|*gcc*") ||
                 strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
                 continue;
@@ -273,8 +279,8 @@ guesses settings_for_target(const survey *s)
             }
             if (!shown && of_gpu && is_like(one->value, "|all*|auto|native|common|detect*|\\$*")) {
                 text_list_add_all(s->a, &spellings,
-                                  setting_has_word(one, "gencode*") ? ".flags" : ".number", ".dotted", "",
-                                  NULL);
+                                  setting_has_word(one, "gencode*") ? ".flags" : ".number",
+                                  ".dotted", "", NULL);
             }
             EACH(spelling, &spellings) {
                 draft_line line =
@@ -373,10 +379,12 @@ guesses settings_for_doing_without(const survey *s, const char *subject, const c
 {
     guesses all = {0};
     EACH(one, &s->settings) {
-        bool fits = subject ? strcasestr(one->name, subject) != NULL
-                            : setting_has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
-                                            "bench?(mark)?(s)|doc?(s)|demo?(s)");
-        if (fits && is_on(one) && !setting_has_word(one, "no|disable|skip|without|download|fetch")) {
+        bool fits = subject
+                        ? strcasestr(one->name, subject) != NULL
+                        : setting_has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
+                                                "bench?(mark)?(s)|doc?(s)|demo?(s)");
+        if (fits && is_on(one) &&
+            !setting_has_word(one, "no|disable|skip|without|download|fetch")) {
             LIST_ADD(s->a, &all, assign(s, one, switched(s, one, false), reason));
         }
     }

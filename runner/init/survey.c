@@ -231,8 +231,12 @@ static void read_manual(survey *s, const char *folder)
 survey survey_read(arena *a, const char *checkout, const way *one)
 {
     const char *folder = path_absolute(a, checkout, one->subdir);
-    survey s = {
-        .a = a, .checkout = checkout, .folder = folder, .recipe = one->recipe, .file = one->file, .names = map_new(a)};
+    survey s = {.a = a,
+                .checkout = checkout,
+                .folder = folder,
+                .recipe = one->recipe,
+                .file = one->file,
+                .names = map_new(a)};
     read_manual(&s, folder);
     if (*one->subdir) {
         read_manual(&s, checkout);

@@ -41,7 +41,7 @@
 
 enum {
     NONE = -1,
-    CHUNK = 256, /* divides the size of a page, past which a path need not be readable */
+    CHUNK = 256,     /* divides the size of a page, past which a path need not be readable */
     AT_A_PATH = 0xc5 /* what the filter tells ptrace of a call that has a row */
 };
 
@@ -300,8 +300,8 @@ static bool opens_a_pipe(pid_t process, const struct call_form *form, const uint
            S_ISFIFO(info.st_mode);
 }
 
-/* A signal ends the wait for a listener, and the call would fail with EINTR, which no program expects
- * of `stat`. It is made to start again instead. Only to open a pipe waits by itself. */
+/* A signal ends the wait for a listener, and the call would fail with EINTR, which no program
+ * expects of `stat`. It is made to start again instead. Only to open a pipe waits by itself. */
 static void undo_interruption(pid_t process)
 {
     enum {

@@ -230,8 +230,8 @@ static int await(pid_t command, int signals, accesses *seen, int listener)
             watched[1].fd = -1;
         }
         if (code == GOES_ON && watched[0].revents && read(signals, &got, sizeof got) > 0) {
-            code = got.ssi_signo == SIGCHLD ? see_to_children(command, seen)
-                                            : STATUS_SIGNAL + SIGKILL;
+            code =
+                got.ssi_signo == SIGCHLD ? see_to_children(command, seen) : STATUS_SIGNAL + SIGKILL;
         }
     }
     return code;
@@ -299,8 +299,8 @@ static _Noreturn void keep(const process_spec *command, int output, int report, 
     int heard = signalfd(-1, &signals, SFD_CLOEXEC);
     int listener = -1;
     pid_t child = getppid() != parent || heard < 0 ? -1
-                  : seen              ? start_watched(&listener, command, output, report, seen)
-                                      : process_start(command, output);
+                  : seen ? start_watched(&listener, command, output, report, seen)
+                         : process_start(command, output);
     report_start(child, output, report);
     int code = await(child, heard, seen, listener);
     descendants_end();

@@ -1,7 +1,7 @@
 #include "job/tracer.h"
 
-#include <fcntl.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
 #include <signal.h>
@@ -269,7 +269,7 @@ static const char *follow(arena *a, accesses *seen, pid_t process, const char *p
     const char *place = NULL;
     for (int i = 0; i < MOST_LINKS && (place = own_place(seen, path)); i++) {
         const char *next =
- has_no_link(seen, path) ? NULL : one_step_on(a, seen, process, path, strlen(place));
+            has_no_link(seen, path) ? NULL : one_step_on(a, seen, process, path, strlen(place));
         if (!next) {
             break;
         }
@@ -357,8 +357,7 @@ static char footprint_letter(access_use use)
                                                       : FOOTPRINT_WRITTEN);
 }
 
-bool accesses_note(accesses *seen, pid_t process, access_use use, int folder,
-                          const char *path)
+bool accesses_note(accesses *seen, pid_t process, access_use use, int folder, const char *path)
 {
     SCOPED_ARENA(a);
     path = seen->started || use == USE_RUN ? whole_path(a, process, folder, path) : NULL;

@@ -54,8 +54,9 @@ bool footprint_end(text_list *uses, const shim *s, const footprint_watch *watch)
 /* What the shim and nvcc keep for themselves, and what describes the moment. */
 static bool is_passing(const shim *s, const char *path)
 {
-    static const char ours[] = "@(" WORK_SHIM "|" WORK_SHIM_PROGRAM "|" WORK_CALLS "|" WORK_CACHE_LOG "|" KNOWN_STATES
-                               "|" FOOTPRINT_FILE "*|" WORK_TMP "/" SHIM_SCRATCH "*)";
+    static const char ours[] =
+        "@(" WORK_SHIM "|" WORK_SHIM_PROGRAM "|" WORK_CALLS "|" WORK_CACHE_LOG "|" KNOWN_STATES
+        "|" FOOTPRINT_FILE "*|" WORK_TMP "/" SHIM_SCRATCH "*)";
     const char *own = path_below(path, s->setup.root);
     return strstr(path, "/" NVCC_TEMPORARY) || path_below(path, s->setup.cache) ||
            (own && fnmatch(ours, own, FNM_EXTMATCH) == 0) || path_below(path, "/proc") ||

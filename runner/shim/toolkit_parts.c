@@ -124,9 +124,8 @@ static const char *other_home_of(const shim *s, json_t *known, const char *heade
 static const char *real_folder(arena *a, text_map *known, const char *folder)
 {
     if (!map_has(known, folder)) {
-        const char *above = strchr(folder + 1, '/')
-                                ? real_folder(a, known, path_parent(a, folder))
-                                : NULL;
+        const char *above =
+            strchr(folder + 1, '/') ? real_folder(a, known, path_parent(a, folder)) : NULL;
         const char *plain = above ? path_absolute(a, above, path_name(folder)) : NULL;
         map_set(known, folder, plain && !path_link(a, plain) ? plain : path_real(a, folder));
     }

@@ -218,7 +218,8 @@ void contents_add_listed(text_map *files, const char *prefix)
     struct stat listed;
     const char *path = path_join(a, prefix, LIST);
     const char *list = stat(path, &listed) == 0 ? file_read(a, NULL, path, &absent) : NULL;
-    const text_list lines = text_split(a, list && text_ends(list, "\n" LAST_LINE) ? list : "", "\n");
+    const text_list lines =
+        text_split(a, list && text_ends(list, "\n" LAST_LINE) ? list : "", "\n");
     EACH(line, &lines) {
         char *rest = NULL;
         listed_file *one = arena_alloc(a, 1, sizeof *one);

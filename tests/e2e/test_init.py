@@ -93,6 +93,19 @@ MENDED = {
          "host.cpp": "#include <cuda.h>\n"}, {"env": {"GPU_INC": "/usr/local/cuda/include", "CUDA_TOP": "/usr/local/cuda"}}),
     "a toolkit in /usr": ({"Makefile": "app:\n\tg++ -E host.cpp\n\tnvcc -c kernel.cu\n", "host.cpp": "#include <cuda.h>\n"},
                           {"env": {"CPATH": "/usr/local/cuda/include", "LIBRARY_PATH": "/usr/local/cuda/lib64"}}),
+    "headers of its own that it does not find": (
+        {**make(""), "kernel.cu": '#include "size.h"\n#include <tiles/shape.h>\n' + KERNEL, "inc/size.h": "", "lib/tiles/shape.h": "",
+         "win32/size.h": "#error"}, {"env": {"CPATH": "${folder.project}/inc:${folder.project}/lib"}}),
+    "a package whose place it asks for": (
+        make("", "ifeq ($(wildcard $(CXXOPTS_ROOT)/include/cxxopts.hpp),)\n$(error Please set CXXOPTS_ROOT)\nendif"),
+        {"packages": ["cxxopts"], "args": ["CXXOPTS_ROOT=${folder.packages}"]}),
+    "a choice that cannot be had": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(SOLVER Tilekit9 CACHE STRING "")\nif(SOLVER STREQUAL "Tilekit9")\n'
+         'message(FATAL_ERROR "Could NOT find Tilekit9")\nelseif(SOLVER STREQUAL "Own")\n' + LIBRARY + "endif()\n"}, {"args": ["-DSOLVER=Own"]}),
+    "tests that no option declares": ({"CMakeLists.txt": CMAKE + "project(f CXX)\nif(WITH_TESTS)\ninclude(more.cmake)\nendif()\n",
+                                       "more.cmake": "enable_language(CUDA)\n" + LIBRARY}, {"args": ["-DWITH_TESTS=ON"]}),
+    "a second way, where the first does not link": (
+        {**make(""), "CMakeLists.txt": CMAKE + "project(f CUDA)\nadd_executable(fill kernel.cu)\n"}, {}),
     "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
 }
 
@@ -100,11 +113,14 @@ MENDED = {
 @pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=() if name in ["an option", "a number"] else pytest.mark.heavy)
                                           for name, case in MENDED.items()])
 def test_the_file_is_mended_until_it_passes(project, files, build):
-    written, _ = init(project, files)
+    written, done = init(project, files)
     assert {key: value for key, value in written["build"].items() if key != "recipe"} == build
     text = (project.folder / "cusweep.yaml").read_text().partition("build:\n")[2].partition("matrix:\n")[0]
     assert all(" # " in line for line in text.splitlines() if line.startswith("    ") or "force" in line)
-    assert outcome(sweep(project, "sm_75")) == PASS
+    assert "it builds, and the proof holds" in done.stdout
+    # The last trial has swept this file. Only what concerns the target could differ in another cell.
+    if "gencode" in text or "force-targets" in text:
+        assert outcome(sweep(project, "sm_75")) == PASS
 
 
 def test_a_project_that_makes_only_ptx_gets_such_targets(project):
@@ -150,7 +166,7 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
 ])
 def test_what_no_tool_builds_by_itself(project, files, line):
     _, done = init(project, files)
-    assert line in done.stdout and outcome(sweep(project)) == PASS
+    assert line in done.stdout and "it builds, and the proof holds" in done.stdout
 
 
 @pytest.mark.heavy

@@ -13,7 +13,7 @@ from sweeping import BINARY, KERNEL, PLAIN_BUILD, ROOT, SOURCES, Project, need_c
 
 OLD, NEW = (f"gcc12-cuda12.4-{target}" for target in ["sm_70", "sm_80"])
 NEEDS_80 = KERNEL + "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800\n#error this needs Ampere\n#endif\n"
-CHECKS = '[ "$WORDS" = "it\'s \\$5 \\"on\\" sm_80" ] && [ -z "${STRAY:-}" ] && [ -e made ] && ./app && echo loaded'
+CHECKS = '[ "$WORDS" = "it\'s \\$5 \\"on\\" sm_80" ] && [ -z "${STRAY:-}" ] && [ -e "$HERE/made" ] && ./app && echo loaded'
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,8 @@ def swept(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("repro") / "project")
     project.write({"sub dir/kernel.cu": NEEDS_80, "sub dir/main.cpp": SOURCES["main.cpp"]}).commit()
     project.matrix({"gencode": ["sm_70", "sm_80"]}, source={"url": "source", "subdir": "sub dir"},
-                   build={"prepare": "touch made", "command": PLAIN_BUILD, "env": {"WORDS": 'it\'s $5 "on" ${matrix.gencode}'}},
+                   build={"prepare": "touch made", "command": PLAIN_BUILD, "env": {"WORDS": 'it\'s $5 "on" ${matrix.gencode}',
+                                                                           "HERE": "${folder.project}"}},
                    check={"load": CHECKS})
     project.run()
     project.run_2 = project.run()

@@ -138,6 +138,25 @@ def test_damage_during_a_build_is_no_verdict_on_the_project(project, shelf):
 
 
 @pytest.mark.heavy
+def test_what_a_damaged_toolchain_compiled_is_not_taken_from_the_cache(project, shelf):
+    need_sandbox()
+    hold, header = shelf.folder / "hold", shelf.entry / HEADER
+    hold.touch()
+    project.matrix(build={"command": f"echo begun; while [ -e {hold} ]; do sleep 0.1; done; nvcc -c kernel.cu; nm kernel.o"})
+    sweep = project.start("run", "matrix.json", env=shelf.env)
+    wait_until(lambda: any("\nbegun" in log.read_text() for log in project.state.glob("logs/1/gcc*.log")), "the build has begun")
+    header.rename(shelf.folder / "whole")
+    header.write_text("int tampered;\n")
+    hold.unlink()
+    sweep.communicate()
+    cell = project.results().cell
+    assert outcome(cell) == UNAVAILABLE and "tampered" in project.log(cell)
+    (shelf.folder / "whole").rename(header)
+    cell = project.run(env=shelf.env).cell
+    assert outcome(cell) == PASS and "tampered" not in project.log(cell)
+
+
+@pytest.mark.heavy
 def test_neither_a_failed_probe_nor_a_damaged_note_is_believed_later(project, shelf):
     # A named toolkit is not cusweep's to mend.
     project.matrix(build={"command": "nvcc -c kernel.cu"}, toolchains={"cuda": {"12.4": str(shelf.entry)}})

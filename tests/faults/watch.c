@@ -149,6 +149,13 @@ static bool runs_program(const watch *w, pid_t process)
            info.st_ino == w->program.st_ino;
 }
 
+static bool is_the_shim(pid_t process)
+{
+    char name[PATH_MAX] = "";
+    read_entry(name, process, "comm", 0);
+    return strcmp(name, "shim\n") == 0;
+}
+
 static void describe(held_call *out, const system_call *call, const struct seccomp_data *data)
 {
     char words[PATH_MAX] = "";
@@ -168,7 +175,10 @@ static void describe(held_call *out, const system_call *call, const struct secco
         return;
     }
     const char *first = words + strlen(words) + 1;
-    const char *who = out->by_tool ? "tool" : strncmp(first, "__", 2) == 0 ? first + 2 : "command";
+    const char *who = out->by_tool                   ? "tool"
+                      : is_the_shim(out->caller)     ? "shim"
+                      : strncmp(first, "__", 2) == 0 ? first + 2
+                                                     : "command";
     snprintf(out->line, sizeof out->line, "%.20s %s %s %.2048s%s%.2048s", who, call->kind,
              call->name, subject, *file && *text ? "/" : "", *file ? text : "");
     for (char *at = out->line; (at = strchr(at, '\n'));) {
@@ -183,7 +193,7 @@ bool watch_next(held_call *out, const watch *w)
         return false;
     }
     *out = (held_call){.id = request.id, .caller = (pid_t)request.pid};
-    out->by_tool = !runs_program(w, out->caller);
+    out->by_tool = !runs_program(w, out->caller) && !is_the_shim(out->caller);
     for (size_t i = 0; i < CALL_COUNT; i++) {
         if (calls[i].number == (unsigned)request.data.nr) {
             describe(out, &calls[i], &request.data);
