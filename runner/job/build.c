@@ -180,6 +180,7 @@ static void explain_failure(builder *b, failed_step *failed)
     b->failure = failure_judge(b->a, &b->seen, failed);
     excuse(b, &b->failure);
     blocked_excuse(&b->failure, &b->w, failed->first_line);
+    fetched_excuse_missing(&b->failure, &b->w, text_equal(failed->step, STEP_BUILD));
     lack_excuse_submodule(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
     b->out.trial.remedies = lack_excuse(&b->failure, &b->w, failed->lacks);
     const text_list more = lack_excuse_package(&b->failure, &b->w);

@@ -106,6 +106,45 @@ bool fetched_restore(const workspace *w, error *err)
     return false;
 }
 
+/* The first download that a configured tree has asked for and does not have; or NULL. */
+static const char *missing_download(const workspace *w)
+{
+    static const char asked[] = "\nFETCHCONTENT_SOURCE_DIR_";
+    arena *a = w->a;
+    const char *cache = workspace_read(
+        a, w->outside, path_join(a, workspace_outside(w, w->project), "build/CMakeCache.txt"));
+    const char *base = cache && strstr(cache, "\nFETCHCONTENT_FULLY_DISCONNECTED:BOOL=ON")
+                           ? text_after(a, cache, "\nFETCHCONTENT_BASE_DIR:PATH=", "\n")
+                           : NULL;
+    base = base ? path_below(base, w->inside) : NULL;
+    for (const char *at = cache; base && (at = strstr(at, asked)); at++) {
+        const char *name = text_lower(a, text_after(a, at, asked, ":"));
+        if (text_equal(text_after(a, at, "=", "\n"), "") &&
+            !path_exists(workspace_outside(w, text_format(a, "%s/%s-src", base, name)))) {
+            return name;
+        }
+    }
+    return NULL;
+}
+
+void fetched_excuse_missing(result *r, const workspace *w, bool build_step)
+{
+    bool may_follow =
+        r->verdict == VERDICT_FAIL &&
+        (!build_step || r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_LIBRARY_NOT_FOUND);
+    const char *name = may_follow && w->order->build.fetch ? missing_download(w) : NULL;
+    if (name) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_NETWORK_BLOCKED;
+        r->advice =
+            text_format(w->a,
+                        "The project downloads %s, and build.fetch has not brought it. Give "
+                        "cmake_fetch the options of build.args, or clone it there into "
+                        "build/_deps/%s-src.",
+                        name, name);
+    }
+}
+
 static const char *failure_path(arena *a, const build_order *order)
 {
     return path_join(a, layout_work(a, order->state, "fetch"), "failure.json");

@@ -24,6 +24,10 @@ bool fetched_keep(const build_order *order, const workspace *w, const json_t *be
 
 bool fetched_restore(const workspace *w, error *err);
 
+/* Offline, CMake passes over a download that is not there without a word, and the project then
+ * seems to be at fault. In the `build_step`, that is believed only of a file that it misses. */
+void fetched_excuse_missing(result *r, const workspace *w, bool build_step);
+
 /* So that the other builds of a run do not try again. The recalled one is `pending` without any. */
 void fetched_note_failure(const build_order *order, const result *why);
 result fetched_recall_failure(arena *a, const build_order *order);

@@ -90,7 +90,9 @@ def test_cmake_fetch_gets_nested_downloads_without_a_compiler(project, server, t
         "inner": {"tile.h": "#define TILE 32\n",
                   "CMakeLists.txt": head + "project(inner VERSION 1.2 LANGUAGES CXX)\nadd_library(inner INTERFACE)\n"
                                            "target_include_directories(inner INTERFACE .)\n"},
-        "outer": {"CMakeLists.txt": head + "project(outer C)\n" + declare("inner")},
+        "outer": {"CMakeLists.txt": head + "project(outer C)\nfind_package(Threads)\n"
+                  "set_property(TARGET Threads::Threads\nPROPERTY X 1)\nget_property(x TARGET Threads::Threads PROPERTY X)\n"
+                  "if(NOT x)\nset(lost 1)\nendif()\nif(lost AND CMAKE_C_COMPILER_WORKS)\nmessage(FATAL_ERROR changed)\nendif()\n" + declare("inner")},
     }.items():
         (tmp_path / name).mkdir()
         for file, text in files.items():
@@ -98,6 +100,8 @@ def test_cmake_fetch_gets_nested_downloads_without_a_compiler(project, server, t
         shutil.make_archive(server.folder / name, "gztar", tmp_path, name)
     lists = (head + "project(f CXX CUDA)\nfind_package(CUDAToolkit REQUIRED)\ninclude(CheckCXXCompilerFlag)\n"
              'check_cxx_compiler_flag(-O2 FAST)\nif(NOT FAST)\nmessage(FATAL_ERROR "slow")\nendif()\n'
+             "if(${CMAKE_CXX_SIZEOF_DATA_PTR} LESS 8)\nreturn()\nendif()\n"
+             "get_property(kind TARGET CUDA::cudart PROPERTY TYPE)\n"
              "add_library(f SHARED kernel.cu)\ntarget_link_libraries(f CUDA::cudart inner)\n" + declare("outer"))
     project.write({**USES_IT, "CMakeLists.txt": lists})
     project.matrix(TWO, build={"fetch": "cmake_fetch", "args": ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]})
@@ -106,3 +110,12 @@ def test_cmake_fetch_gets_nested_downloads_without_a_compiler(project, server, t
 
     (server.folder / "inner.tar.gz").unlink()
     assert set(project.touch().run().outcomes.values()) == {("error", "network-blocked")}
+
+
+def test_a_download_that_it_did_not_bring_is_no_failure_of_the_projects(project):
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\ninclude(FetchContent)\n"
+             "FetchContent_Declare(Tiles URL http://127.0.0.1:9/a.tar)\nFetchContent_MakeAvailable(Tiles)\ntiles_setup()\n")
+    project.write({"CMakeLists.txt": lists})
+    for fetch, expected in [("true", "error"), ("mkdir -p build/_deps/tiles-src; touch build/_deps/tiles-src/README", "fail")]:
+        cell = project.matrix(build={"fetch": fetch, "args": ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}).run().cell
+        assert cell["verdict"] == expected and ("build/_deps/tiles-src" in cell["advice"]) == (expected == "error")
