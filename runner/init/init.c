@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "driver/load.h"
+#include "init/downloads.h"
 #include "init/mend.h"
 #include "init/search.h"
 #include "init/ways.h"
@@ -160,7 +161,11 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             (text_equal(best.draft.subdir, made.draft.subdir) &&
              !text_equal(made.draft.recipe, "command") &&
              attempt_rank(&made) > attempt_rank(&best))) {
-            made.trial.notes.cut_short |= mend_restore_downloads(&found, &made.draft);
+            if (downloads_have_stand_ins(&made.draft) &&
+                made.trial.result.verdict != VERDICT_PASS) {
+                made.trial.result.verdict = VERDICT_PENDING;
+            }
+            made.trial.notes.cut_short |= downloads_restore(&found, &made.draft);
             best = made;
             guessed = way_is_a_guess(&all->items[i]);
             const trial *t = &made.trial;

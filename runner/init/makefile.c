@@ -188,5 +188,16 @@ guesses makefile_compilers(const survey *s)
                      .text = text_format(a, "%s=%s", name, strpbrk(value, "+p") ? "g++" : "gcc"),
                      .reason = text_format(a, "the cell's, in place of %s", value)});
     }
+    /* The flags may be chosen apart from the program. */
+    const char *vendor =
+        survey_match(a, top_makefile(s),
+                     "^(\\w*COMPILER\\w*)[\\t\\x20]*[:?]?=[\\t\\x20]*(?:intel|pgi|cray|xl)\\s*$");
+    const char *ours = survey_match(a, top_makefile(s), "[_,] ?(gcc|gnu)(?:\\)|[\\t\\x20]*:?=)");
+    if (vendor && ours) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_ARG,
+                              .text = text_format(a, "%s=%s", vendor, ours),
+                              .reason = "the cell's kind of compiler"});
+    }
     return all;
 }

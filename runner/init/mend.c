@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "init/command.h"
 #include "init/dependencies.h"
+#include "init/downloads.h"
 #include "init/folders.h"
 #include "init/makefile.h"
 #include "init/patches.h"
@@ -46,58 +47,6 @@ draft mend_by_reading(const survey *s, draft d)
     return text_equal(d.recipe, "python") ? draft_with_requirements(s, d) : d;
 }
 
-static bool downloads(const survey *s)
-{
-    const char *scripts = buffer_text(&s->scripts);
-    return text_equal(s->recipe, "cmake")
-               ? survey_match(s->a, scripts,
-                              "FetchContent_(?:MakeAvailable|Populate)|CPM(?:Add|Find)Package|file "
-                              "?\\( ?DOWNLOAD") != NULL
-               : text_equal(s->recipe, "meson") &&
-                     path_glob(s->a, path_join(s->a, s->folder, "subprojects/*.wrap")).count > 0;
-}
-
-static draft with_fetch(const survey *s, draft d)
-{
-    arena *a = s->a;
-    draft_line line = {.kind = LINE_FETCH,
-                       .text = "meson subprojects download",
-                       .reason = "downloads what the build needs, once for each commit"};
-    if (text_equal(s->recipe, "meson")) {
-        return draft_with(a, &d, line);
-    }
-    text_list words = {0};
-    text_list_add(a, &words, "cmake_fetch");
-    EACH(old, &d) {
-        text_list_add_all(
-            a, &words, old->kind == LINE_ARG && !old->sets_target ? text_quote(a, old->text) : NULL,
-            NULL);
-    }
-    line.text = text_list_join(a, &words, " ");
-    d = draft_with(a, &d, line);
-    return draft_with(a, &d,
-                      (draft_line){.kind = LINE_ARG,
-                                   .text = "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
-                                   .reason = "builds use what was downloaded"});
-}
-
-bool mend_restore_downloads(const survey *s, draft *d)
-{
-    draft lasting = *d;
-    lasting.items = NULL;
-    lasting.count = 0;
-    EACH(line, d) {
-        if (!line->for_trials) {
-            LIST_ADD(s->a, &lasting, *line);
-        }
-    }
-    if (lasting.count == d->count) {
-        return false;
-    }
-    *d = with_fetch(s, lasting);
-    return true;
-}
-
 draft_line mend_forcing(const char *reason)
 {
     return (draft_line){LINE_FORCE_TARGETS, "force-targets", reason, true, false, false};
@@ -119,7 +68,7 @@ draft mend_unseen(const survey *s, draft d, bool tried)
                    "arch[=\\s](?:sm|compute)_\\d|CUDA_ARCHITECTURES\\s+'?(?:\\d|native|all)")) {
         d = draft_with(a, &d, mend_forcing("the build files name targets of their own"));
     }
-    return downloads(s) && draft_texts(a, &d, LINE_FETCH).count == 0 ? with_fetch(s, d) : d;
+    return draft_with_downloads(s, d);
 }
 
 bool mend_is_about_target(const trial *t)
@@ -222,22 +171,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (spared.count > d->count) {
         LIST_ADD(a, &out, spared);
     }
-    if (r->cause == CAUSE_NETWORK_BLOCKED && downloads(s) &&
-        draft_texts(a, d, LINE_FETCH).count == 0) {
-        guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
-        guesses but_examples = {0};
-        EACH(line, &without) {
-            line->for_trials = true;
-            if (!survey_match(a, line->text, "example|sample|demo")) {
-                LIST_ADD(a, &but_examples, *line);
-            }
-        }
-        /* Those of a library of headers are all the CUDA code that it compiles. */
-        if (but_examples.count < without.count) {
-            offer_together(a, &out, d, but_examples);
-        }
-        offer_together(a, &out, d, without);
-        LIST_ADD(a, &out, with_fetch(s, *d));
+    if (r->cause == CAUSE_NETWORK_BLOCKED) {
+        offer_for_download(s, &out, d);
     }
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {

@@ -16,9 +16,6 @@ draft mend_unseen(const survey *s, draft d, bool tried);
 /* The best first. `numbers` are those of the file's targets. */
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers);
 
-/* Puts `build.fetch` in the place of the lines that were for the trials. Whether there were any. */
-bool mend_restore_downloads(const survey *s, draft *d);
-
 draft_line mend_forcing(const char *reason);
 
 /* Whether the trial went wrong over its target. */

@@ -107,7 +107,7 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
     EACH(one, &s->settings) {
         if (!setting_has_word(
                 one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
-                     "arch|target|framework|offload") ||
+                     "arch|target|framework|offload|kernel?(s)") ||
             setting_has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on") ||
             (complaint && !strstr(complaint, one->name))) {
             continue;

@@ -189,10 +189,7 @@ static text_list steer(const shim *s, const gcc_line *line)
 static bool lacks_only_their_runtime(const shim *s)
 {
     const char *root = s->setup.tools.packages.root;
-    if (!root || !s->said) {
-        return false;
-    }
-    text_list lines = text_split(s->a, s->said, "\n");
+    text_list lines = text_split(s->a, s->held ? s->held : "", "\n");
     bool found = false;
     EACH(line, &lines) {
         if (strstr(*line, "undefined reference")) {
@@ -207,25 +204,18 @@ static bool lacks_only_their_runtime(const shim *s)
     return found;
 }
 
+/* What the first try says is held, since it would pass for the cause of a later failure. */
 static int run_link(shim *s, const char *driver, const text_list *words)
 {
-    enum {
-        SURELY_WHOLE = 16384
-    };
-    int code = shim_run(s, driver, words);
+    if (!s->setup.tools.packages.kind) {
+        return shim_run(s, driver, words);
+    }
+    int code = shim_run_held(s, driver, words, 0);
     if (code == 0 || !lacks_only_their_runtime(s)) {
-        return code;
+        return shim_release(s, code);
     }
-    /* Only the end of a long complaint was heard. */
-    if (strlen(s->said) >= SURELY_WHOLE) {
-        shim_run_held(s, driver, words, 0);
-        bool whole = s->held;
-        s->held = NULL;
-        if (!whole || !lacks_only_their_runtime(s)) {
-            return code;
-        }
-    }
-    fputs("cusweep: linking again: those libraries bring a libstdc++ of their own\n", stderr);
+    s->held = NULL;
+    fputs("cusweep: the libraries of build.packages bring a libstdc++ of their own\n", stderr);
     text_list lenient = {0};
     text_list_extend(s->a, &lenient, words);
     text_list_add(s->a, &lenient, "-Wl,--allow-shlib-undefined");

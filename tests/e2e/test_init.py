@@ -74,6 +74,8 @@ MENDED = {
          "main.cu": "#include <cstdio>\nint main() { return puts(cudaGetErrorString(cudaSetDevice(0))) >= 0; }\n"},
         {"args": ["app2", "app", "a", "b"]}),
     "another vendor's compiler": ({"Makefile": "HOSTCC = clang++\nall:\n\t$(HOSTCC) -c host.cpp\n\tnvcc -c kernel.cu\n"}, {"args": ["HOSTCC=g++"]}),
+    "another vendor's flags": ({"Makefile": "COMPILER = INTEL\nFLAGS_INTEL = -qopenmp\nFLAGS_GCC = -fopenmp\nall:\n"
+                                "\tg++ $(FLAGS_$(COMPILER)) -c host.cpp\n\tnvcc -c kernel.cu\n"}, {"args": ["COMPILER=GCC"]}),
     "a committed product": ({**make(""), "libfill.so": ""}, {"args": ["--always-make"]}),
     "a Makefile for CUDA": ({"Makefile": "all:\n\tg++ -c host.cpp\n", "Makefile.cuda": make("")["Makefile"]},
                             {"args": ["--file=Makefile.cuda"]}),
@@ -220,6 +222,16 @@ def test_a_download_goes_into_fetch_and_init_has_no_network(project):
     written, done = init(project, files)
     assert written["build"]["fetch"].endswith("cmake_fetch\n") and "network" not in written["build"]
     assert "Not tried beyond its downloads" in done.stderr
+
+
+@pytest.mark.heavy
+def test_a_package_stands_in_for_a_download_only_in_the_trials(project):
+    lists = (CMAKE + "project(f CXX CUDA)\ninclude(FetchContent)\nFetchContent_Declare(opts GIT_REPOSITORY http://127.0.0.1:9/cxxopts.git)\n"
+             'FetchContent_MakeAvailable(opts)\nset(F_SM 70 CACHE STRING "")\nset(CMAKE_CUDA_ARCHITECTURES ${F_SM})\n'
+             + LIBRARY + "target_link_libraries(fill cxxopts::cxxopts)\n")
+    written, done = init(project, {"CMakeLists.txt": lists})
+    assert written["build"].pop("fetch").endswith("\ncmake_fetch\n") and "CUDA sources compile" in done.stdout
+    assert written["build"] == {"recipe": "cmake", "args": ["-DF_SM=${matrix.gencode.number}", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}
 
 
 @pytest.mark.parametrize("how", ["--no-try", "no sandbox"])

@@ -103,7 +103,8 @@ def test_a_package_that_a_newer_gcc_has_built_links(project):
     need_conda()
     files = {"a.cpp": '#include <unicode/ucal.h>\nint main() { return ucal_getNow() < 0; }\n'}
     run = project.sweep("nvcc kernel.cu a.cpp -licui18n -o app", files=files, axes={"gcc": ["13"]}, build={"packages": ["icu"]})
-    assert outcome(run.cell) == PASS and "linking again" in project.log(run.cell)
+    assert outcome(run.cell) == PASS and "a libstdc++ of their own" in project.log(run.cell)
+    assert "undefined reference" not in project.log(run.cell)
 
 
 @pytest.mark.heavy

@@ -1,0 +1,159 @@
+#include "init/downloads.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "init/dependencies.h"
+#include "init/settings.h"
+#include "matrix/matrix.h"
+#include "toolchain/packages.h"
+
+#define OFFLINE "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"
+#define STAND_INS_FILE "cusweep-stand-ins.cmake"
+
+static bool downloads(const survey *s)
+{
+    const char *scripts = buffer_text(&s->scripts);
+    return text_equal(s->recipe, "cmake")
+               ? survey_match(s->a, scripts,
+                              "FetchContent_(?:MakeAvailable|Populate)|CPM(?:Add|Find)Package|file "
+                              "?\\( ?DOWNLOAD") != NULL
+               : text_equal(s->recipe, "meson") &&
+                     path_glob(s->a, path_join(s->a, s->folder, "subprojects/*.wrap")).count > 0;
+}
+
+static draft with_fetch(const survey *s, draft d)
+{
+    arena *a = s->a;
+    draft_line line = {.kind = LINE_FETCH,
+                       .text = "meson subprojects download",
+                       .reason = "downloads what the build needs, once for each commit"};
+    if (text_equal(s->recipe, "meson")) {
+        return draft_with(a, &d, line);
+    }
+    text_list words = {0};
+    text_list_add(a, &words, "cmake_fetch");
+    EACH(old, &d) {
+        text_list_add_all(
+            a, &words, old->kind == LINE_ARG && !old->sets_target ? text_quote(a, old->text) : NULL,
+            NULL);
+    }
+    line.text = text_list_join(a, &words, " ");
+    d = draft_with(a, &d, line);
+    return draft_with(a, &d,
+                      (draft_line){.kind = LINE_ARG,
+                                   .text = OFFLINE,
+                                   .reason = "builds use what was downloaded"});
+}
+
+static bool lacks_fetch(const survey *s, const draft *d)
+{
+    return downloads(s) && draft_texts(s->a, d, LINE_FETCH).count == 0;
+}
+
+draft draft_with_downloads(const survey *s, draft d)
+{
+    return lacks_fetch(s, &d) ? with_fetch(s, d) : d;
+}
+
+bool downloads_have_stand_ins(const draft *d)
+{
+    return draft_has(d, STAND_INS_FILE);
+}
+
+/* FetchContent is told to do nothing, and conda-forge's packages define what it would have. */
+static draft with_stand_ins(const survey *s, draft d)
+{
+    /* The end of a repository's address, and its name to find_package. */
+    static const char *const usual[][2] = {{"googletest", "GTest"},
+                                           {"Catch2", "Catch2"},
+                                           {"benchmark", "benchmark"},
+                                           {"nlohmann/json", "nlohmann_json"},
+                                           {"rapidjson", "RapidJSON"},
+                                           {"yaml-cpp", "yaml-cpp"},
+                                           {"pybind11", "pybind11"},
+                                           {"fmt", "fmt"},
+                                           {"spdlog", "spdlog"},
+                                           {"cxxopts", "cxxopts"},
+                                           {"CLI11", "CLI11"},
+                                           {"glog", "glog"},
+                                           {"gflags", "gflags"},
+                                           {"eigen", "Eigen3"},
+                                           {"glm", "glm"}};
+    arena *a = s->a;
+    const size_t first = d.count;
+    const char *reason = "stands in for a download";
+    buffer script = {0};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (survey_match(a, buffer_text(&s->scripts),
+                         text_format(a, "://[\\w./:-]*/%s(?![\\w-])", usual[i][0]))) {
+            d = draft_with_packages(a, d, packages_known(a, usual[i][1]), reason);
+            buffer_print(a, &script, " 'find_package(%s CONFIG QUIET)'", usual[i][1]);
+        }
+    }
+    const draft_line lines[] = {
+        {.kind = LINE_PREPARE,
+         .text = text_format(
+             a, "printf '%%s\\n' 'if(CMAKE_CXX_COMPILER_LOADED)'%s 'endif()' >" STAND_INS_FILE,
+             buffer_text(&script)),
+         .reason = reason},
+        {.kind = LINE_ARG, .text = OFFLINE, .reason = reason},
+        {.kind = LINE_ARG,
+         .text = "-DCMAKE_PROJECT_INCLUDE=" FOLDER_PROJECT "/" STAND_INS_FILE,
+         .reason = reason}};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        d = draft_with(a, &d, lines[i]);
+    }
+    for (size_t i = first; i < d.count; i++) {
+        d.items[i].for_trials = true;
+    }
+    return d;
+}
+
+void offer_for_download(const survey *s, drafts *out, const draft *d)
+{
+    arena *a = s->a;
+    if (!lacks_fetch(s, d)) {
+        return;
+    }
+    guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
+    guesses but_examples = {0};
+    EACH(line, &without) {
+        line->for_trials = true;
+        if (!survey_match(a, line->text, "example|sample|demo")) {
+            LIST_ADD(a, &but_examples, *line);
+        }
+    }
+    /* Those of a library of headers are all the CUDA code that it compiles. */
+    if (but_examples.count < without.count) {
+        offer_together(a, out, d, but_examples);
+    }
+    offer_together(a, out, d, without);
+    if (text_equal(s->recipe, "cmake") && !downloads_have_stand_ins(d)) {
+        guesses bindings = settings_for_doing_without(s, "python", "its download cannot be tried");
+        EACH(line, &bindings) {
+            line->for_trials = true;
+        }
+        LIST_ADD(a, out, with_stand_ins(s, draft_with_all(a, *d, bindings)));
+    }
+    LIST_ADD(a, out, with_fetch(s, *d));
+}
+
+bool downloads_restore(const survey *s, draft *d)
+{
+    draft lasting = *d;
+    lasting.items = NULL;
+    lasting.count = 0;
+    bool changed = false;
+    EACH(line, d) {
+        changed |= line->for_trials;
+        if (!line->for_trials && line->kind != LINE_FETCH && !text_equal(line->text, OFFLINE)) {
+            LIST_ADD(s->a, &lasting, *line);
+        }
+    }
+    if (!changed) {
+        return false;
+    }
+    *d = with_fetch(s, lasting);
+    return true;
+}
