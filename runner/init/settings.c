@@ -253,6 +253,10 @@ static text_list spellings_of(const survey *s, const setting *one)
             text_list_add_once(s->a, &found, signs[i].spelling);
         }
     }
+    /* What looks like `-arch=$(NAME)` may be a message about a list of numbers. */
+    if (!*one->value && text_list_has(&found, "")) {
+        text_list_add_once(s->a, &found, ".number");
+    }
     return found;
 }
 
