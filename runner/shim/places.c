@@ -8,7 +8,10 @@
 #include "base/file.h"
 
 enum {
-    MOST_MARKERS = 10000 /* cicc's time grows with their square */
+    MOST_MARKERS = 10000, /* cicc's time grows with their square */
+    SMALL_BERTH = 1 << 12,
+    LARGE_BERTH = 1 << 18,
+    MOST_BLANK_LINES = 1 << 22
 };
 
 /* How often a file's lines are numbered afresh. */
@@ -27,7 +30,35 @@ typedef struct {
     long line, last_line; /* in the present file: of what comes next, and of the last code */
     bool open;            /* the last line of `out` may go on */
     size_t markers;
+    bool in_own, own_berth; /* the present file is the project's; the present berth has its code */
+    size_t berth;           /* where that begins in `out` */
+    size_t blank_lines;
 } mover;
+
+/* Where a lambda is given to a template, its line in the whole text is handed on too, whatever the
+ * markers say. So each stretch of the project's code, and what lies between two, is filled up to a
+ * round number of lines: one that grows then moves no other. */
+static void end_berth(mover *m)
+{
+    buffer_add(m->a, &m->out, "\n", m->open);
+    m->open = false;
+    size_t lines = 0;
+    for (size_t i = m->berth; i < m->out.size; i++) {
+        lines += m->out.data[i] == '\n';
+    }
+    size_t unit = lines < SMALL_BERTH ? SMALL_BERTH : LARGE_BERTH;
+    for (size_t left = unit - lines % unit; left > 0 && m->blank_lines < MOST_BLANK_LINES; left--) {
+        buffer_add(m->a, &m->out, "\n", 1);
+        m->blank_lines++;
+    }
+    m->berth = m->out.size;
+    m->own_berth = !m->own_berth;
+}
+
+static bool is_own(const mover *m, const char *file)
+{
+    return *file == '/' ? path_below(file, m->own) != NULL : *file != '<';
+}
 
 static renumbering renumbering_of(const mover *m, const char *file)
 {
@@ -35,8 +66,7 @@ static renumbering renumbering_of(const mover *m, const char *file)
                 FNM_EXTMATCH) == 0) {
         return AFRESH_EACH_LINE;
     }
-    bool own = *file == '/' ? path_below(file, m->own) != NULL : *file != '<';
-    return own || fnmatch("*/c++?(/*)/@(limits|array)", file, FNM_EXTMATCH) == 0
+    return is_own(m, file) || fnmatch("*/c++?(/*)/@(limits|array)", file, FNM_EXTMATCH) == 0
                ? AFRESH_EACH_PARAGRAPH
                : AFRESH_NEVER;
 }
@@ -52,14 +82,19 @@ static void add_line(mover *m, const char *line, size_t size)
 /* Within a file, gcc also breaks a line at each macro of a system header, as it sees fit. */
 static void take_marker(mover *m, const char *line, const char *end, const char *flags)
 {
-    renumbering how = renumbering_of(m, text_after(m->a, line, "\"", "\"\n"));
+    const char *file = text_after(m->a, line, "\"", "\"\n");
+    renumbering how = renumbering_of(m, file);
     m->line = strtol(line + strlen("# "), NULL, 10);
     if (how && how == m->how && !memchr(flags, '1', (size_t)(end - flags)) &&
         !memchr(flags, '2', (size_t)(end - flags))) {
         return;
     }
+    if (m->own_berth) {
+        end_berth(m);
+    }
     add_line(m, line, (size_t)(end - line));
     m->how = how;
+    m->in_own = is_own(m, file);
     m->in_system = memchr(flags, '3', (size_t)(end - flags));
     m->last_line = -1;
 }
@@ -90,6 +125,9 @@ static void add_squeezed(mover *m, const char *line, const char *end)
 static void take_code(mover *m, const char *line, const char *end)
 {
     bool is_directive = line[strspn(line, " \t")] == '#';
+    if (m->in_own && !m->own_berth) {
+        end_berth(m);
+    }
     if (m->line != m->last_line || is_directive || !m->open) {
         buffer_add(m->a, &m->out, "\n", m->open);
         m->open = false;

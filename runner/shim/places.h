@@ -8,7 +8,8 @@
 #define NOWHERE "cusweep_nowhere"
 
 /* A preprocessed text with the same tokens, in which the files below `own` and those few of gcc's
- * that device code calls are numbered afresh, in the file NOWHERE. It is empty where the code can
+ * that device code calls are numbered afresh, in the file NOWHERE, with blank lines between
+ * files. It is empty where the code can
  * ask for its place, and where cicc would take too long over it. */
 buffer places_remove(arena *a, const char *text, const char *own);
 

@@ -39,6 +39,10 @@ __global__ void mix(const half2 *in, half2 *out, int count) {
     *out = tile[count][0];
 }
 """
+LAMBDA = """
+template <class F> __device__ void twice(const F &f) { f(0); f(1); }
+__global__ void each(int *out, int value) { auto set = [&](int i) { out[i] = value; }; twice(set); }
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -106,11 +110,14 @@ def test_host_code_that_reads_the_targets_is_each_cells_own(project, flags, targ
 def test_the_optimiser_runs_once_for_all_gcc_versions_and_not_after_an_edit_to_host_code(project):
     spied = Spied(project)
     command = f"nvcc -c kernel.cu; {sections('kernel.o')}"
-    keys = {"axes": {"gcc": ["11", "13"], "cuda": ["12.9"]}}
-    cold, ran = spied.sweep(command, "-j1", files={"kernel.cu": HEAVY}, **keys)
+    # As a rule, one of these is the machine's and the other is installed.
+    keys = {"axes": {"gcc": ["12", "13"], "cuda": ["12.9"]}}
+    files = {"kernel.cu": '#include "host.h"\n' + HEAVY + '#include "each.h"\n', "host.h": "int zero();\n", "each.h": LAMBDA}
+    cold, ran = spied.sweep(command, "-j1", files=files, **keys)
     # The first is given up once it has shown that the source is a heavy one.
     assert (ran("cicc"), ran("ptxas")) == (2, 1)
-    edited = {"kernel.cu": "int one();\ninline int more()\n{\n    return 1;\n}\n" + HEAVY}
+    more = "inline int more()\n{\n    return 1;\n}\n"
+    edited = {**files, "host.h": "int zero();\n" + more, "kernel.cu": files["kernel.cu"].replace("__global__", "int one();\n\n__global__")}
     warm, ran = spied.sweep(command, files=edited, **keys)
     assert (ran("cicc"), ran("ptxas")) == (0, 0)
     assert set(cold.outcomes.values()) == set(warm.outcomes.values()) == {PASS}
