@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "job/supervise.h"
+#include "model/cause.h"
 #include "sandbox/bubblewrap.h"
 
 const char *sandbox_find(arena *a, error *err)
@@ -22,6 +23,9 @@ const char *sandbox_find(arena *a, error *err)
                       "--dev", "/dev", "true", NULL);
     const char *output = NULL;
     int code = process_capture(&output, a, &trial);
+    if (code > 0 && strstr(output, CAUSE_MOUNT_ENDED)) {
+        code = process_capture(&output, a, &trial);
+    }
     /* A passing shortage is no reason to build without the sandbox. */
     bool killed = code == STATUS_SIGNAL + SIGKILL;
     if (code < 0 || killed || strstr(output, strerror(EAGAIN)) ||

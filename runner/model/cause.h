@@ -54,6 +54,9 @@ typedef enum {
     FAMILY_MACHINE
 } cause_family;
 
+/* What bubblewrap says when another program, as Docker does, ends a mount while it starts. */
+#define CAUSE_MOUNT_ENDED "Unable to apply mount flags"
+
 const char *cause_id(cause c);
 cause_family cause_family_of(cause c);
 

@@ -389,9 +389,13 @@ static void builds_finish(plan *p, const node *done, const task_answer *given)
         r = result_from_cause(CAUSE_WORKER_LOST, "the build's outcome is incomplete", "Run again.");
     }
     r.basis = BASIS_BUILT;
-    if (r.cause == CAUSE_OUT_OF_MEMORY && !build->needs_room) {
+    bool mount_ended =
+        r.cause == CAUSE_WORKER_LOST && r.evidence && strstr(r.evidence, CAUSE_MOUNT_ENDED);
+    if (mount_ended ? !build->is_second_try
+                    : r.cause == CAUSE_OUT_OF_MEMORY && !build->needs_room) {
         node *again = new_build(p, f, build->cell);
-        again->task.needs_room = true;
+        again->task.is_second_try = true;
+        again->task.needs_room = !mount_ended;
         again->urgency = done->urgency;
         order_enqueue(p, again);
         return;

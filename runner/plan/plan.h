@@ -26,6 +26,7 @@ typedef struct {
     const toolset *tools;      /* probe and build */
     text_list targets;         /* probe */
     size_t cell;               /* build: its position in the grid */
+    bool is_second_try;
     bool needs_room; /* build: it ran out of memory once, so no compiler is to run beside its own */
     double expected_s; /* build: of CPU, from earlier runs; 0 when they do not tell */
 

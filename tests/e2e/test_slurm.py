@@ -3,6 +3,7 @@ import collections
 import pathlib
 import shlex
 import signal
+import subprocess
 
 import pytest
 from cluster import ARRAY_SIZE, cluster  # noqa: F401
@@ -89,7 +90,8 @@ def preempt(cluster, task):
 
 def lose_node(cluster, task):
     cluster.call("scontrol", "update", f"NodeName={task['node']}", "State=DOWN", "Reason=test")
-    cluster.call("scontrol", "update", f"NodeName={task['node']}", "State=RESUME")
+    # This is refused where the node has just come back by itself.
+    subprocess.run(["scontrol", "update", f"NodeName={task['node']}", "State=RESUME"], env=cluster.env)
 
 
 @pytest.mark.parametrize("mishap", [cancel, requeue, preempt, lose_node])
