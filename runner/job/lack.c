@@ -63,6 +63,7 @@ typedef struct {
     const char *root;
     const char *paths, *folder;
     text_list traces;
+    size_t least_depth; /* of the folder of a file with a trace */
     bool found;
 } search;
 
@@ -75,7 +76,8 @@ static bool look_at(void *context, const char *relative, const struct stat *info
     }
     s->found = fnmatch(s->paths, relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
                (s->folder && strstr(text_format(a, "/%s", relative), s->folder));
-    bool is_code = recipe_is_build_file(relative) || recipe_is_source(relative);
+    bool is_code = (recipe_is_build_file(relative) || recipe_is_source(relative)) &&
+                   text_split(a, relative, "/").count > s->least_depth;
     const char *text = s->traces.count > 0 && is_code && info->st_size <= LARGEST_SEARCHED
                            ? workspace_read(a, s->root, path_join(a, s->root, relative))
                            : NULL;
@@ -146,6 +148,19 @@ static bool goes_with_a_library(const workspace *w, const char *header)
         text_list_add(a, &made.traces, with_name(a, library->traces[i], stem));
     }
     return *stem && checkout_shows(w, used) && !checkout_shows(w, made);
+}
+
+/* Whether a header's path leads out of the checkout, from every file that names it. */
+static bool lies_beside(const workspace *w, const char *header)
+{
+    SCOPED_ARENA(a);
+    search named = {.paths = with_name(a, "?(*/)@?(.in|.cmake)", path_name(header))};
+    for (const char *at = header; text_starts(at, "../"); at += strlen("../")) {
+        named.least_depth++;
+    }
+    text_list_add(a, &named.traces, text_format(a, "\"%s\"", header));
+    return named.least_depth > 0 && !checkout_shows(w, named) &&
+           !was_removed(a, &w->order->source, path_name(header));
 }
 
 static bool is_the_projects(const workspace *w, const lack_kind *kind, const char *name)
@@ -254,6 +269,15 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
     const char *specification = strchr(missed, ' ') + 1;
     const char *name = package_name(a, specification);
     if (belongs_to_the_cell(w, name)) {
+        return (remedies){0};
+    }
+    if (text_equal(kind->kind, "header") && lies_beside(w, name)) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_DEPENDENCY_MISSING;
+        r->advice = text_format(a,
+                                "%s lies outside the source. Name a folder that holds both it and "
+                                "the project as source.url, and the project's as source.subdir.",
+                                name);
         return (remedies){0};
     }
     if (r->verdict == VERDICT_FAIL ? is_the_projects(w, kind, name)

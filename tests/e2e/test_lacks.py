@@ -11,6 +11,7 @@ CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
     ({"a.cpp": "#include <frobnicate/core.h>\n"}, "g++ -c a.cpp", MISSING, "packages: [frobnicate]"),
     ({"a.cpp": '#include "frob.h"\n', "Makefile": "a:\n\tg++ a.cpp -lfrob\n"}, "make", MISSING, "packages: [frob]"),
     ({"a.cpp": '#include "helper_cuda.h"\n'}, "g++ -c a.cpp", MISSING, "env: {CPATH: FOLDER/Common}"),
+    ({"sub/a.cpp": '#include "../../frame.h"\n'}, "g++ -c sub/a.cpp", MISSING, "source.subdir"),
     ({"a.cpp": "int main() {}\n"}, "g++ a.cpp -lcudnn", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
@@ -25,6 +26,7 @@ def test_a_lack_of_the_machines_is_an_error_with_the_line_to_add(project, files,
 
 @pytest.mark.parametrize("files, command", [
     ({"a.cpp": '#include "tile.h"\n'}, "g++ -c a.cpp"),
+    ({"sub/a.cpp": '#include "../tile.h"\n'}, "cd sub; g++ -c a.cpp"),
     ({"a.cpp": "#include <tile.h>\n", "include/tile.h": ""}, "g++ -c a.cpp"),
     ({"a.cpp": "#include <fill/tile.h>\n", "fill/other.h": ""}, "g++ -I. -c a.cpp"),
     ({"a.cu": "#include <texture_fetch_functions.hpp>\n"}, "nvcc -c a.cu"),
