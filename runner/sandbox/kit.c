@@ -271,9 +271,6 @@ static void add_all(maker *m)
     const toolset *tools = &w->tools;
     add_compilers(m);
     add_toolkit(m);
-    /* Also where it stays empty: the loader looks for it, and cicc is to meet the same for any gcc.
-     */
-    m->failed = m->failed || !folder_make(workspace_outside(w, WORK_RUNTIME), m->err);
     for (size_t i = 0; i < tools->gcc.runtime.count; i++) {
         const char *library = tools->gcc.runtime.items[i];
         add_link_to_real(m, WORK_RUNTIME, path_name(library), library);

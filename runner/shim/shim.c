@@ -331,7 +331,10 @@ void shim_leave_folder(const shim *s, const char *variable, const char *ours)
     stat(shim_path(s, ours), &own);
     EACH(folder, &folders) {
         struct stat info;
-        if (stat(*folder, &info) != 0 || info.st_ino != own.st_ino || info.st_dev != own.st_dev) {
+        bool is_ours =
+            text_equal(*folder, shim_path(s, ours)) ||
+            (stat(*folder, &info) == 0 && info.st_ino == own.st_ino && info.st_dev == own.st_dev);
+        if (!is_ours) {
             text_list_add(s->a, &kept, *folder);
         }
     }

@@ -14,6 +14,8 @@ static const char *real_step(const shim *s, const char *name)
 {
     const char *cicc = getenv(STEPS_CICC_VARIABLE);
     shim_leave_folder(s, "PATH", WORK_STEPS "/tools");
+    /* NVIDIA's ptxas would load this gcc's libgcc_s, and so do other work for each gcc. */
+    shim_leave_folder(s, "LD_LIBRARY_PATH", WORK_RUNTIME);
     return cicc && text_equal(name, "cicc") ? path_join(s->a, cicc, name)
                                             : path_find_program(s->a, name, NULL);
 }

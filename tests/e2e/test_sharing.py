@@ -110,8 +110,8 @@ def test_host_code_that_reads_the_targets_is_each_cells_own(project, flags, targ
 def test_the_optimiser_runs_once_for_all_gcc_versions_and_not_after_an_edit_to_host_code(project):
     spied = Spied(project)
     command = f"nvcc -c kernel.cu; {sections('kernel.o')}"
-    # As a rule, one of these is the machine's and the other is installed.
-    keys = {"axes": {"gcc": ["12", "13"], "cuda": ["12.9"]}}
+    # Where the machine has gcc 12 and CUDA 13.0, its own tools and installed ones are mixed.
+    keys = {"axes": {"gcc": ["12", "13"], "cuda": ["13.0"]}}
     files = {"kernel.cu": '#include "host.h"\n' + HEAVY + '#include "each.h"\n', "host.h": "int zero();\n", "each.h": LAMBDA}
     cold, ran = spied.sweep(command, "-j1", files=files, **keys)
     # The first is given up once it has shown that the source is a heavy one.
