@@ -400,18 +400,18 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words)
 {
     nvcc_line line = {0};
     parse_into(&line, a, words, 0);
+    static const char *const keeping[] = {"-keep", "--keep", "-save-temps", "--save-temps", NULL};
     static const char *const leaving_more[] = {
-        "-keep",   "--keep",        "-save-temps", "--save-temps",
-        "-dlink",  "--device-link", "-odir",       "--output-directory",
-        "-dryrun", "--dryrun",      "-optf",       "--options-file",
-        NULL};
+        "-dlink", "--device-link",  "-odir", "--output-directory", "-dryrun", "--dryrun",
+        "-optf",  "--options-file", NULL};
     line.native = line.targets.count == 1 && text_ends(line.targets.items[0], "=native");
     line.makes_object = (text_list_has(&line.others, "-c") || text_list_has(&line.others, "-dc")) &&
                         !line.one_target && !line.module;
     for (size_t i = 0; i < line.others.count; i++) {
         const char *word = line.others.items[i];
         const char *name = text_slice(a, word, strcspn(word, "="));
-        line.makes_object &= !text_among(name, leaving_more);
+        line.keeps |= text_among(name, keeping);
+        line.makes_object &= !line.keeps && !text_among(name, leaving_more);
     }
     return line;
 }

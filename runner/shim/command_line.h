@@ -18,6 +18,7 @@ typedef struct {
     bool native;        /* its one target is the GPU of the machine */
     bool compile_only;
     bool makes_object; /* -c or -dc, and nothing beside the object */
+    bool keeps;        /* its intermediate files, under names that are the same in every call */
     bool allows_any_gcc;
     size_t files_read; /* options files */
 } nvcc_line;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "model/target.h"
 #include "sandbox/environment.h"
@@ -227,6 +228,24 @@ static text_list amended(const shim *s, const nvcc_line *line, const steering *w
     return words;
 }
 
+/* Two calls that keep their files for sources of one name write the same ones. A project that
+ * builds serially never meets that, but a sweep builds in parallel. The locks last to the end. */
+static void wait_for_kept_names(shim *s, const nvcc_line *line)
+{
+    arena *a = s->a;
+    text_list stems = {0};
+    for (size_t i = 0; line->keeps && i < line->inputs.count; i++) {
+        const char *name = path_name(line->inputs.items[i]);
+        text_list_add_once(a, &stems, digest_text(a, text_slice(a, name, strcspn(name, "."))));
+    }
+    text_list_sort(&stems);
+    EACH(stem, &stems) {
+        error unlocked;
+        file_lock(a, shim_path(s, text_format(a, WORK_TMP "/" SHIM_SCRATCH "kept-%s", *stem)), true,
+                  &unlocked);
+    }
+}
+
 static int run_steered(shim *s, const nvcc_line *line, const steering *way)
 {
     const char *nvcc = s->setup.tools.cuda.program;
@@ -241,6 +260,7 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
         nvcc_line_is_cuda(line, input) && !piped && cache_nvcc(s, &words, line)) {
         return 0;
     }
+    wait_for_kept_names(s, line);
     if (!piped) {
         shim_take_slot(s);
     }

@@ -120,6 +120,13 @@ def test_a_library_from_build_packages(project):
     assert outcome(run.cell) == PASS
 
 
+def test_calls_that_keep_files_of_one_name_take_turns(project):
+    calls = "".join(f"nvcc -keep -DNAME=fill{'x' * 40 * n} -c kernel.cu -o {n}.o & " for n in range(3))
+    names = "".join(f"; grep -q 'fill{'x' * 40 * n}Pf' {n}.o" for n in range(3))
+    files = {"kernel.cu": "__global__ void NAME(float *x) { *x = 0; }\n"}
+    assert outcome(project.sweep(calls + "wait" + names, files=files).cell) == PASS
+
+
 def test_make_takes_arguments_and_variables_from_the_users_axes(project):
     project.write({"sub/kernel.cu": "#if FAST && __cplusplus > 201402\n#error not both\n#endif\n" + KERNEL,
                    "sub/Makefile": "all:\n\t$(NVCC) -std=c++$(STD) -DFAST=$(FAST) -c kernel.cu\n"})
