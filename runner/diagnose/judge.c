@@ -121,22 +121,49 @@ static void quote_line(finding *f, const view *v, size_t at)
              shown.text, shown.size < rest.size ? "..." : "");
 }
 
-/* CMake says where on one line, and why on those below. */
-static void quote_body(finding *f, const view *v, size_t at)
+static span up_to(span text, const char *mark, size_t kept)
+{
+    const char *end = memmem(text.text, text.size, mark, strlen(mark));
+    return (span){text.text, end ? (size_t)(end - text.text) + kept : text.size};
+}
+
+static span within_message(span text)
 {
     static const char *const ends[] = {"\nCall Stack", "\n-- ",      "\nCMake ",
                                        "\nTraceback",  "\nSee also", "\n***"};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        text = up_to(text, ends[i], 0);
+    }
+    return text;
+}
+
+static bool is_in_cmake_error(const view *v, size_t at)
+{
+    span rest = view_around(v, at, EVIDENCE_LONGEST, 0);
+    for (;;) {
+        size_t skipped = up_to(rest, "CMake Error", 0).size;
+        if (skipped == rest.size) {
+            return false;
+        }
+        rest = (span){rest.text + skipped + 1, rest.size - skipped - 1};
+        if (within_message(rest).size == rest.size) {
+            return true;
+        }
+    }
+}
+
+/* CMake says where on one line, and why on those below, over which it also breaks a sentence. */
+static void quote_body(finding *f, const view *v, size_t at)
+{
     size_t size = strlen(f->evidence);
-    if (!text_ends(f->evidence, ":") && !text_ends(f->evidence, "set to NOTFOUND.")) {
+    bool announced = text_ends(f->evidence, ":") || text_ends(f->evidence, "set to NOTFOUND.");
+    if (!announced && (text_ends(f->evidence, ".") || !is_in_cmake_error(v, at))) {
         return;
     }
     span head = view_line(v, at, 0, EVIDENCE_LONGEST);
     span body = shorten(view_around(v, at + head.size, 0, EVIDENCE_LONGEST),
                         size < EVIDENCE_LONGEST ? EVIDENCE_LONGEST - size : 0);
-    for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        const char *end = memmem(body.text, body.size, ends[i], strlen(ends[i]));
-        body.size = end ? (size_t)(end - body.text) : body.size;
-    }
+    body = within_message(announced ? body : up_to(up_to(body, ".\n", 1), ". ", 1));
     while (body.size > 0 && body.text[body.size - 1] == '\n') {
         body.size--;
     }

@@ -21,12 +21,12 @@ enum {
 
 /* Few enough for a trial to see them all: one that it did not see might not be meant to compile by
  * itself, and would fail every cell. */
-static const char *command_for_loose_sources(const survey *s)
+static const char *command_for_loose_sources(const survey *s, const text_list *all)
 {
     arena *a = s->a;
     text_list sources = {0};
-    for (size_t depth = 1; sources.count == 0 && s->loose_sources.count > 0; depth++) {
-        EACH(path, &s->loose_sources) {
+    for (size_t depth = 1; sources.count == 0 && all->count > 0; depth++) {
+        EACH(path, all) {
             if (text_split(a, *path, "/").count == depth) {
                 text_list_add(a, &sources, text_quote(a, text_format(a, "./%s", *path)));
             }
@@ -91,9 +91,26 @@ draft draft_with_command(const survey *s, draft d)
         line.reason = "this file has torch build the extension as it is imported";
         d.torch = true;
     } else {
-        line.text = command_for_loose_sources(s);
+        line.text = command_for_loose_sources(s, &s->loose_sources);
         line.reason = "no build files were recognised, so the topmost sources are compiled singly";
         d.torch = s->mentions_torch;
     }
     return draft_with(a, &d, line);
+}
+
+void offer_other_command(const survey *s, drafts *out, const draft *d)
+{
+    arena *a = s->a;
+    if (!s->without_build_files || s->kernel_sources.count == 0) {
+        return;
+    }
+    const draft_line other = {
+        .kind = LINE_COMMAND,
+        .text = command_for_loose_sources(s, &s->kernel_sources),
+        .reason = "no build files were recognised, so sources with kernels are compiled singly"};
+    EACH(line, d) {
+        if (line->kind == LINE_COMMAND && !text_equal(line->text, other.text)) {
+            LIST_ADD(a, out, draft_replacing(a, d, line, other));
+        }
+    }
 }

@@ -2,9 +2,12 @@
 #ifndef CUSWEEP_INIT_COMMAND_H
 #define CUSWEEP_INIT_COMMAND_H
 
-#include "init/draft.h"
+#include "init/guesses.h"
 #include "init/survey.h"
 
 draft draft_with_command(const survey *s, draft d);
+
+/* Where a command that was made up has built no kernel: one for the sources that have some. */
+void offer_other_command(const survey *s, drafts *out, const draft *d);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "init/folders.h"
 #include "init/settings.h"
+#include "toolchain/conda.h"
 #include "toolchain/packages.h"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
@@ -52,6 +53,17 @@ draft draft_with_requirements(const survey *s, draft d)
         }
     }
     return d;
+}
+
+draft draft_with_cmake_for_standard(const survey *s, draft d)
+{
+    bool needed =
+        text_equal(s->recipe, "cmake") && conda_program(s->a) &&
+        survey_match(s->a, buffer_text(&s->scripts), "CUDA_STANDARD\\s+20\\b|cuda_std_20");
+    return needed
+               ? draft_with_packages(s->a, d, PACKAGE_CMAKE_FOR_CUDA_20,
+                                     "an older one does not give nvcc the C++20 that is asked for")
+               : d;
 }
 
 draft draft_with_named_libraries(const survey *s, draft d)

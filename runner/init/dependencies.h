@@ -12,6 +12,9 @@ draft draft_with_packages(arena *a, draft d, const char *packages, const char *r
 /* Those of pyproject.toml's build-system. */
 draft draft_with_requirements(const survey *s, draft d);
 
+/* A CMake that knows the standard of the CUDA sources, where packages can be installed. */
+draft draft_with_cmake_for_standard(const survey *s, draft d);
+
 /* NVIDIA's libraries that the project's files name. */
 draft draft_with_named_libraries(const survey *s, draft d);
 

@@ -74,7 +74,16 @@ guesses folders_of_package(const survey *s, const char *packages)
         a, scripts,
         "(?:\\$(?:ENV)?[({]|ifn?def\\s+|')(\\w+?_(?:ROOT(?:_DIR)?|HOME|PREFIX|DIR|PATH|"
         "(?:INC|INCLUDE|LIB|LIBRARY)_?(?:DIR|PATH)|INC|INCLUDE))\\b");
+    const char *reason = "the project wants to be told where that package is";
     guesses all = {0};
+    if (stem && text_equal(s->recipe, "autotools") &&
+        map_find(s->names, text_format(a, "with-%s", stem)) >= 0) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_ARG,
+                              .text = text_format(a, "--with-%s=" FOLDER_PACKAGES, stem),
+                              .reason = reason,
+                              .supplies = true});
+    }
     EACH(variable, &variables) {
         const char *subject = text_slice(a, *variable, strcspn(*variable, "_"));
         const char *its = packages_known(a, subject);
@@ -94,7 +103,7 @@ guesses folders_of_package(const survey *s, const char *packages)
             (draft_line){.kind = is_argument ? LINE_ARG : LINE_ENV,
                          .text = text_format(a, "%s%s=" FOLDER_PACKAGES "%s", by_cmake ? "-D" : "",
                                              *variable, part_asked_for(s, *variable, package)),
-                         .reason = "the project wants to be told where that package is",
+                         .reason = reason,
                          .supplies = true},
             MOST_VARIABLES);
     }

@@ -224,7 +224,11 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     ways all = ways_find(a, project.checkout, project.focus);
     const char *untried = hindrance(a, may_try);
     const char *heading = NULL;
-    const way singly = {.subdir = project.focus, .recipe = "command", .near = true, .singly = true};
+    const way singly = {.subdir = project.focus,
+                        .recipe = "command",
+                        .near = true,
+                        .singly = true,
+                        .sole = all.count == 0};
     const survey bare = untried ? (survey){0} : survey_read(a, project.checkout, &singly);
     bool guessed = all.count == 0 && bare.loose_sources.count > 0;
     if (guessed || bare.loaders.count > 0) {

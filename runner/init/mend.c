@@ -40,6 +40,7 @@ draft mend_by_reading(const survey *s, draft d)
     d = draft_with_all(a, draft_with_all(a, d, switches), settings_for_source_build(s));
     d = draft_with_all(a, d, folders_of_toolkit(s));
     d = draft_with_all(a, d, makefile_compilers(s));
+    d = draft_with_cmake_for_standard(s, d);
     if (d.torch && !strstr(survey_file(s, "setup.py"), "\"FORCE_CUDA\"") &&
         !strstr(survey_file(s, "setup.py"), "'FORCE_CUDA'")) {
         d = draft_with_all(a, d, patch_for_torch(s, false));
@@ -163,6 +164,11 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};
+    /* Its package would only let another back end be built. */
+    if (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled &&
+        survey_match(a, said, "\\b(?:vulkan|opencl|CL/|hip\\b|rocm|sycl)")) {
+        offer_each(a, &out, d, settings_for_back_end(s));
+    }
     if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, &out, d, t);
     }
@@ -185,7 +191,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_together(a, &out, d, patch_for_paths(s, said));
         offer_together(a, &out, d, folders_to_search_for_toolkit(a, said));
     }
-    if (r->cause == CAUSE_MISSING_HEADER) {
+    if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
         offer_each(a, &out, d, folders_with_header(s, said));
     }
     offer_each(a, &out, d, makefile_for_include(s, said));
@@ -213,6 +219,13 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (mend_is_about_target(t) || asks_for_target ||
         (r->cause == CAUSE_ARCH_FEATURE_MISSING && t->notes.own_targets.count > 0)) {
         offer_for_target(s, &out, d, t, numbers);
+    } else if (stuck && r->cause == CAUSE_SOURCE_ERROR && !draft_sets_target(d) &&
+               t->notes.log_end && strstr(t->notes.log_end, "Configuring incomplete")) {
+        /* A command may choke on a list of targets that has no default for this CUDA. */
+        offer_settings_for_target(s, &out, d);
+    }
+    if (r->cause == CAUSE_NO_DEVICE_CODE) {
+        offer_other_command(s, &out, d);
     }
     if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT ||
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "sandbox/bubblewrap.h"
 
 guesses patch_for_torch(const survey *s, bool all)
 {
@@ -104,8 +105,19 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         "file|Output file|"
         "open (?:dependency|output) file|ar:) '?(?:\\./)?((?:\\.\\./)*\\w[\\w./-]*)/[\\w.+-]+'?"
         "(?:: No such file|: Directory nonexistent| could not be opened|$)");
+    /* cp may have been given the folder itself. */
+    const char *copied =
+        survey_match(a, log_end ? log_end : "",
+                     "cannot create regular file (?:'|‘)(?:" SANDBOX_ROOT "/" WORK_SOURCE "/|\\./)?"
+                     "((?:\\.\\./)*\\w[\\w./-]*?)/?(?:(?<=/)[\\w+-]+\\.\\w+)?(?:'|’): (?:No such "
+                     "file|Not a dir)");
+    if (copied && strstr(log_end, text_format(a, "/" WORK_SOURCE "/%s", copied))) {
+        copied = path_relative(a, s->folder, path_join(a, s->checkout, copied));
+    }
+    folder = copied ? copied : folder;
     guesses lines = {0};
-    if (folder && !path_exists(path_join(a, s->folder, folder))) {
+    if (folder && survey_match(a, folder, "\\A[\\w./-]+\\z") &&
+        !path_exists(path_join(a, s->folder, folder))) {
         LIST_ADD(a, &lines,
                  (draft_line){.kind = LINE_PREPARE,
                               .text = text_format(a, "mkdir -p %s", folder),

@@ -212,11 +212,12 @@ static bool may_be_too_new(const search *s, const attempt *made)
 {
     SCOPED_ARENA(a);
     const result *r = &made->trial.result;
-    bool in_code = r->verdict == VERDICT_FAIL &&
-                   (r->cause == CAUSE_API_REMOVED || r->cause == CAUSE_HOST_LIBRARY_CONFLICT ||
-                    r->cause == CAUSE_HOST_COMPILER_TOO_NEW ||
-                    (r->cause == CAUSE_SOURCE_ERROR &&
-                     survey_match(a, r->evidence, "[(:]\\d+\\)?: (?:fatal )?error")));
+    bool in_code =
+        r->verdict == VERDICT_FAIL &&
+        ((r->cause == CAUSE_API_REMOVED && s->cudas.count > 1) ||
+         r->cause == CAUSE_HOST_LIBRARY_CONFLICT || r->cause == CAUSE_HOST_COMPILER_TOO_NEW ||
+         (r->cause == CAUSE_SOURCE_ERROR &&
+          survey_match(a, r->evidence, "[(:]\\d+\\)?: (?:fatal )?error")));
     return in_code && !made->oldest && (s->gccs.count > 1 || s->cudas.count > 1);
 }
 
@@ -225,7 +226,10 @@ static attempt improve(search *s, survey *project, attempt from)
     attempt best = from;
     if (may_be_too_new(s, &from) && !is_spent(s)) {
         attempt older = try_once(s, project, &from.draft, &from, true, true);
-        if (!s->stopped && !was_useless(&from, &older)) {
+        /* A compile that was not waited for may yet have failed in the same way. */
+        bool undecided = older.trial.notes.cut_short && !older.trial.notes.compiled &&
+                         older.trial.result.verdict == VERDICT_PASS;
+        if (!s->stopped && !undecided && !was_useless(&from, &older)) {
             older = improve(s, project, older);
             if (older.trial.result.cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
                 return older;

@@ -134,6 +134,13 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
     }
 }
 
+guesses settings_for_back_end(const survey *s)
+{
+    guesses all = {0};
+    add_choices(s, &all, NULL);
+    return all;
+}
+
 guesses settings_for_asked_choice(const survey *s, const char *complaint)
 {
     guesses all = {0};
@@ -305,7 +312,7 @@ const char *settings_option_for_each_gpu(const survey *s, const char *file)
     EACH(one, &s->settings) {
         const char *number = survey_match(
             s->a, one->name, "(?:arch|sm|cuda|gpu|compute)\\w*?(?<![\\dX])([5-9]\\d|1[0-2]\\d)$");
-        if (number && one->form == BY_CMAKE && is_like(one->value, "on|off") &&
+        if (number && one->form == BY_CMAKE && is_like(one->value, "on|off|true|false") &&
             !setting_has_word(one, "amd*|vega*|navi*|gfx*|arm*|intel|x86|riscv*") &&
             !text_list_has(&numbers, number)) {
             text_list_add(s->a, &numbers, number);

@@ -9,6 +9,9 @@
 /* What turns its CUDA code on. With `sure`, only a switch whose name leaves no doubt. */
 guesses settings_for_cuda(const survey *s, bool sure);
 
+/* What chooses CUDA among its back ends. */
+guesses settings_for_back_end(const survey *s);
+
 /* The choice of a back end, or an option that is off, where `complaint` names it. */
 guesses settings_for_asked_choice(const survey *s, const char *complaint);
 

@@ -100,7 +100,7 @@ static void add_setting(survey *s, const char *name, const char *value, setting_
 static const struct {
     const char *files;
     setting_form form;
-    const char *expressions[5];
+    const char *expressions[6];
 } declarations[] = {
     {"@(CMakeLists.txt|*.cmake)",
      BY_CMAKE,
@@ -115,7 +115,7 @@ static const struct {
      BY_MAKE,
      {"^[\\t\\x20]*(?:export\\s+)?(\\w+)[\\t\\x20]*[?:]?=[\\t\\x20]*([^\\n]*?)[\\t\\x20]*$",
       "^\\s*ifn?def\\s+(\\w+)()", "^\\s*ifn?eq\\s*\\(\\s*'?\\$[({](\\w+)[)}]()",
-      "(?:sm_|compute_|arch[=\\s]|-[IL] ?)\\$[({](\\w+)[)}]()"}},
+      "(?:sm_|compute_|arch[=\\s]|-[IL] ?)\\$[({](\\w+)[)}]()", "\\$[({](\\w+)[)}]/bin/nvcc()"}},
     {"*.py",
      BY_VARIABLE,
      {"(?:getenv\\(|environ\\.get\\(|environ\\[|env\\w*\\()\\s*'(\\w+)'(?:\\s*,\\s*(?:default=)?'?("
@@ -184,13 +184,14 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     const char *text = survey_text(a, s->folder, relative);
     if (is_source) {
         read_includes(s, text);
-        text_list_add_all(s->a, &s->loose_sources,
-                          text_ends(relative, ".cu") ? text_copy(s->a, relative) : NULL, NULL);
+        const char *cuda = text_ends(relative, ".cu") ? text_copy(s->a, relative) : NULL;
+        text_list_add_all(s->a, &s->loose_sources, cuda, NULL);
+        text_list_add_all(s->a, &s->kernel_sources, strstr(text, "__global__") ? cuda : NULL, NULL);
         return false;
     }
     text = text_replace(a, recipe_without_comments(a, text), "\\\n", " ");
     if (text_ends(relative, ".py") && strstr(text, "cpp_extension") &&
-        survey_match(a, text, "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load\\(")) {
+        survey_match(a, text, "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?\\(")) {
         text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
     }
     if (text_ends(relative, ".sh") && s->manual.size < MOST_SCRIPT_BYTES) {
@@ -236,6 +237,7 @@ survey survey_read(arena *a, const char *checkout, const way *one)
                 .folder = folder,
                 .recipe = one->recipe,
                 .file = one->file,
+                .without_build_files = one->sole,
                 .names = map_new(a)};
     read_manual(&s, folder);
     if (*one->subdir) {

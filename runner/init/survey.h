@@ -39,6 +39,8 @@ typedef struct {
     text_list requirements;   /* of pyproject.toml's build-system */
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */
+    text_list kernel_sources; /* those of them that define a kernel */
+    bool without_build_files;
     bool mentions_torch;
     bool starts_cmake; /* its Python build does */
 } survey;

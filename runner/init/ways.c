@@ -32,8 +32,8 @@ static bool locate(void *context, const char *relative, const struct stat *info)
         *(size_t *)map_get(l->folders, folder) += is_source;
     }
     return path_name(relative)[0] != '.' &&
-           !survey_named_like(relative,
-                              "@(third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor)");
+           !survey_named_like(
+               relative, "@(third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor|dep?(end)s)");
 }
 
 /* The recipes in the order in which to try them. One that would build no CUDA code is left out. */
@@ -81,6 +81,7 @@ static const struct {
      "\\A(?=.*nvcc)(?!.*@\\w+@).*^(?!\\t)[^\\n#=:]+:(?!=)"},
     {"torch", "@(setup[_-]*|*[_-]setup|build*).py", "CUDAExtension"},
     {"command", "@(build|compile|make)?([_-]@(cuda|gpu|linux|all)).sh", "\\bnvcc\\b"},
+    {"command", "*@(build|compile)*.sh", "^\\s*nvcc\\b"},
     {"command", "build.sh", "\\S"},
 };
 
@@ -121,7 +122,8 @@ static size_t depth(const char *path)
 static bool is_aside(const way *one)
 {
     return fnmatch("?(*/"
-                   ")@(tool?(s)|util?(s)|test?(s)|*deprecated|*obsolete|old|doc?(s)|contrib|script?"
+                   ")@(tool?(s)|util?(s)|test?(s)|*deprecated|*obsolete|old|doc?(s)|contrib|extra?("
+                   "s)|script?"
                    "(s))?(/*)",
                    one->subdir, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }

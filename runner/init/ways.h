@@ -13,6 +13,7 @@ typedef struct {
     size_t sources;   /* .cu files below it */
     bool near;        /* it is at or below the folder that the user named */
     bool singly; /* it has no build file: sources are compiled one by one, or torch loads them */
+    bool sole;   /* the project has no build files */
 } way;
 
 typedef struct {

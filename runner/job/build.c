@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "job/contained.h"
+#include "job/copies.h"
 #include "job/early.h"
 #include "job/failure.h"
 #include "job/fetched.h"
@@ -187,6 +188,7 @@ static void explain_failure(builder *b, failed_step *failed)
     text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
     excuse_download(b);
     excuse_absent_gpu(b, failed->step);
+    copies_note(&b->failure, &b->w);
 }
 
 /* A step without words succeeds. */

@@ -209,12 +209,21 @@ static const char *line_to_add(const workspace *w, const char *wanted, bool know
     }
     text_list line = text_split(a, wanted ? wanted : "", ",");
     const text_list *listed = &w->order->build.packages;
-    if (line.count == 0 || text_list_has(listed, line.items[0])) {
+    bool has_it = line.count == 0;
+    EACH(old, listed) {
+        /* A version that is asked for may be another than the listed one. */
+        has_it = has_it || text_equal(*old, line.items[0]) ||
+                 text_equal(package_name(a, *old), line.items[0]);
+    }
+    if (has_it) {
         return "Install it, or name the conda-forge package and version that has it under "
                "build.packages.";
     }
     text_list all = {0};
-    text_list_extend(a, &all, listed);
+    EACH(old, listed) {
+        bool replaced = text_equal(package_name(a, *old), package_name(a, line.items[0]));
+        text_list_add_all(a, &all, replaced ? NULL : *old, NULL);
+    }
     text_list_merge(a, &all, &line);
     for (size_t i = 0; i < all.count; i++) {
         all.items[i] =
@@ -421,6 +430,21 @@ void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty
     }
 }
 
+/* Unless the standard is marked as required, a CMake that does not know it takes an older one
+ * without a word. */
+static bool cmake_dropped_standard(const workspace *w)
+{
+    SCOPED_ARENA(a);
+    const char *root = workspace_outside(w, WORK_SOURCE);
+    const text_list records = path_glob(a, path_join(a, path_join(a, w->outside, w->project),
+                                                     "build/CMakeFiles/*/CMakeCUDACompiler.cmake"));
+    const char *known = records.count > 0 ? workspace_read(a, root, records.items[0]) : NULL;
+    search asked = {.paths = ""};
+    text_list_add_all(a, &asked.traces, "CUDA_STANDARD 20", "cuda_std_20", NULL);
+    return known && !strstr(known, "cuda_std_20") &&
+           version_compare(w->tools.cuda.version, "12") >= 0 && checkout_shows(w, asked);
+}
+
 text_list lack_excuse_package(result *r, const workspace *w)
 {
     arena *a = w->a;
@@ -452,6 +476,13 @@ text_list lack_excuse_package(result *r, const workspace *w)
                                 "The CMake files of one of build.packages fail, most often since "
                                 "they need a newer CMake. %s",
                                 line_to_add(w, "cmake", true));
+    } else if (r->verdict == VERDICT_FAIL && r->cause == CAUSE_CXX_STANDARD &&
+               cmake_dropped_standard(w)) {
+        text_list_add(a, &wanted, PACKAGE_CMAKE_FOR_CUDA_20);
+        r->advice = text_format(a,
+                                "The project asks for C++20 in its CUDA sources, and this CMake is "
+                                "too old to pass that on. %s",
+                                line_to_add(w, PACKAGE_CMAKE_FOR_CUDA_20, true));
     } else {
         return wanted;
     }

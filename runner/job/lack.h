@@ -19,7 +19,7 @@ text_list lack_empty_submodules(const workspace *w);
 void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
                            const char *missed);
 
-/* The same where a library of `build.packages` itself lacks a symbol. */
+/* The same where a library of `build.packages` itself lacks a symbol, or CMake is too old. */
 text_list lack_excuse_package(result *r, const workspace *w);
 
 #endif

@@ -7,6 +7,8 @@
 /* Stands for the `torch` axis, which brings it. */
 #define PACKAGE_TORCH "pytorch"
 
+#define PACKAGE_CMAKE_FOR_CUDA_20 "cmake>=3.26"
+
 /* The packages, joined by commas, that are known to have this header, library, program, module or
  * CMake package; or NULL. */
 const char *packages_known(arena *a, const char *name);

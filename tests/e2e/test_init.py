@@ -56,6 +56,12 @@ MENDED = {
                                     'message(FATAL_ERROR "Please turn on F_PLAIN.")\nendif()\n' + LIBRARY}, {"args": ["-DF_PLAIN=ON"]}),
     "a back end that is off": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(F_GPU_BACKEND OFF CACHE STRING "")\n'
                                 + OPTIONAL % 'F_GPU_BACKEND STREQUAL "CUDA"'}, {"args": ["-DF_GPU_BACKEND=CUDA"]}),
+    "a back end whose default lacks its library": (
+        {"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(F_BACKEND 0 CACHE STRING "0 - SYCL, 1 - CUDA")\nif(F_BACKEND EQUAL 0)\n'
+         "find_package(SYCL REQUIRED)\nendif()\n" + OPTIONAL % "F_BACKEND EQUAL 1"}, {"args": ["-DF_BACKEND=1"]}),
+    "a list of targets that is empty": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH "" CACHE STRING "")\n'
+         'string(REGEX REPLACE " " ";" CMAKE_CUDA_ARCHITECTURES ${CUDA_ARCH})\n' + LIBRARY}, {"args": ["-DCUDA_ARCH=${matrix.gencode.number}"]}),
     "a setting of the README's": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(FLAVOUR plain CACHE STRING "")\n'
                                    + OPTIONAL % "FLAVOUR MATCHES ^c", "README.md": "    cmake -DFLAVOUR=cuda ..\n"},
                                   {"args": ["-DFLAVOUR=cuda"]}),
@@ -171,6 +177,9 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
     pytest.param({"Makefile.lab": make("", "NVCC = nvcc")["Makefile"]}, "cp -- Makefile.lab Makefile", id="a Makefile by another name"),
     pytest.param({"Makefile": "all:\n\tnvcc -Xcompiler -fPIC -c kernel.cu -o obj/kernel.o\n\tnvcc -shared obj/kernel.o -o out/lib/fill.so\n"},
                  "mkdir -p out/lib", id="folders"),
+    pytest.param({"Makefile": "all:\n\tnvcc -c kernel.cu\n\tcp kernel.o host.cpp $(CURDIR)/bin/gpu/ || cp kernel.o $(CURDIR)/bin/gpu\n"},
+                 "mkdir -p bin/gpu", id="a folder to copy to"),
+    pytest.param({"kernel.cu": "int none;\n", "parts/fill.cu": KERNEL}, "./parts/fill.cu", id="kernels further down"),
     pytest.param({"compile.sh": "nvcc -c kernel.cu\n"}, "bash ./compile.sh", id="a script"),
     pytest.param({"kernel.cu": "int size = SIZE;\n" + KERNEL, "README.md": "`nvcc -O2 -DSIZE=4 kernel.cu`\n"}, " -DSIZE=4 ", id="flags"),
 ])

@@ -59,6 +59,26 @@ def test_a_c_program_links_to_a_library_that_needs_the_cells_newer_libstdcxx(pro
     assert outcome(project.sweep(command, files=files, axes={"gcc": ["13"]}).cell) == PASS
 
 
+def test_a_sentence_that_cmake_has_broken_is_quoted_to_its_end(project):
+    lists = CMAKE + "add_subdirectory(a_folder_whose_long_name_fills_the_line)\n"
+    assert project.sweep("cmake -B b", files={"CMakeLists.txt": lists}).cell["evidence"].endswith("is not an existing directory.")
+
+
+def test_a_copy_of_a_toolkits_header_is_named(project):
+    files = {"a.cu": '#include <cuda_bf16.h>\n', "old/cuda_fp16.h": "#define __CUDA_FP16_H__\n"}
+    cell = project.sweep("nvcc -include old/cuda_fp16.h -c a.cu", files=files).cell
+    assert cell["verdict"] == "fail" and any("old/cuda_fp16.h" in note for note in cell["notes"])
+
+
+@pytest.mark.heavy
+def test_a_cmake_that_drops_the_asked_standard_is_no_failure(project):
+    need_conda()
+    project.write({"kernel.cu": "template <class T> concept Any = true;\n" + KERNEL,
+                   "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(f CUDA)\nset(CMAKE_CUDA_STANDARD 20)\nadd_library(f kernel.cu)\n"})
+    cell = project.matrix(build={"packages": ["cmake<3.25"]}).run().cell
+    assert outcome(cell) == MISSING and "cmake>=3.26" in cell["advice"]
+
+
 def test_the_body_of_a_cmake_error_is_its_evidence(project):
     cell = project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Pick a colour")\n'}).cell
     assert cell["evidence"] == "CMake Error at CMakeLists.txt:3 (message): Pick a colour" and "no reason" not in cell["advice"]

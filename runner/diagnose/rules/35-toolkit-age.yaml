@@ -208,6 +208,20 @@
     - 'run.cu(9): error: identifier "CUDA_R_4F_E2M1" is undefined'
     - 'run.cu(9): error: identifier "__nv_fp4_e2m1" is undefined'
 
+- name: signature-of-cuda-13
+  cause: toolkit-too-old
+  came-with-cuda: 13
+  error: |
+    too many arguments to function '(?:CUresult )?(cuCtxCreate)_v2
+    too many arguments to function '(?:cudaError_t )?(cudaMemPrefetchAsync)\b
+    no suitable conversion function from '(?:const )?(cudaMemLocation)' to 'int'
+  advice: >-
+    The code uses {1} as CUDA 13 declares it[[, and this is CUDA {cuda}]]. Use a newer toolkit, or
+    choose the older form under an #if on CUDA_VERSION.
+  example:
+    - "run.cpp:9:14: error: too many arguments to function 'CUresult cuCtxCreate_v2(CUctx_st**, unsigned int, CUdevice)'"
+    - 'move.cu(5): error: no suitable conversion function from "cudaMemLocation" to "int" exists'
+
 - name: nvcc-lacks-header-of-11
   cause: toolkit-too-old
   came-with-cuda: 11

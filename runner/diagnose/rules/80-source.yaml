@@ -182,6 +182,16 @@
       sh: 1: cannot create trial.c: Permission denied
       gcc: error: trial.c: No such file or directory
 
+- name: copy-has-no-folder
+  cause: source-error
+  weight: hint
+  text: |
+    cannot create regular file '([^']+)': (?:No such file|Not a directory)
+  advice: The build copies to {1}, and that folder is not there. git keeps no empty folder, so make it first.
+  example: |
+    cp: cannot create regular file 'bin/linux/tiles': No such file or directory
+    make: *** [Makefile:4: all] Error 1
+
 - name: submodules-asked-for
   cause: source-error
   weight: hint

@@ -188,7 +188,7 @@
   error: |
     [^\n]{0,120}?\binstall (?:the )?'?(lib(?!rar)[a-z0-9+]+)
     (?:(?:could ?n[o']t|can ?n?[o']t|unable to|failed to) (?:find|locate)(?: the)? (?=\S+?'?(?: librar\w+| package| headers)?(?:[.,!;](?!\w)|\s?$|\s(?:Call Stack|-- )))
-      |(?:the )?(?=\S+(?: librar\w+| package| headers| SDK)?(?: is| was| were| could)? (?:required,? but (?:was )?)?not (?:be )?(?:found|installed))
+      |(?:the )?(?=\S+(?: librar\w+| package| headers| SDK)?(?: is| was| were| could)? (?:required,? but (?:was )?)?not (?:be )?(?:found|installed|available(?! (?:on|for|in|with)\b)))
       |(?=lib\S+ is (?:required|needed)))
       '?(?!(?:CUDA\w*|nvcc|GPUs?|devices?|drivers?|compiler|gcc|clang|python\d?|files?|folder|directory|path|sources?|submodules?|version|target
       |arch\w*|config\w*|data\w*|models?|kernels?|tests?|options?|backend|librar\w+|package|headers?|dependenc\w+
@@ -206,8 +206,10 @@
     - 'meson.build:4:2: ERROR: Problem encountered: HDF5 not found'
     - 'Makefile:4: *** the headers of X are absent; install libx11-dev.  Stop.'
     - 'configure: error: libpng is required'
+    - 'configure: error: PMIx is not available'
   counterexample:
     - 'Makefile:4: *** GPU not found.  Stop.'
+    - 'Makefile:4: *** FP8 is not available on this target.  Stop.'
     - 'Makefile:4: *** config.mk not found.  Stop.'
     - 'RuntimeError: checkpoint not found'
     - 'Makefile:4: *** Component not found.  Stop.'
