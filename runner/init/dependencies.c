@@ -98,7 +98,8 @@ static const struct {
     {"fmt", "fmt<10", NULL, "\\bfmt\\b"},
     {"ffmpeg", "ffmpeg<5", NULL, "(?-i)\\bav(?:codec)?_[a-z]|\\bAV[A-Z]"},
     {"tbb-devel", "tbb-devel<2021", NULL, "\\btbb\\b"},
-    {"numpy", "numpy<2", NULL, "(?-i)numpy|PyArray_|NPY_"},
+    {"ucx", "ucx<1.15", NULL, "\\buc[pst]_"},
+    {"numpy", "numpy<2", NULL, "(?-i)numpy|NumPy|PyArray_|NPY_"},
     {"cython", "cython<3", NULL, "\\.p(?:yx|xd):|Cython"},
 };
 

@@ -194,11 +194,14 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
         offer_each(a, &out, d, folders_with_header(s, said));
     }
+    offer_each(a, &out, d, patch_for_interpreter(s, said));
     offer_each(a, &out, d, makefile_for_include(s, said));
     offer_each(a, &out, d,
                patch_for_folder(s, r->verdict == VERDICT_FAIL ? t->notes.log_end : NULL));
     offer_older_packages(s, &out, d, t);
     if (stuck) {
+        offer_each(a, &out, d,
+                   draft_sets_target(d) ? (guesses){0} : settings_for_asked_target(s, said));
         offer_each(a, &out, d, settings_for_asked_choice(s, said));
     }
     if ((stuck && r->cause == CAUSE_UNKNOWN) || r->cause == CAUSE_LIBRARY_NOT_FOUND) {

@@ -60,6 +60,23 @@ guesses patch_for_paths(const survey *s, const char *said)
     return lines;
 }
 
+guesses patch_for_interpreter(const survey *s, const char *said)
+{
+    const char *script =
+        survey_match(s->a, said, "(\\w[\\w.-]*\\.py): (?:cannot execute|\\S+: bad interpreter)");
+    guesses lines = {0};
+    if (script) {
+        LIST_ADD(s->a, &lines,
+                 (draft_line){.kind = LINE_PREPARE,
+                              .text = text_format(s->a,
+                                                  "find . -name %s -exec sed -i "
+                                                  "'1s,^#!.*python.*,#!/usr/bin/env python3,' {} +",
+                                                  script),
+                              .reason = "the script names a Python that is not there"});
+    }
+    return lines;
+}
+
 guesses patch_for_switch(const survey *s)
 {
     const char *name = survey_match(

@@ -21,4 +21,7 @@ guesses patch_for_excluded(const survey *s);
 /* A folder that a tool could not write into. Accepts NULL. */
 guesses patch_for_folder(const survey *s, const char *log_end);
 
+/* For a Python script whose first line names an interpreter that `said` misses. */
+guesses patch_for_interpreter(const survey *s, const char *said);
+
 #endif

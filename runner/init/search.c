@@ -35,9 +35,9 @@ int attempt_rank(const attempt *made)
     }
     SCOPED_ARENA(a);
     /* Better a cell without an answer than one that blames the project. */
-    bool reached_nvcc =
-        r->cause == CAUSE_WRONG_TARGET ||
-        (r->verdict == VERDICT_FAIL && survey_match(a, r->evidence, "\\.cuh?[(:]\\d"));
+    bool reached_nvcc = r->cause == CAUSE_WRONG_TARGET ||
+                        (r->verdict == VERDICT_FAIL &&
+                         survey_match(a, r->evidence, "\\.cuh?[(:]\\d|\\(\\d+\\): error"));
     return reached_nvcc                     ? 4
            : r->verdict == VERDICT_ERROR    ? 3
            : r->verdict == VERDICT_UNPROVEN ? 2

@@ -141,6 +141,23 @@ guesses settings_for_back_end(const survey *s)
     return all;
 }
 
+guesses settings_for_asked_target(const survey *s, const char *complaint)
+{
+    const char *name = survey_match(
+        s->a, complaint, "(?:specify|set|define|provide) (?:-D)?((?-i)[A-Z_]*ARCH[A-Z_]*)\\b");
+    long known = name ? map_find(s->names, name) : -1;
+    const setting undeclared = {name, "", text_equal(s->recipe, "make") ? BY_MAKE : BY_CMAKE};
+    guesses all = {0};
+    static const char *const spellings[] = {"${matrix.gencode.number}", "${matrix.gencode}"};
+    for (size_t i = 0; name && i < COUNT_OF(spellings); i++) {
+        draft_line line = assign(s, known >= 0 ? &s->settings.items[known] : &undeclared,
+                                 spellings[i], "the project asks for its target");
+        line.sets_target = true;
+        add(s, &all, line);
+    }
+    return all;
+}
+
 guesses settings_for_asked_choice(const survey *s, const char *complaint)
 {
     guesses all = {0};

@@ -12,6 +12,9 @@ guesses settings_for_cuda(const survey *s, bool sure);
 /* What chooses CUDA among its back ends. */
 guesses settings_for_back_end(const survey *s);
 
+/* The setting for targets that `complaint` asks for by its name. */
+guesses settings_for_asked_target(const survey *s, const char *complaint);
+
 /* The choice of a back end, or an option that is off, where `complaint` names it. */
 guesses settings_for_asked_choice(const survey *s, const char *complaint);
 

@@ -62,6 +62,9 @@ MENDED = {
     "a list of targets that is empty": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH "" CACHE STRING "")\n'
          'string(REGEX REPLACE " " ";" CMAKE_CUDA_ARCHITECTURES ${CUDA_ARCH})\n' + LIBRARY}, {"args": ["-DCUDA_ARCH=${matrix.gencode.number}"]}),
+    "a target that it asks for": ({"Makefile": "ifeq ($(TARGET_ARCH),)\n$(error You must specify TARGET_ARCH for CUDA builds)\nendif\n"
+                                   "SM = $(addprefix sm_,$(TARGET_ARCH))\nall:\n\tnvcc -arch $(firstword $(SM)) -c kernel.cu\n"},
+                                  {"args": ["TARGET_ARCH=${matrix.gencode.number}"]}),
     "a setting of the README's": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(FLAVOUR plain CACHE STRING "")\n'
                                    + OPTIONAL % "FLAVOUR MATCHES ^c", "README.md": "    cmake -DFLAVOUR=cuda ..\n"},
                                   {"args": ["-DFLAVOUR=cuda"]}),
@@ -180,6 +183,8 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
     pytest.param({"Makefile": "all:\n\tnvcc -c kernel.cu\n\tcp kernel.o host.cpp $(CURDIR)/bin/gpu/ || cp kernel.o $(CURDIR)/bin/gpu\n"},
                  "mkdir -p bin/gpu", id="a folder to copy to"),
     pytest.param({"kernel.cu": "int none;\n", "parts/fill.cu": KERNEL}, "./parts/fill.cu", id="kernels further down"),
+    pytest.param({"Makefile": "SHELL = /bin/bash\nall:\n\tchmod +x gen.py; ./gen.py && nvcc -c kernel.cu\n", "gen.py": "#!/usr/bin/python2.3\n"},
+                 "env python3", id="a Python that is gone"),
     pytest.param({"compile.sh": "nvcc -c kernel.cu\n"}, "bash ./compile.sh", id="a script"),
     pytest.param({"kernel.cu": "int size = SIZE;\n" + KERNEL, "README.md": "`nvcc -O2 -DSIZE=4 kernel.cu`\n"}, " -DSIZE=4 ", id="flags"),
 ])

@@ -459,6 +459,21 @@
     - '/bin/sh: 1: ./tools/cmake: not found'
     - '/bin/sh: 1: /cusweep/src/venv/bin/python: not found'
 
+- name: interpreter-not-found
+  cause: tool-missing
+  weight: tentative
+  text: |
+    cannot execute: required file not found
+    bad interpreter: No such file
+  unless: |
+    \^M
+  advice: >-
+    The first line of this script names an interpreter that is not there. Install it, or change that line
+    (#!/usr/bin/env python3); a line that ends in CR LF has the same effect.
+  example:
+    - '/bin/bash: line 1: ../wrap.py: cannot execute: required file not found'
+    - '/bin/bash: ./wrap.py: /usr/bin/python: bad interpreter: No such file or directory'
+
 - name: program-not-started
   cause: tool-missing
   weight: tentative

@@ -253,7 +253,10 @@
     (?:MSVC|VC)[\\/](?:[\d.]+[\\/])?include[\\/]
   before: |
     (?:\(\d+\)|, line \d+): (?:catastrophic )?
-  advice: *host-headers
+  advice: >-
+    nvcc[[ {cuda}]] cannot parse the headers of this compiler[[ (gcc {gcc})]] or its C library. Give nvcc an
+    older gcc with -ccbin, or move to a newer CUDA; -allow-unsupported-compiler only hides the check. A macro
+    of yours with a name that they use, such as __out, breaks them too.
   example:
     - '/usr/include/c++/14/type_traits(529): error: type name is not allowed'
     - '/usr/include/stdio.h(189): error: attribute "__malloc__" does not take arguments'

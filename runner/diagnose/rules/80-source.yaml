@@ -192,6 +192,18 @@
     cp: cannot create regular file 'bin/linux/tiles': No such file or directory
     make: *** [Makefile:4: all] Error 1
 
+- name: copy-has-no-file
+  cause: source-error
+  weight: hint
+  text: |
+    cannot stat '((?!/)[^']+)': No such file
+  near: |
+    directory (?:\S*make\S*) \*\*\*
+  advice: The build copies or moves {1}, which no step has made. Compare that name with what the steps above write.
+  example: |
+    cp: cannot stat 'tiles': No such file or directory
+    make: *** [Makefile:4: all] Error 1
+
 - name: submodules-asked-for
   cause: source-error
   weight: hint
