@@ -10,6 +10,7 @@
 #include "init/makefile.h"
 #include "init/patches.h"
 #include "init/settings.h"
+#include "init/targets.h"
 #include "model/target.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
@@ -60,7 +61,7 @@ draft mend_unseen(const survey *s, draft d, bool tried)
     if (tried) {
         return d;
     }
-    guesses targets = settings_for_target(s);
+    guesses targets = targets_settings(s);
     if (targets.count > 0 && !draft_sets_target(&d)) {
         d = draft_with_setting(a, &d, targets.items[0]);
     } else if (!draft_sets_target(&d) &&
@@ -81,7 +82,7 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
 {
     arena *a = s->a;
     const char *choice =
-        text_equal(s->recipe, "cmake") ? settings_option_for_each_gpu(s, TARGET_FILE) : NULL;
+        text_equal(s->recipe, "cmake") ? targets_option_for_each_gpu(s, TARGET_FILE) : NULL;
     if (choice) {
         draft chosen =
             draft_with(a, d,
@@ -92,7 +93,7 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
                             (draft_line){LINE_ARG, "-C" TARGET_FILE, "sets that option", true,
                                          false, false}));
     }
-    offer_each(a, out, d, settings_for_target(s));
+    offer_each(a, out, d, targets_settings(s));
 }
 
 static void offer_for_target(const survey *s, drafts *out, const draft *d, const trial *t,
@@ -200,8 +201,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
                patch_for_folder(s, r->verdict == VERDICT_FAIL ? t->notes.log_end : NULL));
     offer_older_packages(s, &out, d, t);
     if (stuck) {
-        offer_each(a, &out, d,
-                   draft_sets_target(d) ? (guesses){0} : settings_for_asked_target(s, said));
+        offer_each(a, &out, d, draft_sets_target(d) ? (guesses){0} : targets_asked_for(s, said));
         offer_each(a, &out, d, settings_for_asked_choice(s, said));
     }
     if ((stuck && r->cause == CAUSE_UNKNOWN) || r->cause == CAUSE_LIBRARY_NOT_FOUND) {

@@ -1,75 +1,16 @@
 #include "init/settings.h"
 
-#include <fnmatch.h>
 #include <string.h>
+
+#include "init/setting.h"
 
 #define VERBS                                                                                      \
     "use|with|enable|enabled|build|support|backend|force|target|compile|want|ext|extension?(s)|"   \
     "op?(s)|kernel?(s)|lib|module|on|mode"
 
 enum {
-    BEST = 4,
-    MOST_GUESSES = 4
+    BEST = 4
 };
-
-static bool is_like(const char *word, const char *choices)
-{
-    SCOPED_ARENA(a);
-    return fnmatch(text_format(a, "@(%s)", choices), word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-static bool is_on(const setting *one)
-{
-    return is_like(one->value, "1|on|yes|true|y|enabled");
-}
-
-static bool is_off(const setting *one)
-{
-    return is_like(one->value, "|0|off|no|false|n|none|disabled|auto");
-}
-
-static draft_line assign(const survey *s, const setting *one, const char *value, const char *reason)
-{
-    arena *a = s->a;
-    draft_line line = {
-        .kind = LINE_ARG, .text = text_format(a, "%s=%s", one->name, value), .reason = reason};
-    if (one->form == BY_CMAKE && !text_equal(s->recipe, "cmake")) {
-        /* scikit-build reads it, and so do most of the setup.py files that start CMake. */
-        line.kind = LINE_ENV;
-        line.text = text_format(a, "CMAKE_ARGS=-D%s", line.text);
-    } else if (one->form == BY_CMAKE || one->form == BY_MESON) {
-        line.text = text_format(a, "-D%s", line.text);
-    } else if (one->form == BY_CONFIGURE) {
-        line.text = text_format(a, "--%s", *value ? line.text : one->name);
-    } else if (one->form == BY_VARIABLE) {
-        line.kind = LINE_ENV;
-    }
-    return line;
-}
-
-/* In the project's own word for it. */
-static const char *switched(const survey *s, const setting *one, bool on)
-{
-    static const char *const words[][2] = {
-        {"0", "1"},        {"OFF", "ON"},           {"off", "on"},
-        {"no", "yes"},     {"NO", "YES"},           {"n", "y"},
-        {"N", "Y"},        {"false", "true"},       {"FALSE", "TRUE"},
-        {"False", "True"}, {"disabled", "enabled"}, {"auto", "enabled"}};
-    if (one->form == BY_CMAKE || one->form == BY_CONFIGURE) {
-        return one->form == BY_CMAKE ? words[1][on] : on ? "" : "no";
-    }
-    const char *compared =
-        setting_used_as(s, one, "@[)}'][^\\n]{0,40}?(?:==|,(?!\\s*'\\w*'\\)))\\s*'?(\\w+)");
-    const char *const known[] = {compared, one->value};
-    for (size_t k = 0; k < COUNT_OF(known); k++) {
-        for (size_t i = 0; i < COUNT_OF(words); i++) {
-            if (text_equal(known[k], words[i][0]) || text_equal(known[k], words[i][1])) {
-                return words[i][on];
-            }
-        }
-    }
-    return one->form == BY_MESON ? (on ? "enabled" : "disabled") : words[0][on];
-}
 
 static void add(const survey *s, guesses *all, draft_line line)
 {
@@ -83,15 +24,16 @@ static int switch_rank(const survey *s, const setting *one)
     int rank = 0;
     size_t strangers = 0;
     EACH(word, &words) {
-        if (is_like(*word, "?(use|with|enable)cuda")) {
+        if (setting_word_is(*word, "?(use|with|enable)cuda")) {
             rank = BEST;
-        } else if (is_like(*word, "?(use|with)@(gpu|nvcc|cublas|nvidia)")) {
+        } else if (setting_word_is(*word, "?(use|with)@(gpu|nvcc|cublas|nvidia)")) {
             rank = rank ? rank : BEST - 2;
-        } else if (is_like(*word, "debug|test*|static|verbose|has|found|cmake|clang|zluda|hip|rocm|"
-                                  "sycl|oneapi|opencl|metal|vulkan|"
-                                  "no|disable|skip|without|aware|mpi|check*|is")) {
+        } else if (setting_word_is(
+                       *word, "debug|test*|static|verbose|has|found|cmake|clang|zluda|hip|rocm|"
+                              "sycl|oneapi|opencl|metal|vulkan|"
+                              "no|disable|skip|without|aware|mpi|check*|is")) {
             return 0;
-        } else if (!is_like(*word, VERBS "|have")) {
+        } else if (!setting_word_is(*word, VERBS "|have")) {
             strangers += rank ? BEST : 1;
         }
     }
@@ -99,7 +41,8 @@ static int switch_rank(const survey *s, const setting *one)
     /* A bare CUDA is as often a path. */
     bool bare = words.count == 1 && !*one->value && one->form == BY_MAKE &&
                 !setting_used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
-    return !is_off(one) || bare || strangers >= BEST ? 0 : rank - (strangers > 1) - !declared;
+    return !setting_is_off(one) || bare || strangers >= BEST ? 0
+                                                             : rank - (strangers > 1) - !declared;
 }
 
 static void add_choices(const survey *s, guesses *all, const char *complaint)
@@ -108,14 +51,15 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
         if (!setting_has_word(
                 one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
                      "arch|target|framework|offload|kernel?(s)") ||
-            setting_has_word(one, "cuda|flags|code|stream") || is_like(one->value, "cuda|on") ||
+            setting_has_word(one, "cuda|flags|code|stream") ||
+            setting_word_is(one->value, "cuda|on") ||
             (complaint && !strstr(complaint, one->name))) {
             continue;
         }
         const char *value = setting_used_as(
             s, one,
             "\\b@\\}?'?\\s+(?:PROPERTY\\s+STRINGS[^)]*?|STREQUAL\\s+'?)\\b(cuda|nvidia)\\b");
-        if (!value && is_like(one->value, "off")) {
+        if (!value && setting_word_is(one->value, "off")) {
             continue;
         }
         value = value ? value
@@ -126,10 +70,10 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
                           s, one, "\\b@\\b[^\\n]{0,120}?(?<![\\w/.$({-])(cuda|nvidia)(?![\\w/.-])");
         const char *reason = "chooses the CUDA back end";
         if (value) {
-            add(s, all, assign(s, one, value, reason));
-        } else if (is_like(one->name, "?(*_)@(model|backend)")) {
-            add(s, all, assign(s, one, "cuda", reason));
-            add(s, all, assign(s, one, "CUDA", reason));
+            add(s, all, setting_line(s, one, value, reason));
+        } else if (setting_word_is(one->name, "?(*_)@(model|backend)")) {
+            add(s, all, setting_line(s, one, "cuda", reason));
+            add(s, all, setting_line(s, one, "CUDA", reason));
         }
     }
 }
@@ -138,23 +82,6 @@ guesses settings_for_back_end(const survey *s)
 {
     guesses all = {0};
     add_choices(s, &all, NULL);
-    return all;
-}
-
-guesses settings_for_asked_target(const survey *s, const char *complaint)
-{
-    const char *name = survey_match(
-        s->a, complaint, "(?:specify|set|define|provide) (?:-D)?((?-i)[A-Z_]*ARCH[A-Z_]*)\\b");
-    long known = name ? map_find(s->names, name) : -1;
-    const setting undeclared = {name, "", text_equal(s->recipe, "make") ? BY_MAKE : BY_CMAKE};
-    guesses all = {0};
-    static const char *const spellings[] = {"${matrix.gencode.number}", "${matrix.gencode}"};
-    for (size_t i = 0; name && i < COUNT_OF(spellings); i++) {
-        draft_line line = assign(s, known >= 0 ? &s->settings.items[known] : &undeclared,
-                                 spellings[i], "the project asks for its target");
-        line.sets_target = true;
-        add(s, &all, line);
-    }
     return all;
 }
 
@@ -167,9 +94,10 @@ guesses settings_for_asked_choice(const survey *s, const char *complaint)
     EACH(word, &words) {
         long known = strchr(*word, '_') ? map_find(s->names, *word) : -1;
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
-        if (one && *one->value && is_off(one) &&
+        if (one && *one->value && setting_is_off(one) &&
             !setting_has_word(one, "hip|rocm|sycl|opencl|metal")) {
-            add(s, &all, assign(s, one, switched(s, one, true), "the project asks for it"));
+            add(s, &all,
+                setting_line(s, one, setting_switched(s, one, true), "the project asks for it"));
         }
     }
     return all;
@@ -187,9 +115,11 @@ static void add_documented(const survey *s, guesses *all)
         long known = map_find(s->names, text_slice(a, *text, strcspn(*text, ":=")));
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
         const char *value = strchr(*text, '=') + 1;
-        if (one && !is_on(one) && !is_like(one->value, value) && all->count < MOST_GUESSES / 2 &&
-            (is_like(value, "cuda|nvidia") || switch_rank(s, one) > 0)) {
-            add(s, all, assign(s, one, value, "the project's instructions turn CUDA on with it"));
+        if (one && !setting_is_on(one) && !setting_word_is(one->value, value) &&
+            all->count < MOST_GUESSES / 2 &&
+            (setting_word_is(value, "cuda|nvidia") || switch_rank(s, one) > 0)) {
+            add(s, all,
+                setting_line(s, one, value, "the project's instructions turn CUDA on with it"));
         }
     }
 }
@@ -209,11 +139,13 @@ static void add_conditions(const survey *s, guesses *all)
     EACH(name, &names) {
         long known = map_find(s->names, *name);
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
-        if (one && is_off(one) &&
+        if (one && setting_is_off(one) &&
             !setting_has_word(one,
                               "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
                               "clang|no|disable|skip|without|test*|example*|sample*|bench*")) {
-            add(s, all, assign(s, one, switched(s, one, true), "the CUDA code depends on it"));
+            add(s, all,
+                setting_line(s, one, setting_switched(s, one, true),
+                             "the CUDA code depends on it"));
         }
     }
 }
@@ -231,12 +163,16 @@ guesses settings_for_cuda(const survey *s, bool sure)
                 !(one->form == BY_VARIABLE && text_equal(one->name, "FORCE_CUDA"))) {
                 bool is_path = one->form == BY_CONFIGURE && text_starts(one->name, "with-");
                 add(s, &all,
-                    assign(s, one, is_path ? "/usr/local/cuda" : switched(s, one, true),
-                           "turns the CUDA code on"));
+                    setting_line(s, one,
+                                 is_path ? "/usr/local/cuda" : setting_switched(s, one, true),
+                                 "turns the CUDA code on"));
             }
-            if (rank == BEST - 1 && is_on(one) &&
-                is_like(one->name, "*cpu?(_)only|*@(no|disable|skip|without)_@(cuda|gpu)*")) {
-                add(s, &all, assign(s, one, switched(s, one, false), "turns the CUDA code on"));
+            if (rank == BEST - 1 && setting_is_on(one) &&
+                setting_word_is(one->name,
+                                "*cpu?(_)only|*@(no|disable|skip|without)_@(cuda|gpu)*")) {
+                add(s, &all,
+                    setting_line(s, one, setting_switched(s, one, false),
+                                 "turns the CUDA code on"));
             }
         }
         if (rank == BEST - 1) {
@@ -245,120 +181,34 @@ guesses settings_for_cuda(const survey *s, bool sure)
         }
     }
     EACH(one, &s->settings) {
-        if (!sure && (*one->value || setting_has_word(one, "with|build|enable")) && is_off(one) &&
-            is_like(one->name, "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
+        if (!sure && (*one->value || setting_has_word(one, "with|build|enable")) &&
+            setting_is_off(one) &&
+            setting_word_is(one->name,
+                            "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
             add(s, &all,
-                assign(s, one, switched(s, one, true),
-                       "the CUDA code that the project compiles is in these"));
+                setting_line(s, one, setting_switched(s, one, true),
+                             "the CUDA code that the project compiles is in these"));
         }
     }
     return all;
-}
-
-/* The spellings to try, by the default and by what the build files put before the setting. */
-static text_list spellings_of(const survey *s, const setting *one)
-{
-    static const struct {
-        const char *value, *use, *spelling;
-    } signs[] = {
-        {"^(?:-(?:gencode|-generate-code|arch|code|-gpu-\\w+)[=\\s]\\S+\\s*|\\\\|\\$\\(\\w*(?:"
-         "GENCODE|SM|PTX)\\w*\\)\\s*)+$",
-         NULL, ".flags"},
-        {"^sm_\\d+$", NULL, ""},
-        {"^\\d+\\.\\d[\\d.;,\\s+PTX]*$", NULL, ".dotted"},
-        {"^\\d\\d[\\d;,\\saf]*$", "(?:sm_|compute_)(?:\\$[({]|\\{|'\\s*\\+\\s*)@\\b", ".number"},
-        {"\\d-(?:real|virtual)", NULL, ".cmake"},
-        {NULL, "arch(?:itecture)?[=\\s]\\$[({]@\\b", ""},
-    };
-    text_list found = {0};
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if ((signs[i].value && survey_match(s->a, one->value, signs[i].value)) ||
-            (signs[i].use && setting_used_as(s, one, signs[i].use))) {
-            text_list_add_once(s->a, &found, signs[i].spelling);
-        }
-    }
-    /* What looks like `-arch=$(NAME)` may be a message about a list of numbers. */
-    if (!*one->value && text_list_has(&found, "")) {
-        text_list_add_once(s->a, &found, ".number");
-    }
-    return found;
-}
-
-guesses settings_for_target(const survey *s)
-{
-    guesses all = {0};
-    for (int shown = 1; shown >= 0; shown--) {
-        EACH(one, &s->settings) {
-            bool of_gpu =
-                setting_has_word(one, "cuda*|gpu*|nv*|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
-            bool named = setting_has_word(
-                one, "?(cuda|gpu|nv|nvcc|sm)arch?(s|itecture|itectures)|gencode?(s)|compute|"
-                     "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
-            if (!named ||
-                setting_has_word(one,
-                                 "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
-                is_like(one->value, "on|off|true|false|*gcc*") ||
-                strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
-                continue;
-            }
-            text_list spellings = spellings_of(s, one);
-            if ((spellings.count > 0) != shown) {
-                continue;
-            }
-            if (!shown && of_gpu && is_like(one->value, "|all*|auto|native|common|detect*|\\$*")) {
-                text_list_add_all(s->a, &spellings,
-                                  setting_has_word(one, "gencode*") ? ".flags" : ".number",
-                                  ".dotted", "", NULL);
-            }
-            EACH(spelling, &spellings) {
-                draft_line line =
-                    assign(s, one, text_format(s->a, "${matrix.gencode%s}", *spelling),
-                           "the project's own setting for its targets");
-                line.sets_target = true;
-                add(s, &all, line);
-            }
-        }
-    }
-    return all;
-}
-
-const char *settings_option_for_each_gpu(const survey *s, const char *file)
-{
-    buffer cases = {0};
-    text_list numbers = {0};
-    EACH(one, &s->settings) {
-        const char *number = survey_match(
-            s->a, one->name, "(?:arch|sm|cuda|gpu|compute)\\w*?(?<![\\dX])([5-9]\\d|1[0-2]\\d)$");
-        if (number && one->form == BY_CMAKE && is_like(one->value, "on|off|true|false") &&
-            !setting_has_word(one, "amd*|vega*|navi*|gfx*|arm*|intel|x86|riscv*") &&
-            !text_list_has(&numbers, number)) {
-            text_list_add(s->a, &numbers, number);
-            buffer_print(s->a, &cases, "%s) option=%s ;;\n", number, one->name);
-        }
-    }
-    return numbers.count < 3 ? NULL
-                             : text_format(s->a,
-                                           "case \"${matrix.gencode.number}\" in\n%s*) "
-                                           "option=NO_OPTION_FOR_THIS_GPU ;;\nesac\n"
-                                           "echo \"set($option ON CACHE BOOL \\\"\\\")\" >%s",
-                                           cases.data, file);
 }
 
 guesses settings_for_source_build(const survey *s)
 {
     guesses all = {0};
     EACH(one, &s->settings) {
-        if (one->form == BY_VARIABLE && is_off(one) &&
-            is_like(one->name, "*@(force_build|force_source*|from_source|@(no|skip|disable)_@("
-                               "download|prebuilt|precompiled|wheel)*)")) {
+        if (one->form == BY_VARIABLE && setting_is_off(one) &&
+            setting_word_is(one->name,
+                            "*@(force_build|force_source*|from_source|@(no|skip|disable)_@("
+                            "download|prebuilt|precompiled|wheel)*)")) {
             add(s, &all,
-                assign(s, one, switched(s, one, true),
-                       "builds the code, where setup.py would download a wheel"));
-        } else if (one->form == BY_VARIABLE && is_on(one) &&
-                   is_like(one->name, "*use_@(prebuilt|precompiled)*")) {
+                setting_line(s, one, setting_switched(s, one, true),
+                             "builds the code, where setup.py would download a wheel"));
+        } else if (one->form == BY_VARIABLE && setting_is_on(one) &&
+                   setting_word_is(one->name, "*use_@(prebuilt|precompiled)*")) {
             add(s, &all,
-                assign(s, one, switched(s, one, false),
-                       "builds the code, where setup.py would download a wheel"));
+                setting_line(s, one, setting_switched(s, one, false),
+                             "builds the code, where setup.py would download a wheel"));
         }
     }
     return all;
@@ -380,22 +230,22 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     guesses all = {0};
     const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};
     if (text_equal(s->recipe, "cmake") && strstr(complaint, compiler.name)) {
-        add(s, &all, assign(s, &compiler, "nvcc", "the project wants to be told"));
+        add(s, &all, setting_line(s, &compiler, "nvcc", "the project wants to be told"));
     }
     EACH(one, &s->settings) {
         for (size_t i = 0; i < COUNT_OF(tools); i++) {
             bool matters = *one->value ? !text_equal(one->value, tools[i].ours) &&
                                              (!strchr(one->value, '$') ||
-                                              is_like(one->value, "\\$[({]HOME[)}]*")) &&
+                                              setting_word_is(one->value, "\\$[({]HOME[)}]*")) &&
                                              !text_starts(one->value, "/usr/local/cuda/")
                                        : strstr(complaint, one->name) != NULL;
-            if (matters && is_like(one->name, tools[i].names) &&
-                is_like(one->value, tools[i].values)) {
+            if (matters && setting_word_is(one->name, tools[i].names) &&
+                setting_word_is(one->value, tools[i].values)) {
                 LIST_ADD(s->a, &all,
-                         assign(s, one, tools[i].ours,
-                                *one->value
-                                    ? text_format(s->a, "the cell's, in place of %s", one->value)
-                                    : "the project wants to be told"));
+                         setting_line(s, one, tools[i].ours,
+                                      *one->value ? text_format(s->a, "the cell's, in place of %s",
+                                                                one->value)
+                                                  : "the project wants to be told"));
                 break;
             }
         }
@@ -411,9 +261,9 @@ guesses settings_for_doing_without(const survey *s, const char *subject, const c
                         ? strcasestr(one->name, subject) != NULL
                         : setting_has_word(one, "test?(s|ing)|unittest?(s)|example?(s)|sample?(s)|"
                                                 "bench?(mark)?(s)|doc?(s)|demo?(s)");
-        if (fits && is_on(one) &&
+        if (fits && setting_is_on(one) &&
             !setting_has_word(one, "no|disable|skip|without|download|fetch")) {
-            LIST_ADD(s->a, &all, assign(s, one, switched(s, one, false), reason));
+            LIST_ADD(s->a, &all, setting_line(s, one, setting_switched(s, one, false), reason));
         }
     }
     return all;
@@ -430,10 +280,11 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
         EACH(word, &words) {
             named |= subject && strcasecmp(*word, subject) == 0;
         }
-        if (named && is_on(one) && !is_like(subject, "cuda|gpu|nvcc|lib?(s|rary)|all")) {
+        if (named && setting_is_on(one) &&
+            !setting_word_is(subject, "cuda|gpu|nvcc|lib?(s|rary)|all")) {
             add(s, &all,
-                assign(s, one, switched(s, one, false),
-                       text_format(s->a, "with it: %.100s", complaint)));
+                setting_line(s, one, setting_switched(s, one, false),
+                             text_format(s->a, "with it: %.100s", complaint)));
         }
     }
     return all;
@@ -444,8 +295,8 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
     arena *a = s->a;
     guesses all = {0};
     EACH(one, &s->settings) {
-        if (!is_like(one->value, "[a-z][a-z]+([a-z0-9_])") || is_on(one) || is_off(one) ||
-            is_like(one->value, "cuda|gpu|nvidia|nvcc") ||
+        if (!setting_word_is(one->value, "[a-z][a-z]+([a-z0-9_])") || setting_is_on(one) ||
+            setting_is_off(one) || setting_word_is(one->value, "cuda|gpu|nvidia|nvcc") ||
             !survey_match(a, complaint, text_format(a, "(?:find|found)\\W+%s\\b", one->value))) {
             continue;
         }
@@ -457,7 +308,7 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
         EACH(other, &others) {
             if (!text_list_has(&taken, text_lower(a, *other))) {
                 text_list_add(a, &taken, text_lower(a, *other));
-                add(s, &all, assign(s, one, *other, reason));
+                add(s, &all, setting_line(s, one, *other, reason));
             }
         }
     }
@@ -468,10 +319,11 @@ guesses settings_for_not_seeking_gpu(const survey *s)
 {
     guesses all = {0};
     EACH(one, &s->settings) {
-        if (is_on(one) && setting_has_word(one, "check|?(auto)detect|probe|query") &&
+        if (setting_is_on(one) && setting_has_word(one, "check|?(auto)detect|probe|query") &&
             setting_has_word(one, "gpu?(s)|device?(s)|card?(s)") &&
             !setting_has_word(one, "no|skip|disable|error?(s)")) {
-            add(s, &all, assign(s, one, switched(s, one, false), "a build sees no GPU"));
+            add(s, &all,
+                setting_line(s, one, setting_switched(s, one, false), "a build sees no GPU"));
         }
     }
     return all;

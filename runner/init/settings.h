@@ -12,14 +12,8 @@ guesses settings_for_cuda(const survey *s, bool sure);
 /* What chooses CUDA among its back ends. */
 guesses settings_for_back_end(const survey *s);
 
-/* The setting for targets that `complaint` asks for by its name. */
-guesses settings_for_asked_target(const survey *s, const char *complaint);
-
 /* The choice of a back end, or an option that is off, where `complaint` names it. */
 guesses settings_for_asked_choice(const survey *s, const char *complaint);
-
-/* What hands it the cell's target. */
-guesses settings_for_target(const survey *s);
 
 /* What keeps a setup.py from downloading a wheel. */
 guesses settings_for_source_build(const survey *s);
@@ -38,8 +32,5 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
 
 /* What keeps the build from looking for a GPU. */
 guesses settings_for_not_seeking_gpu(const survey *s);
-
-/* Where there is an option for each GPU: a script that writes the cell's into `file`; or NULL. */
-const char *settings_option_for_each_gpu(const survey *s, const char *file);
 
 #endif

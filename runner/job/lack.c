@@ -6,15 +6,14 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "job/checkout_search.h"
 #include "job/complaint.h"
 #include "job/failure.h"
-#include "recipe/recipe.h"
 #include "source/commits.h"
 #include "toolchain/cuda.h"
 #include "toolchain/packages.h"
 
 enum {
-    LARGEST_SEARCHED = 1 << 20,
     PASSAGE_LINES = 8
 };
 
@@ -58,42 +57,6 @@ static const lack_kind kinds[] = {
      "-*"},
     {"program", "the program", "?(*/)@", {"\n@:", "\n@ ()", "\n@()"}, "-*"},
 };
-
-typedef struct {
-    const char *root;
-    const char *paths, *folder;
-    text_list traces;
-    size_t least_depth; /* of the folder of a file with a trace */
-    bool found;
-} search;
-
-static bool look_at(void *context, const char *relative, const struct stat *info)
-{
-    search *s = context;
-    SCOPED_ARENA(a);
-    if (s->found || !S_ISREG(info->st_mode)) {
-        return !s->found && !text_equal(path_name(relative), ".git");
-    }
-    s->found = fnmatch(s->paths, relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
-               (s->folder && strstr(text_format(a, "/%s", relative), s->folder));
-    bool is_code = (recipe_is_build_file(relative) || recipe_is_source(relative)) &&
-                   text_split(a, relative, "/").count > s->least_depth;
-    const char *text = s->traces.count > 0 && is_code && info->st_size <= LARGEST_SEARCHED
-                           ? workspace_read(a, s->root, path_join(a, s->root, relative))
-                           : NULL;
-    for (size_t i = 0; text && i < s->traces.count; i++) {
-        s->found |= strstr(text, s->traces.items[i]) != NULL;
-    }
-    return false;
-}
-
-static bool checkout_shows(const workspace *w, search s)
-{
-    SCOPED_ARENA(a);
-    s.root = path_join(a, w->outside, WORK_SOURCE);
-    folder_walk(s.root, look_at, &s);
-    return s.found;
-}
 
 static const char *with_name(arena *a, const char *form, const char *name)
 {
@@ -139,8 +102,8 @@ static bool goes_with_a_library(const workspace *w, const char *header)
     SCOPED_ARENA(a);
     const char *stem = text_slice(a, header, strcspn(header, "/."));
     const lack_kind *library = kind_of("library");
-    search used = {.paths = ""};
-    search made = {.paths = with_name(a, library->paths, stem)};
+    checkout_search used = {.paths = ""};
+    checkout_search made = {.paths = with_name(a, library->paths, stem)};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         text_list_add(a, &used.traces, with_name(a, uses[i], stem));
     }
@@ -154,7 +117,7 @@ static bool goes_with_a_library(const workspace *w, const char *header)
 static bool lies_beside(const workspace *w, const char *header)
 {
     SCOPED_ARENA(a);
-    search named = {.paths = with_name(a, "?(*/)@?(.in|.cmake)", path_name(header))};
+    checkout_search named = {.paths = with_name(a, "?(*/)@?(.in|.cmake)", path_name(header))};
     for (const char *at = header; text_starts(at, "../"); at += strlen("../")) {
         named.least_depth++;
     }
@@ -168,7 +131,7 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     SCOPED_ARENA(a);
     bool known = packages_known(a, name);
     bool header = text_equal(kind->kind, "header");
-    search s = {.paths = with_name(a, kind->paths, name)};
+    checkout_search s = {.paths = with_name(a, kind->paths, name)};
     bool anothers = known || (header && (is_of_the_samples(name) || goes_with_a_library(w, name)));
     for (size_t i = 0; !anothers && kind->traces[i]; i++) {
         text_list_add(a, &s.traces, with_name(a, kind->traces[i], name));
@@ -389,14 +352,14 @@ static bool is_strange_header(const workspace *w, const char *missed)
     }
     const char *name = strchr(missed, ' ') + 1;
     return !packages_known(a, name) && !is_alien(kind, name) &&
-           !checkout_shows(w, (search){.paths = with_name(a, kind->paths, name)}) &&
+           !checkout_shows(w, (checkout_search){.paths = with_name(a, kind->paths, name)}) &&
            !was_removed(a, &w->order->source, name);
 }
 
 static bool is_mentioned(const workspace *w, const char *submodule)
 {
     SCOPED_ARENA(a);
-    search use = {.paths = ""};
+    checkout_search use = {.paths = ""};
     text_list_add(a, &use.traces, submodule);
     return checkout_shows(w, use);
 }
@@ -439,7 +402,7 @@ static bool cmake_dropped_standard(const workspace *w)
     const text_list records = path_glob(a, path_join(a, path_join(a, w->outside, w->project),
                                                      "build/CMakeFiles/*/CMakeCUDACompiler.cmake"));
     const char *known = records.count > 0 ? workspace_read(a, root, records.items[0]) : NULL;
-    search asked = {.paths = ""};
+    checkout_search asked = {.paths = ""};
     text_list_add_all(a, &asked.traces, "CUDA_STANDARD 20", "cuda_std_20", NULL);
     return known && !strstr(known, "cuda_std_20") &&
            version_compare(w->tools.cuda.version, "12") >= 0 && checkout_shows(w, asked);
