@@ -116,19 +116,20 @@ guesses patch_for_excluded(const survey *s)
 guesses patch_for_folder(const survey *s, const char *log_end)
 {
     arena *a = s->a;
+    const char *said = log_end ? log_end : "";
     const char *folder = survey_match(
-        a, log_end ? log_end : "",
+        a, said,
         "(?:can't create|cannot create|cannot open output file|opening (?:dependency|output) "
         "file|Output file|"
         "open (?:dependency|output) file|ar:) '?(?:\\./)?((?:\\.\\./)*\\w[\\w./-]*)/[\\w.+-]+'?"
         "(?:: No such file|: Directory nonexistent| could not be opened|$)");
     /* cp may have been given the folder itself. */
     const char *copied =
-        survey_match(a, log_end ? log_end : "",
+        survey_match(a, said,
                      "cannot create regular file (?:'|‘)(?:" SANDBOX_ROOT "/" WORK_SOURCE "/|\\./)?"
                      "((?:\\.\\./)*\\w[\\w./-]*?)/?(?:(?<=/)[\\w+-]+\\.\\w+)?(?:'|’): (?:No such "
                      "file|Not a dir)");
-    if (copied && strstr(log_end, text_format(a, "/" WORK_SOURCE "/%s", copied))) {
+    if (copied && strstr(said, text_format(a, "/" WORK_SOURCE "/%s", copied))) {
         copied = path_relative(a, s->folder, path_join(a, s->checkout, copied));
     }
     folder = copied ? copied : folder;
