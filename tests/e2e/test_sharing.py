@@ -13,6 +13,7 @@ SPY = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+static int is_whole_cicc;
 __attribute__((constructor)) static void note(int count, char **words)
 {
     const char *kind = "";
@@ -21,6 +22,14 @@ __attribute__((constructor)) static void note(int count, char **words)
     }
     FILE *to = fopen("/cusweep/cache/ran", "a");
     fprintf(to, "%s%s\n", program_invocation_short_name, kind);
+    fclose(to);
+    is_whole_cicc = !strcmp(program_invocation_short_name, "cicc") && !*kind;
+}
+/* A cicc that is slow may be stopped and started again, so its starts can outnumber its ends. */
+__attribute__((destructor)) static void note_end(void) {
+    if (!is_whole_cicc) return;
+    FILE *to = fopen("/cusweep/cache/ran", "a");
+    fputs("cicc-ended\n", to);
     fclose(to);
 }
 """
@@ -79,8 +88,8 @@ def sections(path):
 def test_the_host_side_is_compiled_once_for_all_targets_that_run_together(project):
     run, ran = Spied(project).sweep("nvcc -c kernel.cu && g++ -c main.cpp && nvcc kernel.o main.o -o app", "-j2", axes=TWO)
     assert set(run.outcomes.values()) == {PASS}
-    # Each link compiles a stub of its own. How often cicc starts depends on how long it takes.
-    assert (ran("cudafe++"), ran("cc1plus"), ran("ptxas")) == (1, 2 + 2, 2)
+    # Each link compiles a stub of its own.
+    assert (ran("cudafe++"), ran("cc1plus"), ran("cicc-ended"), ran("ptxas")) == (1, 2 + 2, 2, 2)
 
 
 @pytest.mark.heavy
