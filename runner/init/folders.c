@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "init/setting.h"
 #include "matrix/matrix.h"
 #include "toolchain/packages.h"
 

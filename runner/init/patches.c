@@ -5,6 +5,13 @@
 #include "base/file.h"
 #include "sandbox/bubblewrap.h"
 
+static guesses preparing(arena *a, const char *script, const char *reason)
+{
+    guesses lines = {0};
+    LIST_ADD(a, &lines, (draft_line){.kind = LINE_PREPARE, .text = script, .reason = reason});
+    return lines;
+}
+
 guesses patch_for_torch(const survey *s, bool all)
 {
     static const char *const answers[][2] = {
@@ -64,17 +71,15 @@ guesses patch_for_interpreter(const survey *s, const char *said)
 {
     const char *script =
         survey_match(s->a, said, "(\\w[\\w.-]*\\.py): (?:cannot execute|\\S+: bad interpreter)");
-    guesses lines = {0};
-    if (script) {
-        LIST_ADD(s->a, &lines,
-                 (draft_line){.kind = LINE_PREPARE,
-                              .text = text_format(s->a,
-                                                  "find . -name %s -exec sed -i "
-                                                  "'1s,^#!.*python.*,#!/usr/bin/env python3,' {} +",
-                                                  script),
-                              .reason = "the script names a Python that is not there"});
+    if (!script) {
+        return (guesses){0};
     }
-    return lines;
+    return preparing(s->a,
+                     text_format(s->a,
+                                 "find . -name %s -exec sed -i "
+                                 "'1s,^#!.*python.*,#!/usr/bin/env python3,' {} +",
+                                 script),
+                     "the script names a Python that is not there");
 }
 
 guesses patch_for_switch(const survey *s)
@@ -83,34 +88,28 @@ guesses patch_for_switch(const survey *s)
         s->a, buffer_text(&s->scripts),
         "^\\s*set ?\\( "
         "?(\\w*(?:use|with|enable)_(?:cuda|gpu)|\\w*cuda_enabled?)\\s+(?:off|false|0) ?\\)");
-    guesses lines = {0};
-    if (name) {
-        LIST_ADD(
-            s->a, &lines,
-            (draft_line){.kind = LINE_PREPARE,
-                         .text = text_format(s->a,
-                                             "find . -name CMakeLists.txt -exec sed -i -E "
-                                             "'s/(set ?\\( ?%s) +(off|false|0)/\\1 ON/I' {} +",
-                                             name),
-                         .reason = "turns the CUDA code on; the project has no option for it"});
+    if (!name) {
+        return (guesses){0};
     }
-    return lines;
+    return preparing(s->a,
+                     text_format(s->a,
+                                 "find . -name CMakeLists.txt -exec sed -i -E "
+                                 "'s/(set ?\\( ?%s) +(off|false|0)/\\1 ON/I' {} +",
+                                 name),
+                     "turns the CUDA code on; the project has no option for it");
 }
 
 guesses patch_for_excluded(const survey *s)
 {
-    guesses lines = {0};
-    if (text_equal(s->recipe, "cmake") &&
-        survey_match(s->a, buffer_text(&s->scripts),
-                     "add_(?:executable|library) ?\\(\\s*\\S+[\\sA-Z]+EXCLUDE_FROM_ALL")) {
-        LIST_ADD(
-            s->a, &lines,
-            (draft_line){.kind = LINE_PREPARE,
-                         .text = "find . -name CMakeLists.txt -exec sed -i -E "
-                                 "'/add_(executable|library)/Is/EXCLUDE_FROM_ALL//' {} +",
-                         .reason = "the CUDA code is in targets that a plain build leaves out"});
+    if (!text_equal(s->recipe, "cmake") ||
+        !survey_match(s->a, buffer_text(&s->scripts),
+                      "add_(?:executable|library) ?\\(\\s*\\S+[\\sA-Z]+EXCLUDE_FROM_ALL")) {
+        return (guesses){0};
     }
-    return lines;
+    return preparing(s->a,
+                     "find . -name CMakeLists.txt -exec sed -i -E "
+                     "'/add_(executable|library)/Is/EXCLUDE_FROM_ALL//' {} +",
+                     "the CUDA code is in targets that a plain build leaves out");
 }
 
 guesses patch_for_folder(const survey *s, const char *log_end)

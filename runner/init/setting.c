@@ -8,6 +8,25 @@ bool setting_word_is(const char *word, const char *choices)
     return fnmatch(text_format(a, "@(%s)", choices), word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+bool setting_has_word(const setting *one, const char *choices)
+{
+    SCOPED_ARENA(a);
+    text_list words = text_split(a, one->name, "_-");
+    EACH(word, &words) {
+        if (setting_word_is(*word, choices)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *setting_used_as(const survey *s, const setting *one, const char *expression)
+{
+    return survey_match(
+        s->a, buffer_text(&s->scripts),
+        text_replace(s->a, expression, "@", text_format(s->a, "(?-i:%s)", one->name)));
+}
+
 bool setting_is_on(const setting *one)
 {
     return setting_word_is(one->value, "1|on|yes|true|y|enabled");

@@ -12,6 +12,12 @@ enum {
 /* Whether a name or value fits, in any case, one of the shell patterns that bars join. */
 bool setting_word_is(const char *word, const char *choices);
 
+/* Whether a word of its name fits one of the shell patterns that bars join. */
+bool setting_has_word(const setting *one, const char *choices);
+
+/* What the build files have in group 1 of an expression, in which @ is the setting's name. */
+const char *setting_used_as(const survey *s, const setting *one, const char *expression);
+
 bool setting_is_on(const setting *one);
 bool setting_is_off(const setting *one);
 

@@ -65,25 +65,6 @@ text_list survey_matches(arena *a, const char *text, const char *expression)
     return groups;
 }
 
-bool setting_has_word(const setting *one, const char *choices)
-{
-    SCOPED_ARENA(a);
-    text_list words = text_split(a, one->name, "_-");
-    EACH(word, &words) {
-        if (survey_named_like(*word, text_format(a, "@(%s)", choices))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-const char *setting_used_as(const survey *s, const setting *one, const char *expression)
-{
-    return survey_match(
-        s->a, buffer_text(&s->scripts),
-        text_replace(s->a, expression, "@", text_format(s->a, "(?-i:%s)", one->name)));
-}
-
 static void add_setting(survey *s, const char *name, const char *value, setting_form form,
                         bool final)
 {

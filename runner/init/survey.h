@@ -65,10 +65,4 @@ const char *survey_match(arena *a, const char *text, const char *expression);
 /* The first group of every match, each once. */
 text_list survey_matches(arena *a, const char *text, const char *expression);
 
-/* Whether a word of its name fits one of the shell patterns that bars join. */
-bool setting_has_word(const setting *one, const char *choices);
-
-/* What the build files have in group 1 of an expression, in which @ is the setting's name. */
-const char *setting_used_as(const survey *s, const setting *one, const char *expression);
-
 #endif
