@@ -18,6 +18,7 @@
 #include "job/lack.h"
 #include "job/pack.h"
 #include "job/place.h"
+#include "job/race.h"
 #include "recipe/echo.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
@@ -37,8 +38,10 @@ typedef struct {
     const trouble *trouble;
     text_list empty_submodules;
     early_end early;
-    bool own_host;  /* as in shim_setup */
-    result failure; /* why the last step did not succeed */
+    bool own_host;      /* as in shim_setup */
+    result failure;     /* why the last step did not succeed */
+    const char *missed; /* the `lacks` of its diagnosis */
+    const char *raced;  /* a file that was there only in a serial build */
     outcome out;
 } builder;
 
@@ -179,6 +182,7 @@ static void excuse_absent_gpu(builder *b, const char *step)
 static void explain_failure(builder *b, failed_step *failed)
 {
     b->failure = failure_judge(b->a, &b->seen, failed);
+    b->missed = failed->lacks;
     excuse(b, &b->failure);
     blocked_excuse(&b->failure, &b->w, failed->first_line);
     fetched_excuse_missing(&b->failure, &b->w, text_equal(failed->step, STEP_BUILD));
@@ -310,6 +314,24 @@ static bool fetch_once(builder *b)
     return fetched && (folder_remove(b->w.outside, &err) || give_up(b, &err));
 }
 
+/* The -j is cusweep's, and a project may count on the order of its targets. */
+static bool go_on_in_order(builder *b, const recipe_steps *steps)
+{
+    const char *name = steps->cmake_tree && !b->early.notes.cut_short && !watch_was_aborted(b)
+                           ? race_suspect(&b->w, &b->failure, b->missed)
+                           : NULL;
+    if (!name) {
+        return false;
+    }
+    text_list words = {0};
+    text_list_extend(b->a, &words, &steps->build);
+    text_list_add_all(b->a, &words, "--", "-j1", NULL);
+    b->out.trial.remedies = (remedies){0};
+    bool built = run_step(b, STEP_BUILD, words);
+    b->raced = built ? name : NULL;
+    return built;
+}
+
 static bool run_watched(builder *b, const recipe_steps *steps)
 {
     b->early = (early_end){
@@ -324,7 +346,7 @@ static bool run_watched(builder *b, const recipe_steps *steps)
     if (built && steps->cmake_tree) {
         echo_progress(&b->w, steps->cmake_tree);
     }
-    built = built && run_step(b, STEP_BUILD, steps->build);
+    built = built && (run_step(b, STEP_BUILD, steps->build) || go_on_in_order(b, steps));
     b->boss.has_had_enough = NULL;
     return built;
 }
@@ -418,6 +440,14 @@ static void check_toolchains(builder *b)
 
 static void add_notes(const builder *b, result *r)
 {
+    if (b->raced) {
+        text_list_add(
+            b->a, &r->notes,
+            text_format(
+                b->a,
+                "only a serial build works: a target needs %s and does not depend on what makes it",
+                b->raced));
+    }
     for (size_t i = 0; i < b->seen.calls.count; i++) {
         const call *c = &b->seen.calls.items[i];
         if (proof_call_counts(c, CALL_DROPPED)) {

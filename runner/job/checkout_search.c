@@ -27,7 +27,8 @@ static bool look_at(void *context, const char *relative, const struct stat *info
     }
     bool fits = fnmatch(s->paths, relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
                 (s->folder && strstr(text_format(a, "/%s", relative), s->folder));
-    bool is_code = (recipe_is_build_file(relative) || recipe_is_source(relative)) &&
+    bool is_code = (s->within ? fnmatch(s->within, relative, FNM_EXTMATCH) == 0
+                              : recipe_is_build_file(relative) || recipe_is_source(relative)) &&
                    text_split(a, relative, "/").count > s->least_depth;
     const char *text = s->traces.count > 0 && is_code && info->st_size <= LARGEST_SEARCHED
                            ? workspace_read(a, state->root, path_join(a, state->root, relative))

@@ -8,6 +8,7 @@ typedef struct {
     const char *paths;  /* a shell pattern, in any case */
     const char *folder; /* a part of a path, or NULL */
     text_list traces;   /* texts in sources and build files */
+    const char *within; /* a shell pattern for the files with a trace, or NULL */
     size_t least_depth; /* of the folder of a file with a trace */
 } checkout_search;
 

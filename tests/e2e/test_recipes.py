@@ -228,3 +228,16 @@ def test_code_that_cargo_builds_with_cc_is_proved(project):
         "src/main.rs": 'extern "C" { fn launch(x: *mut f32); }\nfn main() { unsafe { launch(std::ptr::null_mut()) } }\n'})
     cell = project.matrix(build={"command": "RUSTC=/usr/bin/rustc /usr/bin/cargo build --offline"}).run().cell
     assert outcome(cell) == PASS and "target/debug/fill" in cell["artifacts"]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("making, include, link, name", [
+    ("touch made.h", '#include "made.h"\n', "", "made.h"),
+    ("ar rc libmade.a", "", "target_link_libraries(b made)\n", "libmade")])
+def test_a_project_that_counts_on_the_order_of_its_targets_passes(project, making, include, link, name):
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f CUDA)\n"
+             f"add_custom_target(a ALL COMMAND sh ${{CMAKE_SOURCE_DIR}}/late {making})\n"
+             "include_directories(${CMAKE_BINARY_DIR})\nlink_directories(${CMAKE_BINARY_DIR})\nadd_library(b SHARED kernel.cu)\n" + link)
+    loses_every_race = 'case $MAKEFLAGS in *jobserver*) ;; *) "$@" ;; esac\n'
+    cell = project.write({"kernel.cu": include + KERNEL, "CMakeLists.txt": lists, "late": loses_every_race}).matrix().run("-j", "2").cell
+    assert outcome(cell) == PASS and any(name in note for note in cell["notes"])
