@@ -3,6 +3,27 @@
 
 helpers=${0%/*}
 
+# git_fetch URL...: copies each repository into $HOME, with its submodules. A build that clones one
+# of them then gets that copy.
+git_fetch() (
+    for url; do
+        name=${url%/}
+        name=${name%.git}
+        copy=git/${name#*://}
+        [ ! -d "$HOME/$copy.git" ] || continue
+        GIT_CONFIG_GLOBAL=/dev/null git clone --quiet --bare -- "$url" "$HOME/$copy.git" || exit
+        # Without the sandbox, $HOME is another folder in each build, and a build has the network.
+        git config --global includeIf.gitdir:/cusweep/.path git/config
+        git config --file "$HOME/git/config" "url.file:///cusweep/home/$copy.insteadOf" "$name"
+        git config --file "$HOME/git/config" protocol.file.allow always
+        git -C "$HOME/$copy.git" config --blob HEAD:.gitmodules --get-regexp '\.url$' '^https?://' 2>/dev/null |
+            while read -r _ inner; do
+                # The build may not want it.
+                git_fetch "$inner" || true
+            done
+    done
+)
+
 # Keeps a copy of a file that is about to be changed, once.
 cmake_fetch_borrow() {
     grep -qxF -e "$1" "$TMPDIR/borrowed" && return
@@ -37,8 +58,30 @@ cmake_fetch_skip() {
     cat "$TMPDIR/skipping" >"$2"
 }
 
-# cmake_fetch [ARGUMENT...]: has CMake download what FetchContent, CPM and file(DOWNLOAD) name, into
-# the build tree of the cmake recipe. Only the downloads stay there.
+# ExternalProject downloads as it builds, by scripts that the configure step has written.
+cmake_fetch_external() {
+    find build -name '*-subbuild' -prune -o \( -name '*-gitinfo.txt' -o -name '*-urlinfo.txt' \) -print |
+        while IFS= read -r info; do
+            stamp=${info%-*}
+            case $info in
+            *-gitinfo.txt)
+                url=$(sed -n "s,^repository='*\(https*://[^']*\).*,\1,p" "$info")
+                [ -z "$url" ] || git_fetch "$url" || exit
+                ;;
+            *)
+                [ -e "${info%/*}/download-${stamp##*/}.cmake" ] || continue
+                for step in download verify extract; do
+                    script=${info%/*}/$step-${stamp##*/}.cmake
+                    [ ! -e "$script" ] || cmake -P "$script" || exit
+                done
+                touch "$stamp-mkdir" "$stamp-download"
+                ;;
+            esac
+        done
+}
+
+# cmake_fetch [ARGUMENT...]: has CMake download what FetchContent, CPM, ExternalProject and
+# file(DOWNLOAD) name, into the build tree of the cmake recipe. Only the downloads stay there.
 cmake_fetch() {
     : >"$TMPDIR/borrowed"
     cmake_fetch_borrow CMakeLists.txt
@@ -71,4 +114,5 @@ cmake_fetch() {
     fi
     find build -name '*-src' -prune -print -o \( -name CMakeCache.txt -o -name CMakeFiles -o -name '*-subbuild' \
         -o -name '*-build' -o -name 'cusweep-fetch-*' \) -prune -exec rm -rf {} +
+    cmake_fetch_external
 }

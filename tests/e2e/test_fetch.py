@@ -6,7 +6,7 @@ import subprocess
 import threading
 
 import pytest
-from sweeping import KERNEL, PASS, need_sandbox, outcome
+from sweeping import KERNEL, PASS, need_conda, need_sandbox, outcome
 
 USES_IT = {"kernel.cu": '#include "tile.h"\nstatic_assert(TILE == 32, "");\n' + KERNEL}
 TWO = {"gencode": ["sm_75", "sm_80"]}
@@ -119,3 +119,56 @@ def test_a_download_that_it_did_not_bring_is_no_failure_of_the_projects(project)
     for fetch, expected in [("true", "error"), ("mkdir -p build/_deps/tiles-src; touch build/_deps/tiles-src/README", "fail")]:
         cell = project.matrix(build={"fetch": fetch, "args": ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}).run().cell
         assert cell["verdict"] == expected and ("build/_deps/tiles-src" in cell["advice"]) == (expected == "error")
+
+
+def publish(server, name, files, submodule=None):
+    """A repository that git's plain HTTP protocol can clone."""
+    work = server.folder.parent / f"work-{name}"
+    work.mkdir()
+    for file, text in files.items():
+        (work / file).write_text(text)
+
+    def git(*words):
+        return subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@b", *words], cwd=work, check=True,
+                              capture_output=True, text=True).stdout.strip()
+    git("init", "-b", "master")
+    if submodule:
+        git("submodule", "add", submodule, "inner")
+    git("add", ".")
+    git("commit", "-m", "first")
+    git("clone", "--bare", ".", server.folder / f"{name}.git")
+    git("-C", server.folder / f"{name}.git", "update-server-info")
+    return f"{server.url}/{name}.git"
+
+
+def test_a_build_clones_from_what_git_fetch_has_copied(project, server):
+    need_sandbox()
+    outer = publish(server, "outer", {"README": ""}, publish(server, "inner", {"tile.h": "#define TILE 32\n"}))
+    command = f"git clone --depth 1 --recursive {outer} && nvcc -Iouter/inner -c kernel.cu"
+    project.write(USES_IT).matrix(TWO, build={"fetch": f"git_fetch {outer}", "command": command})
+    server.asked.clear()
+    assert set(project.run().outcomes.values()) == {PASS}
+    assert sum(path.startswith("/outer.git/info/refs") for path in server.asked) == 1
+
+    shutil.rmtree(server.folder / "outer.git")
+    assert set(project.touch().run().outcomes.values()) == {("error", "network-blocked")}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("packages", [[], ["cmake"]], ids=["the machine's CMake", "the newest"])
+def test_cmake_fetch_gets_what_external_project_names(project, server, packages):
+    need_sandbox()
+    if packages:
+        need_conda()
+    shutil.make_archive(server.folder / "tiles", "gztar", server.folder, "tile.h")
+    cloned = publish(server, "sizes", {"size.h": "#define SIZE 4\n"})
+    nothing = 'CONFIGURE_COMMAND "" BUILD_COMMAND "" INSTALL_COMMAND ""'
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f CUDA)\ninclude(ExternalProject)\n"
+             f"ExternalProject_Add(tiles URL {server.url}/tiles.tar.gz SOURCE_DIR ${{CMAKE_BINARY_DIR}}/tiles {nothing})\n"
+             f"ExternalProject_Add(sizes GIT_REPOSITORY {cloned} SOURCE_DIR ${{CMAKE_BINARY_DIR}}/sizes {nothing})\n"
+             "include_directories(${CMAKE_BINARY_DIR}/tiles ${CMAKE_BINARY_DIR}/sizes)\n"
+             "add_library(f SHARED kernel.cu)\nadd_dependencies(f tiles sizes)\n")
+    project.write({"kernel.cu": '#include "size.h"\n' + USES_IT["kernel.cu"], "CMakeLists.txt": lists})
+    project.matrix(TWO, build={"fetch": "cmake_fetch", "packages": packages})
+    assert set(project.run().outcomes.values()) == {PASS}
+    assert server.asked.count("/tiles.tar.gz") == 1
