@@ -94,6 +94,7 @@ static const struct {
      "(?-i)\\bCV_[A-Z]|Ipl[A-Z]|\\bcv[A-Z]|\\bCv[A-Z]|opencv/\\w+\\.h"},
     {"libopencv", "libopencv<5", "\\A(?!.*opencv ?5)", NULL},
     {"eigen", "eigen<5", "\\A(?!.*eigen3? 5)", NULL},
+    {"cudnn", "cudnn<9", NULL, "(?-i)\\bcudnn[A-Z]|\\bCUDNN_[A-Z]"},
     {"glog", "glog<0.7", NULL, "glog"},
     {"fmt", "fmt<10", NULL, "\\bfmt\\b"},
     {"ffmpeg", "ffmpeg<5", NULL, "(?-i)\\bav(?:codec)?_[a-z]|\\bAV[A-Z]"},

@@ -8,6 +8,8 @@
 #include "matrix/matrix.h"
 #include "toolchain/packages.h"
 
+#define CMAKE_FETCH "cmake_fetch"
+#define MESON_FETCH "meson subprojects download"
 #define OFFLINE "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"
 #define STAND_INS_FILE "cusweep-stand-ins.cmake"
 
@@ -17,7 +19,9 @@ static bool downloads(const survey *s)
     return text_equal(s->recipe, "cmake")
                ? survey_match(s->a, scripts,
                               "FetchContent_(?:MakeAvailable|Populate)|CPM(?:Add|Find)Package|file "
-                              "?\\( ?DOWNLOAD") != NULL
+                              "?\\( "
+                              "?DOWNLOAD|ExternalProject_Add\\s*\\([^)]*\\b(?:GIT_REPOSITORY|"
+                              "URL\\s+'?http)") != NULL
                : text_equal(s->recipe, "meson") &&
                      path_glob(s->a, path_join(s->a, s->folder, "subprojects/*.wrap")).count > 0;
 }
@@ -26,13 +30,13 @@ static draft with_fetch(const survey *s, draft d)
 {
     arena *a = s->a;
     draft_line line = {.kind = LINE_FETCH,
-                       .text = "meson subprojects download",
+                       .text = MESON_FETCH,
                        .reason = "downloads what the build needs, once for each commit"};
     if (text_equal(s->recipe, "meson")) {
         return draft_with(a, &d, line);
     }
     text_list words = {0};
-    text_list_add(a, &words, "cmake_fetch");
+    text_list_add(a, &words, CMAKE_FETCH);
     EACH(old, &d) {
         text_list_add_all(
             a, &words, old->kind == LINE_ARG && !old->sets_target ? text_quote(a, old->text) : NULL,
@@ -46,9 +50,20 @@ static draft with_fetch(const survey *s, draft d)
                                    .reason = "builds use what was downloaded"});
 }
 
+static bool is_the_tools_fetch(const draft_line *line)
+{
+    return line->kind == LINE_FETCH &&
+           (text_starts(line->text, CMAKE_FETCH) || text_equal(line->text, MESON_FETCH));
+}
+
 static bool lacks_fetch(const survey *s, const draft *d)
 {
-    return downloads(s) && draft_texts(s->a, d, LINE_FETCH).count == 0;
+    EACH(line, d) {
+        if (is_the_tools_fetch(line)) {
+            return false;
+        }
+    }
+    return downloads(s);
 }
 
 draft draft_with_downloads(const survey *s, draft d)
@@ -110,10 +125,59 @@ static draft with_stand_ins(const survey *s, draft d)
     return d;
 }
 
-void offer_for_download(const survey *s, drafts *out, const draft *d)
+/* The repository that the build could not reach, and the others that its files clone. */
+static void offer_clones(const survey *s, drafts *out, const draft *d, const char *said)
+{
+    arena *a = s->a;
+    text_list urls = survey_matches(a, said, "unable to access '(https?://[\\w.:/+~-]+?)/?'");
+    if (urls.count == 0) {
+        return;
+    }
+    const text_list others =
+        survey_matches(a, buffer_text(&s->scripts),
+                       "\\bgit\\W+clone\\b[^\\n]*?(https?://[\\w.:/+~-]+?)/?(?:[\\s;]|'|$)");
+    text_list_merge(a, &urls, &others);
+    LIST_ADD(
+        a, out,
+        draft_with(
+            a, d,
+            (draft_line){
+                .kind = LINE_FETCH,
+                .text = text_format(a, "git_fetch %s", text_list_join(a, &urls, " ")),
+                .reason =
+                    "the build clones these; it gets copies that are made once for each commit"}));
+}
+
+void offer_for_samples(arena *a, drafts *out, const draft *d)
+{
+    static const char reason[] =
+        "the build needs the helpers of NVIDIA's samples, which fit one major version of CUDA";
+    static const draft_line lines[] = {
+        {.kind = LINE_FETCH,
+         .text = "for version in 12.9 13.0; do\n"
+                 "  git clone -q --depth 1 --filter=blob:none --no-checkout --branch v$version "
+                 "https://github.com/NVIDIA/cuda-samples ~/samples-${version%.*}\n"
+                 "  git -C ~/samples-${version%.*} checkout -q HEAD -- 'Common/*.h'\n"
+                 "done",
+         .reason = reason},
+        {.kind = LINE_PREPARE,
+         .text = "ln -s ~/samples-${CUSWEEP_CUDA%.*}/Common .samples",
+         .reason = reason},
+        {.kind = LINE_ENV,
+         .text = "CPLUS_INCLUDE_PATH=" FOLDER_PROJECT "/.samples",
+         .reason = reason}};
+    draft more = *d;
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        more = draft_with(a, &more, lines[i]);
+    }
+    LIST_ADD(a, out, more);
+}
+
+void offer_for_download(const survey *s, drafts *out, const draft *d, const char *said)
 {
     arena *a = s->a;
     if (!lacks_fetch(s, d)) {
+        offer_clones(s, out, d, said);
         return;
     }
     guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
@@ -147,7 +211,7 @@ bool downloads_restore(const survey *s, draft *d)
     bool changed = false;
     EACH(line, d) {
         changed |= line->for_trials;
-        if (!line->for_trials && line->kind != LINE_FETCH && !text_equal(line->text, OFFLINE)) {
+        if (!line->for_trials && !is_the_tools_fetch(line) && !text_equal(line->text, OFFLINE)) {
             LIST_ADD(s->a, &lasting, *line);
         }
     }

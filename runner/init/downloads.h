@@ -10,7 +10,10 @@
 draft draft_with_downloads(const survey *s, draft d);
 
 /* For a trial that wanted the network: ways past the download, and last build.fetch. */
-void offer_for_download(const survey *s, drafts *out, const draft *d);
+void offer_for_download(const survey *s, drafts *out, const draft *d, const char *said);
+
+/* For one that missed a helper of NVIDIA's samples. */
+void offer_for_samples(arena *a, drafts *out, const draft *d);
 
 /* Whether packages stand in for its downloads, so that a failure may be theirs. */
 bool downloads_have_stand_ins(const draft *d);

@@ -11,6 +11,7 @@
 #include "init/patches.h"
 #include "init/settings.h"
 #include "init/targets.h"
+#include "job/lack.h"
 #include "model/target.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
@@ -179,7 +180,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         LIST_ADD(a, &out, spared);
     }
     if (r->cause == CAUSE_NETWORK_BLOCKED) {
-        offer_for_download(s, &out, d);
+        offer_for_download(s, &out, d, said);
+    }
+    if (r->cause == CAUSE_DEPENDENCY_MISSING && r->advice && strstr(r->advice, LACK_OF_SAMPLES)) {
+        offer_for_samples(a, &out, d);
     }
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {
@@ -190,6 +194,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         r->cause == CAUSE_LINK_ERROR) {
         offer_together(a, &out, d, settings_for_tools(s, said));
         offer_together(a, &out, d, patch_for_paths(s, said));
+        offer_together(a, &out, d, patch_for_toolkit_at(s, said));
         offer_together(a, &out, d, folders_to_search_for_toolkit(a, said));
     }
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {

@@ -12,6 +12,16 @@ static guesses preparing(arena *a, const char *script, const char *reason)
     return lines;
 }
 
+static const char *replacing(arena *a, const char *expression, const char *by)
+{
+    return text_format(
+        a,
+        "find . -type f -regex "
+        "'.*/\\(CMakeLists.txt\\|[Mm]ake[^/]*\\|setup.py\\|[^/]*.\\(mk\\|cmake\\|inc\\|sh\\)\\)' "
+        "-exec sed -i -E 's,%s,%s,g' {} +",
+        expression, by);
+}
+
 guesses patch_for_torch(const survey *s, bool all)
 {
     static const char *const answers[][2] = {
@@ -52,19 +62,38 @@ guesses patch_for_paths(const survey *s, const char *said)
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (survey_match(s->a, said, paths[i][0]) &&
             survey_match(s->a, buffer_text(&s->scripts), paths[i][0])) {
-            LIST_ADD(
-                s->a, &lines,
-                (draft_line){
-                    .kind = LINE_PREPARE,
-                    .text = text_format(s->a,
-                                        "find . -type f -regex "
-                                        "'.*/\\(CMakeLists.txt\\|[Mm]ake[^/]*\\|setup.py\\|[^/"
-                                        "]*.\\(mk\\|cmake\\)\\)' -exec sed -i -E 's,%s,%s,g' {} +",
-                                        paths[i][0], paths[i][1]),
-                    .reason = "the build files name a tool by its path; this is the cell's"});
+            LIST_ADD(s->a, &lines,
+                     (draft_line){
+                         .kind = LINE_PREPARE,
+                         .text = replacing(s->a, paths[i][0], paths[i][1]),
+                         .reason = "the build files name a tool by its path; this is the cell's"});
         }
     }
     return lines;
+}
+
+guesses patch_for_toolkit_at(const survey *s, const char *said)
+{
+    arena *a = s->a;
+    const char *folder = survey_match(a, said, "(?<![\\w./-])(/[\\w./+-]+?)/+bin/+nvcc\\b");
+    const char *home = folder ? path_below(folder, SANDBOX_ROOT "/" WORK_HOME) : NULL;
+    const char *reason = "the project expects its toolkit there; this is the cell's";
+    if (home && *home) {
+        return preparing(a,
+                         text_format(a, "mkdir -p ~/%s && ln -sT \"$CUDA_HOME\" ~/%s",
+                                     path_parent(a, home), home),
+                         reason);
+    }
+    if (!folder || text_equal(folder, "/usr/local/cuda") ||
+        !strstr(buffer_text(&s->scripts), folder)) {
+        return (guesses){0};
+    }
+    /* /usr is also the start of other paths. */
+    bool its_own = strcasestr(folder, "cuda") != NULL;
+    return preparing(a,
+                     replacing(a, text_format(a, "%s%s", folder, its_own ? "" : "/bin/nvcc"),
+                               its_own ? "/usr/local/cuda" : "nvcc"),
+                     reason);
 }
 
 guesses patch_for_interpreter(const survey *s, const char *said)

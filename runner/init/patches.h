@@ -12,6 +12,9 @@ guesses patch_for_torch(const survey *s, bool all);
 /* Where a build file has the path of a compiler or toolkit that the complaint names. */
 guesses patch_for_paths(const survey *s, const char *said);
 
+/* The same for a toolkit in any folder, by whatever variables its path is put together. */
+guesses patch_for_toolkit_at(const survey *s, const char *said);
+
 /* A switch that cannot be set from outside, since the user is meant to edit it. */
 guesses patch_for_switch(const survey *s);
 

@@ -8,6 +8,10 @@
     "use|with|enable|enabled|build|support|backend|force|target|compile|want|ext|extension?(s)|"   \
     "op?(s)|kernel?(s)|lib|module|on|mode"
 
+#define NO_SWITCHES                                                                                \
+    "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"                         \
+    "clang|no|disable|skip|without|test*|example*|sample*|bench*"
+
 enum {
     BEST = 4
 };
@@ -139,10 +143,28 @@ static void add_conditions(const survey *s, guesses *all)
     EACH(name, &names) {
         long known = map_find(s->names, *name);
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
-        if (one && setting_is_off(one) &&
-            !setting_has_word(one,
-                              "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"
-                              "clang|no|disable|skip|without|test*|example*|sample*|bench*")) {
+        if (one && setting_is_off(one) && !setting_has_word(one, NO_SWITCHES)) {
+            add(s, all,
+                setting_line(s, one, setting_switched(s, one, true),
+                             "the CUDA code depends on it"));
+        }
+    }
+}
+
+/* The same for a variable that a setup.py reads, as a rule into one of its own. */
+static void add_variables_that_guard(const survey *s, guesses *all)
+{
+    EACH(one, &s->settings) {
+        if (one->form != BY_VARIABLE || !*one->value || !setting_is_off(one) ||
+            setting_has_word(one, NO_SWITCHES) || text_equal(one->name, "FORCE_CUDA")) {
+            continue;
+        }
+        const char *own = setting_used_as(s, one, "^\\s*(\\w+) ?=[^\\n]*'@'");
+        const char *block = text_format(s->a,
+                                        "^if (?!not )[^\\n]*\\b(?:@|%s)\\b[^\\n]*:"
+                                        "(?:(?!\\n\\S).)*?(?:CUDAExtension|\\.cu\\b)",
+                                        own ? own : "@");
+        if (setting_used_as(s, one, block)) {
             add(s, all,
                 setting_line(s, one, setting_switched(s, one, true),
                              "the CUDA code depends on it"));
@@ -178,6 +200,7 @@ guesses settings_for_cuda(const survey *s, bool sure)
         if (rank == BEST - 1) {
             add_choices(s, &all, NULL);
             add_conditions(s, &all);
+            add_variables_that_guard(s, &all);
         }
     }
     EACH(one, &s->settings) {
@@ -231,6 +254,13 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};
     if (text_equal(s->recipe, "cmake") && strstr(complaint, compiler.name)) {
         add(s, &all, setting_line(s, &compiler, "nvcc", "the project wants to be told"));
+    }
+    const setting prefix = {"CMAKE_INSTALL_PREFIX", "", BY_CMAKE};
+    if (text_equal(s->recipe, "cmake") &&
+        survey_match(s->a, complaint, "install(?:ation)?[ _]prefix")) {
+        add(s, &all,
+            setting_line(s, &prefix, "installed",
+                         "the project wants to be told; nothing is installed"));
     }
     EACH(one, &s->settings) {
         for (size_t i = 0; i < COUNT_OF(tools); i++) {

@@ -227,7 +227,8 @@ survey survey_read(arena *a, const char *checkout, const way *one)
     s.starts_cmake = survey_match(a, survey_file(&s, "setup.py"), "cmake|skbuild") ||
                      survey_match(a, survey_file(&s, "pyproject.toml"), "scikit.build|build_cmake");
     /* The top file's defaults are those that count. */
-    static const char *const first[] = {"CMakeLists.txt", "Makefile", "setup.py"};
+    static const char *const first[] = {"CMakeLists.txt", "GNUmakefile", "makefile", "Makefile",
+                                        "setup.py"};
     for (size_t i = 0; i < COUNT_OF(first); i++) {
         for (size_t kind = 0; kind < COUNT_OF(declarations); kind++) {
             if (survey_named_like(first[i], declarations[kind].files) &&

@@ -485,6 +485,19 @@ static void excuse_old_cmake(const evidence *e, result *r)
     }
 }
 
+/* The cell has an nvcc, whatever this machine lacks at the path that the project names. */
+static void excuse_fixed_path(result *r)
+{
+    if (r->cause == CAUSE_TOOLKIT_NOT_FOUND &&
+        fnmatch("*/nvcc*@(No such file|not found)*", r->evidence, FNM_EXTMATCH) == 0) {
+        r->verdict = VERDICT_ERROR;
+        r->advice =
+            "The project looks for nvcc in a folder of its own choice. Set its variable for "
+            "that folder to /usr/local/cuda, which is the cell's toolkit, under build.args or "
+            "build.env.";
+    }
+}
+
 /* A compiler that fails has not read the pointer: a source that is one stops the run. */
 static void excuse_pointer(arena *a, const evidence *e, result *r)
 {
@@ -568,6 +581,7 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
         excuse_missing_part(a, e, failed, &r);
         excuse_old_cmake(e, &r);
         excuse_pointer(a, e, &r);
+        excuse_fixed_path(&r);
     }
     if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {
         excuse_mount(a, failed, &r);

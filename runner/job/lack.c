@@ -265,10 +265,9 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
     if (is_of_the_samples(name)) {
         r->verdict = VERDICT_ERROR;
         r->cause = CAUSE_DEPENDENCY_MISSING;
-        r->advice =
-            "The build needs the helpers of NVIDIA's samples, which no toolkit has any more. "
-            "Clone NVIDIA/cuda-samples into some FOLDER, and put this line under build: "
-            "`env: {CPATH: FOLDER/Common}`";
+        r->advice = "The build needs " LACK_OF_SAMPLES ", which no toolkit has any more. "
+                    "Clone NVIDIA/cuda-samples into some FOLDER, and put this line under build: "
+                    "`env: {CPATH: FOLDER/Common}`";
         return (remedies){0};
     }
     text_list wanted = packages_for(a, name);

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 import yaml
-from sweeping import KERNEL, PASS, ROOT, need_conda, need_sandbox, outcome, path_without, toolchain
+from sweeping import KERNEL, PASS, ROOT, Project, need_conda, need_sandbox, outcome, path_without, toolchain
 
 CMAKE = "cmake_minimum_required(VERSION 3.20)\n"
 LIBRARY = "add_library(fill SHARED kernel.cu)\n"
@@ -97,6 +97,11 @@ MENDED = {
                                  "hosts/linux.mk": "NVCC = nvcc\n"}, {"args": ["HOST=linux"]}),
     "a toolkit in a home folder": (make("", "CUDAHOME = $(HOME)/cuda-12.1\nNVCC = $(CUDAHOME)/bin/nvcc"),
                                    {"args": ["CUDAHOME=/usr/local/cuda"]}),
+    "one that only the top makefile has": ({"makefile": make("", "CUDAHOME = $(HOME)/cuda\nNVCC = $(CUDAHOME)/bin/nvcc")["Makefile"],
+                                            "a/makefile": "CUDAHOME = /usr/local/cuda\n"}, {"args": ["CUDAHOME=/usr/local/cuda"]}),
+    "a prefix that it asks for": ({"CMakeLists.txt": CMAKE + "project(f CUDA)\nif(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)\n"
+                                   'message(FATAL_ERROR "No installation prefix was given.")\nendif()\n' + LIBRARY},
+                                  {"args": ["-DCMAKE_INSTALL_PREFIX=installed"]}),
     "a static library of NVIDIA's": (make("-lnvrtc_static"), {"packages": ["cuda-nvrtc-dev", "cuda-nvrtc-static"]}),
     "a number": (make("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 75"), {"args": ["SM=${matrix.gencode.number}"]}),
     "a number without a default": (make("-arch=sm_$(CUDA_ARCH)", "ifndef CUDA_ARCH\n$(error Set CUDA_ARCH)\nendif"),
@@ -185,6 +190,8 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
     pytest.param({"kernel.cu": "int none;\n", "parts/fill.cu": KERNEL}, "./parts/fill.cu", id="kernels further down"),
     pytest.param({"Makefile": "SHELL = /bin/bash\nall:\n\tchmod +x gen.py; ./gen.py && nvcc -c kernel.cu\n", "gen.py": "#!/usr/bin/python2.3\n"},
                  "env python3", id="a Python that is gone"),
+    pytest.param(make("", "TOP = $(HOME)/tools\nNVCC = $(TOP)/nv/bin/nvcc"), "~/tools/nv", id="a toolkit below the home folder"),
+    pytest.param({"Makefile": "all:\n\t/site/apps/cuda/9.2/bin/nvcc -c kernel.cu\n"}, "s,/site/apps/cuda/9.2,", id="one of a cluster's"),
     pytest.param({"compile.sh": "nvcc -c kernel.cu\n"}, "bash ./compile.sh", id="a script"),
     pytest.param({"kernel.cu": "int size = SIZE;\n" + KERNEL, "README.md": "`nvcc -O2 -DSIZE=4 kernel.cu`\n"}, " -DSIZE=4 ", id="flags"),
 ])
@@ -210,6 +217,35 @@ def test_a_package_that_breaks_the_code_is_taken_back(project):
 def test_a_makefile_that_downloads_gets_the_line_that_lets_it(project):
     written, done = init(project, {"Makefile": "all:\n\t@echo 'curl: (6) Could not resolve host: example.invalid'; false\n"})
     assert "network" not in written["build"] and "`network: true`" in done.stdout
+
+
+def test_one_that_clones_gets_copies(project):
+    rules = "all:\n\tgit clone http://127.0.0.1:9/a.git\n\tgit clone -q http://127.0.0.1:9/b deps/b\n\tnvcc -c kernel.cu\n"
+    written, _ = init(project, {"Makefile": rules})
+    assert written["build"]["fetch"].endswith("\ngit_fetch http://127.0.0.1:9/a.git http://127.0.0.1:9/b\n")
+
+
+def test_the_helpers_of_the_samples_are_fetched_for_the_cells_cuda(project, tmp_path):
+    written, _ = init(project, {**make(""), "kernel.cu": "#include <helper_cuda.h>\nstatic_assert(MAJOR == 12);\n" + KERNEL})
+    samples = Project(tmp_path / "samples")
+    for version in "12.9", "13.0":
+        samples.write({"Common/helper_cuda.h": f"#define MAJOR {version[:2]}\n"}).commit()
+        samples.git("tag", f"v{version}")
+    build = written["build"]
+    build["fetch"] = build["fetch"].replace("https://github.com/NVIDIA/cuda-samples", str(samples.source))
+    build["show"] = [str(samples.source)]
+    assert "://" not in build["fetch"]
+    (project.folder / "cusweep.yaml").write_text(yaml.safe_dump(written))
+    assert outcome(sweep(project)) == PASS
+
+
+@pytest.mark.heavy
+def test_a_variable_of_any_name_that_guards_the_extension_is_set(project):
+    setup = ('import os, setuptools\nLOUD = os.getenv("F_LOUD", "0") == "1"\nif LOUD:\n    print(1)\n'
+             'FAST = os.environ.get("F_PYBIND", "0") == "1"\nif FAST:\n    os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
+             'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
+    written, done = init(project, {"setup.py": setup, "f/__init__.py": ""})
+    assert written["build"]["env"] == {"F_PYBIND": "1"} and passes(project, done)
 
 
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):

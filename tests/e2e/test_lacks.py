@@ -17,6 +17,7 @@ CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": "cmake_minimum_required(VERSION 99.1)\n"}, "cmake -B b", ("error", "tool-missing"), 'packages: ["cmake>=99.1"]'),
     ({}, "/usr/bin/python3 -c 'import scikit_build_core_x.build'", MISSING, "packages: [scikit_build_core_x]"),
+    ({"Makefile": "all:\n\t/site/cuda/bin/nvcc -c a.cu\n"}, "make", ("error", "toolkit-not-found"), "/usr/local/cuda"),
     ({"Makefile": "all:\n\tfrobnicate x\n"}, "make", ("error", "tool-missing"), "packages: [frobnicate]"),
 ])
 def test_a_lack_of_the_machines_is_an_error_with_the_line_to_add(project, files, command, expected, line):

@@ -19,7 +19,7 @@
     (?-i)Could NOT find (?!Git\b|PythonInterp|Python\d?\b|PkgConfig)([\w-]+)(?: \(missing|: Found unsuitable|[ ,])
     Could not find a package configuration file provided by '([^']+)'
     Could not find a configuration file for package '([^']+)'
-    asked CMake to find a package configuration file provided by '([^']+)'
+    asked CMake to find a package configuration file provided by '([^']+)'(?!.{0,200}?Could not find a)
     file STRINGS file '/(?!cusweep/)[^']*?([\w.+-]+\.h)' cannot be read
     Unable to find the requested (Boost) libraries
     variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:CUDA_)?([a-z0-9]+)_
