@@ -30,6 +30,7 @@ typedef enum {
     OPTION_STAGE,
     OPTION_NAME,
     OPTION_NO_TRY,
+    OPTION_FETCH,
     OPTION_CI,
     OPTION_SCRIPT,
     OPTION_OLDER_THAN,

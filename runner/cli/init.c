@@ -10,9 +10,12 @@ static bool write_matrix(const invocation *asked, const char *out, const char *f
 {
     bool piped = text_equal(out, "-");
     const char *text = NULL;
+    const init_leave leave = option_text(asked, OPTION_NO_TRY)  ? INIT_READS
+                             : option_text(asked, OPTION_FETCH) ? INIT_FETCHES
+                                                                : INIT_TRIES;
     if (!init_compose(&text, &asked->options,
-                      asked->operands.count > 0 ? asked->operands.items[0] : ".", folder,
-                      !option_text(asked, OPTION_NO_TRY), err) ||
+                      asked->operands.count > 0 ? asked->operands.items[0] : ".", folder, leave,
+                      err) ||
         (!piped && !file_write(out, text, strlen(text), err))) {
         return false;
     }
@@ -58,6 +61,12 @@ static status init(const invocation *asked, error *err)
                        "a workflow needs a matrix file, so --ci takes no --out -");
         return err->status;
     }
+    if (option_text(asked, OPTION_NO_TRY) && option_text(asked, OPTION_FETCH)) {
+        error_describe(
+            err, STATUS_USAGE,
+            "--fetch runs the project's code, and --no-try forbids that; give one of them");
+        return err->status;
+    }
     if (!folder || (there && !service)) {
         error_describe(err, STATUS_USAGE,
                        "%s %s; name another file with --out, or print it with --out -", out,
@@ -84,6 +93,6 @@ const command init_command = {
                 "  cusweep init https://example.org/fast-ops.git --out fast-ops.yaml\n"
                 "  cusweep init ../fast-ops --out -\n",
     .most = 1,
-    .options = TAKES(OUT) | TAKES(REF) | TAKES(NO_TRY) | TAKES(CI),
+    .options = TAKES(OUT) | TAKES(REF) | TAKES(NO_TRY) | TAKES(FETCH) | TAKES(CI),
     .run = init,
 };

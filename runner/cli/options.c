@@ -87,6 +87,8 @@ static const option options[OPTION_COUNT] = {
                            NULL},
     [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, NULL, "reuse no earlier verdict but pass",
                              NULL, NULL},
+    [OPTION_FETCH] = {"--fetch", NULL, NULL,
+                      "run build.fetch, with the network, and try what follows", NULL, NULL},
     [OPTION_NO_TRY] = {"--no-try", NULL, NULL, "only read the project; run none of its code", NULL,
                        NULL},
     [OPTION_CI] = {"--ci", NULL, "SERVICE", "also write a workflow for github or gitlab",

@@ -7,13 +7,13 @@
 
 /* The file may go on to use the extension, and a build sees no GPU. */
 #define LOADING                                                                                    \
-    "PYTHONPATH=\"$PWD:$PYTHONPATH\" python -c '\n"                                                \
+    "PYTHONPATH=\"%s$PWD:$PYTHONPATH\" python -c '\n"                                              \
     "import runpy, sys, torch, torch.utils.cpp_extension\n"                                        \
     "def without_gpu(*words): sys.exit()\n"                                                        \
     "torch.cuda.is_available = lambda: True\n"                                                     \
     "torch._C._cuda_init = without_gpu\n"                                                          \
     "sys.argv.pop(0)\n"                                                                            \
-    "runpy.run_path(sys.argv[0])' %s"
+    "runpy.run_path(sys.argv[0]%s)' %s"
 
 enum {
     MOST_LOOSE_SOURCES = 4
@@ -64,9 +64,22 @@ static const char *command_for_loader(const survey *s, const char *file)
     bool from_its_own = named && !path_exists(path_join(a, s->folder, named)) &&
                         path_exists(path_join(a, path_join(a, s->folder, own), named));
     const char *script = text_format(a, "./%s", from_its_own ? path_name(file) : file);
+    /* In a package, it may import its neighbours. */
+    const char *top = own;
+    while (!text_equal(top, ".") &&
+           path_exists(path_join(a, path_join(a, s->folder, top), "__init__.py"))) {
+        top = path_parent(a, top);
+    }
+    const char *module = survey_match(a, text_equal(top, ".") ? file : path_below(file, top),
+                                      "\\A(\\w+(?:/\\w+)+)\\.py\\z");
+    const char *imports = path_relative(a, path_absolute(a, s->folder, from_its_own ? own : "."),
+                                        path_absolute(a, s->folder, top));
+    bool apart = !text_equal(imports, ".") && survey_match(a, imports, "\\A[\\w./-]+\\z");
     return text_format(
         a, "%s" LOADING,
         from_its_own ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own))) : "",
+        apart ? text_format(a, "$PWD/%s:", imports) : "",
+        module ? text_format(a, ", run_name=\"%s\"", text_replace(a, module, "/", ".")) : "",
         text_quote(a, script));
 }
 

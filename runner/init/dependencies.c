@@ -101,6 +101,7 @@ static const struct {
     {"tbb-devel", "tbb-devel<2021", NULL, "\\btbb\\b"},
     {"ucx", "ucx<1.15", NULL, "\\buc[pst]_"},
     {"numpy", "numpy<2", NULL, "(?-i)numpy|NumPy|PyArray_|NPY_"},
+    {"python", "python<3.11", NULL, "longintrepr|PyThreadState|PyFrameObject|_Py[A-Z]|named 'imp'"},
     {"cython", "cython<3", NULL, "\\.p(?:yx|xd):|Cython"},
 };
 

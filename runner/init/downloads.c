@@ -26,28 +26,39 @@ static bool downloads(const survey *s)
                      path_glob(s->a, path_join(s->a, s->folder, "subprojects/*.wrap")).count > 0;
 }
 
-static draft with_fetch(const survey *s, draft d)
+static draft_line tools_fetch(const survey *s, const draft *d)
 {
     arena *a = s->a;
     draft_line line = {.kind = LINE_FETCH,
                        .text = MESON_FETCH,
                        .reason = "downloads what the build needs, once for each commit"};
     if (text_equal(s->recipe, "meson")) {
-        return draft_with(a, &d, line);
+        return line;
     }
     text_list words = {0};
     text_list_add(a, &words, CMAKE_FETCH);
-    EACH(old, &d) {
-        text_list_add_all(
-            a, &words, old->kind == LINE_ARG && !old->sets_target ? text_quote(a, old->text) : NULL,
-            NULL);
+    EACH(old, d) {
+        text_list_add_all(a, &words,
+                          old->kind == LINE_ARG && !old->sets_target &&
+                                  !text_equal(old->text, OFFLINE)
+                              ? text_quote(a, old->text)
+                              : NULL,
+                          NULL);
     }
     line.text = text_list_join(a, &words, " ");
-    d = draft_with(a, &d, line);
-    return draft_with(a, &d,
-                      (draft_line){.kind = LINE_ARG,
-                                   .text = OFFLINE,
-                                   .reason = "builds use what was downloaded"});
+    return line;
+}
+
+static draft with_fetch(const survey *s, draft d)
+{
+    arena *a = s->a;
+    d = draft_with(a, &d, tools_fetch(s, &d));
+    return text_equal(s->recipe, "meson")
+               ? d
+               : draft_with(a, &d,
+                            (draft_line){.kind = LINE_ARG,
+                                         .text = OFFLINE,
+                                         .reason = "builds use what was downloaded"});
 }
 
 static bool is_the_tools_fetch(const draft_line *line)
@@ -130,7 +141,7 @@ static void offer_clones(const survey *s, drafts *out, const draft *d, const cha
 {
     arena *a = s->a;
     text_list urls = survey_matches(a, said, "unable to access '(https?://[\\w.:/+~-]+?)/?'");
-    if (urls.count == 0) {
+    if (urls.count == 0 || draft_has(d, urls.items[0])) {
         return;
     }
     const text_list others =
@@ -170,14 +181,27 @@ void offer_for_samples(arena *a, drafts *out, const draft *d)
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         more = draft_with(a, &more, lines[i]);
     }
-    LIST_ADD(a, out, more);
+    if (!draft_has(d, lines[0].text)) {
+        LIST_ADD(a, out, more);
+    }
 }
 
 void offer_for_download(const survey *s, drafts *out, const draft *d, const char *said)
 {
     arena *a = s->a;
     if (!lacks_fetch(s, d)) {
+        const draft_line now = tools_fetch(s, d);
+        /* An option that was added since may need more. */
+        EACH(line, d) {
+            if (is_the_tools_fetch(line) && !text_equal(line->text, now.text)) {
+                LIST_ADD(a, out, draft_replacing(a, d, line, now));
+            }
+        }
         offer_clones(s, out, d, said);
+        return;
+    }
+    if (d->may_fetch) {
+        LIST_ADD(a, out, with_fetch(s, *d));
         return;
     }
     guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");

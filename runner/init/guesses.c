@@ -5,7 +5,9 @@
 void guesses_add(arena *a, guesses *all, draft_line line, size_t most)
 {
     EACH(old, all) {
-        if (text_equal(old->text, line.text)) {
+        /* A README may write a switch in any case. */
+        if (text_equal(old->text, line.text) ||
+            (text_ends(line.text, "=ON") && strcasecmp(old->text, line.text) == 0)) {
             return;
         }
     }

@@ -102,7 +102,8 @@ static const char *heading_for(arena *a, const attempt *made)
     const result *r = &made->trial.result;
     if (r->verdict == VERDICT_PENDING) {
         return "Not tried beyond its downloads: `init` gives a project no network, and `run` does "
-               "in build.fetch.";
+               "in build.fetch.\nTo have the rest tried and mended too, write this file with "
+               "`cusweep init --fetch`.";
     }
     if (r->verdict == VERDICT_PASS) {
         return text_format(a, "Tried with %s: %s.", made->with, trial_success(&made->trial));
@@ -110,7 +111,7 @@ static const char *heading_for(arena *a, const attempt *made)
     const char *by_hand = made->trial.notes.remedies.by_hand;
     const char *advice = made->packages_tried && by_hand ? by_hand : r->advice;
     /* The network does not help where Git LFS has left a pointer. */
-    if (r->cause == CAUSE_NETWORK_BLOCKED && advice && strstr(advice, "build.fetch")) {
+    if (r->cause == CAUSE_NETWORK_BLOCKED && advice && strstr(advice, " in build.fetch")) {
         advice =
             "The build downloads as it goes. To let it, put this line under build: `network: "
             "true`. Its cells are then never reused, as they are with a script in build.fetch.";
@@ -119,6 +120,27 @@ static const char *heading_for(arena *a, const attempt *made)
         a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",
         made->with, verdict_name(r->verdict), cause_id(r->cause), escape_line(a, r->evidence),
         advice ? escape_line(a, advice) : "");
+}
+
+/* A grid must not be taken for that of CUDA code which it does not build. */
+static const char *other_builds(arena *a, const ways *all, const draft *d)
+{
+    text_list folders = {0};
+    EACH(one, all) {
+        if (*d->subdir && *one->subdir && one->sources > 0 && !path_below(one->subdir, d->subdir) &&
+            !path_below(d->subdir, one->subdir)) {
+            text_list_add_once(a, &folders, one->subdir);
+        }
+    }
+    size_t more = folders.count > MOST_WAYS ? folders.count - MOST_WAYS : 0;
+    folders.count -= more;
+    return folders.count == 0 ? ""
+                              : text_format(a,
+                                            "\nThis file builds %s alone. For %s%s, give `init` "
+                                            "that folder and another --out.",
+                                            escape_line(a, d->subdir),
+                                            escape_line(a, text_list_join(a, &folders, ", ")),
+                                            more > 0 ? text_format(a, " and %zu more", more) : "");
 }
 
 static survey survey_way(arena *a, const subject *project, const way *one, draft *d)
@@ -174,7 +196,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             *d = whole ? made.draft : mend_unseen(&found, made.draft, reached);
         }
     }
-    *heading = heading_for(a, &best);
+    *heading = text_format(a, "%s%s", heading_for(a, &best), other_builds(a, all, &best.draft));
     s->settled = attempt_settles(&best);
     /* Such a file would blame the project in every cell. */
     if (guessed && attempt_is_lost(&best)) {
@@ -201,7 +223,7 @@ static const char *hindrance(arena *a, bool may_try)
 }
 
 bool init_compose(const char **text, const run_options *asked, const char *given,
-                  const char *folder, bool may_try, error *err)
+                  const char *folder, init_leave leave, error *err)
 {
     arena *a = asked->a;
     const char *scratch = folder_temporary(a, err);
@@ -218,11 +240,12 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     const source *pinned = &project.pinned;
     draft d = {.name = project_name(a, pinned->url),
                .subdir = "",
+               .may_fetch = leave == INIT_FETCHES,
                .unreachable = project.unreachable,
                .url = *project.url == '/' ? path_relative(a, folder, project.url) : pinned->url,
                .ref = text_equal(pinned->ref, "HEAD") ? NULL : pinned->ref};
     ways all = ways_find(a, project.checkout, project.focus);
-    const char *untried = hindrance(a, may_try);
+    const char *untried = hindrance(a, leave != INIT_READS);
     const char *heading = NULL;
     const way singly = {.subdir = project.focus,
                         .recipe = "command",

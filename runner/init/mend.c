@@ -62,13 +62,13 @@ draft mend_unseen(const survey *s, draft d, bool tried)
     if (tried) {
         return d;
     }
-    guesses targets = targets_settings(s);
+    guesses targets = targets_shown_settings(s);
     if (targets.count > 0 && !draft_sets_target(&d)) {
         d = draft_with_setting(a, &d, targets.items[0]);
-    } else if (!draft_sets_target(&d) &&
-               survey_match(
-                   a, buffer_text(&s->scripts),
-                   "arch[=\\s](?:sm|compute)_\\d|CUDA_ARCHITECTURES\\s+'?(?:\\d|native|all)")) {
+    } else if (!draft_sets_target(&d) && (targets_settings(s).count > 0 ||
+                                          survey_match(a, buffer_text(&s->scripts),
+                                                       "arch[=\\s](?:sm|compute)_[\\d$]|CUDA_"
+                                                       "ARCHITECTURES\\s+'?(?:\\d|native|all)"))) {
         d = draft_with(a, &d, mend_forcing("the build files name targets of their own"));
     }
     return draft_with_downloads(s, d);
@@ -171,6 +171,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         survey_match(a, said, "\\b(?:vulkan|opencl|CL/|hip\\b|rocm|sycl)")) {
         offer_each(a, &out, d, settings_for_back_end(s));
     }
+    offer_each(a, &out, d, settings_for_python(s, said));
     if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, &out, d, t);
     }

@@ -35,9 +35,10 @@ int attempt_rank(const attempt *made)
     }
     SCOPED_ARENA(a);
     /* Better a cell without an answer than one that blames the project. */
+    const char *in_code =
+        made->trial.notes.planned ? "\\w[(:]\\d+\\)?: error" : "\\.cuh?[(:]\\d|\\(\\d+\\): error";
     bool reached_nvcc = r->cause == CAUSE_WRONG_TARGET ||
-                        (r->verdict == VERDICT_FAIL &&
-                         survey_match(a, r->evidence, "\\.cuh?[(:]\\d|\\(\\d+\\): error"));
+                        (r->verdict == VERDICT_FAIL && survey_match(a, r->evidence, in_code));
     return reached_nvcc                     ? 4
            : r->verdict == VERDICT_ERROR    ? 3
            : r->verdict == VERDICT_UNPROVEN ? 2
@@ -132,7 +133,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
                             d->sole_target
                                 ? d->sole_target
                                 : text_format(a, "%s_%s", d->ptx ? "compute" : "sm", number))};
-    if (draft_texts(a, d, LINE_FETCH).count > 0) {
+    if (!d->may_fetch && draft_texts(a, d, LINE_FETCH).count > 0) {
         return made;
     }
     s->trials++;
@@ -182,6 +183,11 @@ static bool was_useless(const attempt *before, const attempt *after)
     bool nearer = trial_found_nothing_to_do(&after->trial) &&
                   !trial_found_nothing_to_do(&before->trial) &&
                   text_equal(after->draft.recipe, "make");
+    SCOPED_ARENA(a);
+    const text_list fetches[] = {draft_texts(a, &before->draft, LINE_FETCH),
+                                 draft_texts(a, &after->draft, LINE_FETCH)};
+    nearer |=
+        !text_equal(text_list_join(a, &fetches[0], "\n"), text_list_join(a, &fetches[1], "\n"));
     bool same = fresh->cause == old->cause && !nearer &&
                 (text_equal(fresh->evidence, old->evidence) ||
                  fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
@@ -194,7 +200,8 @@ static bool is_remedy(const attempt *from, const draft *next)
 {
     const result *r = &from->trial.result;
     const draft_line *last = next->count > 0 ? &next->items[next->count - 1] : NULL;
-    if (last && last->supplies && next->count > from->draft.count) {
+    if (last && (last->supplies || (next->may_fetch && r->cause == CAUSE_NETWORK_BLOCKED)) &&
+        next->count > from->draft.count) {
         return true;
     }
     if (r->cause == CAUSE_DEPENDENCY_MISSING || r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
@@ -221,6 +228,26 @@ static bool may_be_too_new(const search *s, const attempt *made)
     return in_code && !made->oldest && (s->gccs.count > 1 || s->cudas.count > 1);
 }
 
+static bool has_absent_package(const search *s, const draft *d)
+{
+    EACH(line, d) {
+        if (line->kind == LINE_PACKAGE && text_list_has(&s->absent, line->text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A name that was only guessed from a log need not be asked for twice. */
+static void note_absent_package(search *s, const attempt *from, const attempt *made)
+{
+    const result *r = &made->trial.result;
+    const draft *d = &made->draft;
+    if (r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !r->stage && d->count == from->draft.count + 1) {
+        text_list_add(s->asked.a, &s->absent, d->items[d->count - 1].text);
+    }
+}
+
 static attempt improve(search *s, survey *project, attempt from)
 {
     attempt best = from;
@@ -243,11 +270,12 @@ static attempt improve(search *s, survey *project, attempt from)
     bool mended = false;
     bool unchanged = false;
     for (size_t i = 0; i < next.count && !is_spent(s); i++) {
-        if (next.items[i].second_best && !unchanged) {
+        if ((next.items[i].second_best && !unchanged) || has_absent_package(s, &next.items[i])) {
             continue;
         }
         next.items[i].second_best = false;
         attempt made = try_once(s, project, &next.items[i], &from, from.oldest, true);
+        note_absent_package(s, &from, &made);
         unchanged = text_equal(made.trial.result.evidence, from.trial.result.evidence);
         if (s->stopped || was_useless(&from, &made)) {
             continue;

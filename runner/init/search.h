@@ -15,6 +15,7 @@ typedef struct {
     error *err;
 
     bool default_is_80; /* the project was seen to build for that target alone */
+    text_list absent;   /* packages that could not be installed */
     size_t trials;
     double spent_s; /* without installing */
     bool settled;   /* as the best attempt is */

@@ -283,6 +283,18 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_for_python(const survey *s, const char *complaint)
+{
+    static const setting named = {"PYTHON_EXECUTABLE:STRING", "", BY_CMAKE};
+    guesses all = {0};
+    if (text_equal(s->recipe, "cmake") && text_starts(complaint, "pyenv: python")) {
+        add(s, &all,
+            setting_line(s, &named, "python3",
+                         "CMake would take pyenv's stand-in for a Python that is not active"));
+    }
+    return all;
+}
+
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason)
 {
     guesses all = {0};

@@ -21,6 +21,9 @@ guesses settings_for_source_build(const survey *s);
 /* Those that name a compiler or toolkit of their own, or that `complaint` asks for. */
 guesses settings_for_tools(const survey *s, const char *complaint);
 
+/* Where CMake has stumbled over a Python that cannot run. */
+guesses settings_for_python(const survey *s, const char *complaint);
+
 /* What turns off the parts that are named like `subject`; without one, tests and their like. */
 guesses settings_for_doing_without(const survey *s, const char *subject, const char *reason);
 

@@ -33,17 +33,19 @@ static text_list spellings_of(const survey *s, const setting *one)
     return found;
 }
 
-guesses targets_settings(const survey *s)
+static guesses settings_by_signs(const survey *s, int least_shown)
 {
     guesses all = {0};
-    for (int shown = 1; shown >= 0; shown--) {
+    for (int shown = 1; shown >= least_shown; shown--) {
         EACH(one, &s->settings) {
             bool of_gpu =
                 setting_has_word(one, "cuda*|gpu*|nv*|sm?(s)|gencode?(s)|compute|capabilit*|ccap");
             bool named = setting_has_word(
                 one, "?(cuda|gpu|nv|nvcc|sm)arch?(s|itecture|itectures)|gencode?(s)|compute|"
                      "capabilit*|cap|ccap|cc|sm?(s)|target?(s)");
-            if (!named ||
+            bool local = one->form == BY_CMAKE && !*one->value &&
+                         text_equal(one->name, text_lower(s->a, one->name));
+            if (!named || local ||
                 setting_has_word(one,
                                  "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
                 setting_word_is(one->value, "on|off|true|false|*gcc*") ||
@@ -70,6 +72,16 @@ guesses targets_settings(const survey *s)
         }
     }
     return all;
+}
+
+guesses targets_settings(const survey *s)
+{
+    return settings_by_signs(s, 0);
+}
+
+guesses targets_shown_settings(const survey *s)
+{
+    return settings_by_signs(s, 1);
 }
 
 const char *targets_option_for_each_gpu(const survey *s, const char *file)

@@ -8,6 +8,9 @@
 /* What hands it the cell's target. */
 guesses targets_settings(const survey *s);
 
+/* Those of them whose spelling the build files show. */
+guesses targets_shown_settings(const survey *s);
+
 /* The one that `complaint` asks for by its name. */
 guesses targets_asked_for(const survey *s, const char *complaint);
 

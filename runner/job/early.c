@@ -329,7 +329,8 @@ bool early_end_configured(early_end *watch)
     if (!order->trial.hasty || !watch->seen->tests_apart) {
         return watch->result.verdict;
     }
-    if (!plans_show(watch, names_nvcc, NULL)) {
+    watch->notes.planned = plans_show(watch, names_nvcc, NULL);
+    if (!watch->notes.planned) {
         watch->result =
             result_from_cause(CAUSE_NO_DEVICE_CODE, "the configured build does not call nvcc",
                               "Turn on the project's switch for CUDA under build.args.");

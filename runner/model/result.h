@@ -151,6 +151,7 @@ typedef struct {
 /* What `init` learns from a trial, beside its result. */
 typedef struct {
     bool compiled;           /* one of the project's CUDA sources */
+    bool planned;            /* its configure step has written calls of nvcc */
     bool cut_short;          /* its result is that of the part that was built */
     text_list held;          /* the targets of the last such source */
     text_list own_targets;   /* that the project named, where there are others than the cell's */

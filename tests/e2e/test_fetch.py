@@ -6,7 +6,8 @@ import subprocess
 import threading
 
 import pytest
-from sweeping import KERNEL, PASS, need_conda, need_sandbox, outcome
+import yaml
+from sweeping import KERNEL, PASS, need_conda, need_sandbox, outcome, toolchain
 
 USES_IT = {"kernel.cu": '#include "tile.h"\nstatic_assert(TILE == 32, "");\n' + KERNEL}
 TWO = {"gencode": ["sm_75", "sm_80"]}
@@ -172,3 +173,23 @@ def test_cmake_fetch_gets_what_external_project_names(project, server, packages)
     project.matrix(TWO, build={"fetch": "cmake_fetch", "packages": packages})
     assert set(project.run().outcomes.values()) == {PASS}
     assert server.asked.count("/tiles.tar.gz") == 1
+
+
+@pytest.mark.heavy
+def test_init_goes_on_past_the_downloads_only_when_it_is_told_to(project, server):
+    need_sandbox(), need_conda(), toolchain("gcc-13"), toolchain("cuda-12.9")
+    first = publish(server, "first", {"CMakeLists.txt": 'option(F_FASTER "" OFF)\nset(F_SM 70 CACHE STRING "")\n'})
+    second = publish(server, "second", {"tile.h": "#define TILE 32\n"})
+    get = "FetchContent_Declare({0} GIT_REPOSITORY {1})\nFetchContent_MakeAvailable({0})\n".format
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f CXX)\ninclude(FetchContent)\n" + get("first", first) +
+             "if(F_FASTER)\nenable_language(CUDA)\n" + get("second", second) + "set(CMAKE_CUDA_ARCHITECTURES ${F_SM})\n"
+             "include_directories(${second_SOURCE_DIR})\nadd_library(f SHARED kernel.cu)\nendif()\n")
+    project.write({**USES_IT, "CMakeLists.txt": lists}).commit()
+    done = project.call("init", "source", "--out", "-")
+    assert "init --fetch" in done.stderr and server.asked == []
+
+    done = project.call("init", "source", "--fetch")
+    build = yaml.safe_load(done.stdout)["build"]
+    assert build["fetch"].endswith("cmake_fetch -DF_FASTER=ON\n"), done.stderr
+    assert "-DF_SM=${matrix.gencode.number}" in build["args"]
+    assert PASS in project.run("--only", "gcc13-cuda12.9-sm_90", matrix="cusweep.yaml").outcomes.values()

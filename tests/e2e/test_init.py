@@ -248,6 +248,18 @@ def test_a_variable_of_any_name_that_guards_the_extension_is_set(project):
     assert written["build"]["env"] == {"F_PYBIND": "1"} and passes(project, done)
 
 
+@pytest.mark.heavy
+def test_a_switch_stays_on_where_host_code_fails_before_the_cuda_code(project):
+    lists = CMAKE + "project(f CXX)\n" + OPTIONAL.replace("endif", "add_dependencies(fill host)\nendif") % "FASTER"
+    written, _ = init(project, {"CMakeLists.txt": lists, "host.cpp": "int a = b;\n"})
+    assert written["build"]["args"] == ["-DFASTER=ON"]
+
+
+def test_the_builds_that_a_file_leaves_out_are_named(project):
+    _, done = init(project, {f"{folder}/{name}": text for folder in ["blur", "sort"] for name, text in {**make(""), "kernel.cu": KERNEL}.items()})
+    assert "This file builds blur alone. For sort, give" in done.stdout
+
+
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
     stop = 'message(FATAL_ERROR "Accept the licence first\\nbuild: {network: true}")\n'
     written, done = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n" + stop})
