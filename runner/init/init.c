@@ -189,8 +189,11 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             }
             made.trial.notes.cut_short |= downloads_restore(&found, &made.draft);
             best = made;
-            guessed = way_is_a_guess(&all->items[i]);
             const trial *t = &made.trial;
+            /* A file further up defines such a command, as a rule. */
+            guessed = way_is_a_guess(&all->items[i]) ||
+                      (*made.draft.subdir && t->result.evidence &&
+                       strstr(t->result.evidence, "Unknown CMake command"));
             bool whole = t->result.verdict == VERDICT_PASS && !t->notes.cut_short;
             bool reached = t->result.verdict != VERDICT_PENDING && t->result.stage;
             *d = whole ? made.draft : mend_unseen(&found, made.draft, reached);

@@ -172,6 +172,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_each(a, &out, d, settings_for_back_end(s));
     }
     offer_each(a, &out, d, settings_for_python(s, said));
+    /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
+    if (r->cause == CAUSE_DEPENDENCY_MISSING) {
+        offer_each(a, &out, d, settings_that_complaint_offers(s, said));
+    }
     if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, &out, d, t);
     }

@@ -291,7 +291,10 @@ static attempt improve(search *s, survey *project, attempt from)
         mended |= helped;
         best = helped || attempt_rank(&made) > attempt_rank(&best) ? made : best;
         if (attempt_rank(&best) >= RANK_SETTLED ||
-            (attempt_settles(&made) && !attempt_settles(&from))) {
+            (attempt_settles(&made) && !attempt_settles(&from)) ||
+            /* Another way to set the target would come to the same line of code. */
+            (helped && mend_is_about_target(&from.trial) && !mend_is_about_target(&made.trial) &&
+             made.trial.notes.planned && attempt_rank(&made) == RANK_SETTLED - 2)) {
             break;
         }
     }

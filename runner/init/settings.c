@@ -332,6 +332,22 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_that_complaint_offers(const survey *s, const char *complaint)
+{
+    const char *name =
+        survey_match(s->a, complaint, "(?:(?-i:-D)|\\s)(\\w+)=(?:off|0|no|false)\\b");
+    long known = name ? map_find(s->names, name) : -1;
+    const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
+    guesses all = {0};
+    if (one && setting_is_on(one) && !setting_has_word(one, "cu*|gpu|nv*|nccl")) {
+        draft_line line = setting_line(s, one, setting_switched(s, one, false),
+                                       text_format(s->a, "with it: %.100s", complaint));
+        line.supplies = true;
+        add(s, &all, line);
+    }
+    return all;
+}
+
 guesses settings_for_other_choice(const survey *s, const char *complaint, const char *reason)
 {
     arena *a = s->a;

@@ -30,6 +30,9 @@ guesses settings_for_doing_without(const survey *s, const char *subject, const c
 /* The same for the parts that `complaint` names. */
 guesses settings_for_doing_without_named(const survey *s, const char *complaint);
 
+/* The one that `complaint` says to turn off, unless it is for a part that uses the GPU. */
+guesses settings_that_complaint_offers(const survey *s, const char *complaint);
+
 /* The other values of a setting that has chosen what `complaint` does not find. */
 guesses settings_for_other_choice(const survey *s, const char *complaint, const char *reason);
 

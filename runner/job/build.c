@@ -19,6 +19,7 @@
 #include "job/pack.h"
 #include "job/place.h"
 #include "job/race.h"
+#include "job/shortcut.h"
 #include "recipe/echo.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
@@ -317,7 +318,8 @@ static bool fetch_once(builder *b)
 /* The -j is cusweep's, and a project may count on the order of its targets. */
 static bool go_on_in_order(builder *b, const recipe_steps *steps)
 {
-    const char *name = steps->cmake_tree && !b->early.notes.cut_short && !watch_was_aborted(b)
+    const char *name = steps->cmake_tree && b->w.order->jobs > 1 && !b->early.notes.cut_short &&
+                               !watch_was_aborted(b)
                            ? race_suspect(&b->w, &b->failure, b->missed)
                            : NULL;
     if (!name) {
@@ -330,6 +332,36 @@ static bool go_on_in_order(builder *b, const recipe_steps *steps)
     bool built = run_step(b, STEP_BUILD, words);
     b->raced = built ? name : NULL;
     return built;
+}
+
+/* Nothing is built whole, so the trial's result is in `failure` either way. */
+static void take_shortcut(builder *b, text_list words)
+{
+    b->early.skips = b->early.notes.cut_short = false;
+    /* What the skipped targets make is missing through no fault of the project's. */
+    if (run_step(b, STEP_BUILD, words) ||
+        (!b->early.notes.cut_short && race_suspect(&b->w, &b->failure, b->missed))) {
+        b->failure = early_end_due(&b->early) ? b->early.result : (result){.verdict = VERDICT_PASS};
+        b->early.notes.cut_short = true;
+    }
+}
+
+static bool build_all(builder *b, const recipe_steps *steps)
+{
+    const text_list shortcut = b->early.notes.planned && steps->cmake_tree
+                                   ? shortcut_command(&b->w, steps->cmake_tree)
+                                   : (text_list){0};
+    b->early.may_skip = shortcut.count > 0;
+    bool built = run_step(b, STEP_BUILD, steps->build);
+    b->early.may_skip = false;
+    if (built) {
+        return true;
+    }
+    if (b->early.skips && b->early.notes.cut_short && !b->early.result.verdict) {
+        take_shortcut(b, shortcut);
+        return false;
+    }
+    return go_on_in_order(b, steps);
 }
 
 static bool run_watched(builder *b, const recipe_steps *steps)
@@ -346,7 +378,7 @@ static bool run_watched(builder *b, const recipe_steps *steps)
     if (built && steps->cmake_tree) {
         echo_progress(&b->w, steps->cmake_tree);
     }
-    built = built && (run_step(b, STEP_BUILD, steps->build) || go_on_in_order(b, steps));
+    built = built && build_all(b, steps);
     b->boss.has_had_enough = NULL;
     return built;
 }

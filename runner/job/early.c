@@ -13,6 +13,7 @@
 
 enum {
     DOWNLOAD_PATIENCE_S = 8,
+    HOST_PATIENCE_S = 25,
     /* By then a compile has read its headers, and what a matrix file can mend has shown. */
     COMPILE_PATIENCE_S = 15
 };
@@ -267,6 +268,10 @@ static void judge_trial(early_end *watch)
                             ? proof_other_targets(watch->w->a, "each source so far",
                                                   &(text_list){&sole, 1}, asked, sole)
                             : (result){.verdict = VERDICT_PASS};
+    } else if (watch->may_skip && watch->first_source == 0 &&
+               now - watch->began > watch->w->order->trial.seconds &&
+               now - watch->began > HOST_PATIENCE_S) {
+        watch->skips = true;
     } else if (waits_for_a_download(watch, now)) {
         watch->result =
             result_from_cause(CAUSE_NETWORK_BLOCKED, "the configure step waits for another host",
@@ -304,7 +309,7 @@ bool early_end_due(void *context)
     if (trial && !watch->result.verdict) {
         judge_trial(watch);
     }
-    return watch->result.verdict;
+    return watch->result.verdict || watch->skips;
 }
 
 /* A project may compile host code for minutes before its first call of nvcc. */

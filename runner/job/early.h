@@ -12,6 +12,8 @@ typedef struct {
     const evidence *seen;
     const accesses *used; /* or NULL */
     double began;
+    bool may_skip; /* its host code, by a shortcut */
+    bool skips;    /* the build is to end for that */
     result result; /* once the build is to end */
     trial_notes notes;
 

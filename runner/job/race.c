@@ -21,9 +21,7 @@ static const char *file_missed(arena *a, const char *evidence, const char *misse
 
 const char *race_suspect(const workspace *w, const result *failure, const char *missed)
 {
-    const char *name = w->order->jobs > 1 && failure->evidence
-                           ? file_missed(w->a, failure->evidence, missed)
-                           : NULL;
+    const char *name = failure->evidence ? file_missed(w->a, failure->evidence, missed) : NULL;
     checkout_search rule = {.paths = "", .within = "*/build.@(make|ninja)"};
     text_list_add_all(w->a, &rule.traces, name, NULL);
     return name && checkout_shows(w, rule) ? name : NULL;

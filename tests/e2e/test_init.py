@@ -71,6 +71,8 @@ MENDED = {
     "a part that stops the rest": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(WITH_TILEKIT9 "" ON)\nif(WITH_TILEKIT9)\n'
                                     'message(FATAL_ERROR "TileKit9 wants a licence")\nendif()\n' + LIBRARY},
                                    {"args": ["-DWITH_TILEKIT9=OFF"]}),
+    "a library that it offers to do without": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(F_HTTP "" ON)\nif(F_HTTP)\n'
+                                                'message(FATAL_ERROR "hwloc NOT found: use -DF_HTTP=OFF")\nendif()\n' + LIBRARY}, {"args": ["-DF_HTTP=OFF"]}),
     "a look for a GPU": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\noption(CHECK_GPU "" ON)\n' + OPTIONAL % "NOT CHECK_GPU"},
                          {"args": ["-DCHECK_GPU=OFF"]}),
     "a goal of the README's": ({"Makefile": "old: gone.cpp\nexe: kernel.o\n%.o: %.cu\n\tnvcc -c $<\n", "README": "1. make exe\n"},
@@ -275,6 +277,13 @@ def test_a_compile_that_takes_long_is_not_waited_for(project):
 
 
 @pytest.mark.heavy
+def test_nor_is_the_host_code_that_comes_first(project):
+    lists = CMAKE + "project(f CUDA)\nadd_custom_target(slow COMMAND sleep 1000)\n" + LIBRARY + "add_dependencies(fill slow)\n"
+    _, done = init(project, {"CMakeLists.txt": lists})
+    assert "its first CUDA sources compile" in done.stdout
+
+
+@pytest.mark.heavy
 def test_a_library_that_no_package_has_gets_a_line_that_works(project, tmp_path):
     written, done = init(project, {**make(""), "kernel.cu": "#include <inhouse9/api.h>\n" + KERNEL})
     assert written["build"] == {"recipe": "make"} and "packages:" not in done.stdout
@@ -337,6 +346,11 @@ def test_a_build_file_that_may_not_be_the_projects_is_only_shown_when_it_fails(p
     written, done = init(project, {"tools/old/Makefile": "all: gone.cu\n\tnvcc gone.cu\n"})
     assert "build" not in written and "tools/old" in done.stdout and "gone.cu" in done.stdout
     assert project.call("run", "cusweep.yaml").returncode == 2
+
+
+def test_so_is_one_that_is_a_part_of_another(project):
+    written, done = init(project, {"gpu/CMakeLists.txt": CMAKE + "project(f NONE)\nadd_kernels(k.cu)\n", "gpu/k.cu": KERNEL})
+    assert "build" not in written and "add_kernels" in done.stdout
 
 
 def test_it_works_from_a_subfolder_and_without_a_submodule_and_warns_of_no_change(project):
