@@ -20,6 +20,7 @@
 #include "job/place.h"
 #include "job/race.h"
 #include "job/shortcut.h"
+#include "job/withheld.h"
 #include "recipe/echo.h"
 #include "recipe/recipe.h"
 #include "sandbox/bubblewrap.h"
@@ -141,45 +142,6 @@ static void excuse(const builder *b, result *r)
     shortage_excuse(r, b->a, &b->boss.shortage, &b->seen.calls);
 }
 
-/* CMake's file(DOWNLOAD) fails without a word, and what it leaves then seems to be a mistake. */
-static void excuse_download(builder *b)
-{
-    result *r = &b->failure;
-    bool vague =
-        r->verdict == VERDICT_FAIL && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
-    bool offline = b->w.order->sandbox && !b->w.order->build.network;
-    if (vague && offline && b->boss.accesses && accesses_sought_host(b->boss.accesses) &&
-        !calls_find(&b->seen.calls, CALL_FAILED, STEP_BUILD) &&
-        !calls_find(&b->seen.calls, CALL_COMPILED, STEP_BUILD)) {
-        r->verdict = VERDICT_ERROR;
-        r->cause = CAUSE_NETWORK_BLOCKED;
-        r->advice = "The build looked for another host before it failed, and has no network. "
-                    "Download what it needs in build.fetch.";
-    }
-}
-
-/* A project's own test for a GPU fails in its own words. No compile may lie between the two. */
-static void excuse_absent_gpu(builder *b, const char *step)
-{
-    result *r = &b->failure;
-    bool sought = false;
-    EACH(c, &b->seen.calls) {
-        if (text_equal(c->kind, CALL_SOUGHT_GPU)) {
-            sought = text_equal(c->step, step);
-        } else if (text_equal(c->kind, CALL_MADE) || text_equal(c->kind, CALL_FAILED)) {
-            sought = false;
-        }
-    }
-    if (sought && r->verdict == VERDICT_FAIL && r->cause == CAUSE_UNKNOWN &&
-        !text_equal(step, STEP_LOAD)) {
-        r->verdict = VERDICT_ERROR;
-        r->cause = CAUSE_DRIVER_TOO_OLD;
-        r->advice = "The build ran a program that looked for a GPU just before it failed, and a "
-                    "build sees none. Give the project what it wanted to know under build.args, or "
-                    "leave that step out.";
-    }
-}
-
 static void explain_failure(builder *b, failed_step *failed)
 {
     b->failure = failure_judge(b->a, &b->seen, failed);
@@ -191,8 +153,8 @@ static void explain_failure(builder *b, failed_step *failed)
     b->out.trial.remedies = lack_excuse(&b->failure, &b->w, failed->lacks);
     const text_list more = lack_excuse_package(&b->failure, &b->w);
     text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
-    excuse_download(b);
-    excuse_absent_gpu(b, failed->step);
+    withheld_excuse_network(&b->failure, &b->seen, b->boss.accesses);
+    withheld_excuse_gpu(&b->failure, &b->seen, failed->step);
     copies_note(&b->failure, &b->w);
 }
 
