@@ -158,6 +158,37 @@ static bool draft_has_goal(const draft *d)
     return false;
 }
 
+static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *d, const trial *t)
+{
+    arena *a = s->a;
+    const result *r = &t->result;
+    const char *said = r->evidence;
+    /* Its package would only let another back end be built. */
+    if (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled &&
+        survey_match(a, said, "\\b(?:vulkan|opencl|CL/|hip\\b|rocm|sycl)")) {
+        offer_each(a, out, d, settings_for_back_end(s));
+    }
+    offer_each(a, out, d, settings_for_python(s, said));
+    /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
+    if (r->cause == CAUSE_DEPENDENCY_MISSING) {
+        offer_each(a, out, d, settings_that_complaint_offers(s, said));
+    }
+    if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
+        offer_for_lack(s, out, d, t);
+    }
+    const draft spared =
+        r->cause == CAUSE_NETWORK_BLOCKED ? draft_with_downloaded_packages(s, *d) : *d;
+    if (spared.count > d->count) {
+        LIST_ADD(a, out, spared);
+    }
+    if (r->cause == CAUSE_NETWORK_BLOCKED) {
+        offer_for_download(s, out, d, said);
+    }
+    if (r->cause == CAUSE_DEPENDENCY_MISSING && r->advice && strstr(r->advice, LACK_OF_SAMPLES)) {
+        offer_for_samples(a, out, d);
+    }
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -166,30 +197,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};
-    /* Its package would only let another back end be built. */
-    if (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled &&
-        survey_match(a, said, "\\b(?:vulkan|opencl|CL/|hip\\b|rocm|sycl)")) {
-        offer_each(a, &out, d, settings_for_back_end(s));
-    }
-    offer_each(a, &out, d, settings_for_python(s, said));
-    /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
-    if (r->cause == CAUSE_DEPENDENCY_MISSING) {
-        offer_each(a, &out, d, settings_that_complaint_offers(s, said));
-    }
-    if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
-        offer_for_lack(s, &out, d, t);
-    }
-    const draft spared =
-        r->cause == CAUSE_NETWORK_BLOCKED ? draft_with_downloaded_packages(s, *d) : *d;
-    if (spared.count > d->count) {
-        LIST_ADD(a, &out, spared);
-    }
-    if (r->cause == CAUSE_NETWORK_BLOCKED) {
-        offer_for_download(s, &out, d, said);
-    }
-    if (r->cause == CAUSE_DEPENDENCY_MISSING && r->advice && strstr(r->advice, LACK_OF_SAMPLES)) {
-        offer_for_samples(a, &out, d);
-    }
+    offer_for_what_is_absent(s, &out, d, t);
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {
         offer_together(a, &out, d, patch_for_torch(s, true));

@@ -45,8 +45,11 @@ static int switch_rank(const survey *s, const setting *one)
     /* A bare CUDA is as often a path. */
     bool bare = words.count == 1 && !*one->value && one->form == BY_MAKE &&
                 !setting_used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
-    return !setting_is_off(one) || bare || strangers >= BEST ? 0
-                                                             : rank - (strangers > 1) - !declared;
+    bool is_folder =
+        one->form == BY_MAKE && rank > 0 && setting_used_as(s, one, "(?-i:-[IL]) ?\\$[({]@[)}]");
+    return !setting_is_off(one) || bare || is_folder || strangers >= BEST
+               ? 0
+               : rank - (strangers > 1) - !declared;
 }
 
 static void add_choices(const survey *s, guesses *all, const char *complaint)

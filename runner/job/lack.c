@@ -93,14 +93,11 @@ static bool is_of_the_samples(const char *name)
                    path_name(name), FNM_EXTMATCH) == 0;
 }
 
-/* A header may be in quotes and yet another's: that of a library which the project links to, and
- * does not make. */
-static bool goes_with_a_library(const workspace *w, const char *header)
+static bool links_to_anothers(const workspace *w, const char *stem)
 {
     static const char *const uses[] = {"-l@ ", "-l@\n", "-l@\r", "find_package(@ ",
                                        "find_package(@)"};
     SCOPED_ARENA(a);
-    const char *stem = text_slice(a, header, strcspn(header, "/."));
     const lack_kind *library = kind_of("library");
     checkout_search used = {.paths = ""};
     checkout_search made = {.paths = with_name(a, library->paths, stem)};
@@ -110,7 +107,24 @@ static bool goes_with_a_library(const workspace *w, const char *header)
     for (size_t i = 0; library->traces[i]; i++) {
         text_list_add(a, &made.traces, with_name(a, library->traces[i], stem));
     }
-    return *stem && checkout_shows(w, used) && !checkout_shows(w, made);
+    /* CMake writes -l for a name that is none of its targets. */
+    const checkout_search planned = {.paths = "", .within = "*/link.txt", .traces = used.traces};
+    return *stem && (checkout_shows(w, used) || checkout_shows(w, planned)) &&
+           !checkout_shows(w, made);
+}
+
+/* A header may be in quotes and yet another's: that of a library which the project links to, and
+ * does not make. Its name may only start with the library's. */
+static bool goes_with_a_library(const workspace *w, const char *header)
+{
+    enum {
+        SHORTEST_START = 4
+    };
+    size_t whole = strcspn(header, "/.");
+    size_t start = strcspn(header, "/._-");
+    return links_to_anothers(w, text_slice(w->a, header, whole)) ||
+           (start < whole && start >= SHORTEST_START && !text_starts(header, "cuda") &&
+            links_to_anothers(w, text_slice(w->a, header, start)));
 }
 
 /* Whether a header's path leads out of the checkout, from every file that names it. */

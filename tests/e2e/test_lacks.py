@@ -10,6 +10,8 @@ CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
     ({"a.cpp": '#include "nccl.h"\n'}, "g++ -c a.cpp", MISSING, "packages: [nccl]"),
     ({"a.cpp": "#include <frobnicate/core.h>\n"}, "g++ -c a.cpp", MISSING, "packages: [frobnicate]"),
     ({"a.cpp": '#include "frob.h"\n', "Makefile": "a:\n\tg++ a.cpp -lfrob\n"}, "make", MISSING, "packages: [frob]"),
+    ({"a.cpp": '#include "frob_reader.h"\n', "CMakeLists.txt": CMAKE + "enable_language(CXX)\nadd_executable(a a.cpp)\n"
+      "target_link_libraries(a m frob)\n"}, "cmake -B b && make -C b", MISSING, "packages: [frob_reader]"),
     ({"a.cpp": '#include "helper_cuda.h"\n'}, "g++ -c a.cpp", MISSING, "env: {CPATH: FOLDER/Common}"),
     ({"sub/a.cpp": '#include "../../frame.h"\n'}, "g++ -c sub/a.cpp", MISSING, "source.subdir"),
     ({"a.cpp": "int main() {}\n"}, "g++ a.cpp -lcudnn", MISSING, "packages: [cudnn]"),
