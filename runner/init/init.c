@@ -182,6 +182,8 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         if (i == 0 || attempt_settles(&made) ||
             (text_equal(best.draft.subdir, made.draft.subdir) &&
              !text_equal(made.draft.recipe, "command") &&
+             /* The Makefile of a Python project as a rule only runs its tests. */
+             survey_match(a, buffer_text(&found.scripts), "nvcc|cuda|\\.cu\\b") &&
              attempt_rank(&made) > attempt_rank(&best))) {
             if (downloads_have_stand_ins(&made.draft) &&
                 made.trial.result.verdict != VERDICT_PASS) {

@@ -42,6 +42,13 @@ guesses patch_for_torch(const survey *s, bool all)
                          .reason = "setup.py asks torch about the GPU, and a build sees none"});
         }
     }
+    if (survey_match(s->a, setup, "'\\+?cu' in torch\\.__version__")) {
+        LIST_ADD(s->a, &lines,
+                 (draft_line){.kind = LINE_PREPARE,
+                              .text = "sed -i -E 's/.\\+?cu. in torch.__version__/True/' setup.py",
+                              .reason = "setup.py looks for CUDA in torch's version, and "
+                                        "conda-forge's does not name it"});
+    }
     if (all && survey_match(s->a, setup, "^\\s*assert [^\\n]*\\.cuda\\(\\)")) {
         LIST_ADD(
             s->a, &lines,

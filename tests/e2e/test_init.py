@@ -1,6 +1,7 @@
 """`init` writes a file that gives a true verdict with no edit."""
 import os
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -260,6 +261,18 @@ def test_a_switch_stays_on_where_host_code_fails_before_the_cuda_code(project):
 def test_the_builds_that_a_file_leaves_out_are_named(project):
     _, done = init(project, {f"{folder}/{name}": text for folder in ["blur", "sort"] for name, text in {**make(""), "kernel.cu": KERNEL}.items()})
     assert "This file builds blur alone. For sort, give" in done.stdout
+
+
+def test_a_look_for_cuda_in_torchs_version_is_answered(project):
+    setup = "import torch.utils.cpp_extension\nif 'cu' in torch.__version__ and HOME:\n    ext_modules = []\n"
+    written, _ = init(project, {"setup.py": setup}, "--no-try")
+    subprocess.run(["sh", "-ec", written["build"]["prepare"]], cwd=project.source, check=True)
+    assert "\nif True and HOME:\n" in (project.source / "setup.py").read_text()
+
+
+def test_a_makefile_that_only_runs_tests_is_not_taken_for_the_build(project):
+    written, _ = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n", "Makefile": "test:\n\t/usr/bin/python3 -c 'import x'\n"})
+    assert written["build"] == {"recipe": "cmake"}
 
 
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
