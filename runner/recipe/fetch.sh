@@ -9,7 +9,9 @@ git_fetch() (
     for url; do
         name=${url%/}
         name=${name%.git}
-        copy=git/${name#*://}
+        # A login stays out of the folder's name.
+        copy=${name#*://}
+        copy=git/${copy##*@}
         [ ! -d "$HOME/$copy.git" ] || continue
         GIT_CONFIG_GLOBAL=/dev/null git clone --quiet --bare -- "$url" "$HOME/$copy.git" || exit
         # Without the sandbox, $HOME is another folder in each build, and a build has the network.

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 import yaml
-from sweeping import KERNEL, PASS, need_conda, need_sandbox, outcome, toolchain
+from sweeping import KERNEL, PASS, Project, need_conda, need_sandbox, outcome, toolchain
 
 USES_IT = {"kernel.cu": '#include "tile.h"\nstatic_assert(TILE == 32, "");\n' + KERNEL}
 TWO = {"gencode": ["sm_75", "sm_80"]}
@@ -124,21 +124,13 @@ def test_a_download_that_it_did_not_bring_is_no_failure_of_the_projects(project)
 
 def publish(server, name, files, submodule=None):
     """A repository that git's plain HTTP protocol can clone."""
-    work = server.folder.parent / f"work-{name}"
-    work.mkdir()
-    for file, text in files.items():
-        (work / file).write_text(text)
-
-    def git(*words):
-        return subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@b", *words], cwd=work, check=True,
-                              capture_output=True, text=True).stdout.strip()
-    git("init", "-b", "master")
+    work = Project(server.folder.parent / f"work-{name}").write(files)
+    work.git("init", "-b", "master")
     if submodule:
-        git("submodule", "add", submodule, "inner")
-    git("add", ".")
-    git("commit", "-m", "first")
-    git("clone", "--bare", ".", server.folder / f"{name}.git")
-    git("-C", server.folder / f"{name}.git", "update-server-info")
+        work.git("submodule", "add", submodule, "inner")
+    work.commit()
+    work.git("clone", "--bare", ".", server.folder / f"{name}.git")
+    work.git("update-server-info", cwd=server.folder / f"{name}.git")
     return f"{server.url}/{name}.git"
 
 
@@ -153,6 +145,13 @@ def test_a_build_clones_from_what_git_fetch_has_copied(project, server):
 
     shutil.rmtree(server.folder / "outer.git")
     assert set(project.touch().run().outcomes.values()) == {("error", "network-blocked")}
+
+
+def test_a_password_in_its_address_names_no_folder(project, server):
+    need_sandbox()
+    url = publish(server, "tiles", {"tile.h": "#define TILE 32\n"}).replace("://", "://me:hunter2secret@")
+    command = f"git clone {url} && nvcc -Itiles -c kernel.cu && ! find $HOME | grep hunter2"
+    assert outcome(project.write(USES_IT).matrix(build={"fetch": f"git_fetch {url}", "command": command}).run().cell) == PASS
 
 
 @pytest.mark.heavy
