@@ -163,7 +163,7 @@ void offer_for_samples(arena *a, drafts *out, const draft *d)
 {
     static const char reason[] =
         "the build needs the helpers of NVIDIA's samples, which fit one major version of CUDA";
-    static const draft_line lines[] = {
+    draft_line lines[] = {
         {.kind = LINE_FETCH,
          .text = "for version in 12.9 13.0; do\n"
                  "  git clone -q --depth 1 --filter=blob:none --no-checkout --branch v$version "
@@ -177,13 +177,7 @@ void offer_for_samples(arena *a, drafts *out, const draft *d)
         {.kind = LINE_ENV,
          .text = "CPLUS_INCLUDE_PATH=" FOLDER_PROJECT "/.samples",
          .reason = reason}};
-    draft more = *d;
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        more = draft_with(a, &more, lines[i]);
-    }
-    if (!draft_has(d, lines[0].text)) {
-        LIST_ADD(a, out, more);
-    }
+    offer_together(a, out, d, (guesses){lines, COUNT_OF(lines)});
 }
 
 void offer_for_download(const survey *s, drafts *out, const draft *d, const char *said)

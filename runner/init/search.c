@@ -13,6 +13,7 @@ enum {
      * since it may yet miss a library. */
     USUAL_S = 40,
     LONGEST_S = 900,
+    RANK_REACHED_NVCC = 4,
     RANK_SETTLED = 6
 };
 
@@ -39,7 +40,7 @@ int attempt_rank(const attempt *made)
         made->trial.notes.planned ? "\\w[(:]\\d+\\)?: error" : "\\.cuh?[(:]\\d|\\(\\d+\\): error";
     bool reached_nvcc = r->cause == CAUSE_WRONG_TARGET ||
                         (r->verdict == VERDICT_FAIL && survey_match(a, r->evidence, in_code));
-    return reached_nvcc                     ? 4
+    return reached_nvcc                     ? RANK_REACHED_NVCC
            : r->verdict == VERDICT_ERROR    ? 3
            : r->verdict == VERDICT_UNPROVEN ? 2
                                             : 1;
@@ -294,7 +295,7 @@ static attempt improve(search *s, survey *project, attempt from)
             (attempt_settles(&made) && !attempt_settles(&from)) ||
             /* Another way to set the target would come to the same line of code. */
             (helped && mend_is_about_target(&from.trial) && !mend_is_about_target(&made.trial) &&
-             made.trial.notes.planned && attempt_rank(&made) == RANK_SETTLED - 2)) {
+             made.trial.notes.planned && attempt_rank(&made) == RANK_REACHED_NVCC)) {
             break;
         }
     }
