@@ -198,6 +198,33 @@ static void add_mark(const workspace *w, text_list *words, text_list *sealed, co
     }
 }
 
+/* CMake takes the toolkit's programs from below the folder that nvcc calls its top. In conda's
+ * layout there is only a link to nvcc, through which it does not work. */
+static void add_programs_at_top(const workspace *w, text_list *words, text_list *sealed)
+{
+    static const char *const programs[] = {"nvcc",      "ptxas", "nvlink",
+                                           "fatbinary", "bin2c", "cuobjdump"};
+    arena *a = w->a;
+    const char *include = w->order->tools.cuda.include;
+    if (!include || fnmatch("*/targets/+([!/])/include", include, FNM_EXTMATCH) != 0) {
+        return;
+    }
+    const char *bin = path_join(a, path_parent(a, include), "bin");
+    struct stat info;
+    if (lstat(bin, &info) != 0 || !S_ISDIR(info.st_mode) ||
+        text_equal(bin, w->order->tools.cuda.bin)) {
+        return;
+    }
+    bin = sandbox_path(a, bin);
+    text_list_add_all(a, words, "--tmpfs", bin, NULL);
+    text_list_add(a, sealed, bin);
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        text_list_add_all(a, words, "--symlink",
+                          path_join(a, SANDBOX_ROOT "/" WORK_KIT "/bin", programs[i]),
+                          path_join(a, bin, programs[i]), NULL);
+    }
+}
+
 text_list sandbox_command(const workspace *w)
 {
     arena *a = w->a;
@@ -227,6 +254,7 @@ text_list sandbox_command(const workspace *w)
     for (size_t i = 0; i < marks.count; i++) {
         add_mark(w, &words, &sealed, &marks.items[i], view_temporary(v, marks.items[i].path));
     }
+    add_programs_at_top(w, &words, &sealed);
     text_list_add(a, &sealed, "/");
     for (size_t i = 0; i < sealed.count; i++) {
         text_list_add_all(a, &words, "--remount-ro", sealed.items[i], NULL);

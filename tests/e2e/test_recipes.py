@@ -29,6 +29,18 @@ def test_cmake_with_separable_compilation(project, flags):
 
 
 @pytest.mark.heavy
+def test_cmake_takes_its_programs_from_the_toolkit_that_it_found(project):
+    project.write({**CHECKED, "CMakeLists.txt": HEAD + """
+        project(x CXX)
+        find_package(CUDAToolkit REQUIRED)
+        set(CMAKE_CUDA_COMPILER ${CUDAToolkit_BIN_DIR}/nvcc)
+        enable_language(CUDA)
+        add_library(k SHARED kernel.cu)
+        add_custom_target(text ALL ${CUDAToolkit_BIN_DIR}/bin2c ${CMAKE_SOURCE_DIR}/kernel.cu >kernel.h)"""})
+    assert outcome(project.matrix(GCC_9).run().cell) == PASS
+
+
+@pytest.mark.heavy
 def test_cmake_with_a_family_target_and_a_used_build_tree(project):
     project.write({**SOURCES, "build/CMakeCache.txt": "CMAKE_CACHEFILE_DIR:INTERNAL=/elsewhere\n",
                    "CMakeLists.txt": HEAD + "project(x CUDA)\nadd_library(k kernel.cu)\n"})
