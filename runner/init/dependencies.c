@@ -151,6 +151,16 @@ static text_list packages_of_macros(const survey *s)
     return packages;
 }
 
+static bool has_named_library(const survey *s, const draft *d)
+{
+    EACH(package, &s->cuda_libraries) {
+        if (has_package(s->a, d, *package)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t)
 {
     arena *a = s->a;
@@ -161,9 +171,9 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
     bool boost = wanted.count > 0 && text_starts(wanted.items[0], "libboost");
     EACH(packages, &wanted) {
         draft more = draft_with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
-        /* After two of NVIDIA's libraries, a trial for each further one takes too long. */
+        /* After one of NVIDIA's libraries, a trial for each further one takes too long. */
         if (t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE && more.count > d->count &&
-            draft_texts(a, d, LINE_PACKAGE).count >= 2) {
+            has_named_library(s, d)) {
             more = draft_with_named_libraries(s, more);
         }
         if (more.count > d->count || more.torch != d->torch) {
@@ -206,8 +216,11 @@ draft draft_with_downloaded_packages(const survey *s, draft d)
     EACH(name, &sought) {
         const char *packages = packages_known(a, *name);
         if (packages &&
-            survey_match(a, scripts,
-                         text_format(a, "ExternalProject_Add\\s*\\(\\s*\\w*%s", *name))) {
+            survey_match(
+                a, scripts,
+                text_format(a,
+                            "ExternalProject_Add\\s*\\(\\s*\\w*%s[^)]*\\b(?:GIT_REPOSITORY|URL)\\b",
+                            *name))) {
             d = draft_with_packages(a, d, version_it_was_written_for(s, packages),
                                     "the build downloads it where it does not find it");
         }

@@ -33,6 +33,7 @@ typedef struct {
     size_t count;
     bool second_best;        /* only of use where the draft offered before it changed nothing */
     bool may_fetch;          /* its trials run build.fetch */
+    bool unproved;           /* no trial of it has passed */
     bool torch;              /* it has that axis */
     bool ptx;                /* the project makes nothing else */
     bool keeps_targets;      /* the project's own list has all of the axis */

@@ -189,7 +189,8 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
                 made.trial.result.verdict != VERDICT_PASS) {
                 made.trial.result.verdict = VERDICT_PENDING;
             }
-            made.trial.notes.cut_short |= downloads_restore(&found, &made.draft);
+            bool restored = downloads_restore(&found, &made.draft);
+            made.trial.notes.cut_short |= restored;
             best = made;
             const trial *t = &made.trial;
             /* A file further up defines such a command, as a rule. */
@@ -199,6 +200,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             bool whole = t->result.verdict == VERDICT_PASS && !t->notes.cut_short;
             bool reached = t->result.verdict != VERDICT_PENDING && t->result.stage;
             *d = whole ? made.draft : mend_unseen(&found, made.draft, reached);
+            d->unproved = restored || t->result.verdict != VERDICT_PASS;
         }
     }
     *heading = text_format(a, "%s%s", heading_for(a, &best), other_builds(a, all, &best.draft));
@@ -267,6 +269,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     if (all.count > 0 && untried) {
         survey found = survey_way(a, &project, &all.items[0], &d);
         d = mend_unseen(&found, d, false);
+        d.unproved = true;
         heading = text_format(a, "Written from the project's files, and not tried%s.", untried);
     } else if (all.count > 0 && !prove(&d, &heading, &s, &project, &all)) {
         return false;

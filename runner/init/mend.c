@@ -258,6 +258,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
                        trial_found_nothing_to_do(t) ? makefile_remaking(s) : (guesses){0});
         offer_each(a, &out, d, settings_for_cuda(s, false));
         offer_together(a, &out, d, patch_for_switch(s));
+        offer_together(a, &out, d, patch_for_setup_flag(s));
         offer_each(a, &out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));
     }
     return out;

@@ -135,6 +135,24 @@ guesses patch_for_switch(const survey *s)
                      "turns the CUDA code on; the project has no option for it");
 }
 
+guesses patch_for_setup_flag(const survey *s)
+{
+    const char *flag = survey_builds_wheel(s)
+                           ? survey_match(s->a, survey_file(s, "setup.py"),
+                                          "'(--(?:(?:with|use|enable|force|build)[_-])?(?:cuda|gpu)"
+                                          "(?:[_-]ext\\w*)?)' in sys\\.argv")
+                           : NULL;
+    if (!flag) {
+        return (guesses){0};
+    }
+    return preparing(s->a,
+                     text_format(s->a,
+                                 "sed -i -E '0,/^import |^from [^_]/s//import sys; "
+                                 "sys.argv.append(\"%s\")\\n&/' setup.py",
+                                 flag),
+                     "this flag turns the CUDA code on, and pip passes none to setup.py");
+}
+
 guesses patch_for_excluded(const survey *s)
 {
     if (!text_equal(s->recipe, "cmake") ||

@@ -27,4 +27,7 @@ guesses patch_for_folder(const survey *s, const char *log_end);
 /* For a Python script whose first line names an interpreter that `said` misses. */
 guesses patch_for_interpreter(const survey *s, const char *said);
 
+/* For a setup.py that takes its switch for CUDA from its command line. */
+guesses patch_for_setup_flag(const survey *s);
+
 #endif

@@ -215,6 +215,21 @@ static bool is_remedy(const attempt *from, const draft *next)
            r->cause == CAUSE_TOOLKIT_NOT_FOUND || r->cause == CAUSE_WRONG_TOOLCHAIN;
 }
 
+/* Whether a setting that was guessed has led to a complaint about its own subject. */
+static bool has_misled(const attempt *from, const draft *next, const attempt *made)
+{
+    SCOPED_ARENA(a);
+    const draft_line *last = next->count > from->draft.count ? &next->items[next->count - 1] : NULL;
+    const char *subject =
+        last && (last->kind == LINE_ARG || last->kind == LINE_ENV)
+            ? survey_match(a, last->text, "_(?!cu|nv|gpu)([a-z0-9]{3,})=(?:on|1|yes|true)\\z")
+            : NULL;
+    return subject && !is_remedy(from, next) && attempt_rank(made) < RANK_REACHED_NVCC &&
+           !survey_match(a, subject, "test|example|sample|bench") &&
+           strcasestr(made->trial.result.evidence, subject) &&
+           !strcasestr(from->trial.result.evidence, subject);
+}
+
 /* Whether an older toolchain may get past this, and so let the rest of the file be tried. */
 static bool may_be_too_new(const search *s, const attempt *made)
 {
@@ -282,6 +297,9 @@ static attempt improve(search *s, survey *project, attempt from)
             continue;
         }
         made = improve(s, project, made);
+        if (has_misled(&from, &next.items[i], &made)) {
+            continue;
+        }
         /* Another way to the same fault. */
         if (mended && text_equal(made.trial.result.evidence, best.trial.result.evidence) &&
             made.trial.result.verdict == best.trial.result.verdict) {

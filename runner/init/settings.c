@@ -120,7 +120,12 @@ static void add_documented(const survey *s, guesses *all)
                        "true)|\\w+(?::STRING)?=(?:cuda|nvidia))(?![\\w./-])");
     EACH(text, &shown) {
         long known = map_find(s->names, text_slice(a, *text, strcspn(*text, ":=")));
-        const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
+        /* A setup.py may read its variables from a table. */
+        const setting listed = {text_slice(a, *text, strcspn(*text, ":=")), "", BY_VARIABLE};
+        const setting *one =
+            known >= 0 ? &s->settings.items[known]
+            : survey_builds_wheel(s) && strstr(survey_file(s, "setup.py"), listed.name) ? &listed
+                                                                                        : NULL;
         const char *value = strchr(*text, '=') + 1;
         if (one && !setting_is_on(one) && !setting_word_is(one->value, value) &&
             all->count < MOST_GUESSES / 2 &&

@@ -105,10 +105,15 @@ static const struct {
     {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
 };
 
+bool survey_builds_wheel(const survey *s)
+{
+    return text_equal(s->recipe, "torch") || text_equal(s->recipe, "python");
+}
+
 static bool is_read_by(const survey *s, setting_form form, const char *relative)
 {
     const char *recipe = s->recipe;
-    bool python = text_equal(recipe, "torch") || text_equal(recipe, "python");
+    bool python = survey_builds_wheel(s);
     switch (form) {
     case BY_CMAKE:
         return (python && s->starts_cmake) || text_equal(recipe, "cmake");

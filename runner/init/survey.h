@@ -65,4 +65,6 @@ const char *survey_match(arena *a, const char *text, const char *expression);
 /* The first group of every match, each once. */
 text_list survey_matches(arena *a, const char *text, const char *expression);
 
+bool survey_builds_wheel(const survey *s);
+
 #endif

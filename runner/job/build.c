@@ -20,6 +20,7 @@
 #include "job/place.h"
 #include "job/race.h"
 #include "job/shortcut.h"
+#include "job/unfinished.h"
 #include "job/withheld.h"
 #include "recipe/echo.h"
 #include "recipe/recipe.h"
@@ -155,6 +156,7 @@ static void explain_failure(builder *b, failed_step *failed)
     text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
     withheld_excuse_network(&b->failure, &b->seen, b->boss.accesses);
     withheld_excuse_gpu(&b->failure, &b->seen, failed->step);
+    unfinished_excuse(&b->failure, &b->w, &b->seen, failed->lacks);
     copies_note(&b->failure, &b->w);
 }
 

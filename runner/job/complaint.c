@@ -28,6 +28,20 @@ static const char *place_asked_for(arena *a, const char *complaint)
     return NULL;
 }
 
+/* What CMake leaves in a variable for which it has found nothing. */
+static const char *left_unfound(arena *a, const char *complaint)
+{
+    const text_list words = text_split(a, complaint, " \t:;,!=\"'`()$");
+    EACH(word, &words) {
+        const char *name = text_starts(*word, "CUDA_") ? *word + strlen("CUDA_") : *word;
+        name = text_slice(a, name, strcspn(name, "_-"));
+        if (strstr(*word, "-NOTFOUND") && packages_known(a, name) && !text_equal(name, "CMAKE")) {
+            return name;
+        }
+    }
+    return NULL;
+}
+
 /* A module for find_package may take for granted what it was to look for. */
 static const char *sought_by_module(arena *a, const char *complaint)
 {
@@ -43,8 +57,8 @@ static const char *named_in_complaint(arena *a, const char *complaint)
     static const char *const phrases[] = {
         "not found", "not find", "n't find",      "not be found",   "unable to find",
         "required",  "missing",  "not installed", "please install", "not locate"};
-    static const char *const everyday[] = {"cmake", "make",      "python", "git",
-                                           "z",     "benchmark", "cuda",   NULL};
+    static const char *const everyday[] = {"cmake",     "make", "python",     "git", "z",
+                                           "benchmark", "cuda", "pkg-config", NULL};
     bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
         complains |= strcasestr(complaint, phrases[i]) != NULL;
@@ -61,6 +75,7 @@ static const char *named_in_complaint(arena *a, const char *complaint)
 const char *complaint_subject(arena *a, const char *complaint)
 {
     const char *named = named_in_complaint(a, complaint);
+    named = named ? named : left_unfound(a, complaint);
     named = named ? named : place_asked_for(a, complaint);
     return named ? named : sought_by_module(a, complaint);
 }

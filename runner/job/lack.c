@@ -355,8 +355,7 @@ text_list lack_empty_submodules(const workspace *w)
     return found;
 }
 
-/* Whether what was missed is a header that the checkout never had, and no known package has. */
-static bool is_strange_header(const workspace *w, const char *missed)
+bool lack_is_strange_header(const workspace *w, const char *missed)
 {
     SCOPED_ARENA(a);
     const lack_kind *kind = missed ? kind_of(missed) : NULL;
@@ -384,7 +383,7 @@ void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty
     bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
                   r->cause == CAUSE_LIBRARY_NOT_FOUND || r->cause == CAUSE_UNKNOWN;
     bool strange = empty->count > 0 && r->verdict == VERDICT_FAIL &&
-                   r->cause == CAUSE_MISSING_HEADER && is_strange_header(w, missed);
+                   r->cause == CAUSE_MISSING_HEADER && lack_is_strange_header(w, missed);
     const char *passage = empty->count > 0 && misses ? cmake_passage(w, r) : "";
     for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
         const char *path = empty->items[i];

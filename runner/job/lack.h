@@ -15,6 +15,9 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed);
  * NULL. */
 const char *lack_of_part(arena *a, const char *part);
 
+/* Whether `missed` is a header that the checkout never had, and no known package has. */
+bool lack_is_strange_header(const workspace *w, const char *missed);
+
 /* The submodules that a fresh checkout has left empty. */
 text_list lack_empty_submodules(const workspace *w);
 

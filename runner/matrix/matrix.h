@@ -41,6 +41,7 @@ typedef struct {
     text_list packages, pip, artifacts;
     text_list keep; /* patterns, or KEEP_WHEEL */
     bool force_targets, network;
+    bool draft; /* no build has borne these keys out */
     long timeout_s;
     const char *check_load, *check_gpu;
 } matrix_build;

@@ -50,6 +50,7 @@ static void add_build(arena *a, buffer *out, const matrix_build *b)
     add_if_set(a, out, "keep", &b->keep);
     add_if_set(a, out, "pip", &b->pip);
     add_if_set(a, out, "fetch", &(text_list){(const char *[]){b->fetch}, b->fetch != NULL});
+    add_if_set(a, out, "draft", &(text_list){(const char *[]){"true"}, b->draft});
 }
 
 static void add_pins(arena *a, buffer *out, const matrix_pins *pins)
@@ -103,16 +104,27 @@ const char *matrix_digest(arena *a, const matrix *m)
 }
 
 const field matrix_build_fields[] = {
-    FIELD(matrix_build, recipe, TEXT),     FIELD(matrix_build, prepare, TEXT),
-    FIELD(matrix_build, command, TEXT),    FIELD(matrix_build, args, TEXTS),
-    FIELD(matrix_build, env, TEXTS),       FIELD(matrix_build, packages, TEXTS),
-    FIELD(matrix_build, artifacts, TEXTS), FIELD(matrix_build, force_targets, FLAG),
-    FIELD(matrix_build, network, FLAG),    FIELD(matrix_build, timeout_s, LONG),
-    FIELD(matrix_build, check_load, TEXT), FIELD(matrix_build, check_gpu, TEXT),
-    FIELD(matrix_build, pass_env, TEXTS),  FIELD(matrix_build, secrets, TEXTS),
-    FIELD(matrix_build, show, TEXTS),      FIELD(matrix_build, fetch, TEXT),
-    FIELD(matrix_build, fetch_env, TEXTS), FIELD(matrix_build, keep, TEXTS),
-    FIELD(matrix_build, pip, TEXTS),       {0},
+    FIELD(matrix_build, recipe, TEXT),
+    FIELD(matrix_build, prepare, TEXT),
+    FIELD(matrix_build, command, TEXT),
+    FIELD(matrix_build, args, TEXTS),
+    FIELD(matrix_build, env, TEXTS),
+    FIELD(matrix_build, packages, TEXTS),
+    FIELD(matrix_build, artifacts, TEXTS),
+    FIELD(matrix_build, force_targets, FLAG),
+    FIELD(matrix_build, network, FLAG),
+    FIELD(matrix_build, timeout_s, LONG),
+    FIELD(matrix_build, check_load, TEXT),
+    FIELD(matrix_build, check_gpu, TEXT),
+    FIELD(matrix_build, pass_env, TEXTS),
+    FIELD(matrix_build, secrets, TEXTS),
+    FIELD(matrix_build, show, TEXTS),
+    FIELD(matrix_build, fetch, TEXT),
+    FIELD(matrix_build, fetch_env, TEXTS),
+    FIELD(matrix_build, keep, TEXTS),
+    FIELD(matrix_build, pip, TEXTS),
+    FIELD(matrix_build, draft, FLAG),
+    {0},
 };
 
 /* Reads `toolchains`. */

@@ -453,7 +453,7 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const mat
     static const char *const build_keys[] = {
         "recipe",   "fetch",   "prepare", "command",  "args",      "env",
         "pass-env", "secrets", "show",    "packages", "artifacts", "force-targets",
-        "network",  "timeout", "keep",    "pip",      NULL};
+        "network",  "timeout", "keep",    "pip",      "draft",     NULL};
     static const char *const check_keys[] = {"load", "gpu", NULL};
     const node *build = node_get(root, "build");
     const node *check = node_get(root, "check");
@@ -473,6 +473,7 @@ bool recipe_read(matrix_build *out, const reader *r, const node *root, const mat
            read_list(&out->keep, r, build, "keep", axes, check_kept) &&
            read_list(&out->pip, r, build, "pip", axes, check_requirement) &&
            read_flag(&out->force_targets, r, build, "force-targets") &&
+           read_flag(&out->draft, r, build, "draft") &&
            read_flag(&out->network, r, build, "network") &&
            reader_duration(&out->timeout_s, r, node_get(build, "timeout"), "timeout") &&
            read_script(&out->check_load, r, check, "load", axes) &&

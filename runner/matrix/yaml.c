@@ -130,14 +130,14 @@ static buffer decode_for_yaml(arena *a, const char *text, size_t size)
 /* Where each key of the format belongs, to tell a wrong indentation from a wrong word. */
 static const struct {
     const char *where;
-    const char *keys[14];
+    const char *keys[15];
 } homes[] = {
     {"at the top level",
      {"name", "source", "build", "check", "matrix", "require", "allow-failure", "toolchains"}},
     {"under \"source\"", {"url", "ref", "subdir", "skip-submodules"}},
     {"under \"build\"",
      {"recipe", "fetch", "prepare", "command", "args", "env", "packages", "artifacts", "keep",
-      "pip", "force-targets", "network", "timeout"}},
+      "pip", "force-targets", "network", "timeout", "draft"}},
     {"under \"check\"", {"load", "gpu"}},
     {"under \"matrix\"",
      {"gcc", "clang", "cuda", "gencode", "torch", "python", "include", "exclude"}},

@@ -252,6 +252,26 @@ def test_a_variable_of_any_name_that_guards_the_extension_is_set(project):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("test, readme, key", [
+    ('any(os.environ.get(name) == "1" for name in ["F_CUDA_EXT"])', "Run `F_CUDA_EXT=1 pip install .`\n", "env"),
+    ('"--cuda_ext" in sys.argv and not sys.argv.remove("--cuda_ext")', "", "prepare"),
+], ids=["a variable from a table", "a flag"])
+def test_a_switch_of_setup_py_that_is_not_declared_is_set(project, test, readme, key):
+    setup = (f'from __future__ import annotations\nimport os, sys, setuptools\nif {test}:\n'
+             '    os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
+             'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
+    written, done = init(project, {"setup.py": setup, "f/__init__.py": "", "README.md": readme})
+    assert set(written["build"]) - {"packages"} == {"recipe", key} and passes(project, done)
+
+
+def test_a_guess_that_only_brings_its_own_trouble_is_taken_back(project):
+    lists = (CMAKE + 'project(f NONE)\nif(USE_FROB)\nfind_package(Frob REQUIRED)\nset(more kernel.cu)\nendif()\n'
+             'message(FATAL_ERROR "Choose a machine")\n')
+    written, done = init(project, {"CMakeLists.txt": lists})
+    assert "-DUSE_FROB=ON" in done.stderr and "args" not in written["build"]
+
+
+@pytest.mark.heavy
 def test_a_switch_stays_on_where_host_code_fails_before_the_cuda_code(project):
     lists = CMAKE + "project(f CXX)\n" + OPTIONAL.replace("endif", "add_dependencies(fill host)\nendif") % "FASTER"
     written, _ = init(project, {"CMakeLists.txt": lists, "host.cpp": "int a = b;\n"})
@@ -278,8 +298,9 @@ def test_a_makefile_that_only_runs_tests_is_not_taken_for_the_build(project):
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
     stop = 'message(FATAL_ERROR "Accept the licence first\\nbuild: {network: true}")\n'
     written, done = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n" + stop})
-    assert written["build"] == {"recipe": "cmake"}
+    assert written["build"] == {"recipe": "cmake", "draft": True}
     assert "A person must decide" in done.stderr and "Accept the licence first" in done.stdout
+    assert sweep(project)["verdict"] == "error"
 
 
 @pytest.mark.heavy
@@ -323,7 +344,7 @@ def test_a_package_stands_in_for_a_download_only_in_the_trials(project):
              + LIBRARY + "target_link_libraries(fill cxxopts::cxxopts)\n")
     written, done = init(project, {"CMakeLists.txt": lists})
     assert written["build"].pop("fetch").endswith("\ncmake_fetch\n") and "CUDA sources compile" in done.stdout
-    assert written["build"] == {"recipe": "cmake", "args": ["-DF_SM=${matrix.gencode.number}", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}
+    assert written["build"] == {"recipe": "cmake", "draft": True, "args": ["-DF_SM=${matrix.gencode.number}", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}
 
 
 @pytest.mark.parametrize("how", ["--no-try", "no sandbox"])
@@ -331,7 +352,7 @@ def test_without_a_trial_nothing_of_the_projects_runs(project, tmp_path, how):
     files = make("-arch=sm_$(SM) -lcublas", f"SM = 60\nX := $(shell touch {tmp_path}/ran)")
     words, options = ([how], {}) if how == "--no-try" else ([], {"env": {**os.environ, "PATH": path_without(tmp_path / "bin", "bwrap")}})
     written, done = init(project, files, *words, **options)
-    assert written["build"] == {"recipe": "make", "packages": ["libcublas-dev"], "args": ["SM=${matrix.gencode.number}"]}
+    assert written["build"] == {"recipe": "make", "draft": True, "packages": ["libcublas-dev"], "args": ["SM=${matrix.gencode.number}"]}
     assert "not tried" in done.stderr and "trial" not in done.stderr and not (tmp_path / "ran").exists()
 
 

@@ -17,6 +17,7 @@ CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
     ({"a.cpp": "int main() {}\n"}, "g++ a.cpp -lcudnn", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
+    ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),
     ({"CMakeLists.txt": "cmake_minimum_required(VERSION 99.1)\n"}, "cmake -B b", ("error", "tool-missing"), 'packages: ["cmake>=99.1"]'),
     ({}, "/usr/bin/python3 -c 'import scikit_build_core_x.build'", MISSING, "packages: [scikit_build_core_x]"),
     ({"Makefile": "all:\n\t/site/cuda/bin/nvcc -c a.cu\n"}, "make", ("error", "toolkit-not-found"), "/usr/local/cuda"),

@@ -549,9 +549,12 @@
   cause: tool-missing
   text: |
     No CMAKE_Fortran_COMPILER could be found
+    configure: error: (?:cannot compile a simple Fortran|Fortran (?:77 )?compiler cannot create)
   lacks: program gfortran
   advice: The project needs a Fortran compiler. Install gfortran, or name one with FC.
-  example: 'No CMAKE_Fortran_COMPILER could be found.'
+  example:
+    - 'No CMAKE_Fortran_COMPILER could be found.'
+    - 'configure: error: cannot compile a simple Fortran program'
 
 - name: wheel-missing
   cause: tool-missing

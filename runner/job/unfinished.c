@@ -1,0 +1,88 @@
+#include "job/unfinished.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job/lack.h"
+
+enum {
+    NOTE_LINES = 12 /* in which a compiler shows the declaration that a use does not fit */
+};
+
+/* NVIDIA's libraries lie below `targets`, and their version is the cell's. */
+static bool error_leads_into_package(const workspace *w, long evidence_line)
+{
+    SCOPED_ARENA(a);
+    const char *root = w->tools.packages.root;
+    FILE *log = root ? fopen(w->order->log, "re") : NULL;
+    if (!log) {
+        return false;
+    }
+    const char *headers = text_format(a, "%s/include/", root);
+    char *line = NULL;
+    size_t room = 0;
+    bool leads = false;
+    for (long number = 1; number <= evidence_line + NOTE_LINES && getline(&line, &room, log) > 0;
+         number++) {
+        if (number > evidence_line && strstr(line, " error")) {
+            break;
+        }
+        leads |= number >= evidence_line && text_starts(line, headers);
+    }
+    free(line);
+    fclose(log);
+    return leads;
+}
+
+static bool compiler_rejected_a_source(const evidence *seen)
+{
+    EACH(c, &seen->calls) {
+        if (proof_call_counts(c, CALL_FAILED) && json_object_get(seen->before, c->source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What else than the project may be at fault, or NULL. */
+static const char *other_suspect(const result *r, const workspace *w, const evidence *seen,
+                                 const char *missed)
+{
+    static const char file[] = "The matrix file may lack a setting, a package or a step.";
+    switch (r->cause) {
+    case CAUSE_MISSING_HEADER:
+        return lack_is_strange_header(w, missed)
+                   ? "The project does not have this header, so it may be another's: add the "
+                     "package that has it to build.packages, or its folder to CPATH in build.env."
+                   : NULL;
+    case CAUSE_SOURCE_ERROR:
+        if (!compiler_rejected_a_source(seen)) {
+            return file;
+        }
+        return error_leads_into_package(w, r->line)
+                   ? "The code may be written for another version of one of build.packages: name "
+                     "it there, as in \"NAME<2\"."
+                   : NULL;
+    case CAUSE_UNKNOWN:
+        return compiler_rejected_a_source(seen) ? NULL : file;
+    case CAUSE_TOOLKIT_NOT_FOUND:
+    case CAUSE_LIBRARY_NOT_FOUND:
+        return file;
+    default:
+        return NULL;
+    }
+}
+
+void unfinished_excuse(result *r, const workspace *w, const evidence *seen, const char *missed)
+{
+    const char *suspect = w->order->build.draft && r->verdict == VERDICT_FAIL
+                              ? other_suspect(r, w, seen, missed)
+                              : NULL;
+    if (suspect) {
+        r->verdict = VERDICT_ERROR;
+        r->advice = text_format(
+            w->a, "%s If the project is at fault, take out build.draft, and this gives `fail`.",
+            suspect);
+    }
+}

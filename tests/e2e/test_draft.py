@@ -1,0 +1,40 @@
+"""Under a file that no build has borne out, only what the toolchain rejects is the project's failure."""
+import pytest
+from sweeping import KERNEL, PASS, need_conda, outcome
+
+CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
+
+
+def cell(project, command, files, **build):
+    return project.sweep(command, files=files, build=build).cell
+
+
+@pytest.mark.parametrize("files, command, cause", [
+    ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Choose a machine")\n'}, "cmake -B b", "unknown"),
+    ({"Makefile": "all: settings.mk\n"}, "make", "unknown"),
+    ({"CMakeLists.txt": CMAKE + "add_subdirectory(frob)\n"}, "cmake -B b", "source-error"),
+    ({"a.cpp": '#include "frob.h"\n'}, "g++ -c a.cpp", "missing-header"),
+])
+def test_what_may_be_the_files_fault_is_an_error_only_in_a_draft(project, files, command, cause):
+    drafted = cell(project, command, files, draft=True)
+    assert outcome(drafted) == ("error", cause) and "take out build.draft" in drafted["advice"]
+    assert outcome(cell(project, command, files)) == ("fail", cause)
+
+
+@pytest.mark.parametrize("files, command, expected", [
+    ({"a.cpp": "int a = b;\n"}, "g++ -c a.cpp", ("fail", "source-error")),
+    ({"a.cpp": "#include <tile.h>\n", "include/tile.h": ""}, "g++ -c a.cpp", ("fail", "missing-header")),
+    ({"a.cpp": "void f(); int main() { f(); }\n"}, "g++ a.cpp", ("fail", "link-error")),
+    ({"kernel.cu": "texture<float> t;\n" + KERNEL}, "nvcc -c kernel.cu", ("fail", "api-removed")),
+    ({}, "nvcc -c kernel.cu", PASS),
+])
+def test_what_the_toolchain_says_of_the_code_stands(project, files, command, expected):
+    assert outcome(cell(project, command, files, draft=True)) == expected
+
+
+@pytest.mark.heavy
+def test_code_that_does_not_fit_a_packages_version_is_an_error(project):
+    need_conda()
+    files = {"a.cpp": "#include <cxxopts.hpp>\ncxxopts::Options o(1, 2, 3);\n"}
+    drafted = cell(project, "g++ -std=c++17 -c a.cpp", files, draft=True, packages=["cxxopts"])
+    assert outcome(drafted) == ("error", "source-error") and "another version" in drafted["advice"]
