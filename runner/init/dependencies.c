@@ -40,6 +40,7 @@ draft draft_with_requirements(const survey *s, draft d)
     static const char *const present[] = {"torch", "setuptools", "wheel", "pip",
                                           "ninja", "cmake",      NULL};
     arena *a = s->a;
+    const size_t before = d.count;
     EACH(requirement, &s->requirements) {
         const char *name = text_replace(
             a, text_lower(a, package_name(a, *requirement + strspn(*requirement, ", "))), ",", "");
@@ -52,7 +53,11 @@ draft draft_with_requirements(const survey *s, draft d)
             d = draft_with_packages(a, d, name, "pyproject.toml requires it for the build");
         }
     }
-    return d;
+    const char *backend =
+        survey_match(a, survey_file(s, "pyproject.toml"), "build-backend ?= ?'(\\w+)");
+    return d.count > before && !d.torch && (!backend || text_equal(backend, "setuptools"))
+               ? draft_with_packages(a, d, "setuptools", "the Python of these packages has none")
+               : d;
 }
 
 draft draft_with_cmake_for_standard(const survey *s, draft d)
@@ -102,6 +107,8 @@ static const struct {
     {"ucx", "ucx<1.15", NULL, "\\buc[pst]_"},
     {"numpy", "numpy<2", NULL, "(?-i)numpy|NumPy|PyArray_|NPY_"},
     {"python", "python<3.11", NULL, "longintrepr|PyThreadState|PyFrameObject|_Py[A-Z]|named 'imp'"},
+    {"setuptools", "setuptools<72", NULL,
+     "(?:Import|Attribute|ModuleNotFound)Error\\b.*(?:distutils|setuptools\\.)"},
     {"cython", "cython<3", NULL, "\\.p(?:yx|xd):|Cython"},
 };
 
@@ -125,15 +132,19 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
             !survey_match(a, said, older[i].complaint)) {
             continue;
         }
+        const draft_line earlier = {.kind = LINE_PACKAGE,
+                                    .text = older[i].version,
+                                    .reason = text_format(a, "with a newer one: %.100s", said),
+                                    .supplies = true};
         EACH(line, d) {
             if (line->kind == LINE_PACKAGE &&
                 text_equal(package_name(a, line->text), older[i].package)) {
-                const draft_line earlier = {.kind = LINE_PACKAGE,
-                                            .text = older[i].version,
-                                            .reason =
-                                                text_format(a, "with a newer one: %.100s", said)};
                 LIST_ADD(a, out, draft_replacing(a, d, line, earlier));
             }
+        }
+        /* Every Python comes with one. */
+        if (text_equal(older[i].package, "setuptools") && !has_package(a, d, older[i].package)) {
+            LIST_ADD(a, out, draft_with(a, d, earlier));
         }
     }
 }

@@ -169,6 +169,11 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         }
         draft first = blank;
         survey found = survey_way(a, project, &all->items[i], &first);
+        /* That is the same build again. */
+        if (is_twin && found.starts_cmake && text_equal(best.draft.recipe, "cmake") &&
+            survey_builds_wheel(&found)) {
+            continue;
+        }
         s->gccs = gcc_versions(a, first.torch);
         s->cudas = cuda_versions(a, first.torch);
         attempt made = search_from(s, &found, first);

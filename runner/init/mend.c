@@ -197,6 +197,9 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};
+    if (!t->notes.compiled) {
+        offer_together(a, &out, d, settings_against_other_vendors(s, said));
+    }
     offer_for_what_is_absent(s, &out, d, t);
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {

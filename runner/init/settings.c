@@ -92,6 +92,24 @@ guesses settings_for_back_end(const survey *s)
     return all;
 }
 
+guesses settings_against_other_vendors(const survey *s, const char *complaint)
+{
+    guesses all = {0};
+    bool named = survey_match(
+        s->a, complaint,
+        "(?<![a-z])(?:hip(?:cc)?|rocm|amd|sycl|oneapi|opencl|vulkan|metal)(?![a-z0-9])");
+    EACH(one, &s->settings) {
+        if (named && setting_is_on(one) &&
+            setting_has_word(one, "hip|rocm|amd|sycl|oneapi|opencl|vulkan|metal") &&
+            !setting_has_word(one, "no|disable|skip|without|cuda|nvidia")) {
+            LIST_ADD(s->a, &all,
+                     setting_line(s, one, setting_switched(s, one, false),
+                                  "another vendor's back end is on by default"));
+        }
+    }
+    return all;
+}
+
 guesses settings_for_asked_choice(const survey *s, const char *complaint)
 {
     guesses all = {0};
@@ -121,7 +139,7 @@ static void add_documented(const survey *s, guesses *all)
     EACH(text, &shown) {
         long known = map_find(s->names, text_slice(a, *text, strcspn(*text, ":=")));
         /* A setup.py may read its variables from a table. */
-        const setting listed = {text_slice(a, *text, strcspn(*text, ":=")), "", BY_VARIABLE};
+        const setting listed = {text_slice(a, *text, strcspn(*text, ":=")), "", BY_VARIABLE, false};
         const setting *one =
             known >= 0 ? &s->settings.items[known]
             : survey_builds_wheel(s) && strstr(survey_file(s, "setup.py"), listed.name) ? &listed
@@ -212,8 +230,8 @@ guesses settings_for_cuda(const survey *s, bool sure)
         }
     }
     EACH(one, &s->settings) {
-        if (!sure && (*one->value || setting_has_word(one, "with|build|enable")) &&
-            setting_is_off(one) &&
+        if (!sure && !one->vendored &&
+            (*one->value || setting_has_word(one, "with|build|enable")) && setting_is_off(one) &&
             setting_word_is(one->name,
                             "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
             add(s, &all,
@@ -259,11 +277,11 @@ guesses settings_for_tools(const survey *s, const char *complaint)
         {"*", "/*/mpi?(i)cc", "mpicc"},
     };
     guesses all = {0};
-    const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE};
+    const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE, false};
     if (text_equal(s->recipe, "cmake") && strstr(complaint, compiler.name)) {
         add(s, &all, setting_line(s, &compiler, "nvcc", "the project wants to be told"));
     }
-    const setting prefix = {"CMAKE_INSTALL_PREFIX", "", BY_CMAKE};
+    const setting prefix = {"CMAKE_INSTALL_PREFIX", "", BY_CMAKE, false};
     if (text_equal(s->recipe, "cmake") &&
         survey_match(s->a, complaint, "install(?:ation)?[ _]prefix")) {
         add(s, &all,
@@ -293,7 +311,7 @@ guesses settings_for_tools(const survey *s, const char *complaint)
 
 guesses settings_for_python(const survey *s, const char *complaint)
 {
-    static const setting named = {"PYTHON_EXECUTABLE:STRING", "", BY_CMAKE};
+    static const setting named = {"PYTHON_EXECUTABLE:STRING", "", BY_CMAKE, false};
     guesses all = {0};
     if (text_equal(s->recipe, "cmake") && text_starts(complaint, "pyenv: python")) {
         add(s, &all,

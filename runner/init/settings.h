@@ -39,4 +39,7 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
 /* What keeps the build from looking for a GPU. */
 guesses settings_for_not_seeking_gpu(const survey *s);
 
+/* Turns off the back ends for other GPUs, where the complaint is about one. */
+guesses settings_against_other_vendors(const survey *s, const char *complaint);
+
 #endif

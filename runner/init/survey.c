@@ -73,7 +73,7 @@ static void add_setting(survey *s, const char *name, const char *value, setting_
         s->settings.items[known].value = value;
     } else if (known < 0 && s->settings.count < MOST_SETTINGS) {
         map_add(s->names, name);
-        LIST_ADD(s->a, &s->settings, (setting){name, value, form});
+        LIST_ADD(s->a, &s->settings, (setting){.name = name, .value = value, .form = form});
     }
 }
 
@@ -104,6 +104,14 @@ static const struct {
       "'(\\w+)'\\s+(?:not\\s+)?in\\s+os\\.environ()"}},
     {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
 };
+
+bool survey_is_vendored(const char *relative)
+{
+    return fnmatch("?(*/"
+                   ")@(third?([-_])party|3rd?(?([-_])party)|ext|extern?(al)?(s)|vendor|dep?(end)s|"
+                   "dependencies)?(/*)",
+                   relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
 
 bool survey_builds_wheel(const survey *s)
 {
@@ -184,6 +192,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
         text_list calls = survey_matches(a, text, "^([^\\n]*\\bnvcc\\b[^\\n]*)");
         buffer_print(s->a, &s->manual, "%s\n", text_list_join(a, &calls, "\n"));
     }
+    const size_t known = s->settings.count;
     bool counts = text_equal(relative, s->file);
     counts |= survey_named_like(relative, "meson.build") && text_equal(s->recipe, "meson");
     for (size_t i = 0; i < COUNT_OF(declarations); i++) {
@@ -192,6 +201,9 @@ static bool inspect(void *context, const char *relative, const struct stat *info
             read_settings(s, text, i);
             counts = true;
         }
+    }
+    for (size_t i = known; i < s->settings.count; i++) {
+        s->settings.items[i].vendored = survey_is_vendored(relative);
     }
     if (counts && s->scripts.size < MOST_SCRIPT_BYTES) {
         buffer_print(s->a, &s->scripts, "%s\n", text);

@@ -21,6 +21,7 @@ typedef struct {
     const char *name;
     const char *value; /* the default; "" where none is known */
     setting_form form;
+    bool vendored; /* it was first met in a copy of another project */
 } setting;
 
 typedef struct {
@@ -64,6 +65,9 @@ const char *survey_match(arena *a, const char *text, const char *expression);
 
 /* The first group of every match, each once. */
 text_list survey_matches(arena *a, const char *text, const char *expression);
+
+/* Whether a folder of this path holds copies of other projects. */
+bool survey_is_vendored(const char *relative);
 
 bool survey_builds_wheel(const survey *s);
 

@@ -56,7 +56,7 @@ static guesses settings_by_signs(const survey *s, int least_shown)
             if ((spellings.count > 0) != shown) {
                 continue;
             }
-            if (!shown && of_gpu &&
+            if (!shown && of_gpu && !one->vendored &&
                 setting_word_is(one->value, "|all*|auto|native|common|detect*|\\$*")) {
                 text_list_add_all(s->a, &spellings,
                                   setting_has_word(one, "gencode*") ? ".flags" : ".number",
@@ -111,7 +111,8 @@ guesses targets_asked_for(const survey *s, const char *complaint)
     const char *name = survey_match(
         s->a, complaint, "(?:specify|set|define|provide) (?:-D)?((?-i)[A-Z_]*ARCH[A-Z_]*)\\b");
     long known = name ? map_find(s->names, name) : -1;
-    const setting undeclared = {name, "", text_equal(s->recipe, "make") ? BY_MAKE : BY_CMAKE};
+    const setting undeclared = {name, "", text_equal(s->recipe, "make") ? BY_MAKE : BY_CMAKE,
+                                false};
     guesses all = {0};
     static const char *const spellings[] = {"${matrix.gencode.number}", "${matrix.gencode}"};
     for (size_t i = 0; name && i < COUNT_OF(spellings); i++) {

@@ -55,6 +55,10 @@ MENDED = {
                                   {"args": ["FASTER=1"]}),
     "an option that it asks for": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(F_PLAIN "" OFF)\nif(NOT F_PLAIN)\n'
                                     'message(FATAL_ERROR "Please turn on F_PLAIN.")\nendif()\n' + LIBRARY}, {"args": ["-DF_PLAIN=ON"]}),
+    "another vendor's that is on": (
+        {"CMakeLists.txt": CMAKE + 'project(f CXX)\noption(F_AMD_BACKEND "" ON)\noption(F_NVIDIA_BACKEND "" OFF)\nif(F_AMD_BACKEND)\n'
+         'message(FATAL_ERROR "Failed to find ROCm root directory.")\nendif()\n' + OPTIONAL % "F_NVIDIA_BACKEND"},
+        {"args": ["-DF_AMD_BACKEND=OFF", "-DF_NVIDIA_BACKEND=ON"]}),
     "a back end that is off": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(F_GPU_BACKEND OFF CACHE STRING "")\n'
                                 + OPTIONAL % 'F_GPU_BACKEND STREQUAL "CUDA"'}, {"args": ["-DF_GPU_BACKEND=CUDA"]}),
     "a back end whose default lacks its library": (
@@ -262,6 +266,14 @@ def test_a_switch_of_setup_py_that_is_not_declared_is_set(project, test, readme,
              'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
     written, done = init(project, {"setup.py": setup, "f/__init__.py": "", "README.md": readme})
     assert set(written["build"]) - {"packages"} == {"recipe", key} and passes(project, done)
+
+
+@pytest.mark.heavy
+def test_a_setup_py_for_an_older_setuptools_gets_one(project):
+    setup = ('import os, setuptools\nfrom distutils import msvccompiler\nos.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
+             'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
+    written, done = init(project, {"setup.py": setup, "f/__init__.py": "", "pyproject.toml": '[build-system]\nrequires = ["packaging"]\n'})
+    assert "setuptools<72" in written["build"]["packages"] and passes(project, done)
 
 
 def test_a_guess_that_only_brings_its_own_trouble_is_taken_back(project):

@@ -556,6 +556,15 @@
     - 'No CMAKE_Fortran_COMPILER could be found.'
     - 'configure: error: cannot compile a simple Fortran program'
 
+- name: rocm-missing
+  cause: tool-missing
+  text: |
+    Failed to find (?:ROCm|HIP) root directory
+  advice: The project's back end for AMD's GPUs is on, and needs ROCm. Turn it off, and the one for CUDA on.
+  example: |
+    CMake Error at /usr/share/cmake/Modules/CMakeDetermineHIPCompiler.cmake:103 (message):
+      Failed to find ROCm root directory.
+
 - name: wheel-missing
   cause: tool-missing
   weight: weak
