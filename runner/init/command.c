@@ -8,12 +8,12 @@
 /* The file may go on to use the extension, and a build sees no GPU. */
 #define LOADING                                                                                    \
     "PYTHONPATH=\"%s$PWD:$PYTHONPATH\" python -c '\n"                                              \
-    "import runpy, sys, torch, torch.utils.cpp_extension\n"                                        \
+    "import importlib, runpy, sys, torch, torch.utils.cpp_extension\n"                             \
     "def without_gpu(*words): sys.exit()\n"                                                        \
     "torch.cuda.is_available = lambda: True\n"                                                     \
     "torch._C._cuda_init = without_gpu\n"                                                          \
     "sys.argv.pop(0)\n"                                                                            \
-    "runpy.run_path(sys.argv[0]%s)' %s"
+    "%s%s' %s"
 
 enum {
     MOST_LOOSE_SOURCES = 4
@@ -54,6 +54,38 @@ static const char *command_for_loose_sources(const survey *s, const text_list *a
                        text_list_join(a, &sources, " "), buffer_text(&flags));
 }
 
+/* The subscript that calls the function in which the file calls `load`, unless the file does so
+ * itself; or "". */
+static const char *call_of_lazy_loader(arena *a, const char *text)
+{
+    const char *name = survey_match(a, text,
+                                    "^def (\\w+)\\((?:\\w+ ?=[^,()]*,? "
+                                    "?)*\\)[^\\n]*:(?:(?!\\n[^\\s#]).)*?(?<![\\w.])(?:[\\w.]*cpp_"
+                                    "extension\\.)?load(?:_inline)?\\(");
+    return name && !survey_match(a, text, text_format(a, "^(?:[\\w.]+ ?= ?)?%s\\(", name))
+               ? text_format(a, "[\"%s\"]()", name)
+               : "";
+}
+
+/* A package that imports the file would meet it half run. */
+static const char *running_loader(const survey *s, const char *file, const char *module)
+{
+    arena *a = s->a;
+    if (!module) {
+        return "runpy.run_path(sys.argv[0])";
+    }
+    const char *name = text_replace(a, module, "/", ".");
+    const char *package =
+        survey_text(a, s->folder, path_join(a, path_parent(a, file), "__init__.py"));
+    bool imported =
+        survey_match(a, package, text_format(a, "^from [\\w.]*\\.%s import", path_name(module))) &&
+        survey_match(a, survey_text(a, s->folder, file), "^from \\.");
+    return text_format(a,
+                       imported ? "vars(importlib.import_module(\"%s\"))"
+                                : "runpy.run_path(sys.argv[0], run_name=\"%s\")",
+                       name);
+}
+
 /* It is run from where the sources that it names are found. */
 static const char *command_for_loader(const survey *s, const char *file)
 {
@@ -78,9 +110,8 @@ static const char *command_for_loader(const survey *s, const char *file)
     return text_format(
         a, "%s" LOADING,
         from_its_own ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own))) : "",
-        apart ? text_format(a, "$PWD/%s:", imports) : "",
-        module ? text_format(a, ", run_name=\"%s\"", text_replace(a, module, "/", ".")) : "",
-        text_quote(a, script));
+        apart ? text_format(a, "$PWD/%s:", imports) : "", running_loader(s, file, module),
+        call_of_lazy_loader(a, survey_text(a, s->folder, file)), text_quote(a, script));
 }
 
 draft draft_with_command(const survey *s, draft d)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "init/folders.h"
+#include "init/patches.h"
 #include "init/settings.h"
 #include "toolchain/conda.h"
 #include "toolchain/packages.h"
@@ -179,7 +180,6 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
     text_list wanted =
         strstr(t->result.evidence, "undefined macro: AC_") ? packages_of_macros(s) : (text_list){0};
     text_list_merge(a, &wanted, &t->notes.remedies.packages);
-    bool boost = wanted.count > 0 && text_starts(wanted.items[0], "libboost");
     EACH(packages, &wanted) {
         draft more = draft_with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
         /* After one of NVIDIA's libraries, a trial for each further one takes too long. */
@@ -198,16 +198,8 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
             offer_together(a, out, &more, folders_of_package(s, *packages));
         }
     }
-    if (boost && has_package(a, d, "libboost-devel") &&
-        strstr(buffer_text(&s->scripts), "Boost_USE_STATIC_LIBS") &&
-        !draft_has(d, "Boost_USE_STATIC_LIBS")) {
-        LIST_ADD(a, out,
-                 draft_with(
-                     a, d,
-                     (draft_line){.kind = LINE_PREPARE,
-                                  .text = "find . -name CMakeLists.txt -exec sed -i -E "
-                                          "'s/(Boost_USE_STATIC_LIBS) +(ON|TRUE|1)/\\1 OFF/' {} +",
-                                  .reason = "conda-forge's Boost has no static libraries"}));
+    if (wanted.count > 0 && has_package(a, d, package_name(a, wanted.items[0]))) {
+        offer_together(a, out, d, patch_for_static_libraries(s));
     }
     const char *needs = text_format(a, "it needs what cannot be had: %.100s", t->result.evidence);
     if (wanted.count > 0) {

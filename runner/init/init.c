@@ -143,6 +143,20 @@ static const char *other_builds(arena *a, const ways *all, const draft *d)
                                             more > 0 ? text_format(a, " and %zu more", more) : "");
 }
 
+/* Nor must that of a part be taken for the whole's. */
+static const char *outer_build(arena *a, const attempt *first, const draft *d)
+{
+    const char *outer = first->draft.subdir;
+    const char *said = first->trial.result.evidence;
+    bool is_part = !text_equal(outer, d->subdir) && (!*outer || path_below(d->subdir, outer));
+    return is_part && said && first->trial.result.cause != CAUSE_NO_DEVICE_CODE
+               ? text_format(
+                     a, "\nThis file builds only %s, since the build in %s stops at this:\n  %s",
+                     escape_line(a, d->subdir), *outer ? escape_line(a, outer) : "the top folder",
+                     escape_line(a, said))
+               : "";
+}
+
 static survey survey_way(arena *a, const subject *project, const way *one, draft *d)
 {
     survey found = survey_read(a, project->checkout, one);
@@ -158,6 +172,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
     arena *a = s->asked.a;
     const draft blank = *d;
     attempt best = {0};
+    attempt whole_project = {0};
     bool guessed = false;
     for (size_t i = 0; i < all->count && i < MOST_WAYS; i++) {
         /* Of two ways to build the same files, a project may keep up only one. */
@@ -180,6 +195,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         if (s->stopped) {
             return false;
         }
+        whole_project = i == 0 ? made : whole_project;
         /* A trial that is cut short may not have come to the same fault. */
         if (is_twin && (made.trial.result.verdict != VERDICT_PASS || made.trial.notes.cut_short)) {
             continue;
@@ -208,7 +224,9 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             d->unproved = restored || t->result.verdict != VERDICT_PASS;
         }
     }
-    *heading = text_format(a, "%s%s", heading_for(a, &best), other_builds(a, all, &best.draft));
+    *heading =
+        text_format(a, "%s%s%s", heading_for(a, &best), outer_build(a, &whole_project, &best.draft),
+                    other_builds(a, all, &best.draft));
     s->settled = attempt_settles(&best);
     /* Such a file would blame the project in every cell. */
     if (guessed && attempt_is_lost(&best)) {
@@ -222,6 +240,17 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         d->subdir = "";
     }
     return true;
+}
+
+/* A script as the value of a key under `build`. */
+static const char *as_block(arena *a, const char *script)
+{
+    text_list lines = text_split(a, script, "\n");
+    EACH(line, &lines) {
+        *line = escape_line(a, *line);
+    }
+    return lines.count == 1 ? lines.items[0]
+                            : text_format(a, "|\n      %s", text_list_join(a, &lines, "\n      "));
 }
 
 /* Why nothing is tried, or NULL. */
@@ -285,7 +314,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
             a,
             "No build files were recognised. A person must say how to build, with lines like "
             "these:\n  build:\n    command: %s%s",
-            guessed ? escape_line(a, draft_texts(a, &d, LINE_COMMAND).items[0]) : "YOUR COMMAND",
+            guessed ? as_block(a, draft_texts(a, &d, LINE_COMMAND).items[0]) : "YOUR COMMAND",
             guessed ? text_format(a, "\n%s", heading) : "");
     }
     fprintf(stderr, "%s\n\n", heading);

@@ -117,7 +117,9 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
         LIST_ADD(a, out, *d);
         out->items[out->count - 1].sole_target = t->notes.sole_target;
     }
-    if (text_equal(s->recipe, "cmake") && strstr(t->result.evidence, "-real")) {
+    bool misread = t->result.cause == CAUSE_ARCH_UNSUPPORTED && !t->notes.planned &&
+                   strstr(buffer_text(&s->scripts), "${CMAKE_CUDA_ARCHITECTURES}");
+    if (text_equal(s->recipe, "cmake") && (misread || strstr(t->result.evidence, "-real"))) {
         LIST_ADD(a, out,
                  draft_with(a, d,
                             (draft_line){
@@ -201,6 +203,9 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_together(a, &out, d, settings_against_other_vendors(s, said));
     }
     offer_for_what_is_absent(s, &out, d, t);
+    if (d->torch && r->cause == CAUSE_ARCH_UNSUPPORTED) {
+        offer_together(a, &out, d, patch_for_emptied_list(s, said));
+    }
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {
         offer_together(a, &out, d, patch_for_torch(s, true));
@@ -260,6 +265,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_together(a, &out, d,
                        trial_found_nothing_to_do(t) ? makefile_remaking(s) : (guesses){0});
         offer_each(a, &out, d, settings_for_cuda(s, false));
+        offer_each(a, &out, d,
+                   r->cause == CAUSE_NO_DEVICE_CODE ? settings_for_programs(s) : (guesses){0});
         offer_together(a, &out, d, patch_for_switch(s));
         offer_together(a, &out, d, patch_for_setup_flag(s));
         offer_each(a, &out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));

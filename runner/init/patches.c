@@ -59,6 +59,18 @@ guesses patch_for_torch(const survey *s, bool all)
     return lines;
 }
 
+guesses patch_for_emptied_list(const survey *s, const char *said)
+{
+    if (!text_starts(said, "IndexError")) {
+        return (guesses){0};
+    }
+    return preparing(
+        s->a,
+        "find . -name '*.py' -exec sed -i -E "
+        "'s/os\\.environ\\[.TORCH_CUDA_ARCH_LIST.\\] *= *(\\x27\\x27|\"\")/pass/' {} +",
+        "the project empties torch's list of targets, and a build sees no GPU");
+}
+
 guesses patch_for_paths(const survey *s, const char *said)
 {
     static const char *const paths[][2] = {
@@ -151,6 +163,18 @@ guesses patch_for_setup_flag(const survey *s)
                                  "sys.argv.append(\"%s\")\\n&/' setup.py",
                                  flag),
                      "this flag turns the CUDA code on, and pip passes none to setup.py");
+}
+
+guesses patch_for_static_libraries(const survey *s)
+{
+    if (!survey_match(s->a, buffer_text(&s->scripts),
+                      "(?-i:_USE_STATIC_LIB(?:RARIE)?S) +(?:on|true|1)\\b")) {
+        return (guesses){0};
+    }
+    return preparing(s->a,
+                     "find . -name CMakeLists.txt -exec sed -i -E "
+                     "'s/(_USE_STATIC_LIB(RARIE)?S) +(on|true|1)\\b/\\1 OFF/I' {} +",
+                     "conda-forge's packages have no static libraries");
 }
 
 guesses patch_for_excluded(const survey *s)

@@ -30,4 +30,10 @@ guesses patch_for_interpreter(const survey *s, const char *said);
 /* For a setup.py that takes its switch for CUDA from its command line. */
 guesses patch_for_setup_flag(const survey *s);
 
+/* For a CMake project that asks find_package for those. */
+guesses patch_for_static_libraries(const survey *s);
+
+/* For a project that has torch take its target from the GPU. */
+guesses patch_for_emptied_list(const survey *s, const char *said);
+
 #endif

@@ -151,6 +151,8 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     s->spent_s += made.trial.build_s;
     s->default_is_80 |= survey_match(a, text_list_join(a, &made.trial.notes.own_targets, " "),
                                      "\\A(?:[a-z]+_80 ?)+\\z") != NULL;
+    project->met_nvcc |=
+        made.trial.notes.planned || made.trial.notes.compiled || mend_is_about_target(&made.trial);
     survey_learn(project, made.trial.notes.settings);
     const result *r = &made.trial.result;
     if (!s->stopped) {
@@ -169,7 +171,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
 
 static bool is_spent(const search *s)
 {
-    return s->stopped || s->trials >= MOST_TRIALS || s->spent_s > LONGEST_S;
+    return s->stopped || s->trials - s->absent.count >= MOST_TRIALS || s->spent_s > LONGEST_S;
 }
 
 /* Whether a mend has changed nothing, or has only brought a trouble of its own. */
@@ -264,6 +266,12 @@ static void note_absent_package(search *s, const attempt *from, const attempt *m
     }
 }
 
+static bool needs_a_tool(const attempt *made)
+{
+    return made->trial.result.cause == CAUSE_TOOL_MISSING ||
+           made->trial.result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE;
+}
+
 static attempt improve(search *s, survey *project, attempt from)
 {
     attempt best = from;
@@ -310,6 +318,9 @@ static attempt improve(search *s, survey *project, attempt from)
         mended |= helped;
         best = helped || attempt_rank(&made) > attempt_rank(&best) ? made : best;
         if (attempt_rank(&best) >= RANK_SETTLED ||
+            /* To do without a part would only hide what the compiler has said of it. */
+            (helped && needs_a_tool(&from) && made.trial.result.verdict == VERDICT_FAIL &&
+             attempt_rank(&made) == RANK_REACHED_NVCC) ||
             (attempt_settles(&made) && !attempt_settles(&from)) ||
             /* Another way to set the target would come to the same line of code. */
             (helped && mend_is_about_target(&from.trial) && !mend_is_about_target(&made.trial) &&
@@ -329,7 +340,7 @@ attempt search_from(search *s, survey *project, draft first)
     best = s->stopped ? best : improve(s, project, best);
     /* It may call nvcc from a build of its own, which the configure step does not show. */
     if (!is_spent(s) && best.trial.result.cause == CAUSE_NO_DEVICE_CODE &&
-        best.trial.notes.cut_short &&
+        best.trial.notes.cut_short && !project->met_nvcc &&
         survey_match(
             project->a, buffer_text(&project->scripts),
             "ExternalProject_Add|\\bCOMMAND\\b[^\\n]*(?:\\bmake\\b|--build|\\.sh\\b|python|cargo)|"

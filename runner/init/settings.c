@@ -229,9 +229,15 @@ guesses settings_for_cuda(const survey *s, bool sure)
             add_variables_that_guard(s, &all);
         }
     }
+    return all;
+}
+
+guesses settings_for_programs(const survey *s)
+{
+    guesses all = {0};
     EACH(one, &s->settings) {
-        if (!sure && !one->vendored &&
-            (*one->value || setting_has_word(one, "with|build|enable")) && setting_is_off(one) &&
+        if (!one->vendored && (*one->value || setting_has_word(one, "with|build|enable")) &&
+            setting_is_off(one) &&
             setting_word_is(one->name,
                             "*@(test?(s|ing)|example?(s)|sample?(s)|bench?(mark)?(s))")) {
             add(s, &all,

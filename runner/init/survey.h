@@ -43,6 +43,7 @@ typedef struct {
     text_list kernel_sources; /* those of them that define a kernel */
     bool without_build_files;
     bool mentions_torch;
+    bool met_nvcc;     /* in some trial, so one that plans no call of it lacks a switch */
     bool starts_cmake; /* its Python build does */
 } survey;
 

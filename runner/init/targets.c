@@ -26,6 +26,11 @@ static text_list spellings_of(const survey *s, const setting *one)
             text_list_add_once(s->a, &found, signs[i].spelling);
         }
     }
+    /* That default may only be what it has taken over from CUDAARCHS. */
+    if (text_list_has(&found, ".cmake")) {
+        text_list_add_once(s->a, &found, ".number");
+        text_list_add_once(s->a, &found, ".dotted");
+    }
     /* What looks like `-arch=$(NAME)` may be a message about a list of numbers. */
     if (!*one->value && text_list_has(&found, "")) {
         text_list_add_once(s->a, &found, ".number");
@@ -46,8 +51,8 @@ static guesses settings_by_signs(const survey *s, int least_shown)
             bool local = one->form == BY_CMAKE && !*one->value &&
                          text_equal(one->name, text_lower(s->a, one->name));
             if (!named || local ||
-                setting_has_word(one,
-                                 "hip|rocm|amd*|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
+                setting_has_word(
+                    one, "hip|rocm|amd*|clang|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
                 setting_word_is(one->value, "on|off|true|false|*gcc*") ||
                 strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
                 continue;

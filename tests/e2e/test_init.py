@@ -59,6 +59,10 @@ MENDED = {
         {"CMakeLists.txt": CMAKE + 'project(f CXX)\noption(F_AMD_BACKEND "" ON)\noption(F_NVIDIA_BACKEND "" OFF)\nif(F_AMD_BACKEND)\n'
          'message(FATAL_ERROR "Failed to find ROCm root directory.")\nendif()\n' + OPTIONAL % "F_NVIDIA_BACKEND"},
         {"args": ["-DF_AMD_BACKEND=OFF", "-DF_NVIDIA_BACKEND=ON"]}),
+    "bare numbers, for a setting that takes CMake's over": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(F_CUDA_ARCH "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "")\nif(F_CUDA_ARCH MATCHES real)\n'
+         'message(FATAL_ERROR "Unknown CUDA Architecture Name ERROR.ERROR in CUDA_SELECT_NVCC_ARCH_FLAGS")\nendif()\n' + LIBRARY},
+        {"args": ["-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}"]}),
     "a back end that is off": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(F_GPU_BACKEND OFF CACHE STRING "")\n'
                                 + OPTIONAL % 'F_GPU_BACKEND STREQUAL "CUDA"'}, {"args": ["-DF_GPU_BACKEND=CUDA"]}),
     "a back end whose default lacks its library": (
@@ -293,6 +297,12 @@ def test_a_switch_stays_on_where_host_code_fails_before_the_cuda_code(project):
 def test_the_builds_that_a_file_leaves_out_are_named(project):
     _, done = init(project, {f"{folder}/{name}": text for folder in ["blur", "sort"] for name, text in {**make(""), "kernel.cu": KERNEL}.items()})
     assert "This file builds blur alone. For sort, give" in done.stdout
+
+
+def test_a_part_that_is_built_for_want_of_the_whole_is_named_as_such(project):
+    stop = CMAKE + 'project(f NONE)\nmessage(FATAL_ERROR "Accept the licence first")\n'
+    written, done = init(project, {"CMakeLists.txt": stop, "part/kernel.cu": KERNEL, "part/Makefile": make("")["Makefile"]})
+    assert written["source"]["subdir"] == "part" and "builds only part" in done.stdout and "Accept the licence" in done.stdout
 
 
 def test_a_look_for_cuda_in_torchs_version_is_answered(project):

@@ -141,3 +141,15 @@ def test_init_lets_a_file_load_its_extension_and_stops_it_at_the_gpu(project):
     project.write({"op/ops.py": script, "op/module.cpp": MODULE, "op/kernel.cu": KERNEL}).commit()
     build = yaml.safe_load(project.call("init", "source").stdout.partition("\nwrote ")[0])["build"]
     assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
+
+
+def test_init_calls_a_loader_that_waits_to_be_used_and_keeps_the_list_of_targets(project):
+    script = ('import os\nimport torch.utils.cpp_extension\nfrom .sizes import SIZE\n\n\ndef plugin():\n'
+              "    os.environ['TORCH_CUDA_ARCH_LIST'] = ''\n"
+              '    return torch.utils.cpp_extension.load("_C", ["module.cpp", "kernel.cu"])\n')
+    project.write({"op/__init__.py": "from .ops import plugin\n", "op/sizes.py": "SIZE = 1\n", "op/ops.py": script,
+                   "op/module.cpp": MODULE, "op/kernel.cu": KERNEL}).commit()
+    build = yaml.safe_load(project.call("init", "source").stdout.partition("\nwrote ")[0])["build"]
+    assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
+    del build["prepare"]
+    assert outcome(project.matrix(AXES, build=build).run().cell) == ("error", "arch-unsupported")
