@@ -115,14 +115,19 @@ guesses targets_asked_for(const survey *s, const char *complaint)
 {
     const char *name = survey_match(
         s->a, complaint, "(?:specify|set|define|provide) (?:-D)?((?-i)[A-Z_]*ARCH[A-Z_]*)\\b");
+    const char *quoted =
+        survey_match(s->a, complaint, "\\b((?-i)[A-Z_]*(?:ARCH|GPU_TARGET|GENCODE)[A-Z_]*)=");
+    name = !name && quoted && map_find(s->names, quoted) >= 0 ? quoted : name;
+    bool wants_names = survey_match(s->a, complaint, "\\bsm_(?:XX|\\d\\d)");
     long known = name ? map_find(s->names, name) : -1;
     const setting undeclared = {name, "", text_equal(s->recipe, "make") ? BY_MAKE : BY_CMAKE,
                                 false};
     guesses all = {0};
     static const char *const spellings[] = {"${matrix.gencode.number}", "${matrix.gencode}"};
     for (size_t i = 0; name && i < COUNT_OF(spellings); i++) {
-        draft_line line = setting_line(s, known >= 0 ? &s->settings.items[known] : &undeclared,
-                                       spellings[i], "the project asks for its target");
+        draft_line line =
+            setting_line(s, known >= 0 ? &s->settings.items[known] : &undeclared,
+                         spellings[wants_names ? 1 - i : i], "the project asks for its target");
         line.sets_target = true;
         guesses_add(s->a, &all, line, MOST_GUESSES);
     }

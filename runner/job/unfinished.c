@@ -1,5 +1,6 @@
 #include "job/unfinished.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,18 @@ static bool error_leads_into_package(const workspace *w, long evidence_line)
     return leads;
 }
 
+static bool has_anothers_library(const matrix_build *build)
+{
+    EACH(package, &build->packages) {
+        if (fnmatch("@(cuda-|libcu[!r]|libcurand|libnpp|libnv|cmake|make|ninja|meson|auto|libtool|"
+                    "pkg-config|setuptools|wheel)*",
+                    *package, FNM_EXTMATCH) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool compiler_rejected_a_source(const evidence *seen)
 {
     EACH(c, &seen->calls) {
@@ -50,6 +63,8 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
                                  const char *missed)
 {
     static const char file[] = "The matrix file may lack a setting, a package or a step.";
+    static const char version[] = "The project may be written for another version of one of "
+                                  "build.packages: name it there, as in \"NAME<2\".";
     switch (r->cause) {
     case CAUSE_MISSING_HEADER:
         return lack_is_strange_header(w, missed)
@@ -60,9 +75,10 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
         if (!compiler_rejected_a_source(seen)) {
             return file;
         }
-        return error_leads_into_package(w, r->line)
-                   ? "The code may be written for another version of one of build.packages: name "
-                     "it there, as in \"NAME<2\"."
+        return error_leads_into_package(w, r->line) ? version : NULL;
+    case CAUSE_LINK_ERROR:
+        return strstr(r->evidence, "undefined reference") && has_anothers_library(&w->order->build)
+                   ? version
                    : NULL;
     case CAUSE_UNKNOWN:
         return compiler_rejected_a_source(seen) ? NULL : file;

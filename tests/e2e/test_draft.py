@@ -33,8 +33,9 @@ def test_what_the_toolchain_says_of_the_code_stands(project, files, command, exp
 
 
 @pytest.mark.heavy
-def test_code_that_does_not_fit_a_packages_version_is_an_error(project):
+@pytest.mark.parametrize("code, cause", [("#include <cxxopts.hpp>\ncxxopts::Options o(1, 2, 3);\n", "source-error"),
+                                         ("namespace cxxopts { void old(); }\nint main() { cxxopts::old(); }\n", "link-error")])
+def test_code_that_does_not_fit_a_packages_version_is_an_error(project, code, cause):
     need_conda()
-    files = {"a.cpp": "#include <cxxopts.hpp>\ncxxopts::Options o(1, 2, 3);\n"}
-    drafted = cell(project, "g++ -std=c++17 -c a.cpp", files, draft=True, packages=["cxxopts"])
-    assert outcome(drafted) == ("error", "source-error") and "another version" in drafted["advice"]
+    drafted = cell(project, "g++ -std=c++17 a.cpp", {"a.cpp": code}, draft=True, packages=["cxxopts"])
+    assert outcome(drafted) == ("error", cause) and "another version" in drafted["advice"]

@@ -63,6 +63,9 @@ MENDED = {
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(F_CUDA_ARCH "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "")\nif(F_CUDA_ARCH MATCHES real)\n'
          'message(FATAL_ERROR "Unknown CUDA Architecture Name ERROR.ERROR in CUDA_SELECT_NVCC_ARCH_FLAGS")\nendif()\n' + LIBRARY},
         {"args": ["-DCMAKE_CUDA_ARCHITECTURES=${matrix.gencode.number}"]}),
+    "a setting that a complaint quotes": (
+        make("-arch=$(strip $(GPU_TARGET))", "ifeq ($(GPU_TARGET),)\n$(error unknown GPU_TARGET=. Choose from sm_XX)\nendif"),
+        {"args": ["GPU_TARGET=${matrix.gencode}"]}),
     "a back end that is off": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(F_GPU_BACKEND OFF CACHE STRING "")\n'
                                 + OPTIONAL % 'F_GPU_BACKEND STREQUAL "CUDA"'}, {"args": ["-DF_GPU_BACKEND=CUDA"]}),
     "a back end whose default lacks its library": (
