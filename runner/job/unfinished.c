@@ -48,8 +48,12 @@ static bool has_anothers_library(const matrix_build *build)
     return false;
 }
 
-static bool compiler_rejected_a_source(const evidence *seen)
+/* The shim has no record of a source that gcc was to compile and link in one call. */
+static bool compiler_rejected_a_source(const result *r, const evidence *seen)
 {
+    if (fnmatch("*[(:]+([0-9])?([)]): error*", r->evidence, FNM_EXTMATCH) == 0) {
+        return true;
+    }
     EACH(c, &seen->calls) {
         if (proof_call_counts(c, CALL_FAILED) && json_object_get(seen->before, c->source)) {
             return true;
@@ -72,7 +76,7 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
                      "package that has it to build.packages, or its folder to CPATH in build.env."
                    : NULL;
     case CAUSE_SOURCE_ERROR:
-        if (!compiler_rejected_a_source(seen)) {
+        if (!compiler_rejected_a_source(r, seen)) {
             return file;
         }
         return error_leads_into_package(w, r->line) ? version : NULL;
@@ -81,7 +85,7 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
                    ? version
                    : NULL;
     case CAUSE_UNKNOWN:
-        return compiler_rejected_a_source(seen) ? NULL : file;
+        return compiler_rejected_a_source(r, seen) ? NULL : file;
     case CAUSE_TOOLKIT_NOT_FOUND:
     case CAUSE_LIBRARY_NOT_FOUND:
         return file;
