@@ -11,7 +11,6 @@
 #include "init/patches.h"
 #include "init/settings.h"
 #include "init/targets.h"
-#include "job/lack.h"
 #include "model/target.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
@@ -186,7 +185,7 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
     if (r->cause == CAUSE_NETWORK_BLOCKED) {
         offer_for_download(s, out, d, said);
     }
-    if (r->cause == CAUSE_DEPENDENCY_MISSING && r->advice && strstr(r->advice, LACK_OF_SAMPLES)) {
+    if (t->notes.remedies.samples) {
         offer_for_samples(a, out, d);
     }
 }

@@ -351,5 +351,11 @@ attempt search_from(search *s, survey *project, draft first)
                    ? best
                    : improve(s, project, whole);
     }
+    if (best.trial.result.cause == CAUSE_NO_DEVICE_CODE && project->loose_sources.count == 0 &&
+        text_list_has(&project->cuda_libraries, "cuda-nvrtc-dev")) {
+        best.trial.result.advice =
+            "The project has no .cu file, and uses NVRTC. If it compiles all its kernels as it "
+            "runs, a build holds no device code to prove.";
+    }
     return best;
 }

@@ -498,6 +498,25 @@ static void excuse_fixed_path(result *r)
     }
 }
 
+/* The log alone cannot tell a header that the toolkit has dropped from one that gcc was not shown.
+ */
+static void doubt_removed_header(arena *a, const evidence *e, result *r)
+{
+    const toolchain *cuda = &e->order->tools.cuda;
+    const char *header =
+        r->cause == CAUSE_API_REMOVED && !cuda->image && strstr(r->evidence, "No such file")
+            ? text_after(a, r->evidence, "fatal error: ", ":")
+            : NULL;
+    if (header && path_exists(path_join(a, cuda->include, header))) {
+        r->cause = CAUSE_MISSING_HEADER;
+        r->advice =
+            text_format(a,
+                        "The toolkit has %s, and the compiler was not told where. Add "
+                        "/usr/local/cuda/include to its -I flags, or to CPATH in build.env.",
+                        header);
+    }
+}
+
 /* A compiler that fails has not read the pointer: a source that is one stops the run. */
 static void excuse_pointer(arena *a, const evidence *e, result *r)
 {
@@ -582,6 +601,7 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
         excuse_old_cmake(e, &r);
         excuse_pointer(a, e, &r);
         excuse_fixed_path(&r);
+        doubt_removed_header(a, e, &r);
     }
     if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {
         excuse_mount(a, failed, &r);

@@ -279,10 +279,11 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
     if (is_of_the_samples(name)) {
         r->verdict = VERDICT_ERROR;
         r->cause = CAUSE_DEPENDENCY_MISSING;
-        r->advice = "The build needs " LACK_OF_SAMPLES ", which no toolkit has any more. "
-                    "Clone NVIDIA/cuda-samples into some FOLDER, and put this line under build: "
-                    "`env: {CPATH: FOLDER/Common}`";
-        return (remedies){0};
+        r->advice =
+            "The build needs the helpers of NVIDIA's samples, which no toolkit has any more. "
+            "Clone NVIDIA/cuda-samples into some FOLDER, and put this line under build: "
+            "`env: {CPATH: FOLDER/Common}`";
+        return (remedies){.samples = true};
     }
     text_list wanted = packages_for(a, name);
     for (size_t i = 0; i < wanted.count; i++) {
@@ -298,7 +299,8 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
     r->advice = text_format(a, "This machine lacks %s %s. %s", kind->noun, specification,
                             line_to_add(w, best, packages_known(a, name)));
     return (remedies){
-        wanted, text_equal(best, PACKAGE_TORCH) ? NULL : advice_by_hand(a, kind, specification)};
+        .packages = wanted,
+        .by_hand = text_equal(best, PACKAGE_TORCH) ? NULL : advice_by_hand(a, kind, specification)};
 }
 
 /* The CMake error in which the result's line stands, since its paths have lines of their own; or

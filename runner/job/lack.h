@@ -4,9 +4,6 @@
 
 #include "sandbox/workspace.h"
 
-/* A part of the advice for that lack. */
-#define LACK_OF_SAMPLES "the helpers of NVIDIA's samples"
-
 /* Makes the result of a failed step `error`, with the line to add, where it missed something that
  * the project does not ship. `missed` is the `lacks` of its diagnosis, or NULL. */
 remedies lack_excuse(result *r, const workspace *w, const char *missed);

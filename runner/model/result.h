@@ -146,6 +146,7 @@ extern const field usage_fields[];
 typedef struct {
     text_list packages;  /* that may have it, best first; commas join those that go together */
     const char *by_hand; /* the advice for when none of them helps, or NULL */
+    bool samples;        /* it is a helper of NVIDIA's samples, which no package has */
 } remedies;
 
 /* What `init` learns from a trial, beside its result. */

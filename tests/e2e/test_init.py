@@ -308,6 +308,13 @@ def test_a_part_that_is_built_for_want_of_the_whole_is_named_as_such(project):
     assert written["source"]["subdir"] == "part" and "builds only part" in done.stdout and "Accept the licence" in done.stdout
 
 
+def test_a_project_that_compiles_as_it_runs_is_told_so(project):
+    need_conda()
+    need_sandbox()
+    project.write({"jit.cpp": "#if 0\n#include <nvrtc.h>\n#endif\n", "Makefile": "all:\n\tg++ -c jit.cpp\n"}).commit()
+    assert "uses NVRTC" in project.call("init", "source").stdout
+
+
 def test_a_look_for_cuda_in_torchs_version_is_answered(project):
     setup = "import torch.utils.cpp_extension\nif 'cu' in torch.__version__ and HOME:\n    ext_modules = []\n"
     written, _ = init(project, {"setup.py": setup}, "--no-try")

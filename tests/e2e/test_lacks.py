@@ -43,6 +43,11 @@ def test_what_is_the_projects_own_or_the_toolkits_stays_a_failure(project, files
     assert project.sweep(command, files=files).cell["verdict"] == "fail"
 
 
+def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
+    cell = project.sweep("g++ -c a.cpp", files={"a.cpp": "#include <thrust/detail/type_traits.h>\n"}).cell
+    assert cell["cause"] == "missing-header" and "/usr/local/cuda/include" in cell["advice"]
+
+
 def test_a_header_that_a_commit_removed_is_the_projects(project):
     project.write({**SOURCES, "a.cpp": "#include <tile.h>\n", "tile.h": ""}).commit()
     (project.source / "tile.h").unlink()
