@@ -101,9 +101,15 @@ static const char *heading_for(arena *a, const attempt *made)
 {
     const result *r = &made->trial.result;
     if (r->verdict == VERDICT_PENDING) {
-        return "Not tried beyond its downloads: `init` gives a project no network, and `run` does "
-               "in build.fetch.\nTo have the rest tried and mended too, write this file with "
-               "`cusweep init --fetch`.";
+        return text_format(
+            a,
+            "Not tried beyond its downloads: `init` gives a project no network, and `run` does "
+            "in build.fetch.\nTo have the rest tried and mended too, write this file with "
+            "`cusweep init --fetch`.%s",
+            made->lack_ahead
+                ? text_format(a, "\nWith packages in their place it got this far:\n  %s",
+                              escape_line(a, made->lack_ahead))
+                : "");
     }
     if (r->verdict == VERDICT_PASS) {
         return text_format(a, "Tried with %s: %s.", made->with, trial_success(&made->trial));

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "init/dependencies.h"
+#include "init/downloads.h"
 #include "init/mend.h"
 #include "model/target.h"
 #include "report/escape.h"
@@ -122,7 +124,8 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     /* The newest CUDA of the oldest major version is what most projects are written for. */
     size_t usual = 0;
     while (!oldest && usual + 1 < s->cudas.count &&
-           version_within(s->cudas.items[usual + 1], version_cut(a, s->cudas.items[0], 1))) {
+           (s->needs_newest ||
+            version_within(s->cudas.items[usual + 1], version_cut(a, s->cudas.items[0], 1)))) {
         usual++;
     }
     const draft_axes one = {
@@ -164,6 +167,10 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     if (!s->stopped && r->verdict == VERDICT_UNSUPPORTED &&
         r->cause == CAUSE_HOST_COMPILER_TOO_NEW && s->gccs.count > 1) {
         s->gccs.count--;
+        return try_once(s, project, d, NULL, oldest, hasty);
+    }
+    if (!s->stopped && r->cause == CAUSE_TOOLKIT_TOO_OLD && !oldest && usual + 1 < s->cudas.count) {
+        s->needs_newest = true;
         return try_once(s, project, d, NULL, oldest, hasty);
     }
     return made;
@@ -272,6 +279,18 @@ static bool needs_a_tool(const attempt *made)
            made->trial.result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE;
 }
 
+/* What a trial with stand-ins has lacked, a build with the real downloads will lack too. */
+static void learn_from_stand_ins(arena *a, attempt *untried, const attempt *tried)
+{
+    EACH(line, &tried->draft) {
+        if (line->kind == LINE_PACKAGE && !line->for_trials) {
+            untried->draft = draft_with_packages(a, untried->draft, line->text, line->reason);
+        }
+    }
+    const result *r = &tried->trial.result;
+    untried->lack_ahead = r->cause == CAUSE_DEPENDENCY_MISSING ? r->evidence : untried->lack_ahead;
+}
+
 static attempt improve(search *s, survey *project, attempt from)
 {
     attempt best = from;
@@ -293,6 +312,7 @@ static attempt improve(search *s, survey *project, attempt from)
             : mend_candidates(project, &from.draft, &from.trial, &s->numbers);
     bool mended = false;
     bool unchanged = false;
+    attempt with_stand_ins = {0};
     for (size_t i = 0; i < next.count && !is_spent(s); i++) {
         if ((next.items[i].second_best && !unchanged) || has_absent_package(s, &next.items[i])) {
             continue;
@@ -307,6 +327,11 @@ static attempt improve(search *s, survey *project, attempt from)
         made = improve(s, project, made);
         if (has_misled(&from, &next.items[i], &made)) {
             continue;
+        }
+        if (downloads_have_stand_ins(&made.draft)) {
+            with_stand_ins = made;
+        } else if (made.trial.result.verdict == VERDICT_PENDING) {
+            learn_from_stand_ins(s->asked.a, &made, &with_stand_ins);
         }
         /* Another way to the same fault. */
         if (mended && text_equal(made.trial.result.evidence, best.trial.result.evidence) &&

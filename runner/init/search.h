@@ -15,6 +15,7 @@ typedef struct {
     error *err;
 
     bool default_is_80; /* the project was seen to build for that target alone */
+    bool needs_newest;  /* of the file's CUDA versions */
     text_list absent;   /* packages that could not be installed */
     size_t trials;
     double spent_s; /* without installing */
@@ -28,7 +29,9 @@ typedef struct {
     bool
         oldest; /* it has the file's oldest toolchain, since the project fails with the usual one */
     bool packages_tried; /* those that might mend its lack, in vain */
-    const char *with;    /* the toolchain and target, in words */
+    const char
+        *lack_ahead;  /* what a trial with stand-ins for its downloads still missed, or NULL */
+    const char *with; /* the toolchain and target, in words */
 } attempt;
 
 /* The attempt that got furthest. */

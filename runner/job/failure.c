@@ -584,10 +584,18 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
     if (stranger) {
         text_list_add(a, &r.notes, text_format(a, "%s, which is not the cell's", stranger));
     }
-    const cuda_library *library = libraries_mentioned(r.evidence);
     /* The first NVTX went with CUDA 12.9. */
-    bool not_yet_removed = r.cause == CAUSE_API_REMOVED && strstr(r.evidence, "nvToolsExt") &&
-                           version_compare(e->order->tools.cuda.version, "12.9") < 0;
+    bool first_nvtx = strcasestr(r.evidence, "nvToolsExt") && !strstr(r.evidence, "nvtx3") &&
+                      (r.cause == CAUSE_API_REMOVED || r.cause == CAUSE_LIBRARY_NOT_FOUND);
+    bool not_yet_removed = first_nvtx && version_compare(e->order->tools.cuda.version, "12.9") < 0;
+    if (first_nvtx && !not_yet_removed && r.cause != CAUSE_API_REMOVED) {
+        r.cause = CAUSE_API_REMOVED;
+        r.advice = "This CUDA no longer ships the library nvToolsExt. Use nvtx3/nvToolsExt.h, "
+                   "which needs none, or an older toolkit.";
+        failed->lacks = NULL;
+    }
+    const cuda_library *library =
+        libraries_mentioned(not_yet_removed ? "-lnvToolsExt" : r.evidence);
     if (library &&
         (cause_family_of(r.cause) == FAMILY_SETUP || cause_family_of(r.cause) == FAMILY_LINK ||
          not_yet_removed) &&

@@ -379,6 +379,23 @@ def test_a_package_stands_in_for_a_download_only_in_the_trials(project):
     assert written["build"] == {"recipe": "cmake", "draft": True, "args": ["-DF_SM=${matrix.gencode.number}", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"]}
 
 
+@pytest.mark.heavy
+def test_what_a_trial_with_stand_ins_lacked_is_kept_and_named(project):
+    lists = (CMAKE + "project(f CXX)\ninclude(FetchContent)\nFetchContent_Declare(dep GIT_REPOSITORY http://127.0.0.1:9/dep.git)\n"
+             "FetchContent_MakeAvailable(dep)\nfind_package(cxxopts REQUIRED)\nfind_package(Frobnicate REQUIRED)\n")
+    written, done = init(project, {"CMakeLists.txt": lists})
+    assert written["build"]["packages"] == ["cxxopts"] and "fetch" in written["build"] and "Frobnicate" in done.stdout
+
+
+@pytest.mark.heavy
+def test_code_for_a_newer_cuda_is_mended_with_the_newest(project):
+    toolchain("cuda-13.0")
+    lists = (CMAKE + 'project(f CUDA)\nif(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)\nmessage(FATAL_ERROR "f requires CUDA 13.0 or later")\n'
+             "endif()\nset(CMAKE_CUDA_ARCHITECTURES 75)\n" + LIBRARY)
+    written, done = init(project, {"CMakeLists.txt": lists})
+    assert written["build"] == {"recipe": "cmake", "force-targets": True} and "CUDA 13.0 for" in done.stdout
+
+
 @pytest.mark.parametrize("how", ["--no-try", "no sandbox"])
 def test_without_a_trial_nothing_of_the_projects_runs(project, tmp_path, how):
     files = make("-arch=sm_$(SM) -lcublas", f"SM = 60\nX := $(shell touch {tmp_path}/ran)")

@@ -48,6 +48,13 @@ def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
     assert cell["cause"] == "missing-header" and "/usr/local/cuda/include" in cell["advice"]
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("cuda, expected", [("12.4", ("error", "toolchain-unavailable")), ("12.9", ("fail", "api-removed"))])
+def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, expected):
+    lists = CMAKE + 'message(FATAL_ERROR "NvToolsExt not found, NVTOOLSEXT_DIR=.")\n'
+    assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": lists}, axes={"cuda": [cuda]}).cell) == expected
+
+
 def test_a_header_that_a_commit_removed_is_the_projects(project):
     project.write({**SOURCES, "a.cpp": "#include <tile.h>\n", "tile.h": ""}).commit()
     (project.source / "tile.h").unlink()
