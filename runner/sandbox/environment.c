@@ -178,7 +178,9 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
             text_format(a, "%s/share/aclocal:/usr/share/aclocal", w->tools.packages.root));
     }
     /* The load check does without gcc's own libstdc++, as a user's machine will. */
-    text_list_add(a, &libraries, workspace_inside(w, loading ? WORK_STUBS : WORK_RUNTIME));
+    text_list_add_all(a, &libraries, loading ? NULL : workspace_inside(w, WORK_RUNTIME), NULL);
+    /* A build may run what it has linked to the driver, if only to list its tests. */
+    text_list_add(a, &libraries, workspace_inside(w, WORK_STUBS));
     /* torch loads the CUDA libraries that it was built with, and these must not come first. */
     if (!w->tools.torch.kind) {
         text_list_add(a, &libraries, workspace_inside(w, WORK_KIT "/lib64"));

@@ -69,7 +69,7 @@ def test_init_writes_a_file_that_fits_and_never_overwrites(project):
     text = (project.folder / "cusweep.yaml").read_text()
     written = yaml.safe_load(text)
     assert written["source"] == {"url": "source", "subdir": "gpu"}
-    assert written["build"] == {"recipe": "make", "packages": ["libcublas-dev"], "force-targets": True}
+    assert written["build"] == {"recipe": "make", "draft": True, "packages": ["libcublas-dev"], "force-targets": True}
     assert project.call("plan", "cusweep.yaml").returncode == 0
     assert project.call("init", "source").returncode == 2
     assert (project.folder / "cusweep.yaml").read_text() == text

@@ -324,7 +324,7 @@ def test_a_look_for_cuda_in_torchs_version_is_answered(project):
 
 def test_a_makefile_that_only_runs_tests_is_not_taken_for_the_build(project):
     written, _ = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n", "Makefile": "test:\n\t/usr/bin/python3 -c 'import x'\n"})
-    assert written["build"] == {"recipe": "cmake"}
+    assert written["build"] == {"recipe": "cmake", "draft": True}
 
 
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):

@@ -151,3 +151,9 @@ def test_a_package_that_keeps_its_headers_one_folder_down(project):
     project.write({"kernel.cu": KERNEL, "sum.cpp": "#include <Eigen/Version>\n"})
     project.matrix(build={"command": "nvcc -c kernel.cu && g++ -c sum.cpp", "packages": ["eigen>=5"]})
     assert outcome(project.run().cell) == PASS
+
+
+def test_a_build_without_a_driver_links_to_and_runs_what_needs_one(project):
+    files = {"a.cpp": '#include <cuda.h>\nint start() { return cuInit(0); }\n', "m.cpp": "int start(); int main(int n, char **) { return n > 1 && start(); }\n"}
+    command = "nvcc -shared -Xcompiler -fPIC kernel.cu a.cpp -lcuda -o liba.so && g++ m.cpp -L. -la -Wl,-rpath,$PWD -o m && ./m"
+    assert outcome(project.sweep(command, files=files).cell) == PASS

@@ -428,6 +428,7 @@
     Found no NVIDIA driver on your system
     libcuda\.so\.1: cannot open shared object
     couldn't communicate with the NVIDIA driver
+    CUDA driver is a stub library
     No CUDA GPUs are available
     no CUDA-capable device is detected
   advice: >-
