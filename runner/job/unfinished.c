@@ -88,7 +88,7 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
         return compiler_rejected_a_source(r, seen) ? NULL : file;
     case CAUSE_TOOLKIT_NOT_FOUND:
     case CAUSE_LIBRARY_NOT_FOUND:
-        return file;
+        return r->advice ? r->advice : file;
     default:
         return NULL;
     }
