@@ -98,9 +98,10 @@ static void print_build(arena *a, buffer *out, const draft *d)
         [LINE_ARG] = "  args:\n",          [LINE_ENV] = "  env:\n",
         [LINE_FORCE_TARGETS] = ""};
     buffer_print(a, out, "build:\n  recipe: %s\n%s", d->recipe,
-                 d->unproved ? "  draft: true   # a failure that may be this file's gives `error`; "
-                               "remove the line once a cell passes\n"
-                             : "");
+                 d->unproved
+                     ? "  draft: true   # a failure that may be this file's gives an error; "
+                       "remove the line once a cell passes\n"
+                     : "");
     for (line_kind kind = 0; kind < LINE_KINDS; kind++) {
         const char *opening = openings[kind];
         EACH(line, d) {

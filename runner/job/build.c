@@ -250,7 +250,10 @@ static bool run_fetch(builder *b, const build_order *for_cell)
         r->cause = CAUSE_NETWORK_BLOCKED;
         r->advice = "build.fetch failed, so nothing was built. Check its addresses and the proxy.";
     }
-    fetched_note_failure(for_cell, r);
+    /* The scheduler tries such a build again. */
+    if (r->cause != CAUSE_WORKER_LOST) {
+        fetched_note_failure(for_cell, r);
+    }
     return false;
 }
 

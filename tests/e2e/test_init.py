@@ -352,7 +352,7 @@ def test_nor_is_the_host_code_that_comes_first(project):
 @pytest.mark.heavy
 def test_a_library_that_no_package_has_gets_a_line_that_works(project, tmp_path):
     written, done = init(project, {**make(""), "kernel.cu": "#include <inhouse9/api.h>\n" + KERNEL})
-    assert written["build"] == {"recipe": "make"} and "packages:" not in done.stdout
+    assert written["build"] == {"recipe": "make", "draft": True} and "packages:" not in done.stdout
     folder = tmp_path / "installed"
     (folder / "include/inhouse9").mkdir(parents=True)
     (folder / "include/inhouse9/api.h").write_text("")

@@ -262,7 +262,8 @@ def test_nothing_is_built_where_bubblewrap_cannot_run(project):
     assert outcome(project.run("--no-sandbox", env=broken).cell) == RAN and mark.exists()
 
 
-def test_a_mount_that_ends_as_the_sandbox_starts_costs_no_cell(project):
+@pytest.mark.parametrize("more", [{}, {"fetch": "true"}], ids=["in a build", "in its fetch"])
+def test_a_mount_that_ends_as_the_sandbox_starts_costs_no_cell(project, more):
     need_sandbox()
     said = "bwrap: Can't bind mount /var on /var: Unable to apply mount flags: remount: No such file or directory"
     put(project.folder, {"flaky/bwrap": f"""#!/bin/sh
@@ -270,7 +271,7 @@ case "$*" in *--chdir*) kind=build ;; *) kind=trial ;; esac
 mkdir {project.folder}/failed-$kind 2>/dev/null || exec {shutil.which("bwrap")} "$@"
 echo "{said}" >&2; exit 1
 """})
-    run = project.write(SOURCES).matrix(build={"command": "nvcc -c kernel.cu"}).run(
+    run = project.write(SOURCES).matrix(build={"command": "nvcc -c kernel.cu", **more}).run(
         env={**os.environ, "PATH": f"{project.folder}/flaky:{os.environ['PATH']}"})
     assert outcome(run.cell) == PASS and len(list(project.folder.glob("failed-*"))) == 2
 

@@ -153,3 +153,8 @@ def test_init_calls_a_loader_that_waits_to_be_used_and_keeps_the_list_of_targets
     assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
     del build["prepare"]
     assert outcome(project.matrix(AXES, build=build).run().cell) == ("error", "arch-unsupported")
+
+
+def test_torchs_warning_about_the_drivers_stub_hides_no_failure(project):
+    project.write({"ops.py": "import torch\ntorch.cuda.is_available()\nraise SystemExit('Choose a model')\n"})
+    assert outcome(project.matrix(AXES, build={"command": "python ops.py"}).run().cell) == ("fail", "unknown")

@@ -428,13 +428,23 @@
     Found no NVIDIA driver on your system
     libcuda\.so\.1: cannot open shared object
     couldn't communicate with the NVIDIA driver
-    CUDA driver is a stub library
     No CUDA GPUs are available
     no CUDA-capable device is detected
   advice: >-
     No NVIDIA driver or GPU answers here. Install the driver, or pass the GPU to the container. A
     build needs neither if it is told its targets (TORCH_CUDA_ARCH_LIST) instead of asking the GPU.
   example: 'ImportError: libcuda.so.1: cannot open shared object file: No such file or directory'
+
+# torch also warns in these words, and goes on.
+- name: driver-is-a-stub
+  cause: driver-too-old
+  text: |
+    CUDA driver is a stub library(?! \(Triggered internally)
+  advice: >-
+    The program has loaded a stub in the driver's place, as every step of a build does. Take the
+    stubs out of LD_LIBRARY_PATH, or leave what needs a GPU out of the build.
+  example: 'RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 34: CUDA driver is a stub library'
+  counterexample: 'Error 34: CUDA driver is a stub library (Triggered internally at CUDAFunctions.cpp:119.)'
 
 # A program under a relative path, or in the project's folders, is the project's own.
 - name: program-not-found
