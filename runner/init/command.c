@@ -59,16 +59,16 @@ static const char *command_for_loose_sources(const survey *s, const text_list *a
 static const char *call_of_lazy_loader(arena *a, const char *text)
 {
     const char *name = survey_match(a, text,
-                                    "^def (\\w+)\\((?:\\w+ ?=[^,()]*,? "
-                                    "?)*\\)[^\\n]*:(?:(?!\\n[^\\s#]).)*?(?<![\\w.])(?:[\\w.]*cpp_"
-                                    "extension\\.)?load(?:_inline)?\\(");
+                                    "^def (\\w+)\\((?:\\w+ ?=[^,()]*,? ?)*\\)[^\\n]*:"
+                                    "(?:(?!\\n[^\\s#]).)*?" CALL_OF_LOAD);
     return name && !survey_match(a, text, text_format(a, "^(?:[\\w.]+ ?= ?)?%s\\(", name))
                ? text_format(a, "[\"%s\"]()", name)
                : "";
 }
 
 /* A package that imports the file would meet it half run. */
-static const char *running_loader(const survey *s, const char *file, const char *module)
+static const char *running_loader(const survey *s, const char *file, const char *text,
+                                  const char *module)
 {
     arena *a = s->a;
     if (!module) {
@@ -79,7 +79,7 @@ static const char *running_loader(const survey *s, const char *file, const char 
         survey_text(a, s->folder, path_join(a, path_parent(a, file), "__init__.py"));
     bool imported =
         survey_match(a, package, text_format(a, "^from [\\w.]*\\.%s import", path_name(module))) &&
-        survey_match(a, survey_text(a, s->folder, file), "^from \\.");
+        survey_match(a, text, "^from \\.");
     return text_format(a,
                        imported ? "vars(importlib.import_module(\"%s\"))"
                                 : "runpy.run_path(sys.argv[0], run_name=\"%s\")",
@@ -91,8 +91,8 @@ static const char *command_for_loader(const survey *s, const char *file)
 {
     arena *a = s->a;
     const char *own = path_parent(a, file);
-    const char *named =
-        survey_match(a, survey_text(a, s->folder, file), "'(\\w[\\w./-]*\\.(?:cu|cpp|cc))'");
+    const char *text = survey_text(a, s->folder, file);
+    const char *named = survey_match(a, text, "'(\\w[\\w./-]*\\.(?:cu|cpp|cc))'");
     bool from_its_own = named && !path_exists(path_join(a, s->folder, named)) &&
                         path_exists(path_join(a, path_join(a, s->folder, own), named));
     const char *script = text_format(a, "./%s", from_its_own ? path_name(file) : file);
@@ -110,8 +110,8 @@ static const char *command_for_loader(const survey *s, const char *file)
     return text_format(
         a, "%s" LOADING,
         from_its_own ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own))) : "",
-        apart ? text_format(a, "$PWD/%s:", imports) : "", running_loader(s, file, module),
-        call_of_lazy_loader(a, survey_text(a, s->folder, file)), text_quote(a, script));
+        apart ? text_format(a, "$PWD/%s:", imports) : "", running_loader(s, file, text, module),
+        call_of_lazy_loader(a, text), text_quote(a, script));
 }
 
 draft draft_with_command(const survey *s, draft d)

@@ -12,6 +12,8 @@
     "win32|windows|msvc|apple|unix|os|uname|found|debug|verbose|hip|rocm|"                         \
     "clang|no|disable|skip|without|test*|example*|sample*|bench*"
 
+#define OTHER_VENDORS "hip|rocm|amd|sycl|oneapi|opencl|vulkan|metal"
+
 enum {
     BEST = 4
 };
@@ -95,12 +97,9 @@ guesses settings_for_back_end(const survey *s)
 guesses settings_against_other_vendors(const survey *s, const char *complaint)
 {
     guesses all = {0};
-    bool named = survey_match(
-        s->a, complaint,
-        "(?<![a-z])(?:hip(?:cc)?|rocm|amd|sycl|oneapi|opencl|vulkan|metal)(?![a-z0-9])");
+    bool named = survey_match(s->a, complaint, "(?<![a-z])(?:hipcc|" OTHER_VENDORS ")(?![a-z0-9])");
     EACH(one, &s->settings) {
-        if (named && setting_is_on(one) &&
-            setting_has_word(one, "hip|rocm|amd|sycl|oneapi|opencl|vulkan|metal") &&
+        if (named && setting_is_on(one) && setting_has_word(one, OTHER_VENDORS) &&
             !setting_has_word(one, "no|disable|skip|without|cuda|nvidia")) {
             LIST_ADD(s->a, &all,
                      setting_line(s, one, setting_switched(s, one, false),
@@ -137,9 +136,9 @@ static void add_documented(const survey *s, guesses *all)
                        "(?:\\s(?-i:-D)\\x20?|[\\s`])(\\w*(?:cuda|gpu)\\w*(?::BOOL)?=(?:on|1|yes|"
                        "true)|\\w+(?::STRING)?=(?:cuda|nvidia))(?![\\w./-])");
     EACH(text, &shown) {
-        long known = map_find(s->names, text_slice(a, *text, strcspn(*text, ":=")));
         /* A setup.py may read its variables from a table. */
         const setting listed = {text_slice(a, *text, strcspn(*text, ":=")), "", BY_VARIABLE, false};
+        long known = map_find(s->names, listed.name);
         const setting *one =
             known >= 0 ? &s->settings.items[known]
             : survey_builds_wheel(s) && strstr(survey_file(s, "setup.py"), listed.name) ? &listed

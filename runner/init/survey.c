@@ -105,12 +105,11 @@ static const struct {
     {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
 };
 
-bool survey_is_vendored(const char *relative)
+/* These further names are too common for a search for builds to pass them over. */
+static bool is_vendored(const char *relative)
 {
-    return fnmatch("?(*/"
-                   ")@(third?([-_])party|3rd?(?([-_])party)|ext|extern?(al)?(s)|vendor|dep?(end)s|"
-                   "dependencies)?(/*)",
-                   relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("?(*/)@(" VENDOR_FOLDERS "|3rd|ext|dependencies)?(/*)", relative,
+                   FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 bool survey_builds_wheel(const survey *s)
@@ -185,7 +184,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     }
     text = text_replace(a, recipe_without_comments(a, text), "\\\n", " ");
     if (text_ends(relative, ".py") && strstr(text, "cpp_extension") &&
-        survey_match(a, text, "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?\\(")) {
+        survey_match(a, text, CALL_OF_LOAD)) {
         text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
     }
     if (text_ends(relative, ".sh") && s->manual.size < MOST_SCRIPT_BYTES) {
@@ -203,7 +202,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
         }
     }
     for (size_t i = known; i < s->settings.count; i++) {
-        s->settings.items[i].vendored = survey_is_vendored(relative);
+        s->settings.items[i].vendored = is_vendored(relative);
     }
     if (counts && s->scripts.size < MOST_SCRIPT_BYTES) {
         buffer_print(s->a, &s->scripts, "%s\n", text);

@@ -5,6 +5,12 @@
 #include "base/map.h"
 #include "init/ways.h"
 
+/* Shell patterns for the names of folders that hold copies of other projects. */
+#define VENDOR_FOLDERS "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor|dep?(end)s"
+
+/* A call of torch's loader, as survey_match takes it. */
+#define CALL_OF_LOAD "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?\\("
+
 enum {
     LARGEST_TEXT = 1 << 20 /* of the files that are read */
 };
@@ -66,9 +72,6 @@ const char *survey_match(arena *a, const char *text, const char *expression);
 
 /* The first group of every match, each once. */
 text_list survey_matches(arena *a, const char *text, const char *expression);
-
-/* Whether a folder of this path holds copies of other projects. */
-bool survey_is_vendored(const char *relative);
 
 bool survey_builds_wheel(const survey *s);
 

@@ -31,9 +31,7 @@ static bool locate(void *context, const char *relative, const struct stat *info)
         }
         *(size_t *)map_get(l->folders, folder) += is_source;
     }
-    return path_name(relative)[0] != '.' &&
-           !survey_named_like(
-               relative, "@(third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor|dep?(end)s)");
+    return path_name(relative)[0] != '.' && !survey_named_like(relative, "@(" VENDOR_FOLDERS ")");
 }
 
 /* The recipes in the order in which to try them. One that would build no CUDA code is left out. */
