@@ -57,15 +57,18 @@ static const char *named_in_complaint(arena *a, const char *complaint)
     static const char *const phrases[] = {
         "not found", "not find", "n't find",      "not be found",   "unable to find",
         "required",  "missing",  "not installed", "please install", "not locate"};
-    static const char *const everyday[] = {"cmake",     "make", "python",     "git", "z",
-                                           "benchmark", "cuda", "pkg-config", NULL};
+    static const char *const everyday[] = {"cmake", "make",      "python", "git",
+                                           "z",     "benchmark", "cuda",   NULL};
     bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
         complains |= strcasestr(complaint, phrases[i]) != NULL;
     }
     text_list words = text_split(a, complains ? text_lower(a, complaint) : "", " \t:;,.!\"'`()");
     EACH(word, &words) {
-        if (!text_among(*word, everyday) && !strchr(*word, '/') && packages_known(a, *word)) {
+        /* One that is there is only named as a means of the search. */
+        bool is_means = text_equal(*word, "pkg-config") && path_find_program(a, *word, NULL);
+        if (!is_means && !text_among(*word, everyday) && !strchr(*word, '/') &&
+            packages_known(a, *word)) {
             return *word;
         }
     }

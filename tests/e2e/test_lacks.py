@@ -1,6 +1,8 @@
 """What this machine lacks is no failure of the project's, and what the project has lost is one."""
+import os
+
 import pytest
-from sweeping import KERNEL, PASS, SOURCES, need_conda, need_sandbox, outcome
+from sweeping import KERNEL, PASS, SOURCES, need_conda, need_sandbox, outcome, path_without
 
 MISSING = ("error", "dependency-missing")
 CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
@@ -53,6 +55,13 @@ def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
 def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, expected):
     lists = CMAKE + 'message(FATAL_ERROR "NvToolsExt not found, NVTOOLSEXT_DIR=.")\n'
     assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": lists}, axes={"cuda": [cuda]}).cell) == expected
+
+
+def test_a_complaint_about_pkg_config_is_a_lack_where_there_is_none(project, tmp_path):
+    project.write({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Building is impossible with pkg-config missing")\n'})
+    env = {**os.environ, "PATH": path_without(tmp_path / "bin", "pkg-config")}
+    cell = project.matrix(build={"command": "cmake -B b"}).run(env=env).cell
+    assert outcome(cell) == MISSING and "packages: [pkg-config]" in cell["advice"]
 
 
 def test_a_header_that_a_commit_removed_is_the_projects(project):
