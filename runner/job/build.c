@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "job/blocked.h"
 #include "job/contained.h"
 #include "job/copies.h"
 #include "job/early.h"
@@ -16,10 +17,12 @@
 #include "job/keep.h"
 #include "job/kernels.h"
 #include "job/lack.h"
+#include "job/log.h"
 #include "job/pack.h"
 #include "job/place.h"
 #include "job/race.h"
 #include "job/shortcut.h"
+#include "job/submodules.h"
 #include "job/unfinished.h"
 #include "job/withheld.h"
 #include "recipe/echo.h"
@@ -150,7 +153,7 @@ static void explain_failure(builder *b, failed_step *failed)
     excuse(b, &b->failure);
     blocked_excuse(&b->failure, &b->w, failed->first_line);
     fetched_excuse_missing(&b->failure, &b->w, text_equal(failed->step, STEP_BUILD));
-    lack_excuse_submodule(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
+    submodules_excuse(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
     b->out.trial.remedies = lack_excuse(&b->failure, &b->w, failed->lacks);
     const text_list more = lack_excuse_package(&b->failure, &b->w);
     text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
@@ -226,7 +229,7 @@ static bool furnish(builder *b)
     if (!b->trouble) {
         return give_up(b, &err);
     }
-    b->empty_submodules = lack_empty_submodules(&b->w);
+    b->empty_submodules = submodules_left_empty(&b->w);
     return !b->w.tools.cuda.image || contained_furnish(&b->failure, &b->w);
 }
 
@@ -358,7 +361,7 @@ static void note_trial(builder *b)
     }
     b->out.trial = b->early.notes;
     b->out.trial.remedies = offered;
-    b->out.trial.log_end = failure_last_words(b->a, b->w.order->log);
+    b->out.trial.log_end = log_last_words(b->a, b->w.order->log);
     b->out.trial.settings = workspace_read(
         b->a, b->w.outside,
         path_join(b->a, workspace_outside(&b->w, b->w.project), "build/CMakeCache.txt"));

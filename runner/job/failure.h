@@ -16,11 +16,4 @@ typedef struct {
 
 result failure_judge(arena *a, const evidence *e, failed_step *failed);
 
-/* Makes the result of a failed step `error` where such a path stopped it, and gives it a note where
- * one may have. The step's output starts at `first_line` of the log. */
-void blocked_excuse(result *r, const workspace *w, long first_line);
-
-/* The end of a log, or NULL. */
-const char *failure_last_words(arena *a, const char *log);
-
 #endif

@@ -1,21 +1,15 @@
 #include "job/lack.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "job/checkout_search.h"
 #include "job/complaint.h"
-#include "job/failure.h"
+#include "job/log.h"
 #include "source/commits.h"
 #include "toolchain/cuda.h"
 #include "toolchain/packages.h"
-
-enum {
-    PASSAGE_LINES = 8
-};
 
 /* How the checkout shows that a thing of some kind is the project's own. @ is its name, and % the
  * first part of that. */
@@ -242,7 +236,7 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
         const char *named = complaint_subject(a, r->evidence);
         named = named || r->cause != CAUSE_UNKNOWN
                     ? named
-                    : complaint_last_sought(a, failure_last_words(a, w->order->log));
+                    : complaint_last_sought(a, log_last_words(a, w->order->log));
         missed = named ? text_format(a, "package %s", named) : NULL;
     }
     if (r->cause == CAUSE_UNKNOWN && strcasestr(r->evidence, "CUDA samples")) {
@@ -303,60 +297,6 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
         .by_hand = text_equal(best, PACKAGE_TORCH) ? NULL : advice_by_hand(a, kind, specification)};
 }
 
-/* The CMake error in which the result's line stands, since its paths have lines of their own; or
- * "". */
-static const char *cmake_passage(const workspace *w, const result *r)
-{
-    FILE *log = fopen(w->order->log, "re");
-    buffer passage = {0};
-    char *line = NULL;
-    size_t room = 0;
-    for (long number = 1;
-         log && number <= r->line + PASSAGE_LINES && getline(&line, &room, log) > 0; number++) {
-        bool goes_on = *line == ' ' || *line == '\n';
-        if (!goes_on && number > r->line) {
-            break;
-        }
-        passage = goes_on ? passage : (buffer){0};
-        if (passage.size > 0 ||
-            (text_starts(line, "CMake Error") && number + PASSAGE_LINES >= r->line)) {
-            buffer_print(w->a, &passage, "%s", line);
-        }
-    }
-    free(line);
-    if (log) {
-        fclose(log);
-    }
-    return buffer_text(&passage);
-}
-
-typedef struct {
-    const char *root;
-    text_list *found;
-    arena *a;
-} empty_folders;
-
-static bool note_empty(void *context, const char *relative, const struct stat *info)
-{
-    const empty_folders *all = context;
-    SCOPED_ARENA(a);
-    if (S_ISDIR(info->st_mode) && folder_list(a, path_join(a, all->root, relative)).count == 0) {
-        text_list_add(all->a, all->found, text_copy(all->a, relative));
-    }
-    return !text_equal(path_name(relative), ".git");
-}
-
-text_list lack_empty_submodules(const workspace *w)
-{
-    text_list found = {0};
-    const char *root = workspace_outside(w, WORK_SOURCE);
-    /* git has no other empty folders. */
-    if (w->order->source.commit) {
-        folder_walk(root, note_empty, &(empty_folders){root, &found, w->a});
-    }
-    return found;
-}
-
 bool lack_is_strange_header(const workspace *w, const char *missed)
 {
     SCOPED_ARENA(a);
@@ -368,43 +308,6 @@ bool lack_is_strange_header(const workspace *w, const char *missed)
     return !packages_known(a, name) && !is_alien(kind, name) &&
            !checkout_shows(w, (checkout_search){.paths = with_name(a, kind->paths, name)}) &&
            !was_removed(a, &w->order->source, name);
-}
-
-static bool is_mentioned(const workspace *w, const char *submodule)
-{
-    SCOPED_ARENA(a);
-    checkout_search use = {.paths = ""};
-    text_list_add(a, &use.traces, submodule);
-    return checkout_shows(w, use);
-}
-
-void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
-                           const char *missed)
-{
-    arena *a = w->a;
-    bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
-                  r->cause == CAUSE_LIBRARY_NOT_FOUND || r->cause == CAUSE_UNKNOWN;
-    bool strange = empty->count > 0 && r->verdict == VERDICT_FAIL &&
-                   r->cause == CAUSE_MISSING_HEADER && lack_is_strange_header(w, missed);
-    const char *passage = empty->count > 0 && misses ? cmake_passage(w, r) : "";
-    for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
-        const char *path = empty->items[i];
-        bool by_name = r->cause == CAUSE_MISSING_HEADER &&
-                       (strstr(r->evidence, text_format(a, " %s", path_name(path))) ||
-                        (strange && is_mentioned(w, path)));
-        by_name |= strcasestr(r->evidence, "submodule") &&
-                   (empty->count == 1 || strstr(r->evidence, path_name(path)));
-        if (by_name || strstr(r->evidence, path) || strstr(passage, path)) {
-            r->verdict = VERDICT_ERROR;
-            r->cause = CAUSE_DEPENDENCY_MISSING;
-            r->advice =
-                text_format(a,
-                            "The build needs the submodule %s, which is left empty. Take it out of "
-                            "source.skip-submodules, give it an address in .gitmodules, or "
-                            "initialise it in a local clone.",
-                            path);
-        }
-    }
 }
 
 /* Unless the standard is marked as required, a CMake that does not know it takes an older one
@@ -430,7 +333,8 @@ text_list lack_excuse_package(result *r, const workspace *w)
     const char *within = r->verdict == VERDICT_FAIL && w->tools.packages.kind
                              ? text_after(a, r->evidence, root, " ")
                              : NULL;
-    const char *passage = r->verdict == VERDICT_FAIL && root ? cmake_passage(w, r) : NULL;
+    const char *passage =
+        r->verdict == VERDICT_FAIL && root ? log_cmake_error(a, w->order->log, r->line) : NULL;
     if (within && strstr(within, ".so") &&
         strstr(r->evidence, text_format(a, "%s undefined reference", within))) {
         r->advice = "A library of build.packages cannot be linked with this gcc, most often since "

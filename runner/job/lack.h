@@ -15,14 +15,8 @@ const char *lack_of_part(arena *a, const char *part);
 /* Whether `missed` is a header that the checkout never had, and no known package has. */
 bool lack_is_strange_header(const workspace *w, const char *missed);
 
-/* The submodules that a fresh checkout has left empty. */
-text_list lack_empty_submodules(const workspace *w);
-
-/* Makes the result of a failed step `error` where it missed a file of one of those. */
-void lack_excuse_submodule(result *r, const workspace *w, const text_list *empty,
-                           const char *missed);
-
-/* The same where a library of `build.packages` itself lacks a symbol, or CMake is too old. */
+/* Makes the result of a failed step `error` where a library of `build.packages` itself lacks a
+ * symbol, or CMake is too old. */
 text_list lack_excuse_package(result *r, const workspace *w);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "job/log.h"
 
 enum {
     LINES_BEFORE = 12,
@@ -78,27 +79,22 @@ static place place_in(arena *a, const evidence *e, const char *line)
 /* An error in a library's header comes with the lines that lead there from the project's code. */
 static place place_around(arena *a, const evidence *e, long evidence_line)
 {
-    FILE *log = fopen(e->order->log, "re");
-    char *line = NULL;
-    size_t room = 0;
+    SCOPED_ARENA(scratch);
     place found = {0};
-    for (long number = 1;
-         log && number <= evidence_line + LINES_AFTER && getline(&line, &room, log) > 0; number++) {
-        bool later = number > evidence_line;
+    for (log_reader *log = log_open(scratch, e->order->log);
+         log_next(log) && log->number <= evidence_line + LINES_AFTER;) {
+        const char *line = log->line;
+        bool later = log->number > evidence_line;
         if (later && (found.file || strstr(line, "error"))) {
             break;
         }
         bool leads = strstr(line, "from ") || strstr(line, " at line ") ||
                      strstr(line, "requested here") || strstr(line, "File \"") ||
                      strstr(line, "CMake Error at ");
-        if (leads && number >= evidence_line - LINES_BEFORE && strlen(line) < BUFSIZ) {
+        if (leads && log->number >= evidence_line - LINES_BEFORE && strlen(line) < BUFSIZ) {
             const place here = place_in(a, e, line);
             found = here.file ? here : found;
         }
-    }
-    free(line);
-    if (log) {
-        fclose(log);
     }
     return found;
 }

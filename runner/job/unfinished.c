@@ -1,11 +1,11 @@
 #include "job/unfinished.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "job/lack.h"
+#include "job/log.h"
+#include "toolchain/packages.h"
 
 enum {
     NOTE_LINES = 12 /* in which a compiler shows the declaration that a use does not fit */
@@ -16,32 +16,25 @@ static bool error_leads_into_package(const workspace *w, long evidence_line)
 {
     SCOPED_ARENA(a);
     const char *root = w->tools.packages.root;
-    FILE *log = root ? fopen(w->order->log, "re") : NULL;
-    if (!log) {
+    if (!root) {
         return false;
     }
     const char *headers = text_format(a, "%s/include/", root);
-    char *line = NULL;
-    size_t room = 0;
     bool leads = false;
-    for (long number = 1; number <= evidence_line + NOTE_LINES && getline(&line, &room, log) > 0;
-         number++) {
-        if (number > evidence_line && strstr(line, " error")) {
+    for (log_reader *log = log_open(a, w->order->log);
+         log_next(log) && log->number <= evidence_line + NOTE_LINES;) {
+        if (log->number > evidence_line && strstr(log->line, " error")) {
             break;
         }
-        leads |= number >= evidence_line && text_starts(line, headers);
+        leads |= log->number >= evidence_line && text_starts(log->line, headers);
     }
-    free(line);
-    fclose(log);
     return leads;
 }
 
 static bool has_anothers_library(const matrix_build *build)
 {
     EACH(package, &build->packages) {
-        if (fnmatch("@(cuda-|libcu[!r]|libcurand|libnpp|libnv|cmake|make|ninja|meson|auto|libtool|"
-                    "pkg-config|setuptools|wheel)*",
-                    *package, FNM_EXTMATCH) != 0) {
+        if (package_is_anothers_library(*package)) {
             return true;
         }
     }

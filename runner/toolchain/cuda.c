@@ -49,6 +49,16 @@ const cuda_library *libraries_mentioned(const char *text)
     return NULL;
 }
 
+bool libraries_have_package(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (text_equal(libraries[i].package, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The packages whose headers are in a folder. */
 static text_list libraries_in(arena *a, const char *include)
 {

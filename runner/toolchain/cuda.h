@@ -14,6 +14,8 @@ typedef struct {
 /* The library that a header's name, a -l flag or a CMake target in `text` belongs to; or NULL. */
 const cuda_library *libraries_mentioned(const char *text);
 
+bool libraries_have_package(const char *name);
+
 bool libraries_present(arena *a, const toolset *tools, const cuda_library *library);
 
 #endif

@@ -27,6 +27,24 @@ const char *packages_known(arena *a, const char *name)
     return NULL;
 }
 
+bool package_is_anothers_library(const char *specification)
+{
+    SCOPED_ARENA(a);
+    const char *name = text_replace(a, package_name(a, specification), "-static", "-dev");
+    const char *section = NULL;
+    text_list lines = text_split(a, asset_text("runner/toolchain/packages.txt"), "\n");
+    EACH(line, &lines) {
+        section = **line == '[' ? *line : section;
+        text_list packages = text_split(a, text_slice(a, *line, strcspn(*line, " ")), ",");
+        EACH(package, &packages) {
+            if (text_equal(package_name(a, *package), name)) {
+                return text_equal(section, "[libraries]");
+            }
+        }
+    }
+    return !libraries_have_package(name);
+}
+
 text_list packages_for(arena *a, const char *name)
 {
     text_list found = {0};

@@ -13,6 +13,9 @@
  * CMake package; or NULL. */
 const char *packages_known(arena *a, const char *name);
 
+/* False for the known tools and parts of CUDA. */
+bool package_is_anothers_library(const char *specification);
+
 /* The known ones or else, best first, those that its name suggests. */
 text_list packages_for(arena *a, const char *name);
 
