@@ -219,7 +219,7 @@ static span location_line(span before)
 enum {
     TEXT_REACH = 1000,
     MESSAGE_REACH = 700,
-    BEFORE_REACH = 240,
+    BEFORE_REACH = 480,
     NEAR_REACH = 1500,
     UNLESS_REACH = 300,
     SAME_LINE_REACH = 1500 /* from a compiler's first error to its others about that line */

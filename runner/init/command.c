@@ -7,13 +7,13 @@
 
 /* The file may go on to use the extension, and a build sees no GPU. */
 #define LOADING                                                                                    \
-    "PYTHONPATH=\"%s$PWD:$PYTHONPATH\" python -c '\n"                                              \
-    "import importlib, runpy, sys, torch, torch.utils.cpp_extension\n"                             \
+    "PYTHONPATH=\"$PWD:$PYTHONPATH\" python -c '\n"                                                \
+    "import importlib, os, runpy, sys, torch, torch.utils.cpp_extension\n"                         \
     "def without_gpu(*words): sys.exit()\n"                                                        \
     "torch.cuda.is_available = lambda: True\n"                                                     \
     "torch._C._cuda_init = without_gpu\n"                                                          \
     "sys.argv.pop(0)\n"                                                                            \
-    "%s%s' %s"
+    "%s%s%s' %s"
 
 enum {
     MOST_LOOSE_SOURCES = 4
@@ -106,12 +106,13 @@ static const char *command_for_loader(const survey *s, const char *file)
                                       "\\A(\\w+(?:/\\w+)+)\\.py\\z");
     const char *imports = path_relative(a, path_absolute(a, s->folder, from_its_own ? own : "."),
                                         path_absolute(a, s->folder, top));
+    /* That folder comes after the import of torch, since it may hold one of that name. */
     bool apart = !text_equal(imports, ".") && survey_match(a, imports, "\\A[\\w./-]+\\z");
     return text_format(
         a, "%s" LOADING,
         from_its_own ? text_format(a, "cd %s\n", text_quote(a, text_format(a, "./%s", own))) : "",
-        apart ? text_format(a, "$PWD/%s:", imports) : "", running_loader(s, file, text, module),
-        call_of_lazy_loader(a, text), text_quote(a, script));
+        apart ? text_format(a, "sys.path.insert(0, os.path.abspath(\"%s\"))\n", imports) : "",
+        running_loader(s, file, text, module), call_of_lazy_loader(a, text), text_quote(a, script));
 }
 
 draft draft_with_command(const survey *s, draft d)

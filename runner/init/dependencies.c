@@ -5,8 +5,11 @@
 #include "init/folders.h"
 #include "init/patches.h"
 #include "init/settings.h"
+#include "job/older.h"
 #include "toolchain/conda.h"
 #include "toolchain/packages.h"
+
+#define PYTHON_FOR_OLDER_CODE "3.11"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
 {
@@ -84,42 +87,12 @@ draft draft_with_named_libraries(const survey *s, draft d)
     return d;
 }
 
-/* conda-forge's newest version of these breaks much that was written for earlier ones. The first
- * row that fits counts: by what the build files have, or by what a failed trial said. */
-static const struct {
-    const char *package, *version, *scripts, *complaint;
-} older[] = {
-    {"libboost-devel", "boost-cpp<1.82",
-     "\\A(?!.*(?:c\\+\\+|standard\\s+|cxx_std_)(?:1[47z]|2\\w)).*(?:c\\+\\+|standard\\s+)11", NULL},
-    {"libboost-devel", "libboost-devel<1.89",
-     "find_package ?\\( ?Boost[^)]*\\bsystem\\b|boost_system|Boost::system", NULL},
-    {"libboost-devel", "libboost-devel<1.85", NULL, "boost"},
-    {"libboost-devel", "boost-cpp<1.67", NULL, "boost"},
-    {"boost-cpp", "boost-cpp<1.67", NULL, "boost"},
-    {"libopencv", "libopencv<4", "find_package ?\\( ?OpenCV\\s+3\\b",
-     "(?-i)\\bCV_[A-Z]|Ipl[A-Z]|\\bcv[A-Z]|\\bCv[A-Z]|opencv/\\w+\\.h"},
-    {"libopencv", "libopencv<5", "\\A(?!.*opencv ?5)", NULL},
-    {"eigen", "eigen<5", "\\A(?!.*eigen3? 5)", NULL},
-    {"cudnn", "cudnn<9", NULL, "(?-i)\\bcudnn[A-Z]|\\bCUDNN_[A-Z]"},
-    {"glog", "glog<0.7", NULL, "glog"},
-    {"fmt", "fmt<10", NULL, "\\bfmt\\b"},
-    {"ffmpeg", "ffmpeg<5", NULL, "(?-i)\\bav(?:codec)?_[a-z]|\\bAV[A-Z]"},
-    {"tbb-devel", "tbb-devel<2021", NULL, "\\btbb\\b"},
-    {"ucx", "ucx<1.15", NULL, "\\buc[pst]_"},
-    {"numpy", "numpy<2", NULL, "(?-i)numpy|NumPy|PyArray_|NPY_"},
-    {"python", "python<3.11", NULL,
-     "longintrepr|PyThreadState|PyFrameObject|_Py[A-Z]|named 'imp'|NOT find Python3? .missing"},
-    {"setuptools", "setuptools<72", NULL,
-     "(?:Import|Attribute|ModuleNotFound)Error\\b.*(?:distutils|setuptools\\.)"},
-    {"cython", "cython<3", NULL, "\\.p(?:yx|xd):|Cython"},
-};
-
 static const char *version_it_was_written_for(const survey *s, const char *packages)
 {
-    for (size_t i = 0; i < COUNT_OF(older); i++) {
-        if (older[i].scripts && text_equal(packages, older[i].package) &&
-            survey_match(s->a, buffer_text(&s->scripts), older[i].scripts)) {
-            return older[i].version;
+    for (const older_package *row = older_packages; row->package; row++) {
+        if (row->scripts && text_equal(packages, row->package) &&
+            survey_match(s->a, buffer_text(&s->scripts), row->scripts)) {
+            return row->version;
         }
     }
     return packages;
@@ -129,24 +102,37 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
 {
     arena *a = s->a;
     const char *said = t->result.evidence;
-    for (size_t i = 0; i < COUNT_OF(older); i++) {
-        if (!older[i].complaint || draft_has(d, older[i].version) ||
-            !survey_match(a, said, older[i].complaint)) {
+    for (const older_package *row = older_packages; row->package; row++) {
+        if (!row->complaint || draft_has(d, row->version) ||
+            !survey_match(a, said, row->complaint)) {
             continue;
         }
         const draft_line earlier = {.kind = LINE_PACKAGE,
-                                    .text = older[i].version,
+                                    .text = row->version,
                                     .reason = text_format(a, "with a newer one: %.100s", said),
                                     .supplies = true};
+        bool is_python = text_equal(row->package, "python");
+        /* torch brings its own. */
+        if (is_python && d->torch && !d->python.text) {
+            LIST_ADD(a, out, *d);
+            out->items[out->count - 1].python =
+                (draft_line){.text = PYTHON_FOR_OLDER_CODE, .reason = earlier.reason};
+        }
         EACH(line, d) {
             if (line->kind == LINE_PACKAGE &&
-                text_equal(package_name(a, line->text), older[i].package)) {
+                text_equal(package_name(a, line->text), row->package)) {
                 LIST_ADD(a, out, draft_replacing(a, d, line, earlier));
             }
         }
         /* Every Python comes with one. */
-        if (text_equal(older[i].package, "setuptools") && !has_package(a, d, older[i].package)) {
+        if (text_equal(row->package, "setuptools") && !has_package(a, d, row->package)) {
             LIST_ADD(a, out, draft_with(a, d, earlier));
+        }
+        if (is_python && text_equal(d->recipe, "python") && !d->torch &&
+            !has_package(a, d, "python")) {
+            LIST_ADD(a, out,
+                     draft_with_packages(a, draft_with(a, d, earlier), "setuptools",
+                                         "the Python of these packages has none"));
         }
     }
 }
@@ -180,7 +166,11 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
     const char *reason = text_format(a, "without it: %.100s", t->result.evidence);
     text_list wanted =
         strstr(t->result.evidence, "undefined macro: AC_") ? packages_of_macros(s) : (text_list){0};
-    text_list_merge(a, &wanted, &t->notes.remedies.packages);
+    /* AMD's stack is gigabytes, and would only build another back end. */
+    if (!survey_match(a, text_list_join(a, &t->notes.remedies.packages, " "),
+                      "\\A(?:hip|roc(?!ks)|hsa)")) {
+        text_list_merge(a, &wanted, &t->notes.remedies.packages);
+    }
     EACH(packages, &wanted) {
         draft more = draft_with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
         /* After one of NVIDIA's libraries, a trial for each further one takes too long. */

@@ -150,5 +150,9 @@ const char *draft_print(arena *a, const draft *d, const draft_axes *axes, const 
             ? "   # the project builds all of its own in each cell; force-targets is faster"
             : "",
         d->torch ? "  torch: [latest]\n" : "");
+    if (d->python.text) {
+        buffer_print(a, &out, "  python: [%s]   # %s\n", d->python.text,
+                     comment(a, d->python.reason));
+    }
     return out.data;
 }

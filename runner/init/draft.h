@@ -38,6 +38,7 @@ typedef struct {
     bool ptx;                /* the project makes nothing else */
     bool keeps_targets;      /* the project's own list has all of the axis */
     const char *sole_target; /* the `a` or `f` target that it is written for, or NULL */
+    draft_line python;       /* the one value of that axis, if it has a text */
 } draft;
 
 typedef struct {

@@ -52,7 +52,8 @@ guesses folders_to_search_for_toolkit(arena *a, const char *complaint)
                  (draft_line){
                      .kind = LINE_ENV,
                      .text = variables[i],
-                     .reason = "the project expects gcc to find the toolkit, as it does Debian's"});
+                     .reason = "the project expects gcc to find the toolkit, as it does Debian's",
+                     .supplies = true});
     }
     return lines;
 }

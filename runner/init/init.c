@@ -180,6 +180,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
     attempt best = {0};
     attempt whole_project = {0};
     bool guessed = false;
+    bool made_up = false;
     for (size_t i = 0; i < all->count && i < MOST_WAYS; i++) {
         /* Of two ways to build the same files, a project may keep up only one. */
         bool is_twin = i > 0 && attempt_is_in_doubt(&best) && !all->items[i].singly &&
@@ -224,6 +225,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             guessed = way_is_a_guess(&all->items[i]) ||
                       (*made.draft.subdir && t->result.evidence &&
                        strstr(t->result.evidence, "Unknown CMake command"));
+            made_up = all->items[i].singly && found.loaders.count == 0;
             bool whole = t->result.verdict == VERDICT_PASS && !t->notes.cut_short;
             bool reached = t->result.verdict != VERDICT_PENDING && t->result.stage;
             *d = whole ? made.draft : mend_unseen(&found, made.draft, reached);
@@ -233,7 +235,8 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
     *heading =
         text_format(a, "%s%s%s", heading_for(a, &best), outer_build(a, &whole_project, &best.draft),
                     other_builds(a, all, &best.draft));
-    s->settled = attempt_settles(&best);
+    /* A compile whose flags are ours may fail through them. */
+    s->settled = attempt_settles(&best) && !(made_up && attempt_is_in_doubt(&best));
     /* Such a file would blame the project in every cell. */
     if (guessed && attempt_is_lost(&best)) {
         d->recipe = NULL;

@@ -49,7 +49,7 @@ guesses makefile_documented_goals(const survey *s)
 guesses makefile_goals(const survey *s)
 {
     static const char *const rules[] = {
-        "^(cuda|gpu|nvidia|all[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)",
+        "^(cuda|gpu|nvidia|(?:all|lib|python|build)[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)",
         /* The newest GPU that every toolkit of the file knows. */
         "^(ampere|sm_?80)[\\t\\x20]*:(?!=)", "^(turing|volta|sm_?7[05])[\\t\\x20]*:(?!=)",
         "^(?!clean|install|run|test|check)(\\w[\\w.-]*)(?<!\\.o)[\\t\\x20]*:(?!=)(?:[^\\n]*\\."

@@ -169,6 +169,15 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
         survey_match(a, said, "\\b(?:vulkan|opencl|CL/|hip\\b|rocm|sycl)")) {
         offer_each(a, out, d, settings_for_back_end(s));
     }
+    if (r->cause == CAUSE_TOOL_MISSING && strstr(said, "hipcc")) {
+        offer_each(a, out, d, settings_for_cuda(s, false));
+    }
+    offer_together(
+        a, out, d,
+        strstr(said, "submodule update")
+            ? settings_for_doing_without(s, "submodule",
+                                         "the build would fetch the submodules that are left out")
+            : (guesses){0});
     offer_each(a, out, d, settings_for_python(s, said));
     /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
     if (r->cause == CAUSE_DEPENDENCY_MISSING) {
@@ -201,9 +210,14 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (!t->notes.compiled) {
         offer_together(a, &out, d, settings_against_other_vendors(s, said));
     }
+    offer_together(a, &out, d, settings_against_linters(s, said));
     offer_for_what_is_absent(s, &out, d, t);
     if (d->torch && r->cause == CAUSE_ARCH_UNSUPPORTED) {
         offer_together(a, &out, d, patch_for_emptied_list(s, said));
+    }
+    /* With that set, a setup.py as a rule asks no GPU. */
+    if (d->torch && r->cause == CAUSE_DRIVER_TOO_OLD && !draft_sets_target(d)) {
+        offer_each(a, &out, d, targets_settings(s));
     }
     if (d->torch &&
         (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {
@@ -231,6 +245,15 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     }
     if ((stuck && r->cause == CAUSE_UNKNOWN) || r->cause == CAUSE_LIBRARY_NOT_FOUND) {
         offer_together(a, &out, d, settings_for_doing_without_named(s, said));
+    }
+    /* A script that misses one of them may not say which. */
+    const draft completed =
+        stuck && r->cause == CAUSE_UNKNOWN ? draft_with_named_libraries(s, *d) : *d;
+    if (completed.count > d->count && survey_match(a, said, "cuda|toolkit|nvidia")) {
+        LIST_ADD(a, &out, completed);
+    }
+    if (r->cause == CAUSE_TOOL_MISSING && !draft_has_goal(d)) {
+        offer_each(a, &out, d, makefile_goals(s));
     }
     if (stuck && strstr(said, "No rule to make") && !draft_has_goal(d)) {
         offer_each(a, &out, d, makefile_documented_goals(s));

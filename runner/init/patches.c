@@ -5,6 +5,10 @@
 #include "base/file.h"
 #include "sandbox/bubblewrap.h"
 
+#define CAPABILITY                                                                                 \
+    "tuple(int(n.strip(\"af\")) for n in "                                                         \
+    "\"${matrix.gencode.dotted}\".split(\";\")[0].split(\".\"))"
+
 static guesses preparing(arena *a, const char *script, const char *reason)
 {
     guesses lines = {0};
@@ -28,8 +32,9 @@ guesses patch_for_torch(const survey *s, bool all)
         {"is_available", "True"},
         {"device_count", "1"},
         {"current_device", "0"},
-        {"get_device_capability", "tuple(int(n.strip(\"af\")) for n in "
-                                  "\"${matrix.gencode.dotted}\".split(\";\")[0].split(\".\"))"}};
+        {"get_device_capability", CAPABILITY},
+        {"get_device_properties", "__import__(\"types\").SimpleNamespace(name=\"\", "
+                                  "**dict(zip((\"major\", \"minor\"), " CAPABILITY ")))"}};
     const char *setup = survey_file(s, "setup.py");
     guesses lines = {0};
     for (size_t i = 0; i < (all ? COUNT_OF(answers) : 1); i++) {

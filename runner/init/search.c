@@ -105,6 +105,9 @@ static void tell(const search *s, const attempt *made, const draft *before)
         NULL);
     const draft *d = &made->draft;
     text_list_add_all(a, &added, before && !before->sole_target ? d->sole_target : NULL, NULL);
+    if (before && !before->python.text && d->python.text) {
+        text_list_add(a, &added, text_format(a, "Python %s", d->python.text));
+    }
     const char *start = before ? "again"
                                : text_format(a, "the %s recipe%s%s, with %s", d->recipe,
                                              *d->subdir ? " in " : "", d->subdir, made->with);
@@ -273,19 +276,59 @@ static void note_absent_package(search *s, const attempt *from, const attempt *m
     }
 }
 
+static bool only_adds_a_package(const draft *from, const draft *next)
+{
+    return next->count == from->count + 1 && next->items[from->count].kind == LINE_PACKAGE;
+}
+
+static size_t count_supplies(const draft *d)
+{
+    size_t count = 0;
+    EACH(line, d) {
+        count += !line->for_trials && (line->kind == LINE_PACKAGE || line->supplies);
+    }
+    return count;
+}
+
+/* Of two that rank alike, the one that has got past more lacks. */
+static bool is_better(const attempt *made, const attempt *best)
+{
+    int order = attempt_rank(made) - attempt_rank(best);
+    return order != 0 ? order > 0 : count_supplies(&made->draft) > count_supplies(&best->draft);
+}
+
+static const char *added_texts(arena *a, const draft *from, const draft *next)
+{
+    buffer texts = {0};
+    for (size_t i = from->count; i < next->count; i++) {
+        buffer_print(a, &texts, "%s\n", next->items[i].text);
+    }
+    return buffer_text(&texts);
+}
+
+/* Once a fault is mended, another way past it is worth a trial only if it may avoid the next one
+ * too. */
+static bool is_worth_a_trial(const search *s, const draft *from, const draft *next,
+                             const draft *mend)
+{
+    SCOPED_ARENA(a);
+    /* The other names were guesses at the same package. */
+    return !mend || !((only_adds_a_package(from, mend) && only_adds_a_package(from, next)) ||
+                      text_list_has(&s->useless, added_texts(a, from, next)));
+}
+
 static bool needs_a_tool(const attempt *made)
 {
     return made->trial.result.cause == CAUSE_TOOL_MISSING ||
            made->trial.result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE;
 }
 
-/* What a trial with stand-ins has lacked, a build with the real downloads will lack too. */
-static void learn_from_stand_ins(arena *a, attempt *untried, const attempt *tried)
+/* What a trial with stand-ins has needed, a build with the real downloads will need too. */
+static void learn_from_stand_ins(const survey *project, attempt *untried, const attempt *tried)
 {
-    EACH(line, &tried->draft) {
-        if (line->kind == LINE_PACKAGE && !line->for_trials) {
-            untried->draft = draft_with_packages(a, untried->draft, line->text, line->reason);
-        }
+    draft lasting = tried->draft;
+    if (downloads_restore(project, &lasting)) {
+        untried->draft = lasting;
     }
     const result *r = &tried->trial.result;
     untried->lack_ahead = r->cause == CAUSE_DEPENDENCY_MISSING ? r->evidence : untried->lack_ahead;
@@ -310,11 +353,12 @@ static attempt improve(search *s, survey *project, attempt from)
         from.trial.result.verdict == VERDICT_PASS || from.trial.result.verdict == VERDICT_PENDING
             ? (drafts){0}
             : mend_candidates(project, &from.draft, &from.trial, &s->numbers);
-    bool mended = false;
+    const draft *mend = NULL;
     bool unchanged = false;
     attempt with_stand_ins = {0};
     for (size_t i = 0; i < next.count && !is_spent(s); i++) {
-        if ((next.items[i].second_best && !unchanged) || has_absent_package(s, &next.items[i])) {
+        if ((next.items[i].second_best && !unchanged) || has_absent_package(s, &next.items[i]) ||
+            !is_worth_a_trial(s, &from.draft, &next.items[i], mend)) {
             continue;
         }
         next.items[i].second_best = false;
@@ -322,6 +366,8 @@ static attempt improve(search *s, survey *project, attempt from)
         note_absent_package(s, &from, &made);
         unchanged = text_equal(made.trial.result.evidence, from.trial.result.evidence);
         if (s->stopped || was_useless(&from, &made)) {
+            const char *added = added_texts(s->asked.a, &from.draft, &next.items[i]);
+            text_list_add_all(s->asked.a, &s->useless, *added ? added : NULL, NULL);
             continue;
         }
         made = improve(s, project, made);
@@ -331,17 +377,17 @@ static attempt improve(search *s, survey *project, attempt from)
         if (downloads_have_stand_ins(&made.draft)) {
             with_stand_ins = made;
         } else if (made.trial.result.verdict == VERDICT_PENDING) {
-            learn_from_stand_ins(s->asked.a, &made, &with_stand_ins);
+            learn_from_stand_ins(project, &made, &with_stand_ins);
         }
         /* Another way to the same fault. */
-        if (mended && text_equal(made.trial.result.evidence, best.trial.result.evidence) &&
+        if (mend && text_equal(made.trial.result.evidence, best.trial.result.evidence) &&
             made.trial.result.verdict == best.trial.result.verdict) {
             break;
         }
         /* What has mended one fault stays, whatever stops the build next. */
-        bool helped = !mended && is_remedy(&from, &next.items[i]);
-        mended |= helped;
-        best = helped || attempt_rank(&made) > attempt_rank(&best) ? made : best;
+        bool helped = !mend && is_remedy(&from, &next.items[i]);
+        mend = helped ? &next.items[i] : mend;
+        best = helped || is_better(&made, &best) ? made : best;
         if (attempt_rank(&best) >= RANK_SETTLED ||
             /* To do without a part would only hide what the compiler has said of it. */
             (helped && needs_a_tool(&from) && made.trial.result.verdict == VERDICT_FAIL &&
@@ -361,6 +407,7 @@ static attempt improve(search *s, survey *project, attempt from)
 
 attempt search_from(search *s, survey *project, draft first)
 {
+    s->useless = (text_list){0};
     attempt best = try_once(s, project, &first, NULL, false, true);
     best = s->stopped ? best : improve(s, project, best);
     /* It may call nvcc from a build of its own, which the configure step does not show. */
@@ -377,10 +424,15 @@ attempt search_from(search *s, survey *project, draft first)
                    : improve(s, project, whole);
     }
     if (best.trial.result.cause == CAUSE_NO_DEVICE_CODE && project->loose_sources.count == 0 &&
-        text_list_has(&project->cuda_libraries, "cuda-nvrtc-dev")) {
+        !project->met_nvcc) {
         best.trial.result.advice =
-            "The project has no .cu file, and uses NVRTC. If it compiles all its kernels as it "
-            "runs, a build holds no device code to prove.";
+            text_list_has(&project->cuda_libraries, "cuda-nvrtc-dev")
+                ? "The project has no .cu file, and uses NVRTC. If it compiles all its kernels as "
+                  "it "
+                  "runs, a build holds no device code to prove."
+                : "The project has no .cu file. If it only calls CUDA's libraries, a build holds "
+                  "no device code to prove. If other files have kernels, turn its switch for CUDA "
+                  "on under build.args or build.env.";
     }
     return best;
 }

@@ -17,6 +17,7 @@ typedef struct {
     bool default_is_80; /* the project was seen to build for that target alone */
     bool needs_newest;  /* of the file's CUDA versions */
     text_list absent;   /* packages that could not be installed */
+    text_list useless;  /* the lines of each mend that has changed nothing */
     size_t trials;
     double spent_s; /* without installing */
     bool settled;   /* as the best attempt is */

@@ -67,7 +67,7 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
         }
         const char *value = setting_used_as(
             s, one,
-            "\\b@\\}?'?\\s+(?:PROPERTY\\s+STRINGS[^)]*?|STREQUAL\\s+'?)\\b(cuda|nvidia)\\b");
+            "\\b@\\}?'?\\s+(?:PROPERTY\\s+STRINGS[^)]*?|STREQUAL\\s+'?)\\b(cuda|nvidia|nv)\\b");
         if (!value && setting_word_is(one->value, "off")) {
             continue;
         }
@@ -109,6 +109,24 @@ guesses settings_against_other_vendors(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_against_linters(const survey *s, const char *complaint)
+{
+    guesses all = {0};
+    bool named = survey_match(s->a, complaint,
+                              "clang-(?:tidy|diagnostic)|cppcheck|cpplint|include-what-you-use");
+    EACH(one, &s->settings) {
+        if (named && one->form == BY_CMAKE && (!*one->value || !setting_is_off(one)) &&
+            setting_has_word(one, "tidy|cppcheck|?(cpp)lint|iwyu") &&
+            !setting_has_word(one, "no|disable|skip")) {
+            draft_line line =
+                setting_line(s, one, "OFF", "a linter says nothing about the cell's compilers");
+            line.supplies = true;
+            LIST_ADD(s->a, &all, line);
+        }
+    }
+    return all;
+}
+
 guesses settings_for_asked_choice(const survey *s, const char *complaint)
 {
     guesses all = {0};
@@ -134,7 +152,7 @@ static void add_documented(const survey *s, guesses *all)
     text_list shown =
         survey_matches(a, buffer_text(&s->manual),
                        "(?:\\s(?-i:-D)\\x20?|[\\s`])(\\w*(?:cuda|gpu)\\w*(?::BOOL)?=(?:on|1|yes|"
-                       "true)|\\w+(?::STRING)?=(?:cuda|nvidia))(?![\\w./-])");
+                       "true)|\\w+(?::STRING)?=(?:cuda|nvidia|nv|nvcc))(?![\\w./-])");
     EACH(text, &shown) {
         /* A setup.py may read its variables from a table. */
         const setting listed = {text_slice(a, *text, strcspn(*text, ":=")), "", BY_VARIABLE, false};
@@ -146,7 +164,7 @@ static void add_documented(const survey *s, guesses *all)
         const char *value = strchr(*text, '=') + 1;
         if (one && !setting_is_on(one) && !setting_word_is(one->value, value) &&
             all->count < MOST_GUESSES / 2 &&
-            (setting_word_is(value, "cuda|nvidia") || switch_rank(s, one) > 0)) {
+            (setting_word_is(value, "cuda|nvidia|nv|nvcc") || switch_rank(s, one) > 0)) {
             add(s, all,
                 setting_line(s, one, value, "the project's instructions turn CUDA on with it"));
         }
@@ -285,6 +303,10 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     const setting compiler = {"CMAKE_CUDA_COMPILER", "", BY_CMAKE, false};
     if (text_equal(s->recipe, "cmake") && strstr(complaint, compiler.name)) {
         add(s, &all, setting_line(s, &compiler, "nvcc", "the project wants to be told"));
+    }
+    const setting type = {"CMAKE_BUILD_TYPE", "", BY_CMAKE, false};
+    if (text_equal(s->recipe, "cmake") && survey_match(s->a, complaint, "build[ _]type")) {
+        add(s, &all, setting_line(s, &type, "Release", "the project wants to be told"));
     }
     const setting prefix = {"CMAKE_INSTALL_PREFIX", "", BY_CMAKE, false};
     if (text_equal(s->recipe, "cmake") &&

@@ -42,6 +42,9 @@ guesses settings_for_not_seeking_gpu(const survey *s);
 /* Turns off the back ends for other GPUs, where the complaint is about one. */
 guesses settings_against_other_vendors(const survey *s, const char *complaint);
 
+/* Turns off what has CMake run a linter, where the complaint comes from one. */
+guesses settings_against_linters(const survey *s, const char *complaint);
+
 /* Turns on tests, examples or benchmarks, which may be all the CUDA code that is compiled. */
 guesses settings_for_programs(const survey *s);
 

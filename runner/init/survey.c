@@ -183,7 +183,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
         return false;
     }
     text = text_replace(a, recipe_without_comments(a, text), "\\\n", " ");
-    if (text_ends(relative, ".py") && strstr(text, "cpp_extension") &&
+    if (text_ends(relative, ".py") && strstr(text, "cpp_extension") && !is_vendored(relative) &&
         survey_match(a, text, CALL_OF_LOAD)) {
         text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
     }

@@ -34,6 +34,18 @@ static bool locate(void *context, const char *relative, const struct stat *info)
     return path_name(relative)[0] != '.' && !survey_named_like(relative, "@(" VENDOR_FOLDERS ")");
 }
 
+/* Many a Python project has one that only formats, tests or releases. */
+static bool makefile_only_keeps_house(arena *a, const char *folder)
+{
+    const char *text = recipe_without_comments(a, survey_text(a, folder, "Makefile"));
+    return survey_match(a, text,
+                        "\\b(?:black|isort|ruff|flake8|\\w*lint|pytest|twine|sphinx|git)\\b") &&
+           !survey_match(a, text,
+                         "nvcc|cuda|gpu|\\.(?:c|cu|cc|cpp|o|so|a|sh)\\b|\\+\\+|\\t@?\\./|"
+                         "\\b(?:c?make|include|cc|cxx|gcc|cargo|meson|ninja|scons|(?:setup|build)"
+                         "\\w*\\.py)\\b");
+}
+
 /* The recipes in the order in which to try them. One that would build no CUDA code is left out. */
 static text_list recipes_in(arena *a, const char *folder, bool top)
 {
@@ -56,9 +68,11 @@ static text_list recipes_in(arena *a, const char *folder, bool top)
         bool part_of_another =
             text_equal(others[i], "cmake") && !top &&
             !survey_match(a, lists, "\\b(?:project|cmake_minimum_required) ?\\(");
-        text_list_add_all(a, &ordered,
-                          text_list_has(&fitting, others[i]) && !part_of_another ? others[i] : NULL,
-                          NULL);
+        bool idle = text_equal(others[i], "make") && makefile_only_keeps_house(a, folder);
+        text_list_add_all(
+            a, &ordered,
+            text_list_has(&fitting, others[i]) && !part_of_another && !idle ? others[i] : NULL,
+            NULL);
     }
     if (python) {
         text_list_add_once(a, &ordered, python);

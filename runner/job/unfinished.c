@@ -5,6 +5,7 @@
 
 #include "job/lack.h"
 #include "job/log.h"
+#include "job/older.h"
 #include "toolchain/packages.h"
 
 enum {
@@ -62,6 +63,15 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
     static const char file[] = "The matrix file may lack a setting, a package or a step.";
     static const char version[] = "The project may be written for another version of one of "
                                   "build.packages: name it there, as in \"NAME<2\".";
+    const older_package *older = r->cause == CAUSE_SOURCE_ERROR || r->cause == CAUSE_LINK_ERROR
+                                     ? older_for_complaint(&w->order->build.packages, r->evidence)
+                                     : NULL;
+    if (older) {
+        return text_format(w->a,
+                           "The project may be written for an older %s: put \"%s\" in its place "
+                           "under build.packages.",
+                           older->package, older->version);
+    }
     switch (r->cause) {
     case CAUSE_MISSING_HEADER:
         return lack_is_strange_header(w, missed)

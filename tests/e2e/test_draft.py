@@ -40,3 +40,10 @@ def test_code_that_does_not_fit_a_packages_version_is_an_error(project, code, ca
     need_conda()
     drafted = cell(project, "g++ -std=c++17 a.cpp", {"a.cpp": code}, draft=True, packages=["cxxopts"])
     assert outcome(drafted) == ("error", cause) and "another version" in drafted["advice"]
+
+
+@pytest.mark.heavy
+def test_code_for_an_older_package_gets_its_line(project):
+    need_conda()
+    drafted = cell(project, "g++ -c a.cpp", {"a.cpp": "#include <fmt/core.h>\nfmt::MemoryWriter w;\n"}, draft=True, packages=["fmt"])
+    assert outcome(drafted) == ("error", "source-error") and '"fmt<10"' in drafted["advice"]

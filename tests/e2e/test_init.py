@@ -144,6 +144,20 @@ MENDED = {
                                        "more.cmake": "enable_language(CUDA)\n" + LIBRARY}, {"args": ["-DWITH_TESTS=ON"]}),
     "a second way, where the first does not link": (
         {**make(""), "CMakeLists.txt": CMAKE + "project(f CUDA)\nadd_executable(fill kernel.cu)\n"}, {}),
+    "one that a script does not name": (
+        make("-lcurand", "ifeq ($(wildcard $(CUDA_HOME)/lib64/libcurand.so),)\n$(error This CUDA is incomplete)\nendif"),
+        {"packages": ["libcurand-dev"]}),
+    "a build type": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\nif(NOT CMAKE_BUILD_TYPE)\nmessage(FATAL_ERROR "Choose a CMAKE_BUILD_TYPE")\n'
+                      "endif()\n" + LIBRARY}, {"args": ["-DCMAKE_BUILD_TYPE=Release"]}),
+    "a linter": ({"CMakeLists.txt": CMAKE + 'project(f CXX CUDA)\noption(F_CPPCHECK "" ON)\nif(F_CPPCHECK)\n'
+                  "set(CMAKE_CXX_CPPCHECK cppcheck-0)\nendif()\nadd_library(host host.cpp)\n" + LIBRARY + "add_dependencies(fill host)\n"},
+                 {"args": ["-DF_CPPCHECK=OFF"]}),
+    "AMD's compiler by default": ({"Makefile": "GPU ?= AMD\nall:\nifeq ($(GPU),AMD)\n\thipcc -c kernel.cu\nelse\n\tnvcc -c kernel.cu\nendif\n",
+                                   "README": "make GPU=AMD\nmake GPU=NV\n"}, {"args": ["GPU=NV"]}),
+    "a goal that does without a program": ({"Makefile": "all: k.o k.mex\nlib_gpu: k.o\nk.o:\n\tnvcc -c kernel.cu -o $@\nk.mex:\n\ttilemex9 k.o\n"},
+                                           {"args": ["lib_gpu"]}),
+    "a look for submodules": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(GIT_SUBMODULE "" ON)\nif(GIT_SUBMODULE)\n'
+                               'message(FATAL_ERROR "git submodule update failed")\nendif()\n' + LIBRARY}, {"args": ["-DGIT_SUBMODULE=OFF"]}),
     "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
 }
 
@@ -327,6 +341,27 @@ def test_a_makefile_that_only_runs_tests_is_not_taken_for_the_build(project):
     assert written["build"] == {"recipe": "cmake", "draft": True}
 
 
+def test_nor_is_one_that_only_formats_tried(project):
+    written, done = init(project, {"Makefile": "format:\n\tblack .\n", "ops/kernel.cu": KERNEL, "ops/Makefile": make("")["Makefile"]})
+    assert written["source"]["subdir"] == "ops" and "black" not in done.stderr
+
+
+@pytest.mark.heavy
+def test_mends_stay_when_the_code_fails_behind_them_and_none_is_tried_twice(project):
+    lists = (CMAKE + 'project(f CXX CUDA)\noption(BUILD_TESTS "" ON)\nfind_package(cxxopts REQUIRED)\nfind_package(CLI11 REQUIRED)\n'
+             "add_library(host host.cpp)\n" + LIBRARY + "add_dependencies(fill host)\n")
+    written, done = init(project, {"CMakeLists.txt": lists, "host.cpp": "#include <cuda.h>\nint a = b;\n"})
+    assert written["build"]["packages"] == ["cxxopts", "cli11"] and "CPATH" in written["build"]["env"]
+    assert done.stderr.count("-DBUILD_TESTS=OFF") == 1
+
+
+def test_a_project_without_kernels_is_told_so(project):
+    need_conda()
+    need_sandbox()
+    project.write({"host.cpp": "", "Makefile": "all:\n\tg++ -c host.cpp\n"}).commit()
+    assert "only calls CUDA's libraries" in project.call("init", "source").stdout
+
+
 def test_what_a_person_must_decide_is_said_and_stays_a_comment(project):
     stop = 'message(FATAL_ERROR "Accept the licence first\\nbuild: {network: true}")\n'
     written, done = init(project, {"CMakeLists.txt": CMAKE + "project(f NONE)\n" + stop})
@@ -425,6 +460,11 @@ def test_a_guessed_command_that_fails_is_only_shown(project):
 
 
 @pytest.mark.heavy
+def test_so_is_one_that_compiles_only_its_first_source(project):
+    written, done = init(project, {"part.cu": "__global__ void part() { declared_elsewhere(); }\n"})
+    assert "build" not in written and "A person must say how to build" in done.stdout
+
+
 def test_a_build_file_that_may_not_be_the_projects_is_only_shown_when_it_fails(project):
     written, done = init(project, {"tools/old/Makefile": "all: gone.cu\n\tnvcc gone.cu\n"})
     assert "build" not in written and "tools/old" in done.stdout and "gone.cu" in done.stdout

@@ -155,6 +155,20 @@ def test_init_calls_a_loader_that_waits_to_be_used_and_keeps_the_list_of_targets
     assert outcome(project.matrix(AXES, build=build).run().cell) == ("error", "arch-unsupported")
 
 
+def test_init_answers_for_the_gpus_properties(project):
+    small(project, **{"setup.py": "import torch\nassert torch.cuda.get_device_properties(torch.cuda.current_device()).major >= 8\n"
+                                  + SETUP.format(extension=EXTENSION)}).commit()
+    build = yaml.safe_load(project.call("init", "source").stdout.partition("\nwrote ")[0])["build"]
+    assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
+
+
+def test_init_takes_an_older_python_for_a_setup_that_needs_one(project):
+    old = 'def version():\n    exec("__version__ = 1")\n    return locals()["__version__"]\nversion()\n'
+    small(project, **{"setup.py": old + SETUP.format(extension=EXTENSION)}).commit()
+    written = yaml.safe_load(project.call("init", "source").stdout.partition("\nwrote ")[0])
+    assert written["matrix"]["python"] == [3.11] and "draft" not in written["build"]
+
+
 def test_torchs_warning_about_the_drivers_stub_hides_no_failure(project):
     project.write({"ops.py": "import torch\ntorch.cuda.is_available()\nraise SystemExit('Choose a model')\n"})
     assert outcome(project.matrix(AXES, build={"command": "python ops.py"}).run().cell) == ("fail", "unknown")

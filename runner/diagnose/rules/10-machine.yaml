@@ -447,6 +447,16 @@
   counterexample: 'Error 34: CUDA driver is a stub library (Triggered internally at CUDAFunctions.cpp:119.)'
 
 # A program under a relative path, or in the project's folders, is the project's own.
+- name: amd-compiler-not-found
+  cause: tool-missing
+  text: |
+    hipcc: (?:(?:command )?not found|No such file or directory)(?=.{0,200}?\*\*\* \[[^\]]+\] Error 127)
+  advice: The project builds for AMD's GPUs unless it is told otherwise. Choose its CUDA back end.
+  example: |
+    /bin/sh: 1: hipcc: not found
+    make: *** [Makefile:9: tile.o] Error 127
+  counterexample: '/bin/sh: 1: hipcc: not found'
+
 - name: program-not-found
   cause: tool-missing
   weight: tentative
@@ -509,6 +519,7 @@
     Unknown compiler\(s\): \[\['(gfortran|rustc|cython|nasm)'
     No CMAKE_ASM_(NASM)_COMPILER could be found
     WARNING: '(aclocal|automake|autoconf|autoheader|makeinfo)[\d.-]*' is missing on your system
+    Error running '((?:clang-tidy|cppcheck|cpplint|include-what-you-use)[\d.-]*)':
     Libtool library used but '(LIBTOOL)' is undefined
   lacks: program {1}
   advice: *tool
@@ -518,6 +529,7 @@
     - "nvcc fatal   : Cannot find compiler 'cl.exe' in PATH"
     - "meson.build:2:0: ERROR: Program 'bison yacc' not found or not executable"
     - 'No CMAKE_ASM_NASM_COMPILER could be found.'
+    - "Error running 'clang-tidy-14': No such file or directory"
     - "WARNING: 'aclocal-1.14' is missing on your system."
 
 # Python says the same of a working folder that is not there, which mostly has a path or is "build".

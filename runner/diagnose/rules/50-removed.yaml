@@ -297,6 +297,17 @@
     - "AttributeError: module 'distutils' has no attribute 'version'"
   counterexample: "AttributeError: module 'collections' has no attribute 'Iteratable'"
 
+- name: exec-leaves-locals-alone
+  cause: api-removed
+  weight: tentative
+  text: |
+    (?-i)KeyError: '(__version__)'
+  advice: >-
+    Since Python 3.13, exec no longer changes what locals() returns, and many a setup.py reads
+    {1} in that way. Give exec a dictionary of its own, or build with Python 3.12 or older.
+  example: "KeyError: '__version__'"
+  counterexample: "KeyError: 'version'"
+
 - name: python-name-removed
   cause: api-removed
   undeclared: |

@@ -52,6 +52,13 @@
     - |
       CMake Error at CMakeLists.txt:5 (find_package):
         By not providing "FindTiles.cmake" in CMAKE_MODULE_PATH this project has
+    - |
+      CMake Error at engine/tensor/back_ends/tiled_arrays/kernels/CMakeLists.txt:4 (find_package):
+        By not providing "FindTiledArrays.cmake" in CMAKE_MODULE_PATH this project
+        has asked CMake to find a package configuration file provided by
+        "TiledArrays", but CMake did not find one.
+
+        Could not find a package configuration file provided by "TiledArrays"
 
 # With "-- " in front, or under a warning, CMake goes on.
 - name: cmake-complaint-alone
