@@ -17,6 +17,11 @@ static status conclude(const sweep *s, const invocation *asked, error *err)
     fputc('\n', stderr);
     report_print(stdout, results, option_text(asked, OPTION_FORMAT));
     fflush(stdout);
+    if (s->matrix->build.draft && results->summary.counts[VERDICT_PASS] > 0) {
+        fputs("A cell passes, so take `draft: true` out of the matrix file: a commit that breaks a "
+              "build script then gives `fail`.\n",
+              stderr);
+    }
     const char *site = path_join(a, s->state, "site");
     bool published = site_renew(s->store, results, s->state, err);
     if (published) {

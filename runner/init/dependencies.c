@@ -171,6 +171,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
                       "\\A(?:hip|roc(?!ks)|hsa)")) {
         text_list_merge(a, &wanted, &t->notes.remedies.packages);
     }
+    offer_together(a, out, d, folders_of_python(a, t->result.evidence));
     EACH(packages, &wanted) {
         draft more = draft_with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
         /* After one of NVIDIA's libraries, a trial for each further one takes too long. */
@@ -187,6 +188,9 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         more.second_best = more.count > d->count;
         if (packages == wanted.items) {
             offer_together(a, out, &more, folders_of_package(s, *packages));
+            offer_together(a, out, &more,
+                           more.second_best ? folders_of_python(a, t->result.evidence)
+                                            : (guesses){0});
         }
     }
     if (wanted.count > 0 && has_package(a, d, package_name(a, wanted.items[0]))) {

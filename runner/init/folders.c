@@ -66,6 +66,24 @@ static const char *part_asked_for(const survey *s, const char *variable, const c
     return survey_match(s->a, variable, "_LIB") ? "/lib" : "";
 }
 
+guesses folders_of_python(arena *a, const char *complaint)
+{
+    const char *reason = "the build files do not ask Python where its headers are";
+    const draft_line lines[] = {{.kind = LINE_PREPARE,
+                                 .text = "ln -s \"$(python3 -c 'import sysconfig; "
+                                         "print(sysconfig.get_path(\"include\"))')\" .python",
+                                 .reason = reason},
+                                {.kind = LINE_ENV,
+                                 .text = "CPATH=" FOLDER_PROJECT "/.python",
+                                 .reason = reason,
+                                 .supplies = true}};
+    guesses all = {0};
+    for (size_t i = 0; strstr(complaint, " Python.h: No such") && i < COUNT_OF(lines); i++) {
+        LIST_ADD(a, &all, lines[i]);
+    }
+    return all;
+}
+
 guesses folders_of_package(const survey *s, const char *packages)
 {
     arena *a = s->a;

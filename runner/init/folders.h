@@ -17,4 +17,7 @@ guesses folders_of_package(const survey *s, const char *packages);
 /* Where `complaint` misses a header that the checkout has: each folder that would supply it. */
 guesses folders_with_header(const survey *s, const char *complaint);
 
+/* Shows gcc the headers of the build's Python, where `complaint` misses them. */
+guesses folders_of_python(arena *a, const char *complaint);
+
 #endif

@@ -93,6 +93,14 @@ guesses patch_for_paths(const survey *s, const char *said)
                          .reason = "the build files name a tool by its path; this is the cell's"});
         }
     }
+    const char *absent = survey_match(s->a, said, "\\A(/[\\w./-]+): No such file");
+    if (lines.count == 0 && absent &&
+        survey_match(s->a, buffer_text(&s->scripts),
+                     text_format(s->a, "(?:-ccbin|-bindir)[=\\s]+\\Q%s\\E(?!\\S)", absent))) {
+        return preparing(
+            s->a, replacing(s->a, text_format(s->a, "(-ccbin|-bindir)[= ]+%s", absent), "\\1 g++"),
+            "the build files give nvcc a host compiler by its path; this is the cell's");
+    }
     return lines;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "init/advice.h"
 #include "init/dependencies.h"
 #include "init/downloads.h"
 #include "init/mend.h"
@@ -42,6 +43,9 @@ int attempt_rank(const attempt *made)
         made->trial.notes.planned ? "\\w[(:]\\d+\\)?: error" : "\\.cuh?[(:]\\d|\\(\\d+\\): error";
     bool reached_nvcc = r->cause == CAUSE_WRONG_TARGET ||
                         (r->verdict == VERDICT_FAIL && survey_match(a, r->evidence, in_code));
+    /* CMake has read all its files, and misses only what would have been downloaded. */
+    reached_nvcc |= r->cause == CAUSE_LIBRARY_NOT_FOUND && downloads_have_stand_ins(&made->draft) &&
+                    strstr(r->evidence, "the target was not found");
     return reached_nvcc                     ? RANK_REACHED_NVCC
            : r->verdict == VERDICT_ERROR    ? 3
            : r->verdict == VERDICT_UNPROVEN ? 2
@@ -423,16 +427,6 @@ attempt search_from(search *s, survey *project, draft first)
                    ? best
                    : improve(s, project, whole);
     }
-    if (best.trial.result.cause == CAUSE_NO_DEVICE_CODE && project->loose_sources.count == 0 &&
-        !project->met_nvcc) {
-        best.trial.result.advice =
-            text_list_has(&project->cuda_libraries, "cuda-nvrtc-dev")
-                ? "The project has no .cu file, and uses NVRTC. If it compiles all its kernels as "
-                  "it "
-                  "runs, a build holds no device code to prove."
-                : "The project has no .cu file. If it only calls CUDA's libraries, a build holds "
-                  "no device code to prove. If other files have kernels, turn its switch for CUDA "
-                  "on under build.args or build.env.";
-    }
+    best.trial.result.advice = advice_from_survey(project, &best.trial.result);
     return best;
 }

@@ -294,8 +294,8 @@ guesses settings_for_tools(const survey *s, const char *complaint)
         {"*", "*nvcc", "nvcc"},
         {"*@(cuda|nvcc)_compiler|nvcc", "", "nvcc"},
         {"*cuda*@(path|home|root|dir|prefix|top)|cuda", "|/*|~/*|\\$[({]HOME*", "/usr/local/cuda"},
-        {"*", "?(*/)@(g++|clang++|icpc)?(-[0-9]*)", "g++"},
-        {"*", "?(*/)@(gcc|clang|icc)?(-[0-9]*)", "gcc"},
+        {"*", "?(*([! ])/)@(g++|clang++|icpc)?(-+([0-9.]))", "g++"},
+        {"*", "?(*([! ])/)@(gcc|clang|icc)?(-+([0-9.]))", "gcc"},
         {"*", "/*/mpi@(cxx|c++|icpc)", "mpicxx"},
         {"*", "/*/mpi?(i)cc", "mpicc"},
     };

@@ -171,6 +171,19 @@ static bool comes_before(const way *one, const way *other)
     return says_cuda(one) != says_cuda(other) ? says_cuda(one) : one->sources > other->sources;
 }
 
+/* A setup.py in a folder may be meant to be run from the top. */
+static bool names_sources_from_top(arena *a, const char *checkout, const way *one)
+{
+    const char *folder = path_join(a, checkout, one->subdir);
+    const char *named =
+        text_equal(one->recipe, "torch") && !one->file &&
+                survey_named_like(one->subdir, "+([a-z0-9_.+-])") && !strchr(one->subdir, '/')
+            ? survey_match(a, survey_text(a, folder, "setup.py"), "[[,]\\s*'(\\w[\\w./-]*\\.cu)'")
+            : NULL;
+    return named && !path_exists(path_join(a, folder, named)) &&
+           path_exists(path_join(a, checkout, named));
+}
+
 ways ways_find(arena *a, const char *checkout, const char *focus)
 {
     locator l = {a, checkout, map_new(a)};
@@ -186,11 +199,16 @@ ways ways_find(arena *a, const char *checkout, const char *focus)
                         ? ways_in(scratch, path_join(scratch, checkout, *folder), !**folder)
                         : (ways){0};
         EACH(one, &here) {
-            const way fresh = {.subdir = *folder,
-                               .recipe = text_copy(a, one->recipe),
-                               .file = text_copy(a, one->file),
-                               .sources = *(size_t *)map_get(l.folders, *folder),
-                               .near = near};
+            way fresh = {.subdir = *folder,
+                         .recipe = text_copy(a, one->recipe),
+                         .file = text_copy(a, one->file),
+                         .sources = *(size_t *)map_get(l.folders, *folder),
+                         .near = near};
+            if (names_sources_from_top(scratch, checkout, &fresh)) {
+                fresh.file = path_join(a, *folder, "setup.py");
+                fresh.subdir = "";
+                fresh.sources = *(size_t *)map_get(l.folders, "");
+            }
             LIST_ADD(a, &found, fresh);
             for (size_t at = found.count - 1; at > 0 && comes_before(&fresh, &found.items[at - 1]);
                  at--) {

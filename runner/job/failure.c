@@ -142,6 +142,25 @@ static void excuse_pointer(arena *a, const evidence *e, result *r)
     }
 }
 
+/* The first NVTX, which alone has a library, went with CUDA 12.9. True where the build misses it
+ * and this CUDA is older. */
+static bool judge_first_nvtx(const evidence *e, failed_step *failed, result *r)
+{
+    bool missed = (strcasestr(r->evidence, "nvToolsExt") || strstr(r->evidence, "NVTX_LIB")) &&
+                  !strstr(r->evidence, "nvtx3") &&
+                  (r->cause == CAUSE_API_REMOVED || r->cause == CAUSE_LIBRARY_NOT_FOUND);
+    if (!missed || version_compare(e->order->tools.cuda.version, "12.9") < 0) {
+        return missed;
+    }
+    if (r->cause != CAUSE_API_REMOVED) {
+        r->cause = CAUSE_API_REMOVED;
+        r->advice = "This CUDA no longer ships the library nvToolsExt. Use nvtx3/nvToolsExt.h, "
+                    "which needs none, or an older toolkit.";
+        failed->lacks = NULL;
+    }
+    return false;
+}
+
 static const char *killed_compiler(const evidence *e, const failed_step *failed)
 {
     const call *killed = calls_find(&e->calls, CALL_KILLED, failed->step);
@@ -196,16 +215,7 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
     if (stranger) {
         text_list_add(a, &r.notes, text_format(a, "%s, which is not the cell's", stranger));
     }
-    /* The first NVTX went with CUDA 12.9. */
-    bool first_nvtx = strcasestr(r.evidence, "nvToolsExt") && !strstr(r.evidence, "nvtx3") &&
-                      (r.cause == CAUSE_API_REMOVED || r.cause == CAUSE_LIBRARY_NOT_FOUND);
-    bool not_yet_removed = first_nvtx && version_compare(e->order->tools.cuda.version, "12.9") < 0;
-    if (first_nvtx && !not_yet_removed && r.cause != CAUSE_API_REMOVED) {
-        r.cause = CAUSE_API_REMOVED;
-        r.advice = "This CUDA no longer ships the library nvToolsExt. Use nvtx3/nvToolsExt.h, "
-                   "which needs none, or an older toolkit.";
-        failed->lacks = NULL;
-    }
+    bool not_yet_removed = judge_first_nvtx(e, failed, &r);
     const cuda_library *library =
         libraries_mentioned(not_yet_removed ? "-lnvToolsExt" : r.evidence);
     if (library &&

@@ -79,7 +79,8 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
                      "package that has it to build.packages, or its folder to CPATH in build.env."
                    : NULL;
     case CAUSE_SOURCE_ERROR:
-        if (!compiler_rejected_a_source(r, seen)) {
+        /* nvcc says so of its command line. */
+        if (!compiler_rejected_a_source(r, seen) || text_starts(r->evidence, "nvcc fatal")) {
             return file;
         }
         return error_leads_into_package(w, r->line) ? version : NULL;

@@ -13,6 +13,7 @@ def cell(project, command, files, **build):
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Choose a machine")\n'}, "cmake -B b", "unknown"),
     ({"Makefile": "all: settings.mk\n"}, "make", "unknown"),
     ({"CMakeLists.txt": CMAKE + "add_subdirectory(frob)\n"}, "cmake -B b", "source-error"),
+    ({}, "nvcc -c kernel.cu gcc", "source-error"),
     ({"a.cpp": '#include "frob.h"\n'}, "g++ -c a.cpp", "missing-header"),
 ])
 def test_what_may_be_the_files_fault_is_an_error_only_in_a_draft(project, files, command, cause):
@@ -31,6 +32,13 @@ def test_what_may_be_the_files_fault_is_an_error_only_in_a_draft(project, files,
 ])
 def test_what_the_toolchain_says_of_the_code_stands(project, files, command, expected):
     assert outcome(cell(project, command, files, draft=True)) == expected
+
+
+def test_a_run_says_when_the_line_can_go(project):
+    said = "take `draft: true` out"
+    assert said not in project.sweep("false", build={"draft": True}).stderr
+    assert said in project.sweep("nvcc -c kernel.cu", build={"draft": True}).stderr
+    assert said not in project.sweep("nvcc -c kernel.cu").stderr
 
 
 @pytest.mark.heavy

@@ -210,6 +210,8 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
     pytest.param({**make("", "include config.mk"), "config.mk.example": "NVCC = nvcc\n"}, "cp config.mk.example config.mk", id="settings"),
     pytest.param({"Makefile": "all:\n\t$(MAKE) -C sub -f rules\n", "sub/rules": "include ../make.defs\nall:\n\tnvcc -c ../kernel.cu\n",
                   "make.defs.gcc": ""}, "cp make.defs.gcc make.defs", id="settings for each compiler"),
+    pytest.param({**make("-I/usr/include/python2.4"), "kernel.cu": "#include <Python.h>\n" + KERNEL}, "sysconfig", id="Python's headers"),
+    pytest.param(make("$(FLAGS)", "FLAGS = -O3 -ccbin /usr/local/gcc-0.2/bin -m64"), "g++", id="a host compiler's folder"),
     pytest.param({"Makefile.lab": make("", "NVCC = nvcc")["Makefile"]}, "cp -- Makefile.lab Makefile", id="a Makefile by another name"),
     pytest.param({"Makefile": "all:\n\tnvcc -Xcompiler -fPIC -c kernel.cu -o obj/kernel.o\n\tnvcc -shared obj/kernel.o -o out/lib/fill.so\n"},
                  "mkdir -p out/lib", id="folders"),
@@ -341,7 +343,13 @@ def test_a_makefile_that_only_runs_tests_is_not_taken_for_the_build(project):
     assert written["build"] == {"recipe": "cmake", "draft": True}
 
 
-def test_nor_is_one_that_only_formats_tried(project):
+def test_a_setup_py_that_names_its_sources_from_the_top_is_run_there(project):
+    setup = 'from torch.utils.cpp_extension import CUDAExtension\next_modules = [CUDAExtension("f", ["ops/k.cu"])]\n'
+    written, _ = init(project, {"ops/setup.py": setup, "ops/k.cu": KERNEL}, "--no-try")
+    assert "subdir" not in written["source"] and "cp -- ops/setup.py setup.py" in written["build"]["prepare"]
+
+
+def test_a_makefile_that_only_formats_is_not_tried(project):
     written, done = init(project, {"Makefile": "format:\n\tblack .\n", "ops/kernel.cu": KERNEL, "ops/Makefile": make("")["Makefile"]})
     assert written["source"]["subdir"] == "ops" and "black" not in done.stderr
 
@@ -353,6 +361,11 @@ def test_mends_stay_when_the_code_fails_behind_them_and_none_is_tried_twice(proj
     written, done = init(project, {"CMakeLists.txt": lists, "host.cpp": "#include <cuda.h>\nint a = b;\n"})
     assert written["build"]["packages"] == ["cxxopts", "cli11"] and "CPATH" in written["build"]["env"]
     assert done.stderr.count("-DBUILD_TESTS=OFF") == 1
+
+
+def test_a_folder_that_only_a_person_knows_gets_its_line(project):
+    _, done = init(project, {"CMakeLists.txt": CMAKE + "project(f CUDA)\nadd_library(f kernel.cu ${TILE_SDK}/src/tile.cu)\n"})
+    assert "`args: [-DTILE_SDK=FOLDER]`" in done.stdout
 
 
 def test_a_project_without_kernels_is_told_so(project):

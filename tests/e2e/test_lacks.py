@@ -52,9 +52,10 @@ def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("cuda, expected", [("12.4", ("error", "toolchain-unavailable")), ("12.9", ("fail", "api-removed"))])
-def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, expected):
-    lists = CMAKE + 'message(FATAL_ERROR "NvToolsExt not found, NVTOOLSEXT_DIR=.")\n'
-    assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": lists}, axes={"cuda": [cuda]}).cell) == expected
+@pytest.mark.parametrize("complaint", ['message(FATAL_ERROR "NvToolsExt not found, NVTOOLSEXT_DIR=.")\n',
+                                       "enable_language(C)\nfind_library(CUDA_NVTX_LIBRARY nvToolsExt)\nadd_library(f a.c)\ntarget_link_libraries(f ${CUDA_NVTX_LIBRARY})\n"])
+def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, expected, complaint):
+    assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + complaint, "a.c": ""}, axes={"cuda": [cuda]}).cell) == expected
 
 
 def test_a_complaint_about_pkg_config_is_a_lack_where_there_is_none(project, tmp_path):

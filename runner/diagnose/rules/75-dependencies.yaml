@@ -57,7 +57,6 @@
         By not providing "FindTiledArrays.cmake" in CMAKE_MODULE_PATH this project
         has asked CMake to find a package configuration file provided by
         "TiledArrays", but CMake did not find one.
-
         Could not find a package configuration file provided by "TiledArrays"
 
 # With "-- " in front, or under a warning, CMake goes on.
