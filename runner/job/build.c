@@ -45,6 +45,7 @@ typedef struct {
     text_list empty_submodules;
     early_end early;
     bool own_host;      /* as in shim_setup */
+    bool thorough;      /* a trial that may not skim */
     result failure;     /* why the last step did not succeed */
     const char *missed; /* the `lacks` of its diagnosis */
     const char *raced;  /* a file that was there only in a serial build */
@@ -163,6 +164,17 @@ static void explain_failure(builder *b, failed_step *failed)
     copies_note(&b->failure, &b->w);
 }
 
+/* With empty objects, only what a compiler has said of a source counts. */
+static bool failed_by_skimming(const builder *b)
+{
+    EACH(c, &b->seen.calls) {
+        if (proof_call_counts(c, CALL_FAILED) && json_object_get(b->seen.before, c->source)) {
+            return false;
+        }
+    }
+    return b->early.skims;
+}
+
 /* A step without words succeeds. */
 static bool run_step(builder *b, const char *step, text_list words)
 {
@@ -208,7 +220,8 @@ static bool run_step(builder *b, const char *step, text_list words)
     b->seen.calls = calls_read(b->a, calls);
     /* How far it got before it was looked at must not matter. */
     if (failed.code != 0 && b->boss.has_had_enough && early_end_due(&b->early) &&
-        (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN)) {
+        (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN ||
+         failed_by_skimming(b))) {
         b->failure = b->early.result;
         b->early.notes.cut_short = true;
     } else if (failed.code != 0) {
@@ -322,9 +335,11 @@ static bool build_all(builder *b, const recipe_steps *steps)
                                    ? shortcut_command(&b->w, steps->cmake_tree)
                                    : (text_list){0};
     b->early.may_skip = shortcut.count > 0;
+    b->early.may_skim = b->w.order->trial.hasty && !b->thorough;
     bool built = run_step(b, STEP_BUILD, steps->build);
-    b->early.may_skip = false;
+    b->early.may_skip = b->early.may_skim = false;
     if (built) {
+        b->early.notes.cut_short |= b->early.skims;
         return true;
     }
     if (b->early.skips && b->early.notes.cut_short && !b->early.result.verdict) {
@@ -540,6 +555,15 @@ static bool rests_on_another_target(const builder *b)
            calls_find(&b->seen.calls, CALL_SHARED, NULL);
 }
 
+static bool attempt_again(builder *b, const char *how)
+{
+    error ignored;
+    supervise_say(&b->boss, text_format(b->a, "starting again, %s", how));
+    folder_remove(b->w.outside, &ignored);
+    b->out.trial.remedies = (remedies){0};
+    return attempt(b);
+}
+
 static bool attempt_watched(builder *b)
 {
     if (!fetch_once(b)) {
@@ -549,20 +573,18 @@ static bool attempt_watched(builder *b)
     b->boss.accesses = b->w.tools.cuda.image ? NULL : accesses_new(&b->w);
     bool built = attempt(b);
     if (watch_was_aborted(b)) {
-        supervise_say(&b->boss,
-                      "starting again, without watching what the build reads: it traces a process, "
-                      "gains privileges or runs a program for another processor");
-        error ignored;
-        folder_remove(b->w.outside, &ignored);
         b->boss.accesses = NULL;
-        built = attempt(b);
+        built = attempt_again(b, "without watching what the build reads: it traces a process, "
+                                 "gains privileges or runs a program for another processor");
+    }
+    if (!built && !b->early.notes.cut_short && failed_by_skimming(b) &&
+        b->out.result.cause != CAUSE_TIMEOUT) {
+        b->thorough = true;
+        built = attempt_again(b, "with all of the host code");
     }
     if (rests_on_another_target(b)) {
-        supervise_say(&b->boss, "starting again, without the host code that other targets share");
-        error ignored;
-        folder_remove(b->w.outside, &ignored);
         b->own_host = true;
-        built = attempt(b);
+        built = attempt_again(b, "without the host code that other targets share");
     }
     outside_record(&b->out, &b->w, b->boss.accesses);
     if (b->w.order->build.fetch) {

@@ -262,16 +262,20 @@ static void judge_trial(early_end *watch)
     double now = process_clock();
     bool under_way = watch->first_source > 0 && now - watch->first_source > COMPILE_PATIENCE_S &&
                      watch->notes.own_targets.count == 0;
+    bool at_host_code = watch->first_source == 0 && !watch->notes.compiled &&
+                        now - watch->began > watch->w->order->trial.seconds &&
+                        now - watch->began > HOST_PATIENCE_S;
     if ((watch->notes.compiled || under_way) &&
         now - watch->began > watch->w->order->trial.seconds) {
         watch->result = sole && !text_equal(sole, asked)
                             ? proof_other_targets(watch->w->a, "each source so far",
                                                   &(text_list){&sole, 1}, asked, sole)
                             : (result){.verdict = VERDICT_PASS};
-    } else if (watch->may_skip && watch->first_source == 0 &&
-               now - watch->began > watch->w->order->trial.seconds &&
-               now - watch->began > HOST_PATIENCE_S) {
+    } else if (at_host_code && watch->may_skip) {
         watch->skips = true;
+    } else if (at_host_code && watch->may_skim && !watch->skims) {
+        error ignored;
+        watch->skims = file_write(workspace_outside(watch->w, WORK_SKIM), "", 0, &ignored);
     } else if (waits_for_a_download(watch, now)) {
         watch->result =
             result_from_cause(CAUSE_NETWORK_BLOCKED, "the configure step waits for another host",

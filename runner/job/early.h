@@ -14,6 +14,8 @@ typedef struct {
     double began;
     bool may_skip; /* its host code, by a shortcut */
     bool skips;    /* the build is to end for that */
+    bool may_skim; /* its host code, where there is no shortcut */
+    bool skims;    /* from now on, so the build's objects may be empty */
     result result; /* once the build is to end */
     trial_notes notes;
 

@@ -24,6 +24,7 @@ const field shim_setup_fields[] = {
     FIELD(shim_setup, cache, TEXT),
     FIELD(shim_setup, cache_key, TEXT),
     FIELD(shim_setup, own_host, FLAG),
+    FIELD(shim_setup, in_trial, FLAG),
     FIELD_STRUCT(shim_setup, tools, RECORD, toolset_fields),
     {0},
 };

@@ -190,7 +190,8 @@ bool workspace_brief_shim(const workspace *w, const char *cache_key, bool own_ho
                         .force_targets = order->build.force_targets,
                         .cache = workspace_inside(w, WORK_CACHE),
                         .cache_key = cache_key,
-                        .own_host = own_host};
+                        .own_host = own_host,
+                        .in_trial = order->trial.on};
     if (w->tools.cuda.image) {
         contained_brief(&setup, w);
     } else if (text_equal(w->tools.gcc.kind, "gcc") &&

@@ -19,6 +19,7 @@
 #define WORK_TMP "tmp"
 #define WORK_WHEELS WORK_HOME "/.wheels" /* where a Python recipe leaves its wheel */
 #define WORK_CALLS "calls.jsonl"         /* what the shim records */
+#define WORK_SKIM "skim"                 /* once it exists, host sources are only preprocessed */
 #define WORK_SHIM "shim.json"            /* what the shim is told */
 #define WORK_SHIM_PROGRAM WORK_STEPS "/shim"
 
@@ -124,6 +125,7 @@ typedef struct {
     const char *cache;     /* its folder */
     const char *cache_key; /* NULL: nothing is cached */
     bool own_host;         /* host code that was compiled for another target is not taken */
+    bool in_trial;         /* of `init`'s, and so WORK_SKIM counts */
 } shim_setup;
 
 /* In the workspace: the image's toolkit, with a copy of its nvcc. The shim is mounted on the real

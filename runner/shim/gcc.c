@@ -240,6 +240,28 @@ static int run_shared(shim *s, piece *work, const gcc_line *line)
     return code;
 }
 
+static bool is_skimmed(const shim *s, const char *input)
+{
+    const char *path = path_absolute(s->a, NULL, input);
+    return s->setup.in_trial && path_exists(shim_path(s, WORK_SKIM)) &&
+           path_below(path, shim_path(s, WORK_SOURCE)) && !calls_is_configure_test(path) &&
+           !calls_is_configure_test(path_absolute(s->a, NULL, "."));
+}
+
+/* Shows what headers it lacks, and leaves an empty object. */
+static int skim(shim *s, const char *driver, const gcc_line *line, const text_list *words)
+{
+    const char *object = shim_output(s, line->output, line->inputs.items[0], ".o");
+    text_list reading = {0};
+    text_list_extend(s->a, &reading, words);
+    text_list_add_all(s->a, &reading, "-E", line->output ? NULL : "-o", object, NULL);
+    text_list nothing = {0};
+    text_list_add_all(s->a, &nothing, "-xc", "-c", "/dev/null", "-o", object, NULL);
+    shim_take_slot(s);
+    int code = shim_run(s, driver, &reading);
+    return code == 0 ? shim_run(s, driver, &nothing) : code;
+}
+
 static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                            const text_list *words)
 {
@@ -255,7 +277,9 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                   fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) == 0;
     piece work = {.program = driver, .words = *words};
     int code = 0;
-    if (single && cache_gcc(&work, s, input, line->output)) {
+    if (single && is_skimmed(s, input)) {
+        code = skim(s, driver, line, words);
+    } else if (single && cache_gcc(&work, s, input, line->output)) {
         code = run_shared(s, &work, line);
     } else {
         shim_take_slot(s);

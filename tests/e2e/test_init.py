@@ -398,6 +398,27 @@ def test_nor_is_the_host_code_that_comes_first(project):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("rest, said", [
+    pytest.param("\tnvcc -c kernel.cu\n\tg++ slow.o kernel.o -o app\n", "its first CUDA sources compile", id="to the CUDA code"),
+    pytest.param("\tg++ -c lacking.cpp\n", "lacks the header inhouse9/api.h", id="to a lack", marks=pytest.mark.long),
+])
+def test_host_sources_that_take_long_are_skimmed(project, rest, said):
+    # The assembler waits for ever to read a pipe.
+    _, done = init(project, {"Makefile": "all:\n\tmkfifo pipe\n\tsleep 43\n\tg++ -c slow.cpp\n" + rest,
+                             "slow.cpp": 'asm(".include \\"pipe\\"");\nint main() {}\n', "lacking.cpp": "#include <inhouse9/api.h>\n"})
+    assert said in done.stdout
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_a_build_that_needs_its_host_code_is_tried_again_whole(project):
+    _, done = init(project, {"Makefile": "all:\n\tsleep 43\n\tg++ -c tool.cpp\n\tg++ tool.o -o tool\n\t./tool\n"
+                                         "\tnvcc -shared -Xcompiler -fPIC kernel.cu -o libfill.so\n",
+                             "tool.cpp": "int main() {}\n"})
+    assert "Tried with" in done.stdout and "draft" not in done.stdout
+
+
+@pytest.mark.heavy
 def test_a_library_that_no_package_has_gets_a_line_that_works(project, tmp_path):
     written, done = init(project, {**make(""), "kernel.cu": "#include <inhouse9/api.h>\n" + KERNEL})
     assert written["build"] == {"recipe": "make", "draft": True} and "packages:" not in done.stdout

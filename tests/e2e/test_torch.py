@@ -162,6 +162,7 @@ def test_init_answers_for_the_gpus_properties(project):
     assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
 
 
+@pytest.mark.long
 def test_init_takes_an_older_python_for_a_setup_that_needs_one(project):
     old = 'def version():\n    exec("__version__ = 1")\n    return locals()["__version__"]\nversion()\n'
     small(project, **{"setup.py": old + SETUP.format(extension=EXTENSION)}).commit()
