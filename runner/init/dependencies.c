@@ -4,7 +4,7 @@
 
 #include "init/folders.h"
 #include "init/patches.h"
-#include "init/settings.h"
+#include "init/without.h"
 #include "job/older.h"
 #include "toolchain/conda.h"
 #include "toolchain/packages.h"

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "init/dependencies.h"
-#include "init/settings.h"
+#include "init/without.h"
 #include "matrix/matrix.h"
 #include "toolchain/packages.h"
 

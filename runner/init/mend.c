@@ -11,6 +11,7 @@
 #include "init/patches.h"
 #include "init/settings.h"
 #include "init/targets.h"
+#include "init/without.h"
 #include "model/target.h"
 
 #define TARGET_FILE "cusweep-target.cmake"
@@ -199,6 +200,22 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
     }
 }
 
+static void offer_switches(const survey *s, drafts *out, const draft *d, const trial *t)
+{
+    arena *a = s->a;
+    const result *r = &t->result;
+    /* CMake has planned calls of nvcc, and has not made them. */
+    bool left_out = r->cause == CAUSE_NO_DEVICE_CODE && !t->notes.cut_short;
+    offer_together(a, out, d, left_out ? patch_for_excluded(s) : (guesses){0});
+    offer_together(a, out, d, trial_found_nothing_to_do(t) ? makefile_remaking(s) : (guesses){0});
+    offer_each(a, out, d, settings_for_cuda(s, false));
+    offer_each(a, out, d,
+               r->cause == CAUSE_NO_DEVICE_CODE ? settings_for_programs(s) : (guesses){0});
+    offer_together(a, out, d, patch_for_switch(s));
+    offer_together(a, out, d, patch_for_setup_flag(s));
+    offer_each(a, out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -281,17 +298,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT ||
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
-        /* CMake has planned calls of nvcc, and has not made them. */
-        bool left_out = r->cause == CAUSE_NO_DEVICE_CODE && !t->notes.cut_short;
-        offer_together(a, &out, d, left_out ? patch_for_excluded(s) : (guesses){0});
-        offer_together(a, &out, d,
-                       trial_found_nothing_to_do(t) ? makefile_remaking(s) : (guesses){0});
-        offer_each(a, &out, d, settings_for_cuda(s, false));
-        offer_each(a, &out, d,
-                   r->cause == CAUSE_NO_DEVICE_CODE ? settings_for_programs(s) : (guesses){0});
-        offer_together(a, &out, d, patch_for_switch(s));
-        offer_together(a, &out, d, patch_for_setup_flag(s));
-        offer_each(a, &out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));
+        offer_switches(s, &out, d, t);
     }
     return out;
 }
