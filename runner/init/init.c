@@ -17,7 +17,8 @@
 #include "toolchain/toolchain.h"
 
 enum {
-    MOST_WAYS = 4
+    MOST_WAYS = 4,
+    MOST_IDLE_WAYS = 8 /* beside those: they build, but no CUDA code */
 };
 
 static const char *project_name(arena *a, const char *url)
@@ -181,7 +182,8 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
     attempt whole_project = {0};
     bool guessed = false;
     bool made_up = false;
-    for (size_t i = 0; i < all->count && i < MOST_WAYS; i++) {
+    size_t idle = 0;
+    for (size_t i = 0; i < all->count && i < MOST_WAYS + idle; i++) {
         /* Of two ways to build the same files, a project may keep up only one. */
         bool is_twin = i > 0 && attempt_is_in_doubt(&best) && !all->items[i].singly &&
                        !way_is_a_guess(&all->items[i]) &&
@@ -202,6 +204,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         if (s->stopped) {
             return false;
         }
+        idle += idle < MOST_IDLE_WAYS && made.trial.result.cause == CAUSE_NO_DEVICE_CODE;
         whole_project = i == 0 ? made : whole_project;
         /* A trial that is cut short may not have come to the same fault. */
         if (is_twin && (made.trial.result.verdict != VERDICT_PASS || made.trial.notes.cut_short)) {

@@ -318,6 +318,13 @@ def test_the_builds_that_a_file_leaves_out_are_named(project):
     assert "This file builds blur alone. For sort, give" in done.stdout
 
 
+@pytest.mark.heavy
+def test_builds_without_cuda_code_do_not_use_up_the_search(project):
+    idle = {f"{folder}/{name}": text for folder in "abcde" for name, text in {"Makefile": "all:\n", "unused.cu": KERNEL}.items()}
+    written, _ = init(project, {**idle, "x/ops/kernel.cu": KERNEL, "x/ops/Makefile": make("")["Makefile"]})
+    assert written["source"]["subdir"] == "x/ops"
+
+
 def test_a_part_that_is_built_for_want_of_the_whole_is_named_as_such(project):
     stop = CMAKE + 'project(f NONE)\nmessage(FATAL_ERROR "Accept the licence first")\n'
     written, done = init(project, {"CMakeLists.txt": stop, "part/kernel.cu": KERNEL, "part/Makefile": make("")["Makefile"]})
