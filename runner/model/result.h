@@ -15,7 +15,7 @@ typedef enum {
 /* Raise it with any change that could give a build another verdict or cause. Verdicts of a lower
  * one are not reused, and are stale to `gate`. tests/e2e/test_proof_version.py notices such
  * changes. */
-#define PROOF_VERSION 8
+#define PROOF_VERSION 9
 
 typedef enum {
     VERDICT_PENDING,

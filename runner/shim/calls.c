@@ -208,6 +208,7 @@ bool calls_is_configure_test(const char *path)
                                            "*/CMakeFiles/CheckCUDA*",
                                            "*/CMakeFiles/_CMakeLTOTest*",
                                            "*/CMakeFiles/FindOpenMP*",
+                                           "*/CMakeFiles/FortranCInterface*",
                                            "*/detect_cuda_*",
                                            "*/eval_gpu_archs*",
                                            "*/conftest*",

@@ -159,6 +159,12 @@ static text_list steer(const shim *s, const gcc_line *line)
         text_list_add(a, &words, text_format(a, "-specs=%s", shim_path(s, SHIM_SPECS)));
     }
     text_list_extend(a, &words, &s->words);
+    /* CMake tests how Fortran calls C with LTO, which only a gfortran of this gcc's version could
+     * link. */
+    if (text_list_has(&s->words, "-ffat-lto-objects") &&
+        strstr(path_absolute(a, NULL, "."), "/CMakeFiles/FortranCInterface")) {
+        text_list_add(a, &words, "-fno-lto");
+    }
     if (packages->kind) {
         text_list_add_all(a, &words, "-isystem", path_join(a, packages->root, "include"), NULL);
         add_packaged_folders(&words, s);

@@ -58,6 +58,16 @@ def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, ex
     assert outcome(project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + complaint, "a.c": ""}, axes={"cuda": [cuda]}).cell) == expected
 
 
+@pytest.mark.heavy
+def test_cmake_finds_how_a_gfortran_of_another_version_calls_c(project):
+    need_conda()
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f C Fortran CUDA)\ninclude(FortranCInterface)\n"
+             'if(NOT FortranCInterface_GLOBAL_FOUND)\nmessage(FATAL_ERROR "no mangling")\nendif()\nadd_library(f kernel.cu)\n')
+    project.write({**SOURCES, "CMakeLists.txt": lists})
+    cell = project.matrix({"gcc": ["13"]}, build={"packages": ["gfortran>=14"]}).run().cell
+    assert (cell["verdict"], cell["artifacts"]) == ("pass", ["build/libf.a"])
+
+
 def test_a_complaint_about_pkg_config_is_a_lack_where_there_is_none(project, tmp_path):
     project.write({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Building is impossible with pkg-config missing")\n'})
     env = {**os.environ, "PATH": path_without(tmp_path / "bin", "pkg-config")}
