@@ -38,6 +38,11 @@ draft draft_with_packages(arena *a, draft d, const char *packages, const char *r
     return d;
 }
 
+static draft with_setuptools(arena *a, draft d)
+{
+    return draft_with_packages(a, d, "setuptools", "the Python of these packages has none");
+}
+
 /* A build has the rest of them, or does without. */
 draft draft_with_requirements(const survey *s, draft d)
 {
@@ -60,7 +65,7 @@ draft draft_with_requirements(const survey *s, draft d)
     const char *backend =
         survey_match(a, survey_file(s, "pyproject.toml"), "build-backend ?= ?'(\\w+)");
     return d.count > before && !d.torch && (!backend || text_equal(backend, "setuptools"))
-               ? draft_with_packages(a, d, "setuptools", "the Python of these packages has none")
+               ? with_setuptools(a, d)
                : d;
 }
 
@@ -130,9 +135,7 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
         }
         if (is_python && text_equal(d->recipe, "python") && !d->torch &&
             !has_package(a, d, "python")) {
-            LIST_ADD(a, out,
-                     draft_with_packages(a, draft_with(a, d, earlier), "setuptools",
-                                         "the Python of these packages has none"));
+            LIST_ADD(a, out, with_setuptools(a, draft_with(a, d, earlier)));
         }
     }
 }

@@ -167,12 +167,7 @@ static void explain_failure(builder *b, failed_step *failed)
 /* With empty objects, only what a compiler has said of a source counts. */
 static bool failed_by_skimming(const builder *b)
 {
-    EACH(c, &b->seen.calls) {
-        if (proof_call_counts(c, CALL_FAILED) && json_object_get(b->seen.before, c->source)) {
-            return false;
-        }
-    }
-    return b->early.skims;
+    return b->early.skims && !failure_rejected_source(&b->seen);
 }
 
 /* A step without words succeeds. */

@@ -238,3 +238,13 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
     }
     return r;
 }
+
+const char *failure_rejected_source(const evidence *e)
+{
+    EACH(c, &e->calls) {
+        if (proof_call_counts(c, CALL_FAILED) && json_object_get(e->before, c->source)) {
+            return c->source;
+        }
+    }
+    return NULL;
+}

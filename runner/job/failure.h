@@ -16,4 +16,7 @@ typedef struct {
 
 result failure_judge(arena *a, const evidence *e, failed_step *failed);
 
+/* The first source of the project's that a compiler failed at; or NULL. */
+const char *failure_rejected_source(const evidence *e);
+
 #endif

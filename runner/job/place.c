@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "job/failure.h"
 #include "job/log.h"
 
 enum {
@@ -108,11 +109,8 @@ void place_failure(result *r, arena *a, const evidence *e)
     place found = place_in(a, e, r->evidence);
     found = found.file || !r->line ? found : place_around(a, e, r->line);
     /* ptxas, for one, names no line of the source. */
-    EACH(c, &e->calls) {
-        if (!found.file && r->line && r->stage == STAGE_BUILD &&
-            proof_call_counts(c, CALL_FAILED) && json_object_get(e->before, c->source)) {
-            found.file = c->source;
-        }
+    if (!found.file && r->line && r->stage == STAGE_BUILD) {
+        found.file = failure_rejected_source(e);
     }
     r->file = found.file ? proof_shown_path(found.file) : NULL;
     r->file_line = found.line;

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "job/failure.h"
 #include "job/lack.h"
 #include "job/log.h"
 #include "job/older.h"
@@ -45,15 +46,8 @@ static bool has_anothers_library(const matrix_build *build)
 /* The shim has no record of a source that gcc was to compile and link in one call. */
 static bool compiler_rejected_a_source(const result *r, const evidence *seen)
 {
-    if (fnmatch("*[(:]+([0-9])?([)]): error*", r->evidence, FNM_EXTMATCH) == 0) {
-        return true;
-    }
-    EACH(c, &seen->calls) {
-        if (proof_call_counts(c, CALL_FAILED) && json_object_get(seen->before, c->source)) {
-            return true;
-        }
-    }
-    return false;
+    return fnmatch("*[(:]+([0-9])?([)]): error*", r->evidence, FNM_EXTMATCH) == 0 ||
+           failure_rejected_source(seen);
 }
 
 /* What else than the project may be at fault, or NULL. */

@@ -248,9 +248,11 @@ static int run_shared(shim *s, piece *work, const gcc_line *line)
 
 static bool is_skimmed(const shim *s, const char *input)
 {
+    if (!s->setup.in_trial || !path_exists(shim_path(s, WORK_SKIM))) {
+        return false;
+    }
     const char *path = path_absolute(s->a, NULL, input);
-    return s->setup.in_trial && path_exists(shim_path(s, WORK_SKIM)) &&
-           path_below(path, shim_path(s, WORK_SOURCE)) && !calls_is_configure_test(path) &&
+    return path_below(path, shim_path(s, WORK_SOURCE)) && !calls_is_configure_test(path) &&
            !calls_is_configure_test(path_absolute(s->a, NULL, "."));
 }
 

@@ -446,7 +446,6 @@
   example: 'RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 34: CUDA driver is a stub library'
   counterexample: 'Error 34: CUDA driver is a stub library (Triggered internally at CUDAFunctions.cpp:119.)'
 
-# A program under a relative path, or in the project's folders, is the project's own.
 - name: amd-compiler-not-found
   cause: tool-missing
   text: |
@@ -457,6 +456,7 @@
     make: *** [Makefile:9: tile.o] Error 127
   counterexample: '/bin/sh: 1: hipcc: not found'
 
+# A program under a relative path, or in the project's folders, is the project's own.
 - name: program-not-found
   cause: tool-missing
   weight: tentative
