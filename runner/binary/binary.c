@@ -1,6 +1,7 @@
 #include "binary/binary.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <gelf.h>
 #include <string.h>
 #include <unistd.h>
@@ -61,11 +62,32 @@ static text_list host_functions(arena *a, Elf *elf, Elf_Scn *symbols)
     return names;
 }
 
+/* gfortran signs as gcc does. An object names each source that went into it. */
+static bool is_all_fortran(Elf *elf, Elf_Scn *symbols)
+{
+    bool found = false;
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *table = symbols && gelf_getshdr(symbols, &header) ? elf_getdata(symbols, NULL) : NULL;
+    for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (!name ||
+                fnmatch("*.f?(or|pp|tn|90|95|03|08)", name, FNM_EXTMATCH | FNM_CASEFOLD) != 0) {
+                return false;
+            }
+            found = true;
+        }
+    }
+    return found;
+}
+
 static void read_sections(binary *out, arena *a, Elf *elf)
 {
     size_t names = 0;
     size_t first = out->images.count;
     Elf_Scn *symbols = NULL;
+    const Elf_Data *comments = NULL;
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
@@ -79,10 +101,13 @@ static void read_sections(binary *out, arena *a, Elf *elf)
         if (relocatable || text_equal(name, ".nv_fatbin")) {
             fatbin_read(&out->images, a, data->d_buf, data->d_size, relocatable);
         } else if (text_equal(name, ".comment")) {
-            read_comments(out, a, data->d_buf, data->d_size);
+            comments = data;
         } else if (header.sh_type == SHT_SYMTAB) {
             symbols = section;
         }
+    }
+    if (comments && !is_all_fortran(elf, symbols)) {
+        read_comments(out, a, comments->d_buf, comments->d_size);
     }
     for (size_t i = first; i < out->images.count && out->kind == BINARY_OBJECT; i++) {
         if (text_starts(out->images.items[i].target, "lto_")) {

@@ -37,7 +37,7 @@ typedef enum {
 typedef struct {
     binary_kind kind;
     image_list images;
-    text_list compilers; /* the entries of .comment */
+    text_list compilers; /* the entries of .comment, but not those of Fortran objects */
 } binary;
 
 /* Any other file, and one that cannot be read, is BINARY_NONE. */

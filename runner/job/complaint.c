@@ -1,9 +1,11 @@
 #include "job/complaint.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "job/log.h"
 #include "toolchain/packages.h"
 
 /* Such as "You need to set the variable Foo_INCLUDE_DIR". */
@@ -84,6 +86,44 @@ const char *complaint_subject(arena *a, const char *complaint)
     return named ? named : sought_by_module(a, complaint);
 }
 
+/* The known package that a configure step has not found, by this line; or NULL. */
+static const char *missed_in(arena *a, const char *line)
+{
+    const char *name = fnmatch("checking for +([! ])... @(no|none)", line, FNM_EXTMATCH) == 0
+                           ? text_after(a, text_replace(a, line, "... ", " "), " for ", " ")
+                           : text_after(a, line, "-- Could NOT find ", " :");
+    /* What only documents a project is not why it fails. */
+    return name && packages_known(a, name) && strcasecmp(name, "doxygen") != 0 ? name : NULL;
+}
+
+static bool starts_a_word(const char *text, const char *name)
+{
+    for (const char *at = text; (at = strcasestr(at, name)); at++) {
+        if (at == text || !isalnum((unsigned char)at[-1])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *complaint_done_without(arena *a, const char *complaint, const char *log_path)
+{
+    enum {
+        SHORTEST_NAME = 3
+    };
+    const char *message = strstr(complaint, "undefined reference");
+    message = message ? message : strstr(complaint, " error");
+    SCOPED_ARENA(reading);
+    for (log_reader *log = log_open(reading, log_path); message && log_next(log);) {
+        SCOPED_ARENA(scratch);
+        const char *name = missed_in(scratch, text_trim(scratch, log->line));
+        if (name && strlen(name) >= SHORTEST_NAME && starts_a_word(message, name)) {
+            return text_copy(a, name);
+        }
+    }
+    return NULL;
+}
+
 const char *complaint_last_sought(arena *a, const char *log_end)
 {
     enum {
@@ -93,11 +133,8 @@ const char *complaint_last_sought(arena *a, const char *log_end)
     const char *sought = NULL;
     size_t since = 0;
     EACH(line, &lines) {
-        const char *name = fnmatch("checking for +([! ])... @(no|none)", *line, FNM_EXTMATCH) == 0
-                               ? text_after(a, text_replace(a, *line, "... ", " "), " for ", " ")
-                               : text_after(a, *line, "-- Could NOT find ", " :");
-        /* What only documents a project is not why it fails. */
-        if (name && packages_known(a, name) && strcasecmp(name, "doxygen") != 0) {
+        const char *name = missed_in(a, *line);
+        if (name) {
             sought = name;
             since = 0;
         } else if (text_starts(*line, "configure: error") || text_starts(*line, "CMake Error")) {

@@ -10,4 +10,8 @@ const char *complaint_subject(arena *a, const char *complaint);
 /* A configure step may go on without a package, and fail a few lines later. Accepts NULL. */
 const char *complaint_last_sought(arena *a, const char *log_end);
 
+/* A known package that a configure step went on without, and that the compiler's or the linker's
+ * complaint names; or NULL. */
+const char *complaint_done_without(arena *a, const char *complaint, const char *log_path);
+
 #endif

@@ -225,6 +225,37 @@ static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *s
               "CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}`");
 }
 
+static bool is_listed(const workspace *w, const char *name)
+{
+    const text_list brought = text_split(w->a, packages_known(w->a, name), ",");
+    EACH(listed, &w->order->build.packages) {
+        if (text_equal(package_name(w->a, *listed), package_name(w->a, brought.items[0]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where no rule has told what is lacking. */
+static const char *package_spoken_of(const result *r, const workspace *w)
+{
+    arena *a = w->a;
+    const char *named = NULL;
+    switch (r->cause) {
+    case CAUSE_UNKNOWN:
+        named = complaint_subject(a, r->evidence);
+        return named ? named : complaint_last_sought(a, log_last_words(a, w->order->log));
+    case CAUSE_LIBRARY_NOT_FOUND:
+        return complaint_subject(a, r->evidence);
+    case CAUSE_SOURCE_ERROR:
+    case CAUSE_LINK_ERROR:
+        named = complaint_done_without(a, r->evidence, w->order->log);
+        return named && !is_listed(w, named) ? named : NULL;
+    default:
+        return NULL;
+    }
+}
+
 remedies lack_excuse(result *r, const workspace *w, const char *missed)
 {
     arena *a = w->a;
@@ -232,13 +263,8 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
         r->cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
         return (remedies){0};
     }
-    if (!missed && (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_LIBRARY_NOT_FOUND)) {
-        const char *named = complaint_subject(a, r->evidence);
-        named = named || r->cause != CAUSE_UNKNOWN
-                    ? named
-                    : complaint_last_sought(a, log_last_words(a, w->order->log));
-        missed = named ? text_format(a, "package %s", named) : NULL;
-    }
+    const char *named = missed ? NULL : package_spoken_of(r, w);
+    missed = named ? text_format(a, "package %s", named) : missed;
     if (r->cause == CAUSE_UNKNOWN && strcasestr(r->evidence, "CUDA samples")) {
         missed = "header helper_cuda.h";
     }

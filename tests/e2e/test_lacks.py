@@ -6,6 +6,7 @@ from sweeping import KERNEL, PASS, SOURCES, need_conda, need_sandbox, outcome, p
 
 MISSING = ("error", "dependency-missing")
 CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
+WITHOUT = "echo '-- Could NOT find %s (missing: LIBRARIES)'; g++ -c a.cpp"
 
 
 @pytest.mark.parametrize("files, command, expected, line", [
@@ -20,6 +21,7 @@ CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(f NONE)\n"
     ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),
+    ({"a.cpp": "void f() { ncclGroupStart(); }\n"}, WITHOUT % "NCCL", MISSING, "packages: [nccl]"),
     ({"CMakeLists.txt": "cmake_minimum_required(VERSION 99.1)\n"}, "cmake -B b", ("error", "tool-missing"), 'packages: ["cmake>=99.1"]'),
     ({}, "/usr/bin/python3 -c 'import scikit_build_core_x.build'", MISSING, "packages: [scikit_build_core_x]"),
     ({"Makefile": "all:\n\t/site/cuda/bin/nvcc -c a.cu\n"}, "make", ("error", "toolkit-not-found"), "/usr/local/cuda"),
@@ -38,6 +40,7 @@ def test_a_lack_of_the_machines_is_an_error_with_the_line_to_add(project, files,
     ({"a.cu": "#include <texture_fetch_functions.hpp>\n"}, "nvcc -c a.cu"),
     ({"a.cpp": "int main() {}\n", "Makefile": "a:\n\tg++ a.cpp -ltile\nlibtile.a:\n"}, "make"),
     ({"a.cpp": '#include "tile.h"\n', "Makefile": "a:\n\tg++ a.cpp -ltile\nlibtile.a:\n"}, "make"),
+    ({"a.cpp": "void f() { compile(); }\n"}, WITHOUT % "MPI"),
     ({"tools/gen.py": ""}, "/usr/bin/python3 -c 'import gen'"),
     ({"Makefile": "all:\n\tgenerate x\n", "tools/generate": "#!/bin/sh\n"}, "make"),
 ])
@@ -59,13 +62,22 @@ def test_the_first_nvtx_is_a_lack_until_the_toolkit_dropped_it(project, cuda, ex
 
 
 @pytest.mark.heavy
-def test_cmake_finds_how_a_gfortran_of_another_version_calls_c(project):
+def test_a_gfortran_of_another_version_may_take_part(project):
     need_conda()
     lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f C Fortran CUDA)\ninclude(FortranCInterface)\n"
-             'if(NOT FortranCInterface_GLOBAL_FOUND)\nmessage(FATAL_ERROR "no mangling")\nendif()\nadd_library(f kernel.cu)\n')
-    project.write({**SOURCES, "CMakeLists.txt": lists})
+             'if(NOT FortranCInterface_GLOBAL_FOUND)\nmessage(FATAL_ERROR "no mangling")\nendif()\nadd_library(f kernel.cu step.F90)\n')
+    project.write({**SOURCES, "CMakeLists.txt": lists, "step.F90": "subroutine step\nend subroutine\n"})
     cell = project.matrix({"gcc": ["13"]}, build={"packages": ["gfortran>=14"]}).run().cell
     assert (cell["verdict"], cell["artifacts"]) == ("pass", ["build/libf.a"])
+
+
+@pytest.mark.heavy
+def test_c_code_that_such_a_gfortran_compiles_is_not_the_cells(project):
+    need_conda()
+    command = "gfortran -c part.c && nvcc -c kernel.cu && ar rc libf.a part.o kernel.o"
+    project.write({**SOURCES, "part.c": "int part;\n"})
+    cell = project.matrix({"gcc": ["13"]}, build={"packages": ["gfortran>=14"], "command": command}).run().cell
+    assert outcome(cell) == ("unproven", "wrong-toolchain")
 
 
 def test_a_complaint_about_pkg_config_is_a_lack_where_there_is_none(project, tmp_path):
