@@ -12,9 +12,10 @@
 
 enum {
     MOST_TRIALS = 24,
-    /* What a usual project gets. A build goes on after its first CUDA source until this is spent,
-     * since it may yet miss a library. */
-    USUAL_S = 40,
+    /* What a usual project gets. A build goes on after its first CUDA source until the first is
+     * spent, since a small one is then proved whole. */
+    USUAL_S = 35,
+    GLANCE_S = 20,
     LONGEST_S = 900,
     RANK_REACHED_NVCC = 4,
     RANK_SETTLED = 6
@@ -122,6 +123,16 @@ static void tell(const search *s, const attempt *made, const draft *before)
             escape_line(a, text_list_join(a, &added, ", ")));
 }
 
+/* A mend must be let get past the place where the last trial stopped. */
+static trial_order order_after(const search *s, const attempt *from, bool hasty)
+{
+    const trial last = from ? from->trial : (trial){0};
+    double as_far_s = last.notes.compiled && last.notes.glanced_s == 0 ? 1.5 * last.build_s + 2 : 0;
+    return (trial_order){true, hasty,
+                         as_far_s > USUAL_S - s->spent_s ? as_far_s : USUAL_S - s->spent_s,
+                         GLANCE_S + last.notes.glanced_s};
+}
+
 static attempt try_once(search *s, survey *project, const draft *d, const attempt *from,
                         bool oldest, bool hasty)
 {
@@ -152,10 +163,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     draft local =
         d->keeps_targets ? draft_with(a, d, mend_forcing("one target takes less time")) : *d;
     local.url = s->url;
-    /* A mend must be let get past the place where the last trial stopped. */
-    double as_far_s = from && from->trial.notes.compiled ? 1.5 * from->trial.build_s + 2 : 0;
-    const trial_order order = {true, hasty,
-                               as_far_s > USUAL_S - s->spent_s ? as_far_s : USUAL_S - s->spent_s};
+    const trial_order order = order_after(s, from, hasty);
     s->stopped =
         !trial_run(&made.trial, &s->asked, draft_print(a, &local, &one, NULL), order, s->err);
     s->spent_s += made.trial.build_s;

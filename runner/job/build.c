@@ -1,33 +1,25 @@
 #include "job/build.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "job/blocked.h"
 #include "job/contained.h"
-#include "job/copies.h"
-#include "job/early.h"
 #include "job/failure.h"
 #include "job/fetched.h"
 #include "job/inputs.h"
 #include "job/keep.h"
 #include "job/kernels.h"
 #include "job/lack.h"
-#include "job/log.h"
 #include "job/pack.h"
 #include "job/place.h"
+#include "job/preview.h"
 #include "job/race.h"
-#include "job/shortcut.h"
+#include "job/step.h"
 #include "job/submodules.h"
-#include "job/unfinished.h"
-#include "job/withheld.h"
 #include "recipe/echo.h"
 #include "recipe/recipe.h"
-#include "sandbox/bubblewrap.h"
 #include "sandbox/secrets.h"
 #include "sandbox/view.h"
 #include "shim/piece.h"
@@ -35,195 +27,6 @@
 #include "toolchain/reading.h"
 
 #define LARGEST_CACHE 5000000000LL
-
-typedef struct {
-    arena *a;
-    workspace w;
-    supervisor boss;
-    evidence seen;
-    const trouble *trouble;
-    text_list empty_submodules;
-    early_end early;
-    bool own_host;      /* as in shim_setup */
-    bool thorough;      /* a trial that may not skim */
-    result failure;     /* why the last step did not succeed */
-    const char *missed; /* the `lacks` of its diagnosis */
-    const char *raced;  /* a file that was there only in a serial build */
-    outcome out;
-} builder;
-
-static bool give_up(builder *b, const error *err)
-{
-    b->failure = result_from_error(b->a, err, CAUSE_WORKER_LOST);
-    return false;
-}
-
-static _Noreturn void stop(const builder *b)
-{
-    error ignored;
-    folder_remove(b->w.outside, &ignored);
-    _exit(STATUS_SIGNAL + SIGTERM);
-}
-
-static const char *shown_command(arena *a, const text_list *words)
-{
-    text_list quoted = {0};
-    for (size_t i = 0; i < words->count; i++) {
-        text_list_add(a, &quoted, text_quote(a, words->items[i]));
-    }
-    return text_list_join(a, &quoted, " ");
-}
-
-/* A step's own program is looked for before the step is watched. */
-static const char *find_program(const builder *b, const char *name, const char *search)
-{
-    text_list folders = text_split(b->a, search ? search : "", ":");
-    const char *found = path_find_program(b->a, name, search);
-    for (size_t i = 0; b->boss.accesses && i < folders.count; i++) {
-        const char *tried = path_absolute(b->a, NULL, path_join(b->a, folders.items[i], name));
-        accesses_add(b->boss.accesses, USE_LOOK, tried);
-        if (path_is_program(tried)) {
-            break;
-        }
-    }
-    return found;
-}
-
-static bool watch_was_aborted(const builder *b)
-{
-    return b->boss.accesses && accesses_state(b->boss.accesses) == WATCH_ABORTED;
-}
-
-/* False when the program is missing. */
-static bool describe_process(process_spec *spec, builder *b, const char *step,
-                             const text_list *words)
-{
-    *spec = (process_spec){.clear_env = true,
-                           .env = workspace_environment(&b->w, text_equal(step, STEP_LOAD)),
-                           .folder = workspace_outside(&b->w, b->w.project)};
-    text_list secrets = secrets_environment(b->a, &b->w.order->build);
-    text_list_extend(b->a, &spec->env, &secrets);
-    if (b->w.tools.cuda.image) {
-        spec->argv = *words;
-        return true;
-    }
-    const char *program = find_program(b, words->items[0], workspace_variable(&spec->env, "PATH"));
-    if (!program) {
-        b->failure = result_from_cause(CAUSE_TOOL_MISSING,
-                                       text_format(b->a, "%s is not on PATH", words->items[0]),
-                                       "Install it, or add it to build.packages.");
-        b->out.trial.remedies =
-            lack_excuse(&b->failure, &b->w, text_format(b->a, "program %s", words->items[0]));
-        return false;
-    }
-    if (b->w.order->sandbox) {
-        spec->argv = sandbox_command(&b->w);
-        /* bubblewrap has the build's variables, and must not load a library that the build made. */
-        spec->folder = "/";
-    }
-    text_list_add(b->a, &spec->argv, program);
-    text_list_extend(b->a, &spec->argv, &(text_list){words->items + 1, words->count - 1});
-    return true;
-}
-
-static bool reclaim(builder *b)
-{
-    error err;
-    if (workspace_reclaim(&b->w, &err)) {
-        return true;
-    }
-    if (err.system_code) {
-        return give_up(b, &err);
-    }
-    b->failure = result_from_cause(CAUSE_PATH_BLOCKED, text_copy(b->a, err.text),
-                                   "cusweep follows no link that a build leaves in the place of "
-                                   "its files. Have the build leave them where they are.");
-    return false;
-}
-
-/* Keeps what the machine did from being blamed on the project. */
-static void excuse(const builder *b, result *r)
-{
-    shortage_excuse(r, b->a, &b->boss.shortage, &b->seen.calls);
-}
-
-static void explain_failure(builder *b, failed_step *failed)
-{
-    b->failure = failure_judge(b->a, &b->seen, failed);
-    b->missed = failed->lacks;
-    excuse(b, &b->failure);
-    blocked_excuse(&b->failure, &b->w, failed->first_line);
-    fetched_excuse_missing(&b->failure, &b->w, text_equal(failed->step, STEP_BUILD));
-    submodules_excuse(&b->failure, &b->w, &b->empty_submodules, failed->lacks);
-    b->out.trial.remedies = lack_excuse(&b->failure, &b->w, failed->lacks);
-    const text_list more = lack_excuse_package(&b->failure, &b->w);
-    text_list_extend(b->a, &b->out.trial.remedies.packages, &more);
-    withheld_excuse_network(&b->failure, &b->seen, b->boss.accesses);
-    withheld_excuse_gpu(&b->failure, &b->seen, failed->step);
-    unfinished_excuse(&b->failure, &b->w, &b->seen, failed->lacks);
-    copies_note(&b->failure, &b->w);
-}
-
-/* With empty objects, only what a compiler has said of a source counts. */
-static bool failed_by_skimming(const builder *b)
-{
-    return b->early.skims && !failure_rejected_source(&b->seen);
-}
-
-/* A step without words succeeds. */
-static bool run_step(builder *b, const char *step, text_list words)
-{
-    if (words.count == 0) {
-        return true;
-    }
-    error err;
-    process_spec spec;
-    const char *calls = workspace_outside(&b->w, WORK_CALLS);
-    if (!calls_append(calls, &(call){.kind = CALL_STEP, .detail = step}, &err)) {
-        return give_up(b, &err);
-    }
-    if (!describe_process(&spec, b, step, &words)) {
-        return false;
-    }
-    supervise_say(&b->boss, text_format(b->a, "%s: %s", step, shown_command(b->a, &words)));
-    failed_step failed = {.step = step, .first_line = b->boss.lines + 1, .log = b->w.order->log};
-    usage *used = &b->out.usage;
-    double *spent = text_equal(step, STEP_BUILD)  ? &used->build_s
-                    : text_equal(step, STEP_LOAD) ? &used->load_s
-                                                  : &used->configure_s;
-    double began = process_clock();
-    if (!b->w.tools.cuda.image) {
-        failed.code = supervise_run(&b->boss, &spec);
-    } else if (!contained_run(&failed.code, &b->failure, used, &b->boss, &b->w, &spec)) {
-        reclaim(b);
-        return false;
-    }
-    *spent += process_clock() - began;
-    if (failed.code == SUPERVISE_STOPPED) {
-        stop(b);
-    }
-    int reason = errno;
-    if (watch_was_aborted(b) || !reclaim(b)) {
-        return false;
-    }
-    if (failed.code == SUPERVISE_NOT_STARTED || b->boss.log_failure) {
-        errno = b->boss.log_failure ? b->boss.log_failure : reason;
-        error_describe_system(&err, "cannot %s the %s step", b->boss.log_failure ? "log" : "start",
-                              step);
-        return give_up(b, &err);
-    }
-    b->seen.calls = calls_read(b->a, calls);
-    /* How far it got before it was looked at must not matter. */
-    if (failed.code != 0 && b->boss.has_had_enough && early_end_due(&b->early) &&
-        (failed.code == SUPERVISE_CUT_SHORT || b->early.result.verdict == VERDICT_UNPROVEN ||
-         failed_by_skimming(b))) {
-        b->failure = b->early.result;
-        b->early.notes.cut_short = true;
-    } else if (failed.code != 0) {
-        explain_failure(b, &failed);
-    }
-    return failed.code == 0;
-}
 
 static text_list shell_or(arena *a, const char *script, text_list otherwise)
 {
@@ -235,7 +38,7 @@ static bool furnish(builder *b)
     error err;
     b->trouble = workspace_fill(&b->w, &err) ? trouble_listen(b->a, b->w.outside, &err) : NULL;
     if (!b->trouble) {
-        return give_up(b, &err);
+        return step_give_up(b, &err);
     }
     b->empty_submodules = submodules_left_empty(&b->w);
     return !b->w.tools.cuda.image || contained_furnish(&b->failure, &b->w);
@@ -250,10 +53,10 @@ static bool run_fetch(builder *b, const build_order *for_cell)
     }
     const json_t *before = artifacts_survey(&b->w);
     if (!fetched_disarm(&b->w, &err) || !recipe_plan_fetch(&words, &b->w, &err)) {
-        return give_up(b, &err);
+        return step_give_up(b, &err);
     }
-    if (run_step(b, "fetch", words)) {
-        return fetched_keep(for_cell, &b->w, before, &err) || give_up(b, &err);
+    if (step_run(b, "fetch", words)) {
+        return fetched_keep(for_cell, &b->w, before, &err) || step_give_up(b, &err);
     }
     result *r = &b->failure;
     if (r->verdict != VERDICT_ERROR || r->cause == CAUSE_NETWORK_BLOCKED) {
@@ -278,7 +81,7 @@ static bool fetch_once(builder *b)
         return true;
     }
     if (!fetched_take_turn(turn, order, &err)) {
-        return give_up(b, &err);
+        return step_give_up(b, &err);
     }
     b->failure = fetched_recall_failure(b->a, order);
     if (b->failure.verdict || fetched_is_kept(order)) {
@@ -290,14 +93,14 @@ static bool fetch_once(builder *b)
     b->boss.deadline = process_clock() + (double)order->build.timeout_s;
     bool fetched = run_fetch(b, order);
     b->w.order = order;
-    return fetched && (folder_remove(b->w.outside, &err) || give_up(b, &err));
+    return fetched && (folder_remove(b->w.outside, &err) || step_give_up(b, &err));
 }
 
 /* The -j is cusweep's, and a project may count on the order of its targets. */
 static bool go_on_in_order(builder *b, const recipe_steps *steps)
 {
     const char *name = steps->cmake_tree && b->w.order->jobs > 1 && !b->early.notes.cut_short &&
-                               !watch_was_aborted(b)
+                               !step_lost_its_watch(b)
                            ? race_suspect(&b->w, &b->failure, b->missed)
                            : NULL;
     if (!name) {
@@ -307,41 +110,9 @@ static bool go_on_in_order(builder *b, const recipe_steps *steps)
     text_list_extend(b->a, &words, &steps->build);
     text_list_add_all(b->a, &words, "--", "-j1", NULL);
     b->out.trial.remedies = (remedies){0};
-    bool built = run_step(b, STEP_BUILD, words);
+    bool built = step_run(b, STEP_BUILD, words);
     b->raced = built ? name : NULL;
     return built;
-}
-
-/* Nothing is built whole, so the trial's result is in `failure` either way. */
-static void take_shortcut(builder *b, text_list words)
-{
-    b->early.skips = b->early.notes.cut_short = false;
-    /* What the skipped targets make is missing through no fault of the project's. */
-    if (run_step(b, STEP_BUILD, words) ||
-        (!b->early.notes.cut_short && race_suspect(&b->w, &b->failure, b->missed))) {
-        b->failure = early_end_due(&b->early) ? b->early.result : (result){.verdict = VERDICT_PASS};
-        b->early.notes.cut_short = true;
-    }
-}
-
-static bool build_all(builder *b, const recipe_steps *steps)
-{
-    const text_list shortcut = b->early.notes.planned && steps->cmake_tree
-                                   ? shortcut_command(&b->w, steps->cmake_tree)
-                                   : (text_list){0};
-    b->early.may_skip = shortcut.count > 0;
-    b->early.may_skim = b->w.order->trial.hasty && !b->thorough;
-    bool built = run_step(b, STEP_BUILD, steps->build);
-    b->early.may_skip = b->early.may_skim = false;
-    if (built) {
-        b->early.notes.cut_short |= b->early.skims;
-        return true;
-    }
-    if (b->early.skips && b->early.notes.cut_short && !b->early.result.verdict) {
-        take_shortcut(b, shortcut);
-        return false;
-    }
-    return go_on_in_order(b, steps);
 }
 
 static bool run_watched(builder *b, const recipe_steps *steps)
@@ -350,7 +121,7 @@ static bool run_watched(builder *b, const recipe_steps *steps)
         .w = &b->w, .seen = &b->seen, .used = b->boss.accesses, .began = process_clock()};
     b->boss.has_had_enough = early_end_due;
     b->boss.context = &b->early;
-    bool built = run_step(b, "configure", steps->configure);
+    bool built = step_run(b, "configure", steps->configure);
     if (built && early_end_configured(&b->early)) {
         b->failure = b->early.result;
         built = false;
@@ -358,23 +129,13 @@ static bool run_watched(builder *b, const recipe_steps *steps)
     if (built && steps->cmake_tree) {
         echo_progress(&b->w, steps->cmake_tree);
     }
-    built = built && build_all(b, steps);
+    if (built) {
+        built = b->w.order->trial.hasty ? preview_build(b, steps)
+                                        : step_run(b, STEP_BUILD, steps->build);
+        built = built || go_on_in_order(b, steps);
+    }
     b->boss.has_had_enough = NULL;
     return built;
-}
-
-static void note_trial(builder *b)
-{
-    const remedies offered = b->out.trial.remedies;
-    if (b->early.w) {
-        early_end_due(&b->early);
-    }
-    b->out.trial = b->early.notes;
-    b->out.trial.remedies = offered;
-    b->out.trial.log_end = log_last_words(b->a, b->w.order->log);
-    b->out.trial.settings = workspace_read(
-        b->a, b->w.outside,
-        path_join(b->a, workspace_outside(&b->w, b->w.project), "build/CMakeCache.txt"));
 }
 
 static bool run_recipe(builder *b, recipe_steps *steps)
@@ -384,10 +145,10 @@ static bool run_recipe(builder *b, recipe_steps *steps)
         return false;
     }
     if (b->w.order->build.fetch &&
-        !(fetched_restore(&b->w, &err) ? reclaim(b) : give_up(b, &err))) {
+        !(fetched_restore(&b->w, &err) ? step_reclaim(b) : step_give_up(b, &err))) {
         return false;
     }
-    if (!run_step(b, "prepare", shell_or(b->a, b->w.order->build.prepare, (text_list){0}))) {
+    if (!step_run(b, "prepare", shell_or(b->a, b->w.order->build.prepare, (text_list){0}))) {
         return false;
     }
     if (!recipe_plan(steps, &b->w, &err)) {
@@ -397,7 +158,7 @@ static bool run_recipe(builder *b, recipe_steps *steps)
     json_t *files = artifacts_survey(&b->w);
     if (b->w.order->cache &&
         !workspace_brief_shim(&b->w, inputs_cache_key(&b->w), b->own_host, &err)) {
-        return give_up(b, &err);
+        return step_give_up(b, &err);
     }
     b->seen.before = files;
     b->seen.leftovers = artifacts_leftovers(&b->w, files);
@@ -413,7 +174,7 @@ static bool run_recipe(builder *b, recipe_steps *steps)
 static result prove(builder *b)
 {
     result r = proof_check(b->a, &b->seen, b->w.order->target);
-    excuse(b, &r);
+    step_excuse_machine(b, &r);
     const call *heard = calls_find(&b->seen.calls, CALL_LACKING, NULL);
     if (heard && r.cause == CAUSE_TOOLCHAIN_UNAVAILABLE) {
         b->out.trial.remedies = lack_excuse(&r, &b->w, lack_of_part(b->a, heard->detail));
@@ -426,7 +187,7 @@ static void check_load(builder *b, const recipe_steps *steps)
     text_list words = shell_or(b->a, b->w.order->build.check_load, steps->load);
     result *r = &b->out.result;
     if (r->verdict == VERDICT_PASS && words.count > 0 && !b->early.notes.cut_short) {
-        *r = run_step(b, STEP_LOAD, words) ? *r : b->failure;
+        *r = step_run(b, STEP_LOAD, words) ? *r : b->failure;
         r->stage = STAGE_LOAD;
     }
 }
@@ -567,12 +328,12 @@ static bool attempt_watched(builder *b)
     }
     b->boss.accesses = b->w.tools.cuda.image ? NULL : accesses_new(&b->w);
     bool built = attempt(b);
-    if (watch_was_aborted(b)) {
+    if (step_lost_its_watch(b)) {
         b->boss.accesses = NULL;
         built = attempt_again(b, "without watching what the build reads: it traces a process, "
                                  "gains privileges or runs a program for another processor");
     }
-    if (!built && !b->early.notes.cut_short && failed_by_skimming(b) &&
+    if (!built && !b->early.notes.cut_short && step_failed_by_skimming(b) &&
         b->out.result.cause != CAUSE_TIMEOUT) {
         b->thorough = true;
         built = attempt_again(b, "with all of the host code");
@@ -586,7 +347,7 @@ static bool attempt_watched(builder *b)
         reading_add(b->out.reading, READING_OPENED, fetched_record(b->a, b->w.order), NULL);
     }
     if (b->w.order->trial.on) {
-        note_trial(b);
+        preview_note(b);
     }
     return built;
 }

@@ -310,10 +310,24 @@ bool early_end_due(void *context)
                 proof_other_targets(w->a, c->source, &(text_list){0}, w->order->target, "native");
         }
     }
-    if (trial && !watch->result.verdict) {
+    if (trial && !watch->result.verdict && watch->glance_end == 0) {
         judge_trial(watch);
+    } else if (trial && !watch->result.verdict && process_clock() > watch->glance_end) {
+        watch->result.verdict = VERDICT_PASS;
     }
     return watch->result.verdict || watch->skips;
+}
+
+bool early_end_begin_glance(early_end *watch)
+{
+    error ignored;
+    if (!file_write(workspace_outside(watch->w, WORK_SKIM), "", 0, &ignored) ||
+        !file_write(workspace_outside(watch->w, WORK_GLANCE), "", 0, &ignored)) {
+        return false;
+    }
+    watch->result = (result){0};
+    watch->glance_end = process_clock() + watch->w->order->trial.glance_s;
+    return true;
 }
 
 /* A project may compile host code for minutes before its first call of nvcc. */

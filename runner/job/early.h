@@ -24,6 +24,7 @@ typedef struct {
     text_list mentioned; /* the numbers of the cell's target that the project was seen to name */
     double sought_host;  /* when the configure step was first seen to look for one; or 0 */
     double first_source; /* when nvcc was first seen at one of the project's own; or 0 */
+    double glance_end;   /* by process_clock; or 0 before the glance */
 } early_end;
 
 /* Reads the calls that were recorded since it was last asked. Whether the build is to end now. */
@@ -31,5 +32,9 @@ bool early_end_due(void *watch);
 
 /* The same after the configure step, from what that has left. */
 bool early_end_configured(early_end *watch);
+
+/* From now on no source is compiled, and the trial has its time for a glance. False where that
+ * cannot be. */
+bool early_end_begin_glance(early_end *watch);
 
 #endif

@@ -15,7 +15,7 @@ typedef enum {
 /* Raise it with any change that could give a build another verdict or cause. Verdicts of a lower
  * one are not reused, and are stale to `gate`. tests/e2e/test_proof_version.py notices such
  * changes. */
-#define PROOF_VERSION 9
+#define PROOF_VERSION 10
 
 typedef enum {
     VERDICT_PENDING,
@@ -157,6 +157,7 @@ typedef struct {
     text_list held;          /* the targets of the last such source */
     text_list own_targets;   /* that the project named, where there are others than the cell's */
     const char *sole_target; /* the one `a` or `f` target of all its CUDA sources so far, or NULL */
+    double glanced_s;        /* until a glance at the rest met this result; else 0 */
     remedies remedies;
     const char *log_end;
     const char *settings; /* the text of CMake's cache, or NULL */
@@ -238,8 +239,9 @@ extern const field coverage_fields[];
 /* A build that `init` makes in order to learn from it. */
 typedef struct {
     bool on;
-    bool hasty;     /* it ends at the first sign that the target or the CUDA switch is not set */
-    double seconds; /* for which it goes on, once it has reached a CUDA source */
+    bool hasty;      /* it ends at the first sign that the target or the CUDA switch is not set */
+    double seconds;  /* for which it goes on, once it has reached a CUDA source */
+    double glance_s; /* for which it then goes through the rest without compiling */
 } trial_order;
 
 #endif

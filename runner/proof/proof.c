@@ -88,6 +88,20 @@ const char *proof_find_stranger(arena *a, const evidence *e)
     return other_host_compiler(a, e);
 }
 
+result proof_check_toolchain(arena *a, const evidence *e)
+{
+    const char *stranger = proof_find_stranger(a, e);
+    if (!stranger) {
+        return (result){0};
+    }
+    return result_from_cause(
+        CAUSE_WRONG_TOOLCHAIN, stranger,
+        "The project reaches a compiler or toolkit by a path or name of its own. Point its "
+        "setting at the cell's under build.args (such as CXX=g++ or NVCC=nvcc), or have it use "
+        "$CXX, $NVCC and $CUDA_HOME. Where only a helper program is concerned, name the "
+        "products under build.artifacts.");
+}
+
 /* The part of the proof that asks whether a CUDA source was passed over. */
 
 static bool was_compiled(const evidence *e, const char *path)
@@ -417,14 +431,9 @@ static const char *left_out_note(arena *a, const cuda_sources *all)
 
 static result judge(arena *a, const evidence *e, const char *target_id)
 {
-    const char *stranger = proof_find_stranger(a, e);
-    if (stranger) {
-        return result_from_cause(
-            CAUSE_WRONG_TOOLCHAIN, stranger,
-            "The project reaches a compiler or toolkit by a path or name of its own. Point its "
-            "setting at the cell's under build.args (such as CXX=g++ or NVCC=nvcc), or have it use "
-            "$CXX, $NVCC and $CUDA_HOME. Where only a helper program is concerned, name the "
-            "products under build.artifacts.");
+    const result stranger = proof_check_toolchain(a, e);
+    if (stranger.verdict != VERDICT_PENDING) {
+        return stranger;
     }
     code_trace t = trace_device_code(a, e);
     result gap = proof_find_gap(&t);

@@ -25,6 +25,9 @@ result proof_check(arena *a, const evidence *e, const char *target_id);
 /* What shows that a part of another toolchain took part in the build, or NULL. */
 const char *proof_find_stranger(arena *a, const evidence *e);
 
+/* `unproven` where there is one, and else `pending`. */
+result proof_check_toolchain(arena *a, const evidence *e);
+
 /* `unproven`, for a source whose `flags` gave it other targets than the wanted one. */
 result proof_other_targets(arena *a, const char *path, const text_list *held, const char *wanted,
                            const char *flags);

@@ -30,6 +30,7 @@ const field build_order_fields[] = {
     FIELD(build_order, trial.on, FLAG),
     FIELD(build_order, trial.hasty, FLAG),
     FIELD(build_order, trial.seconds, DOUBLE),
+    FIELD(build_order, trial.glance_s, DOUBLE),
     FIELD_STRUCT(build_order, source, RECORD, source_fields),
     FIELD_STRUCT(build_order, build, RECORD, matrix_build_fields),
     FIELD_STRUCT(build_order, tools, RECORD, toolset_fields),

@@ -19,8 +19,9 @@
 #define WORK_TMP "tmp"
 #define WORK_WHEELS WORK_HOME "/.wheels" /* where a Python recipe leaves its wheel */
 #define WORK_CALLS "calls.jsonl"         /* what the shim records */
-#define WORK_SKIM "skim"                 /* once it exists, host sources are only preprocessed */
-#define WORK_SHIM "shim.json"            /* what the shim is told */
+#define WORK_GLANCE "glance"  /* with WORK_SKIM: CUDA sources too, and links need no symbol */
+#define WORK_SKIM "skim"      /* once it exists, host sources are only preprocessed */
+#define WORK_SHIM "shim.json" /* what the shim is told */
 #define WORK_SHIM_PROGRAM WORK_STEPS "/shim"
 
 typedef struct {

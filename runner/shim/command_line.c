@@ -416,6 +416,22 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words)
     return line;
 }
 
+text_list nvcc_line_reading(arena *a, const nvcc_line *line)
+{
+    text_list words = {0};
+    for (size_t i = 0; i < line->others.count; i++) {
+        const char *word = line->others.items[i];
+        nvcc_line alone = {0};
+        note_flag(&alone, word);
+        if (text_equal(word, "-o")) {
+            i++;
+        } else if (!alone.compile_only && !alone.lto && !text_list_has(&line->inputs, word)) {
+            text_list_add(a, &words, word);
+        }
+    }
+    return words;
+}
+
 /* With -dlto nvcc takes -arch but refuses -gencode, so only a single target can be added as is. */
 static text_list single_target_flag(arena *a, const nvcc_line *line, const char *target_id)
 {

@@ -28,6 +28,9 @@ nvcc_line nvcc_line_parse(arena *a, const text_list *words);
 /* Whether one of its inputs is compiled as CUDA, by its ending or by -x cu. */
 bool nvcc_line_is_cuda(const nvcc_line *line, const char *input);
 
+/* Its `others`, without the inputs, the mode and the output. */
+text_list nvcc_line_reading(arena *a, const nvcc_line *line);
+
 /* The flags that give a line which names no target this one, as far as its mode allows. */
 text_list nvcc_line_target_flags(arena *a, const nvcc_line *line, const char *target_id);
 

@@ -10,6 +10,7 @@
 #include "shim/cache.h"
 #include "shim/detection.h"
 #include "shim/host_side.h"
+#include "shim/skim.h"
 #include "shim/spelling.h"
 #include "shim/steps.h"
 #include "shim/toolkit_parts.h"
@@ -181,6 +182,9 @@ static text_list steer(const shim *s, const gcc_line *line)
         text_list_add_all(a, &words, "-L", folder, "-L", shim_path(s, WORK_KIT "/lib64"),
                           "-Xlinker", text_format(a, "-rpath=%s", folder), NULL);
     }
+    if (line->links && skim_applies(s, WORK_GLANCE, ".")) {
+        text_list_add(a, &words, SKIM_LINK_FLAG);
+    }
     /* Last, where a machine with a GPU has the driver's libraries. */
     if (line->links) {
         const char *stubs = shim_path(s, WORK_STUBS);
@@ -246,30 +250,6 @@ static int run_shared(shim *s, piece *work, const gcc_line *line)
     return code;
 }
 
-static bool is_skimmed(const shim *s, const char *input)
-{
-    if (!s->setup.in_trial || !path_exists(shim_path(s, WORK_SKIM))) {
-        return false;
-    }
-    const char *path = path_absolute(s->a, NULL, input);
-    return path_below(path, shim_path(s, WORK_SOURCE)) && !calls_is_configure_test(path) &&
-           !calls_is_configure_test(path_absolute(s->a, NULL, "."));
-}
-
-/* Shows what headers it lacks, and leaves an empty object. */
-static int skim(shim *s, const char *driver, const gcc_line *line, const text_list *words)
-{
-    const char *object = shim_output(s, line->output, line->inputs.items[0], ".o");
-    text_list reading = {0};
-    text_list_extend(s->a, &reading, words);
-    text_list_add_all(s->a, &reading, "-E", line->output ? NULL : "-o", object, NULL);
-    text_list nothing = {0};
-    text_list_add_all(s->a, &nothing, "-xc", "-c", "/dev/null", "-o", object, NULL);
-    shim_take_slot(s);
-    int code = shim_run(s, driver, &reading);
-    return code == 0 ? shim_run(s, driver, &nothing) : code;
-}
-
 static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                            const text_list *words)
 {
@@ -285,8 +265,8 @@ static int run_for_project(shim *s, const char *driver, const gcc_line *line,
                   fnmatch("*.@(c|cc|cpp|cxx|C)", input, FNM_EXTMATCH) == 0;
     piece work = {.program = driver, .words = *words};
     int code = 0;
-    if (single && is_skimmed(s, input)) {
-        code = skim(s, driver, line, words);
+    if (single && skim_applies(s, WORK_SKIM, input)) {
+        code = skim_gcc(s, driver, line, words);
     } else if (single && cache_gcc(&work, s, input, line->output)) {
         code = run_shared(s, &work, line);
     } else {

@@ -9,6 +9,7 @@
 #include "sandbox/environment.h"
 #include "shim/cache.h"
 #include "shim/detection.h"
+#include "shim/skim.h"
 
 /* Set while the cell's nvcc runs: a wrapper script of the user's may lead back to the shim. */
 #define INSIDE "CUSWEEP_INSIDE_NVCC"
@@ -300,6 +301,17 @@ static text_list additions(const shim *s, const nvcc_line *line)
     return words;
 }
 
+static bool is_glanced_at(const shim *s, const nvcc_line *line)
+{
+    EACH(input, &line->inputs) {
+        if (compiles(line) && skim_applies(s, WORK_GLANCE, *input) &&
+            nvcc_line_is_cuda(line, *input)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 int shim_nvcc(shim *s)
 {
     if (getenv(INSIDE)) {
@@ -317,6 +329,13 @@ int shim_nvcc(shim *s)
     steering way = {.targets = choose_targets(s, &line)};
     way.host = choose_host(s, &line, &way.stranger);
     record_sources(s, &line, CALL_BEGUN);
+    if (is_glanced_at(s, &line)) {
+        int code = skim_nvcc(s, &line, way.host);
+        if (code != 0) {
+            record_failure(s, &line);
+        }
+        return code;
+    }
     int code = run_steered(s, &line, &way);
     explain_silence(s, code, &way);
     if (code == 0 && line.module) {

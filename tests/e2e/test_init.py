@@ -417,6 +417,21 @@ def test_host_sources_that_take_long_are_skimmed(project, rest, said):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("rest, said", [
+    pytest.param("nvcc -c kernel.cu\n\tnvcc slow.o kernel.cu -o app -lm\n\tnvcc -c lacking.cu", "lacks the header inhouse9/api.h", id="a header"),
+    pytest.param("g++ slow.o -o app -linhouse9", "lacks the library inhouse9", id="a library", marks=pytest.mark.long),
+    pytest.param("nvcc -arch=sm_75 -c kernel.cu", "force-targets", id="other targets", marks=pytest.mark.long),
+    pytest.param("g++ slow.o -o tool\n\t./tool", "was not waited for", id="no fault of empty objects", marks=pytest.mark.long),
+])
+def test_what_comes_after_a_slow_compile_is_glanced_at(project, rest, said):
+    # The assembler waits for ever to read a pipe.
+    _, done = init(project, {"Makefile": f"all:\n\ttest -p pipe || mkfifo pipe\n\tnvcc -c slow.cu\n\t{rest}\n",
+                             "slow.cu": '#ifndef __CUDA_ARCH__\nasm(".include \\"pipe\\"");\n#endif\nint main() {}\n',
+                             "lacking.cu": "#include <inhouse9/api.h>\n"})
+    assert said in done.stdout + done.stderr
+
+
+@pytest.mark.heavy
 @pytest.mark.long
 def test_a_build_that_needs_its_host_code_is_tried_again_whole(project):
     _, done = init(project, {"Makefile": "all:\n\tsleep 43\n\tg++ -c tool.cpp\n\tg++ tool.o -o tool\n\t./tool\n"
