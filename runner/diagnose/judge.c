@@ -163,7 +163,10 @@ static void quote_body(finding *f, const view *v, size_t at)
     span head = view_line(v, at, 0, EVIDENCE_LONGEST);
     span body = shorten(view_around(v, at + head.size, 0, EVIDENCE_LONGEST),
                         size < EVIDENCE_LONGEST ? EVIDENCE_LONGEST - size : 0);
-    body = within_message(announced ? body : up_to(up_to(body, ".\n", 1), ". ", 1));
+    /* A message has at least one line, whatever that begins with. */
+    size_t sure = text_ends(f->evidence, "(message):") && body.size > 0;
+    body = announced ? body : up_to(up_to(body, ".\n", 1), ". ", 1);
+    body.size = sure + within_message((span){body.text + sure, body.size - sure}).size;
     while (body.size > 0 && body.text[body.size - 1] == '\n') {
         body.size--;
     }

@@ -10,6 +10,7 @@
 #include "toolchain/packages.h"
 
 #define PYTHON_FOR_OLDER_CODE "3.11"
+#define REQUIRED "pyproject.toml requires it for the build"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
 {
@@ -50,6 +51,7 @@ draft draft_with_requirements(const survey *s, draft d)
                                           "ninja", "cmake",      NULL};
     arena *a = s->a;
     const size_t before = d.count;
+    const text_list from_pip = draft_texts(a, &d, LINE_PIP);
     EACH(requirement, &s->requirements) {
         const char *name = text_replace(
             a, text_lower(a, package_name(a, *requirement + strspn(*requirement, ", "))), ",", "");
@@ -58,8 +60,9 @@ draft draft_with_requirements(const survey *s, draft d)
         bool conditional =
             strchr(*requirement, ';') || text_starts(name, "nvidia-") || text_starts(name, "cuda-");
         if (survey_match(a, name, "\\A[a-z0-9][a-z0-9.-]*\\z") && !conditional &&
-            !text_among(name, present) && !(d.torch && text_equal(name, "numpy"))) {
-            d = draft_with_packages(a, d, name, "pyproject.toml requires it for the build");
+            !text_among(name, present) && !(d.torch && text_equal(name, "numpy")) &&
+            !text_list_has(&from_pip, name)) {
+            d = draft_with_packages(a, d, name, REQUIRED);
         }
     }
     const char *backend =
@@ -67,6 +70,27 @@ draft draft_with_requirements(const survey *s, draft d)
     return d.count > before && !d.torch && (!backend || text_equal(backend, "setuptools"))
                ? with_setuptools(a, d)
                : d;
+}
+
+/* Only a name that the project gives is looked up there, and never one that a log suggests. */
+void offer_from_pip(arena *a, drafts *out, const draft *d, const char *said)
+{
+    const char *names = strstr(said, CONDA_LACKS);
+    const text_list absent = text_split(a, names ? names + strlen(CONDA_LACKS) : "", " ");
+    draft moved = *d;
+    for (size_t i = 0; i < d->count; i++) {
+        const draft_line *line = &moved.items[i];
+        if (text_equal(line->reason, REQUIRED) && text_list_has(&absent, line->text)) {
+            moved = draft_replacing(
+                a, &moved, line,
+                (draft_line){.kind = LINE_PIP,
+                             .text = line->text,
+                             .reason = REQUIRED ", and conda-forge does not have it"});
+        }
+    }
+    if (moved.items != d->items) {
+        LIST_ADD(a, out, moved);
+    }
 }
 
 draft draft_with_cmake_for_standard(const survey *s, draft d)
@@ -163,6 +187,12 @@ static bool has_named_library(const survey *s, const draft *d)
     return false;
 }
 
+static void offer_shared_libraries(const survey *s, drafts *out, const draft *d, const char *said)
+{
+    const draft completed = draft_with_named_libraries(s, *d);
+    offer_together(s->a, out, &completed, patch_for_static_cuda(s, said));
+}
+
 void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t)
 {
     arena *a = s->a;
@@ -196,6 +226,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
                                             : (guesses){0});
         }
     }
+    offer_shared_libraries(s, out, d, t->result.evidence);
     if (wanted.count > 0 && has_package(a, d, package_name(a, wanted.items[0]))) {
         offer_together(a, out, d, patch_for_static_libraries(s));
     }

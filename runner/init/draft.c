@@ -81,7 +81,7 @@ static void print_line(arena *a, buffer *out, const draft_line *line)
     if (line->kind == LINE_ENV) {
         buffer_print(a, out, "    %.*s: %s   # %s\n", (int)strcspn(text, "="), text,
                      scalar(a, strchr(text, '=') + 1), why);
-    } else if (line->kind == LINE_ARG || line->kind == LINE_PACKAGE) {
+    } else if (line->kind == LINE_ARG || line->kind == LINE_PACKAGE || line->kind == LINE_PIP) {
         buffer_print(a, out, "    - %s   # %s\n", scalar(a, text), why);
     } else if (line->kind == LINE_FORCE_TARGETS) {
         buffer_print(a, out, "  force-targets: true   # %s\n", why);
@@ -94,9 +94,9 @@ static void print_build(arena *a, buffer *out, const draft *d)
 {
     static const char *const openings[LINE_KINDS] = {
         [LINE_COMMAND] = "  command: |\n", [LINE_PACKAGE] = "  packages:\n",
-        [LINE_FETCH] = "  fetch: |\n",     [LINE_PREPARE] = "  prepare: |\n",
-        [LINE_ARG] = "  args:\n",          [LINE_ENV] = "  env:\n",
-        [LINE_FORCE_TARGETS] = ""};
+        [LINE_PIP] = "  pip:\n",           [LINE_FETCH] = "  fetch: |\n",
+        [LINE_PREPARE] = "  prepare: |\n", [LINE_ARG] = "  args:\n",
+        [LINE_ENV] = "  env:\n",           [LINE_FORCE_TARGETS] = ""};
     buffer_print(a, out, "build:\n  recipe: %s\n%s", d->recipe,
                  d->unproved
                      ? "  draft: true   # a failure that may be this file's gives an error; "

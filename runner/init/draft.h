@@ -8,6 +8,7 @@
 typedef enum {
     LINE_COMMAND,
     LINE_PACKAGE,
+    LINE_PIP,
     LINE_FETCH,
     LINE_PREPARE,
     LINE_ARG,

@@ -224,6 +224,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool stuck = r->verdict == VERDICT_FAIL && !t->notes.compiled &&
                  (r->cause == CAUSE_UNKNOWN || r->cause == CAUSE_SOURCE_ERROR);
     drafts out = {0};
+    if (trial_lacked_its_tools(t)) {
+        offer_from_pip(a, &out, d, said);
+        return out;
+    }
     if (!t->notes.compiled) {
         offer_together(a, &out, d, settings_against_other_vendors(s, said));
     }

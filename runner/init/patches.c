@@ -190,6 +190,22 @@ guesses patch_for_static_libraries(const survey *s)
                      "conda-forge's packages have no static libraries");
 }
 
+guesses patch_for_static_cuda(const survey *s, const char *said)
+{
+    static const char archives[] = "(cublas|cublasLt|cufftw?|curand|cusolver|cusparse|npp[a-z]+|"
+                                   "nvjpeg|nvrtc|cudnn)_static(_nocallback)?";
+    if (!survey_match(s->a, said, archives) ||
+        !survey_match(s->a, buffer_text(&s->scripts), archives)) {
+        return (guesses){0};
+    }
+    guesses lines =
+        preparing(s->a, replacing(s->a, text_format(s->a, "%s\\b([^.]|$)", archives), "\\1\\3"),
+                  "conda-forge has NVIDIA's static libraries for few versions of CUDA; these are "
+                  "the shared ones");
+    lines.items[0].supplies = true;
+    return lines;
+}
+
 guesses patch_for_excluded(const survey *s)
 {
     if (!text_equal(s->recipe, "cmake") ||

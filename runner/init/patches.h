@@ -36,4 +36,7 @@ guesses patch_for_static_libraries(const survey *s);
 /* For a project that has torch take its target from the GPU. */
 guesses patch_for_emptied_list(const survey *s, const char *said);
 
+/* Links NVIDIA's shared libraries where the complaint is about a static one. */
+guesses patch_for_static_cuda(const survey *s, const char *said);
+
 #endif

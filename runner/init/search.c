@@ -196,12 +196,23 @@ static bool is_spent(const search *s)
     return s->stopped || s->trials - s->absent.count >= MOST_TRIALS || s->spent_s > LONGEST_S;
 }
 
+/* Whether a script that had got as far as nvcc stops at the value for its targets. */
+static bool refuses_spelling(const attempt *before, const attempt *after)
+{
+    SCOPED_ARENA(a);
+    const trial *now = &after->trial;
+    return mend_is_about_target(&before->trial) && attempt_is_lost(after) && !now->notes.planned &&
+           (before->trial.notes.planned ||
+            survey_match(a, now->result.evidence, "arch|capabilit|gencode|\\bsm_|compute_"));
+}
+
 /* Whether a mend has changed nothing, or has only brought a trouble of its own. */
 static bool was_useless(const attempt *before, const attempt *after)
 {
     const result *old = &before->trial.result;
     const result *fresh = &after->trial.result;
-    bool not_installed = fresh->cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !fresh->stage;
+    bool not_installed =
+        trial_lacked_its_tools(&after->trial) && !trial_lacked_its_tools(&before->trial);
     bool sets_target = draft_sets_target(&after->draft) && !draft_sets_target(&before->draft);
     bool now_ptx = after->trial.notes.held.count > 0 && after->trial.notes.own_targets.count == 0;
     /* make may have had the right goal, and have thought it done. */
@@ -217,7 +228,8 @@ static bool was_useless(const attempt *before, const attempt *after)
                 (text_equal(fresh->evidence, old->evidence) ||
                  fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
     return not_installed || same ||
-           (sets_target && mend_is_about_target(&after->trial) && !now_ptx);
+           (sets_target && !now_ptx &&
+            (mend_is_about_target(&after->trial) || refuses_spelling(before, after)));
 }
 
 /* As against a guess, or doing without a part of the project. */
@@ -281,9 +293,8 @@ static bool has_absent_package(const search *s, const draft *d)
 /* A name that was only guessed from a log need not be asked for twice. */
 static void note_absent_package(search *s, const attempt *from, const attempt *made)
 {
-    const result *r = &made->trial.result;
     const draft *d = &made->draft;
-    if (r->cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !r->stage && d->count == from->draft.count + 1) {
+    if (trial_lacked_its_tools(&made->trial) && d->count == from->draft.count + 1) {
         text_list_add(s->asked.a, &s->absent, d->items[d->count - 1].text);
     }
 }

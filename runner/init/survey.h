@@ -6,7 +6,7 @@
 #include "init/ways.h"
 
 /* Shell patterns for the names of folders that hold copies of other projects. */
-#define VENDOR_FOLDERS "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|vendor|dep?(end)s"
+#define VENDOR_FOLDERS "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|tpl?(s)|vendor|dep?(end)s"
 
 /* A call of torch's loader, as survey_match takes it. */
 #define CALL_OF_LOAD "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?\\("

@@ -34,6 +34,7 @@ static text_list spellings_of(const survey *s, const setting *one)
     /* What looks like `-arch=$(NAME)` may be a message about a list of numbers. */
     if (!*one->value && text_list_has(&found, "")) {
         text_list_add_once(s->a, &found, ".number");
+        text_list_add_once(s->a, &found, ".dotted");
     }
     return found;
 }

@@ -87,6 +87,11 @@ const char *trial_success(const trial *t)
                : "nvcc gets that target, and the first slow compile was not waited for";
 }
 
+bool trial_lacked_its_tools(const trial *t)
+{
+    return t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE && !t->result.stage;
+}
+
 bool trial_found_nothing_to_do(const trial *t)
 {
     const char *said = t->notes.log_end;

@@ -22,4 +22,7 @@ const char *trial_success(const trial *t);
 /* Whether make took its goal to be up to date. */
 bool trial_found_nothing_to_do(const trial *t);
 
+/* Whether a toolchain or package could not be installed, so that nothing was built. */
+bool trial_lacked_its_tools(const trial *t);
+
 #endif

@@ -1,6 +1,7 @@
 #include "toolchain/conda.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -90,6 +91,20 @@ static bool is_unsolvable(const char *output)
     return mentions(output, phrases) && !is_offline(output);
 }
 
+/* Of those that were asked for, in any version. */
+static text_list unknown_names(arena *a, const char *output)
+{
+    const text_list lines = text_split(a, output, "\n");
+    text_list names = {0};
+    EACH(line, &lines) {
+        const text_list words = text_split(a, *line, " ");
+        if (fnmatch("    +([! ]) +([! ]) ?(=\\* \\* )does not exist*", *line, FNM_EXTMATCH) == 0) {
+            text_list_add_once(a, &names, words.items[1]);
+        }
+    }
+    return names;
+}
+
 /* False when there is no installer. */
 static bool create(int *code, const char **output, arena *a, const conda_order *order,
                    const text_list *options, error *err)
@@ -169,6 +184,10 @@ bool conda_create(const char *prefix, const conda_order *order, error *err)
     if (strstr(output, strerror(ENOSPC))) {
         errno = ENOSPC;
         return error_system(err, "cannot install %s", packages);
+    }
+    const text_list unknown = is_unsolvable(output) ? unknown_names(a, output) : (text_list){0};
+    if (unknown.count > 0) {
+        return error_set(err, STATUS_NO_ANSWER, CONDA_LACKS "%s", text_list_join(a, &unknown, " "));
     }
     return error_set(err, STATUS_NO_ANSWER, "%s %s",
                      is_offline(output)      ? "conda-forge cannot be reached to install"

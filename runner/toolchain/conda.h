@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* In the error of an installation, before the names that the channel does not know. */
+#define CONDA_LACKS "conda-forge has no package by the name "
+
 typedef struct {
     text_list packages;
     text_list wishes;   /* more packages, left out where they cannot be had */

@@ -158,6 +158,10 @@ MENDED = {
                                            {"args": ["lib_gpu"]}),
     "a look for submodules": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(GIT_SUBMODULE "" ON)\nif(GIT_SUBMODULE)\n'
                                'message(FATAL_ERROR "git submodule update failed")\nendif()\n' + LIBRARY}, {"args": ["-DGIT_SUBMODULE=OFF"]}),
+    "a spelling that it does not tell": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
+         'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'
+         'else()\nmessage(FATAL_ERROR "-- not recognised")\nendif()\n' + LIBRARY}, {"args": ["-DCUDA_ARCH=${matrix.gencode.dotted}"]}),
     "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
 }
 
@@ -173,6 +177,22 @@ def test_the_file_is_mended_until_it_passes(project, files, build):
         assert outcome(sweep(project, "sm_75")) == PASS
     else:
         assert passes(project, done)
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_a_static_library_that_cannot_be_had_gives_way_to_the_shared_one(project):
+    _, done = init(project, make("-lcublas_static"))
+    assert passes(project, done)
+
+
+@pytest.mark.heavy
+def test_a_requirement_that_conda_forge_lacks_is_asked_of_pip(project):
+    files = {"setup.py": "from setuptools import Extension\n",
+             "pyproject.toml": '[build-system]\nrequires = ["setuptools", "tilekit9", "tomli"]\nbuild-backend = "setuptools.build_meta"\n'}
+    written, done = init(project, files, env={**os.environ, "UV_OFFLINE": "1"})
+    assert (written["build"]["pip"], written["build"]["packages"]) == (["tilekit9"], ["tomli", "setuptools"])
+    assert "no package by the name tilekit9\n" in done.stderr
 
 
 def test_a_project_that_makes_only_ptx_gets_such_targets(project):

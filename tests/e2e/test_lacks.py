@@ -48,6 +48,11 @@ def test_what_is_the_projects_own_or_the_toolkits_stays_a_failure(project, files
     assert project.sweep(command, files=files).cell["verdict"] == "fail"
 
 
+def test_the_body_of_a_cmake_error_is_shown_though_it_looks_like_progress(project):
+    cell = project.sweep("cmake -B b", files={"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "-- no such flavour")\n'}).cell
+    assert cell["evidence"].endswith("(message): -- no such flavour")
+
+
 def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
     cell = project.sweep("g++ -c a.cpp", files={"a.cpp": "#include <thrust/detail/type_traits.h>\n"}).cell
     assert cell["cause"] == "missing-header" and "/usr/local/cuda/include" in cell["advice"]
