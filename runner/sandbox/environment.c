@@ -168,6 +168,8 @@ static void add_search_paths(const workspace *w, text_list *env, bool loading)
     if (w->tools.torch.kind) {
         text_list_add(a, &programs, path_parent(a, w->tools.torch.program));
         text_list_add(a, &prefixes, w->tools.torch.cmake_prefix);
+        text_list_add_all(a, &prefixes,
+                          w->tools.packages.kind ? workspace_inside(w, WORK_PYTHON) : NULL, NULL);
     }
     if (w->tools.packages.kind) {
         text_list_add(a, &programs, path_join(a, w->tools.packages.root, "bin"));

@@ -209,6 +209,28 @@ static void add_absent_steps(maker *m)
     }
 }
 
+/* NVIDIA's installer has left one since CUDA 11.1, and scripts read it. A package has none. */
+static void add_version_file(maker *m)
+{
+    arena *a = m->w->a;
+    const toolchain *cuda = &m->w->order->tools.cuda;
+    if (path_exists(path_join(a, cuda->root, "version.json")) ||
+        version_compare(cuda->version, "11.1") < 0) {
+        return;
+    }
+    static const char *const parts[][2] = {{"cuda", "CUDA SDK"}, {"cuda_nvcc", "CUDA NVCC"}};
+    text_list entries = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        text_list_add(
+            a, &entries,
+            text_format(a,
+                        "   \"%s\" : {\n      \"name\" : \"%s\",\n      \"version\" : \"%s\"\n   }",
+                        parts[i][0], parts[i][1], cuda->version));
+    }
+    add_file(m, WORK_KIT, "version.json",
+             text_format(a, "{\n%s\n}\n", text_list_join(a, &entries, ",\n")), 0644);
+}
+
 static void add_toolkit(maker *m)
 {
     arena *a = m->w->a;
@@ -221,6 +243,7 @@ static void add_toolkit(maker *m)
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         add_link_to_real(m, WORK_KIT, parts[i], path_join(a, cuda->root, parts[i]));
     }
+    add_version_file(m);
     add_absent_steps(m);
     add_folder(m, "include", cuda->include, packages->include);
     add_folder(m, "lib64", cuda->lib, packages->lib);
@@ -265,6 +288,21 @@ static void add_steps(maker *m, const char *bin)
     add_link(m, WORK_STEPS "/bin", "nvcc", path_join(a, bin, "nvcc"));
 }
 
+/* CMake looks for a program among the packages before PATH, and their Python has no torch. */
+static void add_torchs_python(maker *m)
+{
+    arena *a = m->w->a;
+    const toolset *tools = &m->w->tools;
+    const char *script =
+        text_format(a, "#!/bin/sh\nexec %s \"$@\"\n", text_quote(a, tools->torch.program));
+    const text_list names = folder_list(a, path_join(a, tools->packages.root, "bin"));
+    EACH(name, &names) {
+        if (fnmatch("python*([0-9.])", *name, FNM_EXTMATCH) == 0) {
+            add_file(m, WORK_PYTHON "/bin", *name, script, 0755);
+        }
+    }
+}
+
 static void add_all(maker *m)
 {
     const workspace *w = m->w;
@@ -277,6 +315,9 @@ static void add_all(maker *m)
     }
     if (tools->packages.kind) {
         add_links_to_all(m, WORK_PACKAGES, path_join(w->a, tools->packages.root, "lib"));
+    }
+    if (tools->packages.kind && tools->torch.kind) {
+        add_torchs_python(m);
     }
     if (tools->gcc.specs) {
         /* A library that this gcc has built needs its libstdc++, also when a C program is linked to

@@ -10,6 +10,7 @@
 #define WORK_RUNTIME "runtime"   /* gcc's own shared libraries */
 #define WORK_PACKAGES "packages" /* the libraries of `build.packages` */
 #define WORK_STUBS "stubs"       /* a stand-in for the driver's library */
+#define WORK_PYTHON "python"     /* a prefix whose Python is torch's */
 #define WORK_SITE "site"         /* where Python packages are installed */
 #define WORK_JIT "jit"           /* where torch builds the extensions that a script loads */
 #define WORK_CACHE "cache"       /* in a sandbox, the compiler cache */

@@ -53,6 +53,12 @@ def test_the_body_of_a_cmake_error_is_shown_though_it_looks_like_progress(projec
     assert cell["evidence"].endswith("(message): -- no such flavour")
 
 
+def test_a_toolkit_of_packages_has_the_version_file_that_scripts_read(project):
+    read = "import json, os; print('CUDA', json.load(open(os.environ['CUDA_HOME'] + '/version.json'))['cuda']['version'])"
+    cell = project.sweep(f'/usr/bin/python3 -c "{read}"', files={}, axes={"cuda": ["12.9"]}).cell
+    assert "\nCUDA 12.9." in project.log(cell)
+
+
 def test_a_header_that_the_toolkit_has_is_not_taken_for_a_dropped_one(project):
     cell = project.sweep("g++ -c a.cpp", files={"a.cpp": "#include <thrust/detail/type_traits.h>\n"}).cell
     assert cell["cause"] == "missing-header" and "/usr/local/cuda/include" in cell["advice"]

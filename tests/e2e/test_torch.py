@@ -98,6 +98,13 @@ def test_a_named_environment_its_python_and_a_cuda_that_it_refuses(project):
     }
 
 
+def test_cmake_finds_the_python_that_has_torch_beside_other_packages(project):
+    lists = ("cmake_minimum_required(VERSION 3.20)\nproject(f C CUDA)\nfind_package(Python3 REQUIRED Interpreter Development.Module)\n"
+             'if(NOT EXISTS ${Python3_SITEARCH}/torch)\nmessage(FATAL_ERROR "not this one")\nendif()\nadd_library(f kernel.cu)\n')
+    project.write({"CMakeLists.txt": lists, "kernel.cu": KERNEL}).matrix(AXES, build={"packages": ["tomli"]})
+    assert outcome(project.run().cell) == PASS
+
+
 def test_a_setup_that_drives_cmake_with_findcuda_over_nested_submodules(project):
     inner, outer = project.folder / "inner", project.folder / "outer"
     inner.mkdir(), outer.mkdir()
