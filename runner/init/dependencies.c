@@ -132,8 +132,7 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
     arena *a = s->a;
     const char *said = t->result.evidence;
     for (const older_package *row = older_packages; row->package; row++) {
-        if (!row->complaint || draft_has(d, row->version) ||
-            !survey_match(a, said, row->complaint)) {
+        if (draft_has(d, row->version) || !older_fits(row, said)) {
             continue;
         }
         const draft_line earlier = {.kind = LINE_PACKAGE,

@@ -194,7 +194,8 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
         draft first = blank;
         survey found = survey_way(a, project, &all->items[i], &first);
         /* That is the same build again. */
-        if (is_twin && found.starts_cmake && text_equal(best.draft.recipe, "cmake") &&
+        if (i > 0 && attempt_fails_in_code(&best) && text_equal(best.draft.subdir, first.subdir) &&
+            found.starts_cmake && text_equal(best.draft.recipe, "cmake") &&
             survey_builds_wheel(&found)) {
             continue;
         }

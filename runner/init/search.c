@@ -63,6 +63,11 @@ bool attempt_is_in_doubt(const attempt *made)
     return attempt_rank(made) == RANK_SETTLED - 1 && made->trial.result.verdict == VERDICT_FAIL;
 }
 
+bool attempt_fails_in_code(const attempt *made)
+{
+    return attempt_rank(made) >= RANK_REACHED_NVCC && made->trial.result.verdict == VERDICT_FAIL;
+}
+
 bool attempt_is_lost(const attempt *made)
 {
     return attempt_rank(made) == 1;

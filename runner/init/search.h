@@ -50,4 +50,7 @@ bool attempt_is_in_doubt(const attempt *made);
 /* Whether it fails before any CUDA source, and not over the toolchain. */
 bool attempt_is_lost(const attempt *made);
 
+/* A compiler or the linker has rejected the project's code. */
+bool attempt_fails_in_code(const attempt *made);
+
 #endif

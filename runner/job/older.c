@@ -32,6 +32,14 @@ const older_package older_packages[] = {
     {"cython", "cython<3", NULL, "\\.p(?:yx|xd):|Cython"},
     {0}};
 
+bool older_fits(const older_package *row, const char *complaint)
+{
+    SCOPED_ARENA(a);
+    match found;
+    return row->complaint && pattern_match(&found, pattern_new(a, row->complaint, PATTERN_ANYWHERE),
+                                           (span){complaint, strlen(complaint)}, 0);
+}
+
 const older_package *older_for_complaint(const text_list *listed, const char *complaint)
 {
     SCOPED_ARENA(a);
@@ -40,11 +48,8 @@ const older_package *older_for_complaint(const text_list *listed, const char *co
         text_list_add(a, &names, package_name(a, *specification));
     }
     for (const older_package *row = older_packages; row->package; row++) {
-        match found;
-        if (row->complaint && text_list_has(&names, row->package) &&
-            !text_list_has(listed, row->version) &&
-            pattern_match(&found, pattern_new(a, row->complaint, PATTERN_ANYWHERE),
-                          (span){complaint, strlen(complaint)}, 0)) {
+        if (text_list_has(&names, row->package) && !text_list_has(listed, row->version) &&
+            older_fits(row, complaint)) {
             return row;
         }
     }

@@ -13,6 +13,9 @@ typedef struct {
 /* The first row that fits counts. An empty one ends them. */
 extern const older_package older_packages[];
 
+/* Whether the row is for this complaint. */
+bool older_fits(const older_package *row, const char *complaint);
+
 /* The row for one of `listed` that `complaint` fits, unless that version is listed; or NULL. */
 const older_package *older_for_complaint(const text_list *listed, const char *complaint);
 

@@ -277,8 +277,8 @@ static bool obtain_tools(plan *p, family *f, const cell *first)
 
 static bool obtain_packages(plan *p, family *f, const cell *first)
 {
-    /* ATen/cuda/CUDAContext.h includes their headers. */
-    static const char *const for_torch[] = {"libcublas-dev", "libcusolver-dev", "libcusparse-dev"};
+    /* ATen/cuda/CUDAContext.h includes their headers, and cuSOLVER's include the other two's. */
+    static const char *const algebra[] = {"libcublas-dev", "libcusolver-dev", "libcusparse-dev"};
     const matrix *m = p->setup.matrix;
     const toolset *tools = &f->tools;
     toolchain_request request = {
@@ -294,9 +294,10 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
         request.python = text_equal(python, "latest") ? NULL : python;
         asked = true;
     }
-    for (size_t i = 0; tools->torch.kind && !request.within && i < COUNT_OF(for_torch); i++) {
-        if (!text_list_has(&tools->cuda.libraries, for_torch[i])) {
-            text_list_add_once(p->a, &request.packages, for_torch[i]);
+    bool needs_all = tools->torch.kind || text_list_has(&request.packages, "libcusolver-dev");
+    for (size_t i = 0; needs_all && !request.within && i < COUNT_OF(algebra); i++) {
+        if (!text_list_has(&tools->cuda.libraries, algebra[i])) {
+            text_list_add_once(p->a, &request.packages, algebra[i]);
         }
     }
     if (m->build.pip.count > 0) {

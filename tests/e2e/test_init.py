@@ -419,8 +419,9 @@ def test_a_compile_that_takes_long_is_not_waited_for(project):
 
 @pytest.mark.heavy
 def test_nor_is_the_host_code_that_comes_first(project):
-    lists = CMAKE + "project(f CUDA)\nadd_custom_target(slow COMMAND sleep 1000)\n" + LIBRARY + "add_dependencies(fill slow)\n"
-    _, done = init(project, {"CMakeLists.txt": lists})
+    lists = (CMAKE + "project(f CUDA)\nadd_custom_target(slow COMMAND sleep 1000)\n" + LIBRARY + "add_dependencies(fill slow)\n"
+             "add_library(abandoned EXCLUDE_FROM_ALL broken.cu)\n")
+    _, done = init(project, {"CMakeLists.txt": lists, "broken.cu": "#error\n"})
     assert "its first CUDA sources compile" in done.stdout
 
 
