@@ -10,7 +10,7 @@
 #include "toolchain/packages.h"
 
 #define PYTHON_FOR_OLDER_CODE "3.11"
-#define REQUIRED "pyproject.toml requires it for the build"
+#define REQUIRED "the project requires it for the build"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
 {
@@ -45,14 +45,14 @@ static draft with_setuptools(arena *a, draft d)
 }
 
 /* A build has the rest of them, or does without. */
-draft draft_with_requirements(const survey *s, draft d)
+static draft with_required(const survey *s, draft d, const text_list *requirements)
 {
     static const char *const present[] = {"torch", "setuptools", "wheel", "pip",
                                           "ninja", "cmake",      NULL};
     arena *a = s->a;
     const size_t before = d.count;
     const text_list from_pip = draft_texts(a, &d, LINE_PIP);
-    EACH(requirement, &s->requirements) {
+    EACH(requirement, requirements) {
         const char *name = text_replace(
             a, text_lower(a, package_name(a, *requirement + strspn(*requirement, ", "))), ",", "");
         name =
@@ -70,6 +70,26 @@ draft draft_with_requirements(const survey *s, draft d)
     return d.count > before && !d.torch && (!backend || text_equal(backend, "setuptools"))
                ? with_setuptools(a, d)
                : d;
+}
+
+draft draft_with_requirements(const survey *s, draft d)
+{
+    return with_required(s, d, &s->requirements);
+}
+
+draft draft_with_setup_requirements(const survey *s, draft d)
+{
+    arena *a = s->a;
+    const text_list lists =
+        survey_matches(a, survey_file(s, "setup.py"),
+                       "(?:setup_requires ?= ?|fetch_build_eggs\\(\\s*)\\[([^]]*)\\]");
+    const text_list named = survey_matches(a, text_list_join(a, &lists, ","), "'(\\w[^']*)'");
+    const size_t before = d.count;
+    d = with_required(s, d, &named);
+    if (d.count > before) {
+        d.items[d.count - 1].supplies = true;
+    }
+    return d;
 }
 
 /* Only a name that the project gives is looked up there, and never one that a log suggests. */

@@ -28,6 +28,9 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
  */
 draft draft_with_downloaded_packages(const survey *s, draft d);
 
+/* Those that a setup.py would have pip download as it runs. */
+draft draft_with_setup_requirements(const survey *s, draft d);
+
 /* Where the installer has `said` that it does not know some of the project's requirements. */
 void offer_from_pip(arena *a, drafts *out, const draft *d, const char *said);
 

@@ -53,8 +53,9 @@ static bool is_set(arena *a, const draft *d, const draft_line *line)
         const text_list folders = text_split(a, text_list_join(a, &texts, ":"), "=:");
         return text_list_has(&folders, strchr(line->text, '=') + 1);
     }
-    const char *text =
-        text_starts(line->text, "CMAKE_ARGS=") ? strchr(line->text, '=') + 1 : line->text;
+    const char *text = line->kind == LINE_ENV && text_starts(strchr(line->text, '='), "=-D")
+                           ? strchr(line->text, '=') + 1
+                           : line->text;
     const char *start = text_slice(a, text, strcspn(text, "=") + 1);
     EACH(old, d) {
         if (old->kind == line->kind &&

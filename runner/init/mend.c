@@ -187,8 +187,9 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
     if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, out, d, t);
     }
-    const draft spared =
-        r->cause == CAUSE_NETWORK_BLOCKED ? draft_with_downloaded_packages(s, *d) : *d;
+    const draft spared = r->cause != CAUSE_NETWORK_BLOCKED ? *d
+                         : strstr(said, "/simple/")        ? draft_with_setup_requirements(s, *d)
+                                                           : draft_with_downloaded_packages(s, *d);
     if (spared.count > d->count) {
         LIST_ADD(a, out, spared);
     }
@@ -299,7 +300,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_NO_DEVICE_CODE) {
         offer_other_command(s, &out, d);
     }
-    if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT ||
+    /* Without its switch, host code may lack what CUDA would have defined. */
+    bool misses_cuda = (stuck || r->cause == CAUSE_MISSING_HEADER) && !s->met_nvcc &&
+                       survey_match(a, said, "error: .*(?:__(?:host|device|global)__|cuda|thrust)");
+    if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT || misses_cuda ||
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_switches(s, &out, d, t);

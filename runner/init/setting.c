@@ -37,15 +37,24 @@ bool setting_is_off(const setting *one)
     return setting_word_is(one->value, "|0|off|no|false|n|none|disabled|auto");
 }
 
+/* scikit-build reads the usual one, and so do most of the setup.py files that start CMake. */
+static const char *variable_for_cmake(const survey *s)
+{
+    const char *own =
+        survey_match(s->a, survey_file(s, "setup.py"),
+                     "(?-i)\\A(?!.*'CMAKE_ARGS').*?(?:environ|getenv)\\W+(?:get\\W+)?(\\w*CMAKE_(?:"
+                     "CONFIGURE_|EXTRA_)?(?:ARGS|OPTIONS|OPTS|FLAGS))'");
+    return own ? own : "CMAKE_ARGS";
+}
+
 draft_line setting_line(const survey *s, const setting *one, const char *value, const char *reason)
 {
     arena *a = s->a;
     draft_line line = {
         .kind = LINE_ARG, .text = text_format(a, "%s=%s", one->name, value), .reason = reason};
     if (one->form == BY_CMAKE && !text_equal(s->recipe, "cmake")) {
-        /* scikit-build reads it, and so do most of the setup.py files that start CMake. */
         line.kind = LINE_ENV;
-        line.text = text_format(a, "CMAKE_ARGS=-D%s", line.text);
+        line.text = text_format(a, "%s=-D%s", variable_for_cmake(s), line.text);
     } else if (one->form == BY_CMAKE || one->form == BY_MESON) {
         line.text = text_format(a, "-D%s", line.text);
     } else if (one->form == BY_CONFIGURE) {

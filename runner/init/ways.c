@@ -133,10 +133,8 @@ static size_t depth(const char *path)
 
 static bool is_aside(const way *one)
 {
-    return fnmatch("?(*/"
-                   ")@(tool?(s)|util?(s)|test?(s)|*deprecated|*obsolete|old|doc?(s)|contrib|extra?("
-                   "s)|script?"
-                   "(s))?(/*)",
+    return fnmatch("?(*/)@(tool?(s)|util?(s)|test?(s)|*deprecated|*obsolete|old|doc?(s)|contrib|"
+                   "extra?(s)|script?(s)|baseline?(s))?(/*)",
                    one->subdir, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 

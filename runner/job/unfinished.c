@@ -50,6 +50,12 @@ static bool compiler_rejected_a_source(const result *r, const evidence *seen)
            failure_rejected_source(seen);
 }
 
+static bool lacks_its_switch(const result *r, const evidence *seen)
+{
+    return fnmatch("*error: *__@(host|device|global)__*", r->evidence, FNM_EXTMATCH) == 0 &&
+           !calls_find(&seen->calls, CALL_BEGUN, STEP_BUILD);
+}
+
 /* What else than the project may be at fault, or NULL. */
 static const char *other_suspect(const result *r, const workspace *w, const evidence *seen,
                                  const char *missed)
@@ -76,6 +82,9 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
         /* nvcc says so of its command line. */
         if (!compiler_rejected_a_source(r, seen) || text_starts(r->evidence, "nvcc fatal")) {
             return file;
+        }
+        if (lacks_its_switch(r, seen)) {
+            return "The build may lack the project's switch for CUDA, under build.args.";
         }
         return error_leads_into_package(w, r->line) ? version : NULL;
     case CAUSE_LINK_ERROR:

@@ -15,6 +15,7 @@ def cell(project, command, files, **build):
     ({"CMakeLists.txt": CMAKE + "add_subdirectory(frob)\n"}, "cmake -B b", "source-error"),
     ({}, "nvcc -c kernel.cu gcc", "source-error"),
     ({"a.cpp": '#include "frob.h"\n'}, "g++ -c a.cpp", "missing-header"),
+    ({"a.cpp": "__host__ int a();\n"}, "g++ -c a.cpp", "source-error"),
 ])
 def test_what_may_be_the_files_fault_is_an_error_only_in_a_draft(project, files, command, cause):
     drafted = cell(project, command, files, draft=True)

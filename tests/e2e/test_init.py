@@ -158,6 +158,9 @@ MENDED = {
                                            {"args": ["lib_gpu"]}),
     "a look for submodules": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(GIT_SUBMODULE "" ON)\nif(GIT_SUBMODULE)\n'
                                'message(FATAL_ERROR "git submodule update failed")\nendif()\n' + LIBRARY}, {"args": ["-DGIT_SUBMODULE=OFF"]}),
+    "a switch without which its host code fails": (
+        {"Makefile": "all:\nifneq ($(F_USE_GPU),)\n\tnvcc -x cu -c host.cpp kernel.cu\nelse\n\tg++ -c host.cpp\nendif\n",
+         "host.cpp": "__host__ int version() { return 1; }\n"}, {"args": ["F_USE_GPU=1"]}),
     "a spelling that it does not tell": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
          'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'

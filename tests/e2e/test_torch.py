@@ -105,6 +105,14 @@ def test_cmake_finds_the_python_that_has_torch_beside_other_packages(project):
     assert outcome(project.run().cell) == PASS
 
 
+@pytest.mark.long
+def test_init_provides_what_a_setup_would_download_as_it_runs(project):
+    small(project).write({"setup.py": "from setuptools import dist\ndist.Distribution().fetch_build_eggs(['cython>=0.29', 'numpy'])\n"
+                                      + SETUP.format(extension=EXTENSION)}).commit()
+    assert project.call("init", "source").returncode == 0
+    assert yaml.safe_load((project.folder / "cusweep.yaml").read_text())["build"] == {"recipe": "torch", "packages": ["cython"]}
+
+
 def test_a_setup_that_drives_cmake_with_findcuda_over_nested_submodules(project):
     inner, outer = project.folder / "inner", project.folder / "outer"
     inner.mkdir(), outer.mkdir()
