@@ -217,6 +217,9 @@ static void add_torch(const workspace *w, text_list *env)
     set(a, env, "TORCH_CUDA_ARCH_LIST", torch_arch_list(a, w->order->target));
     set(a, env, "MAX_JOBS", text_format(a, "%ld", w->order->jobs));
     text_list_add_all(a, env, "FORCE_CUDA=1", "TORCH_NO_COMPILER_WRAPPER=1", NULL);
+    /* To pip, 0 turns the option on. Offline, it could not fill an environment of its own. */
+    set(a, env, "PIP_NO_BUILD_ISOLATION",
+        w->order->sandbox && !w->order->build.network ? "0" : NULL);
     if (!w->tools.torch.kind && !text_equal(w->order->build.recipe, "python") && !pip_folder(w)) {
         return;
     }

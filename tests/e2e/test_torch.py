@@ -113,6 +113,12 @@ def test_init_provides_what_a_setup_would_download_as_it_runs(project):
     assert yaml.safe_load((project.folder / "cusweep.yaml").read_text())["build"] == {"recipe": "torch", "packages": ["cython"]}
 
 
+def test_a_pip_that_the_project_starts_needs_no_network(project):
+    project.write({"kernel.cu": KERNEL, "helper/setup.py": "import setuptools\nsetuptools.setup(name='helper', install_requires=['torch'])\n"})
+    command = "python -m pip install --use-pep517 --no-deps --target . ./helper && nvcc -c kernel.cu"
+    assert outcome(project.matrix(AXES, build={"command": command}).run().cell) == PASS
+
+
 def test_a_setup_that_drives_cmake_with_findcuda_over_nested_submodules(project):
     inner, outer = project.folder / "inner", project.folder / "outer"
     inner.mkdir(), outer.mkdir()
