@@ -226,6 +226,23 @@ static void read_manual(survey *s, const char *folder)
     }
 }
 
+/* A build file may use its setting for targets without declaring it, or without a default that
+ * shows the spelling. */
+static void read_documented_targets(survey *s)
+{
+    arena *a = s->a;
+    const text_list shown = survey_matches(
+        a, text_replace(a, text_replace(a, buffer_text(&s->manual), "\"", ""), "'", ""),
+        "\\s(?-i:-D)(?!CMAKE_)(\\w*(?:arch|gencode|compute|sm)\\w*=(?:sm_)?\\d\\.?\\d[\\d.;]*)");
+    EACH(text, &shown) {
+        const char *name = text_slice(a, *text, strcspn(*text, "="));
+        if (is_read_by(s, BY_CMAKE, "") &&
+            strstr(buffer_text(&s->scripts), text_format(a, "${%s}", name))) {
+            add_setting(s, name, strchr(*text, '=') + 1, BY_CMAKE, false);
+        }
+    }
+}
+
 survey survey_read(arena *a, const char *checkout, const way *one)
 {
     const char *folder = path_absolute(a, checkout, one->subdir);
@@ -271,6 +288,7 @@ survey survey_read(arena *a, const char *checkout, const way *one)
                      "^\\[build-system\\].*?^\\s*requires\\s*=\\s*\\[((?:\"[^\"]*\"|\\x27[^\\x27]*"
                      "\\x27|[^\\]])*)\\]");
     s.requirements = text_words(a, text_replace(a, listed ? listed : "", "\n", " "));
+    read_documented_targets(&s);
     return s;
 }
 

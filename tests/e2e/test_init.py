@@ -161,6 +161,9 @@ MENDED = {
     "a switch without which its host code fails": (
         {"Makefile": "all:\nifneq ($(F_USE_GPU),)\n\tnvcc -x cu -c host.cpp kernel.cu\nelse\n\tg++ -c host.cpp\nendif\n",
          "host.cpp": "__host__ int version() { return 1; }\n"}, {"args": ["F_USE_GPU=1"]}),
+    "targets that only the README names": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nfunction(choose_archs first)\nendfunction()\nchoose_archs(${F_ARCHS})\n' + LIBRARY,
+         "README.md": 'cmake .. -DF_ARCHS="70;75"\n'}, {"args": ["-DF_ARCHS=${matrix.gencode.number}"]}),
     "a spelling that it does not tell": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
          'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'
