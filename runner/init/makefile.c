@@ -201,3 +201,19 @@ guesses makefile_compilers(const survey *s)
     }
     return all;
 }
+
+guesses makefile_overriding_compilers(const survey *s, const char *complaint)
+{
+    static const char *const usual[][2] = {{"CC", "gcc"}, {"CXX", "g++"}};
+    guesses all = {0};
+    bool strange = text_equal(s->recipe, "make") && strstr(complaint, "holds code compiled by");
+    for (size_t i = 0; strange && i < COUNT_OF(usual); i++) {
+        if (map_find(s->names, usual[i][0]) >= 0) {
+            LIST_ADD(s->a, &all,
+                     (draft_line){.kind = LINE_ARG,
+                                  .text = text_format(s->a, "%s=%s", usual[i][0], usual[i][1]),
+                                  .reason = "the cell's; a Makefile looks for one of its own"});
+        }
+    }
+    return all;
+}

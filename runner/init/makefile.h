@@ -23,4 +23,7 @@ guesses makefile_for_include(const survey *s, const char *complaint);
 /* Another vendor's, which a trial that is cut short would not notice. */
 guesses makefile_compilers(const survey *s);
 
+/* For one that works its compiler out as it runs. */
+guesses makefile_overriding_compilers(const survey *s, const char *complaint);
+
 #endif

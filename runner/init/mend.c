@@ -217,6 +217,16 @@ static void offer_switches(const survey *s, drafts *out, const draft *d, const t
     offer_each(a, out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));
 }
 
+static void offer_tools(const survey *s, drafts *out, const draft *d, const char *said)
+{
+    arena *a = s->a;
+    offer_together(a, out, d, settings_for_tools(s, said));
+    offer_together(a, out, d, patch_for_paths(s, said));
+    offer_together(a, out, d, patch_for_toolkit_at(s, said));
+    offer_together(a, out, d, folders_to_search_for_toolkit(a, said));
+    offer_together(a, out, d, makefile_overriding_compilers(s, said));
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -248,10 +258,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (stuck || r->cause == CAUSE_WRONG_TOOLCHAIN || r->cause == CAUSE_TOOLKIT_NOT_FOUND ||
         r->cause == CAUSE_TOOL_MISSING || r->cause == CAUSE_MISSING_HEADER ||
         r->cause == CAUSE_LINK_ERROR) {
-        offer_together(a, &out, d, settings_for_tools(s, said));
-        offer_together(a, &out, d, patch_for_paths(s, said));
-        offer_together(a, &out, d, patch_for_toolkit_at(s, said));
-        offer_together(a, &out, d, folders_to_search_for_toolkit(a, said));
+        offer_tools(s, &out, d, said);
     }
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
         offer_each(a, &out, d, folders_with_header(s, said));

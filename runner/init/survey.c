@@ -69,7 +69,11 @@ static void add_setting(survey *s, const char *name, const char *value, setting_
                         bool final)
 {
     long known = map_find(s->names, name);
-    if (known >= 0 && s->settings.items && (final || !*s->settings.items[known].value)) {
+    /* A file that turns it on may be one of several examples. */
+    bool doubtful = form == BY_MAKE && survey_named_like(name, "*@(cuda|gpu)") &&
+                    survey_named_like(value, "@(1|on|yes|true)");
+    if (known >= 0 && s->settings.items && !doubtful &&
+        (final || !*s->settings.items[known].value)) {
         s->settings.items[known].value = value;
     } else if (known < 0 && s->settings.count < MOST_SETTINGS) {
         map_add(s->names, name);

@@ -160,7 +160,7 @@ MENDED = {
                                'message(FATAL_ERROR "git submodule update failed")\nendif()\n' + LIBRARY}, {"args": ["-DGIT_SUBMODULE=OFF"]}),
     "a switch without which its host code fails": (
         {"Makefile": "all:\nifneq ($(F_USE_GPU),)\n\tnvcc -x cu -c host.cpp kernel.cu\nelse\n\tg++ -c host.cpp\nendif\n",
-         "host.cpp": "__host__ int version() { return 1; }\n"}, {"args": ["F_USE_GPU=1"]}),
+         "host.cpp": "__host__ int version() { return 1; }\n", "config/make.inc.gpu": "F_USE_GPU = 1\n"}, {"args": ["F_USE_GPU=1"]}),
     "targets that only the README names": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nfunction(choose_archs first)\nendfunction()\nchoose_archs(${F_ARCHS})\n' + LIBRARY,
          "README.md": 'cmake .. -DF_ARCHS="70;75"\n'}, {"args": ["-DF_ARCHS=${matrix.gencode.number}"]}),
@@ -199,6 +199,16 @@ def test_a_requirement_that_conda_forge_lacks_is_asked_of_pip(project):
     written, done = init(project, files, env={**os.environ, "UV_OFFLINE": "1"})
     assert (written["build"]["pip"], written["build"]["packages"]) == (["tilekit9"], ["tomli", "setuptools"])
     assert "no package by the name tilekit9\n" in done.stderr
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_a_gcc_that_a_makefile_looks_up_gives_way_to_the_cells(project):
+    rules = "CC := $(shell ls /usr/bin/gcc)\nall:\n\t$(CC) -c host.cpp\n\tnvcc -c kernel.cu\n\tar rc libf.a host.o kernel.o\n"
+    if subprocess.check_output(["/usr/bin/gcc", "-dumpversion"]).startswith(b"13"):
+        pytest.skip("the machine's gcc is the trial's")
+    written, done = init(project, {"Makefile": rules})
+    assert written["build"]["args"] == ["CC=gcc"] and passes(project, done)
 
 
 def test_a_project_that_makes_only_ptx_gets_such_targets(project):
