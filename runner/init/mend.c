@@ -62,6 +62,7 @@ draft mend_unseen(const survey *s, draft d, bool tried)
     if (tried) {
         return d;
     }
+    d = s->met_nvcc ? d : draft_with_all(a, d, settings_likeliest_for_cuda(s));
     guesses targets = targets_shown_settings(s);
     if (targets.count > 0 && !draft_sets_target(&d)) {
         d = draft_with_setting(a, &d, targets.items[0]);

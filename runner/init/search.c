@@ -318,10 +318,11 @@ static size_t count_supplies(const draft *d)
     return count;
 }
 
-/* Of two that rank alike, the one that has got past more lacks. */
+/* Of two that rank alike, the one that has come to the code, or else got past more lacks. */
 static bool is_better(const attempt *made, const attempt *best)
 {
     int order = attempt_rank(made) - attempt_rank(best);
+    order = order != 0 ? order : attempt_fails_in_code(made) - attempt_fails_in_code(best);
     return order != 0 ? order > 0 : count_supplies(&made->draft) > count_supplies(&best->draft);
 }
 
@@ -384,7 +385,7 @@ static attempt improve(search *s, survey *project, attempt from)
     const draft *mend = NULL;
     bool unchanged = false;
     attempt with_stand_ins = {0};
-    for (size_t i = 0; i < next.count && !is_spent(s); i++) {
+    for (size_t i = 0; i < next.count && !is_spent(s) && !s->fault_is_sure; i++) {
         if ((next.items[i].second_best && !unchanged) || has_absent_package(s, &next.items[i]) ||
             !is_worth_a_trial(s, &from.draft, &next.items[i], mend)) {
             continue;
@@ -410,6 +411,7 @@ static attempt improve(search *s, survey *project, attempt from)
         /* Another way to the same fault. */
         if (mend && text_equal(made.trial.result.evidence, best.trial.result.evidence) &&
             made.trial.result.verdict == best.trial.result.verdict) {
+            s->fault_is_sure = attempt_fails_in_code(&made);
             break;
         }
         /* What has mended one fault stays, whatever stops the build next. */
@@ -436,6 +438,7 @@ static attempt improve(search *s, survey *project, attempt from)
 attempt search_from(search *s, survey *project, draft first)
 {
     s->useless = (text_list){0};
+    s->fault_is_sure = false;
     attempt best = try_once(s, project, &first, NULL, false, true);
     best = s->stopped ? best : improve(s, project, best);
     /* It may call nvcc from a build of its own, which the configure step does not show. */

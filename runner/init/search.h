@@ -19,9 +19,10 @@ typedef struct {
     text_list absent;   /* packages that could not be installed */
     text_list useless;  /* the lines of each mend that has changed nothing */
     size_t trials;
-    double spent_s; /* without installing */
-    bool settled;   /* as the best attempt is */
-    bool stopped;   /* by what `err` says */
+    double spent_s;     /* without installing */
+    bool settled;       /* as the best attempt is */
+    bool stopped;       /* by what `err` says */
+    bool fault_is_sure; /* two files have come to one error in the code, so others would too */
 } search;
 
 typedef struct {

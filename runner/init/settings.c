@@ -214,6 +214,21 @@ guesses settings_for_cuda(const survey *s, bool sure)
     return all;
 }
 
+guesses settings_likeliest_for_cuda(const survey *s)
+{
+    guesses all = {0};
+    bool is_set = settings_for_cuda(s, true).count > 0;
+    EACH(one, &s->settings) {
+        if (!is_set && all.count == 0 && *one->value && !one->vendored &&
+            switch_rank(s, one) == BEST - 1) {
+            add(s, &all,
+                setting_line(s, one, setting_switched(s, one, true),
+                             "turns the CUDA code on, by its name"));
+        }
+    }
+    return all;
+}
+
 guesses settings_for_programs(const survey *s)
 {
     guesses all = {0};

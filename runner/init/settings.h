@@ -27,4 +27,7 @@ guesses settings_for_python(const survey *s, const char *complaint);
 /* Turns on tests, examples or benchmarks, which may be all the CUDA code that is compiled. */
 guesses settings_for_programs(const survey *s);
 
+/* The one to take untried, where there is no sure one. */
+guesses settings_likeliest_for_cuda(const survey *s);
+
 #endif

@@ -489,6 +489,21 @@ def test_a_library_that_no_package_has_gets_a_line_that_works(project, tmp_path)
     assert outcome(sweep(project)) == PASS
 
 
+@pytest.mark.heavy
+@pytest.mark.long
+def test_other_ways_past_a_lack_end_once_two_meet_the_same_error(project):
+    asks = "".join(f'option(F_{name} "" ON)\nfind_path(AT_{name} {header})\nif(F_{name} AND NOT AT_{name})\n'
+                   f'message(FATAL_ERROR "{name} NOT found: use -DF_{name}=OFF")\nendif()\n'
+                   for name, header in [("cxxopts", "cxxopts.hpp"), ("glm", "glm/glm.hpp")])
+    _, done = init(project, {"CMakeLists.txt": CMAKE + "project(f CUDA)\n" + asks + LIBRARY, "kernel.cu": "int a = gone;\n"})
+    assert "again with glm" in done.stderr and "again with cxxopts" not in done.stderr and '"gone"' in done.stdout
+
+
+def test_a_likely_switch_is_set_where_it_cannot_be_tried(project):
+    lists = CMAKE + 'project(f NONE)\noption(F_CORE_WITH_CUDA "" OFF)\nfile(DOWNLOAD http://127.0.0.1:9/a a)\ninclude(a)\n'
+    assert "-DF_CORE_WITH_CUDA=ON" in init(project, {"CMakeLists.txt": lists}, "--no-try")[0]["build"]["args"]
+
+
 def test_a_download_goes_into_fetch_and_init_has_no_network(project):
     files = {"CMakeLists.txt": CMAKE + "project(f NONE)\ninclude(FetchContent)\n"
              "FetchContent_Declare(dep GIT_REPOSITORY http://127.0.0.1:9/dep.git)\nFetchContent_MakeAvailable(dep)\n"}
