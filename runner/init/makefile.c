@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "recipe/recipe.h"
 
 enum {
     MOST_GOALS = 3,
@@ -214,6 +215,18 @@ guesses makefile_overriding_compilers(const survey *s, const char *complaint)
                                   .text = text_format(s->a, "%s=%s", usual[i][0], usual[i][1]),
                                   .reason = "the cell's; a Makefile looks for one of its own"});
         }
+    }
+    return all;
+}
+
+guesses makefile_whole_goal(const survey *s)
+{
+    const char *text = recipe_without_comments(s->a, top_makefile(s));
+    const char *first = survey_match(s->a, text, "^([\\w$][^\\s:=%]*)[\\t\\x20]*:(?!=)");
+    guesses all = {0};
+    if (first && text_ends(first, ".o") && survey_match(s->a, text, "^all[\\t\\x20]*:(?!=)") &&
+        !strstr(text, ".DEFAULT_GOAL")) {
+        add_goal(s, &all, "all", "the first goal is only one object");
     }
     return all;
 }

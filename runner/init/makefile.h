@@ -26,4 +26,7 @@ guesses makefile_compilers(const survey *s);
 /* For one that works its compiler out as it runs. */
 guesses makefile_overriding_compilers(const survey *s, const char *complaint);
 
+/* Where a plain `make` would pass with next to nothing built. */
+guesses makefile_whole_goal(const survey *s);
+
 #endif

@@ -42,6 +42,7 @@ draft mend_by_reading(const survey *s, draft d)
     d = draft_with_all(a, draft_with_all(a, d, switches), settings_for_source_build(s));
     d = draft_with_all(a, d, folders_of_toolkit(s));
     d = draft_with_all(a, d, makefile_compilers(s));
+    d = draft_with_all(a, d, makefile_whole_goal(s));
     d = draft_with_cmake_for_standard(s, d);
     if (d.torch && !strstr(survey_file(s, "setup.py"), "\"FORCE_CUDA\"") &&
         !strstr(survey_file(s, "setup.py"), "'FORCE_CUDA'")) {
@@ -272,6 +273,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (stuck) {
         offer_each(a, &out, d, draft_sets_target(d) ? (guesses){0} : targets_asked_for(s, said));
         offer_each(a, &out, d, settings_for_asked_choice(s, said));
+        offer_together(a, &out, d, settings_for_doing_without_target(s, said));
     }
     if ((stuck && r->cause == CAUSE_UNKNOWN) || r->cause == CAUSE_LIBRARY_NOT_FOUND) {
         offer_together(a, &out, d, settings_for_doing_without_named(s, said));

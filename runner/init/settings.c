@@ -163,18 +163,22 @@ static void add_conditions(const survey *s, guesses *all)
 static void add_variables_that_guard(const survey *s, guesses *all)
 {
     EACH(one, &s->settings) {
-        if (one->form != BY_VARIABLE || !*one->value || !setting_is_off(one) ||
+        if (one->form != BY_VARIABLE || !setting_is_off(one) ||
             setting_has_word(one, NO_SWITCHES) || text_equal(one->name, "FORCE_CUDA")) {
             continue;
         }
         const char *own = setting_used_as(s, one, "^\\s*(\\w+) ?=[^\\n]*'@'");
+        const char *test = text_format(s->a, "if (?!not )[^\\n]*\\b(?:@|%s)\\b", own ? own : "@");
         const char *block = text_format(s->a,
-                                        "^if (?!not )[^\\n]*\\b(?:@|%s)\\b[^\\n]*:"
-                                        "(?:(?!\\n\\S).)*?(?:CUDAExtension|\\.cu\\b)",
-                                        own ? own : "@");
-        if (setting_used_as(s, one, block)) {
+                                        "^(\\x20*)%s[^\\n]*:(?:(?!\\n(?!\\1[\\x20\\t])[\\x20\\t]*"
+                                        "\\S).)*?(?:CUDAExtension|\\.cu\\b)",
+                                        test);
+        const char *compared =
+            setting_used_as(s, one, text_format(s->a, "%s ?== ?'(1|true|on|yes)'", test));
+        /* Without a default, one that is compared with nothing may be a path or a list. */
+        if ((*one->value || compared) && setting_used_as(s, one, block)) {
             add(s, all,
-                setting_line(s, one, setting_switched(s, one, true),
+                setting_line(s, one, compared ? compared : setting_switched(s, one, true),
                              "the CUDA code depends on it"));
         }
     }

@@ -77,6 +77,20 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
     return all;
 }
 
+guesses settings_for_doing_without_target(const survey *s, const char *complaint)
+{
+    const char *target = survey_match(s->a, complaint, "The dependency target '([\\w-]+)'");
+    guesses all =
+        target ? settings_for_doing_without(
+                     s, text_starts(target, "py") ? "python" : target,
+                     text_format(s->a, "the project has left %s out, and then misses it", target))
+               : (guesses){0};
+    EACH(line, &all) {
+        line->supplies = true;
+    }
+    return all;
+}
+
 guesses settings_that_complaint_offers(const survey *s, const char *complaint)
 {
     const char *name =
@@ -111,7 +125,9 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
         EACH(other, &others) {
             if (!text_list_has(&taken, text_lower(a, *other))) {
                 text_list_add(a, &taken, text_lower(a, *other));
-                guesses_add(s->a, &all, setting_line(s, one, *other, reason), MOST_GUESSES);
+                draft_line line = setting_line(s, one, *other, reason);
+                line.supplies = true;
+                guesses_add(s->a, &all, line, MOST_GUESSES);
             }
         }
     }

@@ -26,4 +26,7 @@ guesses settings_for_other_choice(const survey *s, const char *complaint, const 
 /* What keeps the build from looking for a GPU. */
 guesses settings_for_not_seeking_gpu(const survey *s);
 
+/* For a part whose CMake target was not made, since it lacks something optional. */
+guesses settings_for_doing_without_target(const survey *s, const char *complaint);
+
 #endif

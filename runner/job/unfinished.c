@@ -43,10 +43,13 @@ static bool has_anothers_library(const matrix_build *build)
     return false;
 }
 
-/* The shim has no record of a source that gcc was to compile and link in one call. */
+/* The shim has no record of a source that gcc was to compile and link in one call, or beside
+ * which it took a flag of MSVC's for a file. */
 static bool compiler_rejected_a_source(const result *r, const evidence *seen)
 {
     return fnmatch("*[(:]+([0-9])?([)]): error*", r->evidence, FNM_EXTMATCH) == 0 ||
+           fnmatch("*++: error: /+([!/]): linker input file not found*", r->evidence,
+                   FNM_EXTMATCH) == 0 ||
            failure_rejected_source(seen);
 }
 

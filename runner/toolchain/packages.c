@@ -49,7 +49,11 @@ text_list packages_for(arena *a, const char *name)
 {
     text_list found = {0};
     text_list_add_all(a, &found, packages_known(a, name), NULL);
-    const char *stem = text_lower(a, text_slice(a, name, strcspn(name, "/.:")));
+    /* pkg-config's names may end in a version, as libusb-1.0 does. */
+    bool versioned = fnmatch("+([!/])-+([0-9]).+([0-9])", name, FNM_EXTMATCH) == 0;
+    const char *stem = text_lower(
+        a, text_slice(a, name,
+                      versioned ? (size_t)(strrchr(name, '-') - name) : strcspn(name, "/.:")));
     /* The name comes from a log, and goes to the installer. */
     if (found.count > 0 || fnmatch("[a-z0-9]+([a-z0-9_-])", stem, FNM_EXTMATCH) != 0) {
         return found;

@@ -25,6 +25,7 @@ def test_what_may_be_the_files_fault_is_an_error_only_in_a_draft(project, files,
 
 @pytest.mark.parametrize("files, command, expected", [
     ({"a.cpp": "int a = b;\n"}, "g++ -c a.cpp", ("fail", "source-error")),
+    ({"a.cpp": ""}, "g++ -c a.cpp /wd4624", ("fail", "source-error")),
     ({"a.cpp": "int a = b;\n"}, "g++ a.cpp", ("fail", "source-error")),
     ({"a.cpp": "#include <tile.h>\n", "include/tile.h": ""}, "g++ -c a.cpp", ("fail", "missing-header")),
     ({"a.cpp": "void f(); int main() { f(); }\n"}, "g++ a.cpp", ("fail", "link-error")),

@@ -164,6 +164,10 @@ MENDED = {
     "targets that only the README names": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nfunction(choose_archs first)\nendfunction()\nchoose_archs(${F_ARCHS})\n' + LIBRARY,
          "README.md": 'cmake .. -DF_ARCHS="70;75"\n'}, {"args": ["-DF_ARCHS=${matrix.gencode.number}"]}),
+    "a part that it has left out, and then misses": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(BUILD_python "" ON)\n' + LIBRARY + "if(BUILD_python)\nadd_dependencies(fill pyfill)\nendif()\n"},
+        {"args": ["-DBUILD_python=OFF"]}),
+    "a first goal that is one object": ({"Makefile": "kernel.o:\n\tnvcc -c kernel.cu\nall: kernel.o\n\tar rc libf.a kernel.o\n"}, {"args": ["all"]}),
     "a spelling that it does not tell": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
          'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'
@@ -312,6 +316,16 @@ def test_a_variable_of_any_name_that_guards_the_extension_is_set(project):
              'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
     written, done = init(project, {"setup.py": setup, "f/__init__.py": ""})
     assert written["build"]["env"] == {"F_PYBIND": "1"} and passes(project, done)
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_so_is_one_that_is_compared_with_a_word(project):
+    setup = ('import os, setuptools\nif __name__ == "__main__":\n    wanted = os.getenv("F_EXT")\n    if wanted == "True":\n'
+             '        os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
+             '    setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
+    written, done = init(project, {"setup.py": setup, "f/__init__.py": ""})
+    assert written["build"]["env"] == {"F_EXT": "True"} and passes(project, done)
 
 
 @pytest.mark.heavy

@@ -22,6 +22,8 @@ WITHOUT = "echo '-- Could NOT find %s (missing: LIBRARIES)'; g++ -c a.cpp"
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),
     ({"a.cpp": "void f() { ncclGroupStart(); }\n"}, WITHOUT % "NCCL", MISSING, "packages: [nccl]"),
+    ({"CMakeLists.txt": CMAKE + "find_package(PkgConfig REQUIRED)\npkg_check_modules(F REQUIRED frob-2.0)\n"}, "cmake -B b", MISSING, "packages: [frob]"),
+    ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Xcursor headers not found")\n'}, "cmake -B b", MISSING, "xorg-libxcursor"),
     ({"CMakeLists.txt": "cmake_minimum_required(VERSION 99.1)\n"}, "cmake -B b", ("error", "tool-missing"), 'packages: ["cmake>=99.1"]'),
     ({}, "/usr/bin/python3 -c 'import scikit_build_core_x.build'", MISSING, "packages: [scikit_build_core_x]"),
     ({"Makefile": "all:\n\t/site/cuda/bin/nvcc -c a.cu\n"}, "make", ("error", "toolkit-not-found"), "/usr/local/cuda"),

@@ -321,12 +321,14 @@
     error: unrecognized command[- ]line option '([^']+)'
     error: unknown argument:? '([^']+)'
     error D8021 ?: invalid numeric argument '([^']+)'
+    error: (/(?:wd\d+|W\d|O[\dxd]|MD|EH\w+|openmp|bigobj|std:\S+|Zc:\S+)): (?:linker input file not found|No such file)
   advice: >-
     The compiler does not know the option {1}. It may be meant for another compiler or version;
     nvcc passes an option to the host compiler only after -Xcompiler.
   example:
     - "nvcc fatal   : Unknown option '-fopenmp'"
     - "cl : Command line error D8021 : invalid numeric argument '/Wextra'"
+    - "g++: error: /wd4624: linker input file not found: No such file or directory"
 
 - name: option-misused
   cause: source-error
