@@ -189,13 +189,17 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
     if (t->notes.remedies.packages.count > 0 || r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_for_lack(s, out, d, t);
     }
-    const draft spared = r->cause != CAUSE_NETWORK_BLOCKED ? *d
-                         : strstr(said, "/simple/")        ? draft_with_setup_requirements(s, *d)
-                                                           : draft_with_downloaded_packages(s, *d);
+    bool offline = r->cause == CAUSE_NETWORK_BLOCKED;
+    /* What stands in for a package that was not found may not work any more. */
+    bool by_fallback =
+        r->cause == CAUSE_UNKNOWN && survey_match(a, said, "extern|-(?:install|prefix)/");
+    const draft spared = offline && strstr(said, "/simple/") ? draft_with_setup_requirements(s, *d)
+                         : offline || by_fallback            ? draft_with_downloaded_packages(s, *d)
+                                                             : *d;
     if (spared.count > d->count) {
         LIST_ADD(a, out, spared);
     }
-    if (r->cause == CAUSE_NETWORK_BLOCKED) {
+    if (offline) {
         offer_for_download(s, out, d, said);
     }
     if (t->notes.remedies.samples) {

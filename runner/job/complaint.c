@@ -60,7 +60,7 @@ static const char *named_in_complaint(arena *a, const char *complaint)
         "not found",   "not find",  "n't find",      "not be found",   "unable to find",
         "required",    "missing",   "not installed", "please install", "not locate",
         " or greater", " or newer", " or later",     " or higher",     "too old"};
-    static const char *const everyday[] = {"cmake", "make",      "python", "git",
+    static const char *const everyday[] = {"cmake", "make",      "python", "git", "config",
                                            "z",     "benchmark", "cuda",   NULL};
     bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {

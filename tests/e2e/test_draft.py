@@ -11,6 +11,7 @@ def cell(project, command, files, **build):
 
 @pytest.mark.parametrize("files, command, cause", [
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Choose a machine")\n'}, "cmake -B b", "unknown"),
+    ({"Makefile": "$(error Makefile.config not found)\n"}, "make", "unknown"),
     ({"Makefile": "all: settings.mk\n"}, "make", "unknown"),
     ({"CMakeLists.txt": CMAKE + "add_subdirectory(frob)\n"}, "cmake -B b", "source-error"),
     ({}, "nvcc -c kernel.cu gcc", "source-error"),

@@ -94,6 +94,10 @@ MENDED = {
     "a package that it would download": (
         {"CMakeLists.txt": CMAKE + "project(f CXX CUDA)\nfind_package(cxxopts QUIET)\nif(NOT cxxopts_FOUND)\ninclude(ExternalProject)\n"
          "ExternalProject_Add(own_cxxopts URL http://127.0.0.1:9/a.tar)\nendif()\n" + LIBRARY}, {"packages": ["cxxopts"]}),
+    "one whose fallback does not work": (
+        {"CMakeLists.txt": CMAKE + "project(f CXX CUDA)\nfind_package(cxxopts QUIET)\nif(NOT cxxopts_FOUND)\ninclude(ExternalProject)\n"
+         'ExternalProject_Add(own_cxxopts URL http://127.0.0.1:9/a.tar)\nmessage(FATAL_ERROR "bad path external/include")\nendif()\n' + LIBRARY},
+        {"packages": ["cxxopts"]}),
     "a first goal that runs the program": (
         {"Makefile": "all: app run\napp:\n\tnvcc kernel.cu main.cu -o app\nrun:\n\t./app\n",
          "main.cu": "#include <cstdio>\nint main() { return puts(cudaGetErrorString(cudaSetDevice(0))) >= 0; }\n"}, {"args": ["app"]}),
