@@ -41,7 +41,8 @@ static int switch_rank(const survey *s, const setting *one)
             strangers += rank ? BEST : 1;
         }
     }
-    bool declared = *one->value || one->form != BY_CMAKE;
+    /* One that CMake only tests may follow from a choice of back end, which then comes first. */
+    int doubt = *one->value || one->form != BY_CMAKE ? 0 : 1 + (rank == BEST);
     /* A bare CUDA is as often a path. */
     bool bare = words.count == 1 && !*one->value && one->form == BY_MAKE &&
                 !setting_used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
@@ -49,7 +50,7 @@ static int switch_rank(const survey *s, const setting *one)
         one->form == BY_MAKE && rank > 0 && setting_used_as(s, one, "(?-i:-[IL]) ?\\$[({]@[)}]");
     return !setting_is_off(one) || bare || is_folder || strangers >= BEST
                ? 0
-               : rank - (strangers > 1) - !declared;
+               : rank - (strangers > 1) - doubt;
 }
 
 static void add_choices(const survey *s, guesses *all, const char *complaint)
@@ -66,6 +67,9 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
         const char *value = setting_used_as(
             s, one,
             "\\b@\\}?'?\\s+(?:PROPERTY\\s+STRINGS[^)]*?|STREQUAL\\s+'?)\\b(cuda|nvidia|nv)\\b");
+        /* A macro of the project's may declare it with its choices. */
+        value =
+            value ? value : setting_used_as(s, one, "\\(\\s*@\\s+'[^\"]*'[^\")]*\\s(cuda)[\\s)]");
         if (!value && setting_word_is(one->value, "off")) {
             continue;
         }
@@ -102,7 +106,7 @@ guesses settings_for_asked_choice(const survey *s, const char *complaint)
         long known = strchr(*word, '_') ? map_find(s->names, *word) : -1;
         const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
         if (one && *one->value && setting_is_off(one) &&
-            !setting_has_word(one, "hip|rocm|sycl|opencl|metal")) {
+            !setting_has_word(one, "hip|rocm|sycl|opencl|metal|libraries|dir?(s)|path?(s)")) {
             add(s, &all,
                 setting_line(s, one, setting_switched(s, one, true), "the project asks for it"));
         }

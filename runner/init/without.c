@@ -61,10 +61,11 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
     guesses all = {0};
     EACH(one, &s->settings) {
         const char *subject =
-            survey_match(s->a, one->name, "(?:use|with|enable|build)_([a-z0-9]{3,})\\z");
+            survey_match(s->a, one->name, "(?:use|with|enable|build)_([a-z0-9]{3,}?)(?:lib)?\\z");
         bool named = false;
         EACH(word, &words) {
-            named |= subject && strcasecmp(*word, subject) == 0;
+            named |= subject && (strcasecmp(*word, subject) == 0 ||
+                                 strcasecmp(*word, text_format(s->a, "%slib", subject)) == 0);
         }
         if (named && setting_is_on(one) &&
             !setting_word_is(subject, "cuda|gpu|nvcc|lib?(s|rary)|all")) {

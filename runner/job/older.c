@@ -19,6 +19,7 @@ const older_package older_packages[] = {
     {"eigen", "eigen<5", "\\A(?!.*eigen3? 5)", NULL},
     {"cudnn", "cudnn<9", NULL, "(?-i)\\bcudnn[A-Z]|\\bCUDNN_[A-Z]"},
     {"glog", "glog<0.7", NULL, "glog"},
+    {"libprotobuf", "libprotobuf<3.22", NULL, "\\babsl\\b|protobuf"},
     {"fmt", "fmt<10", NULL, "\\bfmt\\b"},
     {"ffmpeg", "ffmpeg<5", NULL, "(?-i)\\bav(?:codec)?_[a-z]|\\bAV[A-Z]"},
     {"tbb-devel", "tbb-devel<2021", NULL, "\\btbb\\b"},

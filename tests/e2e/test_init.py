@@ -172,6 +172,14 @@ MENDED = {
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(BUILD_python "" ON)\n' + LIBRARY + "if(BUILD_python)\nadd_dependencies(fill pyfill)\nendif()\n"},
         {"args": ["-DBUILD_python=OFF"]}),
     "a first goal that is one object": ({"Makefile": "kernel.o:\n\tnvcc -c kernel.cu\nall: kernel.o\n\tar rc libf.a kernel.o\n"}, {"args": ["all"]}),
+    "a back end that a macro declares": (
+        {"CMakeLists.txt": CMAKE + 'project(f CXX)\nmacro(f_option name text default)\nset(${name} ${default} CACHE STRING ${text})\nendmacro()\n'
+         'f_option(F_GPU "Kind" OFF\n OFF CUDA HIP)\nif(F_GPU_CUDA)\nmessage(FATAL_ERROR "internal")\nendif()\nset(kind ${F_GPU})\n'
+         + OPTIONAL % 'kind MATCHES ^C'}, {"args": ["-DF_GPU=CUDA"]}),
+    "a library that wants its paths": (
+        {"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(ENABLE_TILEKIT9LIB "" ON)\noption(TILEKIT9_LIBRARIES "" OFF)\n'
+         'if(ENABLE_TILEKIT9LIB AND NOT TILEKIT9_LIBRARIES)\nmessage(FATAL_ERROR "TILEKIT9_LIBRARIES is for TILEKIT9 support")\nendif()\n' + LIBRARY},
+        {"args": ["-DENABLE_TILEKIT9LIB=OFF"]}),
     "a spelling that it does not tell": (
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
          'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'
