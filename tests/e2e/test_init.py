@@ -322,22 +322,15 @@ def test_the_helpers_of_the_samples_are_fetched_for_the_cells_cuda(project, tmp_
 
 
 @pytest.mark.heavy
-def test_a_variable_of_any_name_that_guards_the_extension_is_set(project):
-    setup = ('import os, setuptools\nLOUD = os.getenv("F_LOUD", "0") == "1"\nif LOUD:\n    print(1)\n'
-             'FAST = os.environ.get("F_PYBIND", "0") == "1"\nif FAST:\n    os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
+@pytest.mark.parametrize("guard, env", [
+    ('LOUD = os.getenv("F_LOUD", "0") == "1"\nif LOUD:\n    print(1)\nFAST = os.environ.get("F_PYBIND", "0") == "1"\nif FAST:\n', {"F_PYBIND": "1"}),
+    pytest.param('if __name__ == "__main__":\n  wanted = os.getenv("F_EXT")\n  if wanted == "True":\n', {"F_EXT": "True"}, marks=pytest.mark.long),
+], ids=["with a default", "compared with a word"])
+def test_a_variable_of_any_name_that_guards_the_extension_is_set(project, guard, env):
+    setup = (f'import os, setuptools\n{guard}    os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
              'setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
     written, done = init(project, {"setup.py": setup, "f/__init__.py": ""})
-    assert written["build"]["env"] == {"F_PYBIND": "1"} and passes(project, done)
-
-
-@pytest.mark.heavy
-@pytest.mark.long
-def test_so_is_one_that_is_compared_with_a_word(project):
-    setup = ('import os, setuptools\nif __name__ == "__main__":\n    wanted = os.getenv("F_EXT")\n    if wanted == "True":\n'
-             '        os.system("nvcc -shared -Xcompiler -fPIC kernel.cu -o f/libk.so")\n'
-             '    setuptools.setup(name="f", packages=["f"], package_data={"f": ["*.so"]}, ext_modules=[])\n')
-    written, done = init(project, {"setup.py": setup, "f/__init__.py": ""})
-    assert written["build"]["env"] == {"F_EXT": "True"} and passes(project, done)
+    assert written["build"]["env"] == env and passes(project, done)
 
 
 @pytest.mark.heavy
