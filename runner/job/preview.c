@@ -28,6 +28,8 @@ static bool is_true_of_the_whole(const builder *b)
     case CAUSE_TOOLCHAIN_UNAVAILABLE:
     case CAUSE_NETWORK_BLOCKED:
     case CAUSE_WRONG_TARGET:
+    case CAUSE_PATH_BLOCKED:
+    case CAUSE_WORKER_LOST:
         return true;
     case CAUSE_MISSING_HEADER:
     case CAUSE_API_REMOVED:

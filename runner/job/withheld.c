@@ -10,7 +10,7 @@ void withheld_excuse_network(result *r, const evidence *seen, const accesses *us
     bool offline = seen->order->sandbox && !seen->order->build.network;
     if (vague && offline && used && accesses_sought_host(used) &&
         !calls_find(&seen->calls, CALL_FAILED, STEP_BUILD) &&
-        !calls_find(&seen->calls, CALL_COMPILED, STEP_BUILD)) {
+        !calls_find(&seen->calls, CALL_BEGUN, STEP_BUILD)) {
         r->verdict = VERDICT_ERROR;
         r->cause = CAUSE_NETWORK_BLOCKED;
         r->advice = "The build looked for another host before it failed, and has no network. "

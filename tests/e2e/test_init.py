@@ -477,7 +477,7 @@ def test_host_sources_that_take_long_are_skimmed(project, rest, said):
     pytest.param("nvcc -c kernel.cu\n\tnvcc slow.o kernel.cu -o app -lm\n\tnvcc -c lacking.cu", "lacks the header inhouse9/api.h", id="a header"),
     pytest.param("g++ slow.o -o app -linhouse9", "lacks the library inhouse9", id="a library", marks=pytest.mark.long),
     pytest.param("nvcc -arch=sm_75 -c kernel.cu", "force-targets", id="other targets", marks=pytest.mark.long),
-    pytest.param("g++ slow.o -o tool\n\t./tool", "was not waited for", id="no fault of empty objects", marks=pytest.mark.long),
+    pytest.param("test -e /etc/resolv.conf || true\n\tg++ slow.o -o tool\n\t./tool", "was not waited for", id="no fault of empty objects", marks=pytest.mark.long),
 ])
 def test_what_comes_after_a_slow_compile_is_glanced_at(project, rest, said):
     # The assembler waits for ever to read a pipe.
