@@ -88,13 +88,23 @@ char *text_trim(arena *a, const char *text)
     return text_slice(a, text, size);
 }
 
+static char *with_case(arena *a, const char *text, int (*change)(int))
+{
+    char *copy = text_copy(a, text);
+    for (char *at = copy; *at; at++) {
+        *at = (char)change((unsigned char)*at);
+    }
+    return copy;
+}
+
 char *text_lower(arena *a, const char *text)
 {
-    char *lower = text_copy(a, text);
-    for (char *at = lower; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
-    return lower;
+    return with_case(a, text, tolower);
+}
+
+char *text_upper(arena *a, const char *text)
+{
+    return with_case(a, text, toupper);
 }
 
 char *text_replace(arena *a, const char *text, const char *old, const char *replacement)

@@ -25,6 +25,7 @@ char *text_slice(arena *a, const char *text, size_t size);
 char *text_format(arena *a, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *text_trim(arena *a, const char *text);
 char *text_lower(arena *a, const char *text);
+char *text_upper(arena *a, const char *text);
 char *text_replace(arena *a, const char *text, const char *old, const char *replacement);
 
 bool text_equal(const char *left, const char *right); /* NULL equals only NULL */

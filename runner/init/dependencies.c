@@ -10,19 +10,14 @@
 #include "toolchain/packages.h"
 
 #define PYTHON_FOR_OLDER_CODE "3.11"
+/* AMD's stack is gigabytes, and would only build another back end. */
+#define OF_OTHER_VENDORS "\\A(?:hip|roc(?!ks)|hsa)"
 #define REQUIRED "the project requires it for the build"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
 {
-    text_list listed = draft_texts(a, d, LINE_PACKAGE);
-    const char *name = package_name(a, specification);
-    EACH(old, &listed) {
-        if (text_equal(*old, specification) ||
-            (text_equal(name, specification) && text_equal(package_name(a, *old), name))) {
-            return true;
-        }
-    }
-    return false;
+    const text_list listed = draft_texts(a, d, LINE_PACKAGE);
+    return packages_have(&listed, specification);
 }
 
 draft draft_with_packages(arena *a, draft d, const char *packages, const char *reason)
@@ -206,6 +201,53 @@ static bool has_named_library(const survey *s, const draft *d)
     return false;
 }
 
+/* With what the next trials would miss. A large project gets NVIDIA's libraries in the end anyway,
+ * and after one of them a trial for each further one takes too long. */
+static draft with_further(const survey *s, draft more, const draft *d, const trial *t,
+                          bool guessing)
+{
+    enum {
+        SOURCES_OF_A_LARGE_ONE = 100
+    };
+    const size_t before = more.count;
+    EACH(name, &t->notes.remedies.further) {
+        const text_list named = packages_for(s->a, *name);
+        if (named.count > 0 && (guessing || packages_known(s->a, *name)) &&
+            !survey_match(s->a, *name, OF_OTHER_VENDORS "|vulkan|opencl|sycl")) {
+            more = draft_with_packages(s->a, more, version_it_was_written_for(s, named.items[0]),
+                                       "the configure step requires it");
+        }
+    }
+    bool of_cuda = t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE;
+    bool large = s->sources >= SOURCES_OF_A_LARGE_ONE;
+    return (of_cuda && has_named_library(s, d)) || (large && (of_cuda || more.count > before)) ||
+                   t->result.cause == CAUSE_NO_DEVICE_CODE
+               ? draft_with_named_libraries(s, more)
+               : more;
+}
+
+/* One package that cannot be had spoils an install, so fewer are offered next. */
+static void offer_with_further(const survey *s, drafts *out, const draft *more, const draft *d,
+                               const trial *t)
+{
+    const draft guessed = with_further(s, *more, d, t, true);
+    const draft known = with_further(s, *more, d, t, false);
+    if (guessed.count > known.count) {
+        LIST_ADD(s->a, out, guessed);
+    }
+    if (known.count > more->count) {
+        LIST_ADD(s->a, out, known);
+    }
+}
+
+/* A build that leaves CUDA out for want of a package may go on to a usual end. */
+static void offer_for_host_build(const survey *s, drafts *out, const draft *d, const trial *t)
+{
+    const draft more = draft_with_packages(s->a, *d, t->notes.remedies.packages.items[0],
+                                           "without it, the build leaves its CUDA code out");
+    LIST_ADD(s->a, out, with_further(s, more, d, t, false));
+}
+
 static void offer_shared_libraries(const survey *s, drafts *out, const draft *d, const char *said)
 {
     const draft completed = draft_with_named_libraries(s, *d);
@@ -215,21 +257,26 @@ static void offer_shared_libraries(const survey *s, drafts *out, const draft *d,
 void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t)
 {
     arena *a = s->a;
+    if (t->result.cause == CAUSE_NO_DEVICE_CODE) {
+        offer_for_host_build(s, out, d, t);
+        return;
+    }
     const char *reason = text_format(a, "without it: %.100s", t->result.evidence);
     text_list wanted =
         strstr(t->result.evidence, "undefined macro: AC_") ? packages_of_macros(s) : (text_list){0};
-    /* AMD's stack is gigabytes, and would only build another back end. */
-    if (!survey_match(a, text_list_join(a, &t->notes.remedies.packages, " "),
-                      "\\A(?:hip|roc(?!ks)|hsa)")) {
+    if (!survey_match(a, text_list_join(a, &t->notes.remedies.packages, " "), OF_OTHER_VENDORS)) {
         text_list_merge(a, &wanted, &t->notes.remedies.packages);
     }
     offer_together(a, out, d, folders_of_python(a, t->result.evidence));
+    const char *name =
+        wanted.count > 0 ? survey_match(a, wanted.items[0], "\\A(?:lib|cuda-)?([a-z0-9]*)") : "";
+    bool is_there = wanted.count > 0 && has_package(a, d, package_name(a, wanted.items[0]));
+    const guesses shared = *name ? settings_for_shared_library(s, name) : (guesses){0};
+    offer_together(a, out, d, is_there ? shared : (guesses){0});
     EACH(packages, &wanted) {
         draft more = draft_with_packages(a, *d, version_it_was_written_for(s, *packages), reason);
-        /* After one of NVIDIA's libraries, a trial for each further one takes too long. */
-        if (t->result.cause == CAUSE_TOOLCHAIN_UNAVAILABLE && more.count > d->count &&
-            has_named_library(s, d)) {
-            more = draft_with_named_libraries(s, more);
+        if (more.count > d->count && packages == wanted.items) {
+            offer_with_further(s, out, &more, d, t);
         }
         if (more.count > d->count || more.torch != d->torch) {
             LIST_ADD(a, out,
@@ -239,6 +286,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         }
         more.second_best = more.count > d->count;
         if (packages == wanted.items) {
+            offer_together(a, out, &more, is_there ? (guesses){0} : shared);
             offer_together(a, out, &more, folders_of_package(s, *packages));
             offer_together(a, out, &more,
                            more.second_best ? folders_of_python(a, t->result.evidence)
@@ -246,12 +294,11 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         }
     }
     offer_shared_libraries(s, out, d, t->result.evidence);
-    if (wanted.count > 0 && has_package(a, d, package_name(a, wanted.items[0]))) {
+    if (is_there) {
         offer_together(a, out, d, patch_for_static_libraries(s));
     }
     const char *needs = text_format(a, "it needs what cannot be had: %.100s", t->result.evidence);
     if (wanted.count > 0) {
-        const char *name = survey_match(a, wanted.items[0], "\\A(?:lib|cuda-)?([a-z0-9]*)");
         offer_together(a, out, d, settings_for_doing_without(s, *name ? name : NULL, needs));
     }
     offer_each(a, out, d, settings_for_other_choice(s, t->result.evidence, needs));

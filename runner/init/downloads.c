@@ -198,6 +198,7 @@ void offer_for_download(const survey *s, drafts *out, const draft *d, const char
         LIST_ADD(a, out, with_fetch(s, *d));
         return;
     }
+    offer_together(a, out, d, settings_against_downloads(s));
     guesses without = settings_for_doing_without(s, NULL, "its download cannot be tried");
     guesses but_examples = {0};
     EACH(line, &without) {

@@ -84,6 +84,22 @@ guesses folders_of_python(arena *a, const char *complaint)
     return all;
 }
 
+/* A Python script may put the variable's name together, in a file of its own. */
+static guesses usual_variables(arena *a, const char *stem)
+{
+    static const char *const endings[] = {"DIR", "HOME", "ROOT"};
+    guesses all = {0};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_ENV,
+                              .text = text_format(a, "%s_%s=" FOLDER_PACKAGES, text_upper(a, stem),
+                                                  endings[i]),
+                              .reason = "the project reads one of these for that package's folder",
+                              .supplies = true});
+    }
+    return all;
+}
+
 guesses folders_of_package(const survey *s, const char *packages)
 {
     arena *a = s->a;
@@ -127,7 +143,7 @@ guesses folders_of_package(const survey *s, const char *packages)
                          .supplies = true},
             MOST_VARIABLES);
     }
-    return all;
+    return all.count == 0 && stem && survey_builds_wheel(s) ? usual_variables(a, stem) : all;
 }
 
 typedef struct {

@@ -318,7 +318,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     bool misses_cuda = (stuck || r->cause == CAUSE_MISSING_HEADER) && !s->met_nvcc &&
                        survey_match(a, said, "error: .*(?:__(?:host|device|global)__|cuda|thrust)");
     if (r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_TIMEOUT || misses_cuda ||
-        (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled) ||
+        (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled && !trial_came_to_cuda(t)) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_switches(s, &out, d, t);
     }

@@ -211,6 +211,20 @@ static bool refuses_spelling(const attempt *before, const attempt *after)
             survey_match(a, now->result.evidence, "arch|capabilit|gencode|\\bsm_|compute_"));
 }
 
+/* Whether a script says that it does not know the value which was guessed for a setting. */
+static bool refuses_value(const attempt *before, const attempt *after)
+{
+    SCOPED_ARENA(a);
+    const draft *d = &after->draft;
+    const char *said = after->trial.result.evidence;
+    const char *name =
+        d->count > before->draft.count && attempt_is_lost(after)
+            ? survey_match(a, d->items[d->count - 1].text, "\\A(?:-D)?(\\w+)=cuda\\z")
+            : NULL;
+    return name && strstr(said, name) &&
+           survey_match(a, said, "unknown|invalid|unsupported|unrecogni|expected|one of");
+}
+
 /* Whether a mend has changed nothing, or has only brought a trouble of its own. */
 static bool was_useless(const attempt *before, const attempt *after)
 {
@@ -232,7 +246,7 @@ static bool was_useless(const attempt *before, const attempt *after)
     bool same = fresh->cause == old->cause && !nearer &&
                 (text_equal(fresh->evidence, old->evidence) ||
                  fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
-    return not_installed || same ||
+    return not_installed || same || refuses_value(before, after) ||
            (sets_target && !now_ptx &&
             (mend_is_about_target(&after->trial) || refuses_spelling(before, after)));
 }
@@ -304,9 +318,13 @@ static void note_absent_package(search *s, const attempt *from, const attempt *m
     }
 }
 
-static bool only_adds_a_package(const draft *from, const draft *next)
+static bool only_adds_packages(const draft *from, const draft *next)
 {
-    return next->count == from->count + 1 && next->items[from->count].kind == LINE_PACKAGE;
+    bool only = next->count > from->count;
+    for (size_t i = from->count; i < next->count; i++) {
+        only &= next->items[i].kind == LINE_PACKAGE;
+    }
+    return only;
 }
 
 static size_t count_supplies(const draft *d)
@@ -342,8 +360,15 @@ static bool is_worth_a_trial(const search *s, const draft *from, const draft *ne
 {
     SCOPED_ARENA(a);
     /* The other names were guesses at the same package. */
-    return !mend || !((only_adds_a_package(from, mend) && only_adds_a_package(from, next)) ||
+    return !mend || !((only_adds_packages(from, mend) && only_adds_packages(from, next)) ||
                       text_list_has(&s->useless, added_texts(a, from, next)));
+}
+
+/* A guess has only led through other lacks, and back to the one that it was to avoid. */
+static bool has_come_round(const search *s, const attempt *made)
+{
+    const result *r = &made->trial.result;
+    return r->cause == CAUSE_DEPENDENCY_MISSING && text_list_has(&s->lacks, r->evidence);
 }
 
 static bool needs_a_tool(const attempt *made)
@@ -394,12 +419,14 @@ static attempt improve(search *s, survey *project, attempt from)
         attempt made = try_once(s, project, &next.items[i], &from, from.oldest, true);
         note_absent_package(s, &from, &made);
         unchanged = text_equal(made.trial.result.evidence, from.trial.result.evidence);
-        if (s->stopped || was_useless(&from, &made)) {
+        if (s->stopped || was_useless(&from, &made) || has_come_round(s, &made)) {
             const char *added = added_texts(s->asked.a, &from.draft, &next.items[i]);
             text_list_add_all(s->asked.a, &s->useless, *added ? added : NULL, NULL);
             continue;
         }
+        text_list_add(s->asked.a, &s->lacks, from.trial.result.evidence);
         made = improve(s, project, made);
+        s->lacks.count--;
         if (has_misled(&from, &next.items[i], &made)) {
             continue;
         }
@@ -444,6 +471,7 @@ attempt search_from(search *s, survey *project, draft first)
     /* It may call nvcc from a build of its own, which the configure step does not show. */
     if (!is_spent(s) && best.trial.result.cause == CAUSE_NO_DEVICE_CODE &&
         best.trial.notes.cut_short && !project->met_nvcc &&
+        (text_equal(first.recipe, "cmake") || text_equal(first.recipe, "meson")) &&
         survey_match(
             project->a, buffer_text(&project->scripts),
             "ExternalProject_Add|\\bCOMMAND\\b[^\\n]*(?:\\bmake\\b|--build|\\.sh\\b|python|cargo)|"

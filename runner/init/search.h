@@ -18,6 +18,7 @@ typedef struct {
     bool needs_newest;  /* of the file's CUDA versions */
     text_list absent;   /* packages that could not be installed */
     text_list useless;  /* the lines of each mend that has changed nothing */
+    text_list lacks;    /* the evidence of those that the trials at hand are to get past */
     size_t trials;
     double spent_s;     /* without installing */
     bool settled;       /* as the best attempt is */

@@ -48,7 +48,11 @@ static int switch_rank(const survey *s, const setting *one)
                 !setting_used_as(s, one, "if\\w+[^\\n]*\\b@\\b");
     bool is_folder =
         one->form == BY_MAKE && rank > 0 && setting_used_as(s, one, "(?-i:-[IL]) ?\\$[({]@[)}]");
-    return !setting_is_off(one) || bare || is_folder || strangers >= BEST
+    bool takes_text =
+        one->form == BY_MESON && rank > 0 &&
+        setting_used_as(s, one, "'@'\\s*,\\s*type\\s*:\\s*'(?:string|integer|array)'");
+    return !setting_is_off(one) || *one->name == '_' || takes_text || bare || is_folder ||
+                   strangers >= BEST
                ? 0
                : rank - (strangers > 1) - doubt;
 }
@@ -56,7 +60,8 @@ static int switch_rank(const survey *s, const setting *one)
 static void add_choices(const survey *s, guesses *all, const char *complaint)
 {
     EACH(one, &s->settings) {
-        if (!setting_has_word(
+        if (one->vendored ||
+            !setting_has_word(
                 one, "model|backend?(s)|device?(s)|platform|api|accel*|gpu|compute|runtime|"
                      "arch|target|framework|offload|kernel?(s)") ||
             setting_has_word(one, "cuda|flags|code|stream") ||
@@ -82,7 +87,9 @@ static void add_choices(const survey *s, guesses *all, const char *complaint)
         const char *reason = "chooses the CUDA back end";
         if (value) {
             add(s, all, setting_line(s, one, value, reason));
-        } else if (setting_word_is(one->name, "?(*_)@(model|backend)")) {
+        } else if (setting_word_is(one->name, "?(*_)@(model|backend)") &&
+                   setting_used_as(s, one, "\\b@\\b") &&
+                   !setting_used_as(s, one, "\\b@\\s+PROPERTY\\s+STRINGS[^)$]*\\)")) {
             add(s, all, setting_line(s, one, "cuda", reason));
             add(s, all, setting_line(s, one, "CUDA", reason));
         }

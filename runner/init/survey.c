@@ -112,8 +112,8 @@ static const struct {
 /* These further names are too common for a search for builds to pass them over. */
 static bool is_vendored(const char *relative)
 {
-    return fnmatch("?(*/)@(" VENDOR_FOLDERS "|3rd|ext|dependencies)?(/*)", relative,
-                   FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("?(*/)@(" VENDOR_FOLDERS "|3rd|ext|extern?(al)[-_]*|dependencies)?(/*)",
+                   relative, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 bool survey_builds_wheel(const survey *s)
@@ -180,6 +180,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     }
     const char *text = survey_text(a, s->folder, relative);
     if (is_source) {
+        s->sources++;
         read_includes(s, text);
         const char *cuda = text_ends(relative, ".cu") ? text_copy(s->a, relative) : NULL;
         text_list_add_all(s->a, &s->loose_sources, cuda, NULL);

@@ -47,6 +47,7 @@ typedef struct {
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */
     text_list kernel_sources; /* those of them that define a kernel */
+    size_t sources;           /* of any language, with their headers */
     bool without_build_files;
     bool mentions_torch;
     bool met_nvcc;     /* in some trial, so one that plans no call of it lacks a switch */

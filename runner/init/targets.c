@@ -52,8 +52,8 @@ static guesses settings_by_signs(const survey *s, int least_shown)
             bool local = one->form == BY_CMAKE && !*one->value &&
                          text_equal(one->name, text_lower(s->a, one->name));
             if (!named || local ||
-                setting_has_word(
-                    one, "hip|rocm|amd*|clang|cpu|host|os|min|max|ptx|mtl|sycl|cmake|torch") ||
+                setting_has_word(one, "hip|rocm|amd*|clang|cpu|host|os|min|max|ptx|mtl|sycl|cmake|"
+                                      "torch|path?(s)|dir?(s)|root|lib?(s)|include?(s)") ||
                 setting_word_is(one->value, "on|off|true|false|*gcc*") ||
                 strpbrk(one->name + strcspn(one->name, "0123456789"), "0123456789")) {
                 continue;

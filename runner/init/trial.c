@@ -97,3 +97,9 @@ bool trial_found_nothing_to_do(const trial *t)
     const char *said = t->notes.log_end;
     return said && (strstr(said, "' is up to date") || strstr(said, ": Nothing to be done for"));
 }
+
+bool trial_came_to_cuda(const trial *t)
+{
+    const char *cache = t->notes.settings;
+    return cache && (strstr(cache, "\nCMAKE_CUDA_COMPILER:") || strstr(cache, "_NVCC_EXECUTABLE:"));
+}

@@ -22,6 +22,9 @@ const char *trial_success(const trial *t);
 /* Whether make took its goal to be up to date. */
 bool trial_found_nothing_to_do(const trial *t);
 
+/* Whether CMake has looked for nvcc, so that the project's switch for CUDA is on. */
+bool trial_came_to_cuda(const trial *t);
+
 /* Whether a toolchain or package could not be installed, so that nothing was built. */
 bool trial_lacked_its_tools(const trial *t);
 

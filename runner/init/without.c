@@ -60,12 +60,13 @@ guesses settings_for_doing_without_named(const survey *s, const char *complaint)
     text_list words = text_split(s->a, complaint, " \t:;,.!\"'`()");
     guesses all = {0};
     EACH(one, &s->settings) {
-        const char *subject =
-            survey_match(s->a, one->name, "(?:use|with|enable|build)_([a-z0-9]{3,}?)(?:lib)?\\z");
+        const char *subject = survey_match(s->a, one->name,
+                                           "(?|(?:use|with|enable|build)_([a-z0-9]{3,}?)(?:lib)?|(["
+                                           "a-z0-9]{3,})_(?:enabled?|support))\\z");
         bool named = false;
         EACH(word, &words) {
-            named |= subject && (strcasecmp(*word, subject) == 0 ||
-                                 strcasecmp(*word, text_format(s->a, "%slib", subject)) == 0);
+            named |= subject &&
+                     setting_word_is(*word, text_format(s->a, "%s?(lib|runtime|[0-9])", subject));
         }
         if (named && setting_is_on(one) &&
             !setting_word_is(subject, "cuda|gpu|nvcc|lib?(s|rary)|all")) {
@@ -146,6 +147,51 @@ guesses settings_for_not_seeking_gpu(const survey *s)
                 s->a, &all,
                 setting_line(s, one, setting_switched(s, one, false), "a build sees no GPU"),
                 MOST_GUESSES);
+        }
+    }
+    return all;
+}
+
+guesses settings_for_shared_library(const survey *s, const char *package)
+{
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        bool on = setting_has_word(one, "shared|dynamic") && setting_is_off(one);
+        if (strcasestr(one->name, package) &&
+            (on || (setting_has_word(one, "static") && setting_is_on(one)))) {
+            draft_line line = setting_line(s, one, setting_switched(s, one, on),
+                                           "that package has no static library");
+            line.supplies = true;
+            guesses_add(s->a, &all, line, MOST_GUESSES);
+        }
+    }
+    return all;
+}
+
+static bool is_downloaded(const survey *s, const char *subject)
+{
+    return setting_word_is(subject, "dep?(s|endencies)|all|lib?(s)") ||
+           survey_match(s->a, buffer_text(&s->scripts),
+                        text_format(s->a,
+                                    "(?:FetchContent_Declare|ExternalProject_Add|CPMAddPackage)\\s*"
+                                    "\\([^)]{0,200}?%s",
+                                    subject));
+}
+
+guesses settings_against_downloads(const survey *s)
+{
+    guesses all = {0};
+    EACH(one, &s->settings) {
+        bool on = setting_is_off(one);
+        const char *subject =
+            survey_match(s->a, one->name,
+                         on ? "(?:\\A|_)(?:system|external|installed)_([a-z0-9]{3,})\\z"
+                            : "(?:\\A|_)(?:fetch|(?:auto_?)?download)_([a-z0-9]{3,})\\z");
+        if (subject && *one->value && !one->vendored && (on || setting_is_on(one)) &&
+            is_downloaded(s, subject)) {
+            LIST_ADD(s->a, &all,
+                     setting_line(s, one, setting_switched(s, one, on),
+                                  "takes a package, where it would download one"));
         }
     }
     return all;

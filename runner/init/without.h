@@ -29,4 +29,11 @@ guesses settings_for_not_seeking_gpu(const survey *s);
 /* For a part whose CMake target was not made, since it lacks something optional. */
 guesses settings_for_doing_without_target(const survey *s, const char *complaint);
 
+/* Those that have it link the shared library of this package, where it would take the static one.
+ */
+guesses settings_for_shared_library(const survey *s, const char *package);
+
+/* Those that have it look for an installed package, where it would download one. */
+guesses settings_against_downloads(const survey *s);
+
 #endif

@@ -8,6 +8,7 @@
 #include "job/contained.h"
 #include "job/failure.h"
 #include "job/fetched.h"
+#include "job/foresight.h"
 #include "job/inputs.h"
 #include "job/keep.h"
 #include "job/kernels.h"
@@ -122,6 +123,9 @@ static bool run_watched(builder *b, const recipe_steps *steps)
     b->boss.has_had_enough = early_end_due;
     b->boss.context = &b->early;
     bool built = step_run(b, "configure", steps->configure);
+    if (!built && b->w.order->trial.on) {
+        foresight_note(b, steps);
+    }
     if (built && early_end_configured(&b->early)) {
         b->failure = b->early.result;
         built = false;
@@ -130,8 +134,8 @@ static bool run_watched(builder *b, const recipe_steps *steps)
         echo_progress(&b->w, steps->cmake_tree);
     }
     if (built) {
-        built = b->w.order->trial.hasty ? preview_build(b, steps)
-                                        : step_run(b, STEP_BUILD, steps->build);
+        built =
+            b->w.order->trial.on ? preview_build(b, steps) : step_run(b, STEP_BUILD, steps->build);
         built = built || go_on_in_order(b, steps);
     }
     b->boss.has_had_enough = NULL;
@@ -293,6 +297,9 @@ static bool attempt(builder *b)
     recipe_steps steps = {0};
     bool built = run_recipe(b, &steps);
     b->out.result = built ? prove(b) : b->failure;
+    if (b->out.result.cause == CAUSE_NO_DEVICE_CODE) {
+        b->out.trial.remedies = lack_behind_host_build(&b->out.result, &b->w);
+    }
     record_files(&b->out.result, &b->w, &b->seen.artifacts);
     check_load(b, &steps);
     return built;

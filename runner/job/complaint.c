@@ -8,8 +8,13 @@
 #include "job/log.h"
 #include "toolchain/packages.h"
 
-/* Such as "You need to set the variable Foo_INCLUDE_DIR". */
-static const char *place_asked_for(arena *a, const char *complaint)
+enum {
+    NEAR_LINES = 4 /* between a package that is missed and what follows from that */
+};
+
+/* Such as "You need to set the variable Foo_INCLUDE_DIR". Its name is whole, or without that
+ * ending. */
+static const char *place_asked_for(arena *a, const char *complaint, bool whole)
 {
     static const char *const endings[] = {"_INCLUDE_DIR", "_INCLUDE_PATH", "_LIBRARY", "_ROOT_DIR",
                                           "_ROOT",        "_HOME",         "_DIR",     "_PATH"};
@@ -23,7 +28,7 @@ static const char *place_asked_for(arena *a, const char *complaint)
                     FNM_EXTMATCH) == 0;
         for (size_t i = 0; i < COUNT_OF(endings) && !is_own_place; i++) {
             if (text_ends(name, endings[i])) {
-                return text_slice(a, name, strlen(name) - strlen(endings[i]));
+                return text_slice(a, name, strlen(name) - (whole ? 0 : strlen(endings[i])));
             }
         }
     }
@@ -82,8 +87,14 @@ const char *complaint_subject(arena *a, const char *complaint)
 {
     const char *named = named_in_complaint(a, complaint);
     named = named ? named : left_unfound(a, complaint);
-    named = named ? named : place_asked_for(a, complaint);
+    named = named ? named : place_asked_for(a, complaint, false);
     return named ? named : sought_by_module(a, complaint);
+}
+
+const char *complaint_variable(arena *a, const char *complaint)
+{
+    /* CMake's own words name NAME_DIR, which is a folder deep in the package. */
+    return strstr(complaint, "CMAKE_PREFIX_PATH") ? NULL : place_asked_for(a, complaint, true);
 }
 
 /* The known package that a configure step has not found, by this line; or NULL. */
@@ -124,11 +135,42 @@ const char *complaint_done_without(arena *a, const char *complaint, const char *
     return NULL;
 }
 
+static bool says_any(const char *line, const char *const *phrases)
+{
+    while (*phrases && !strcasestr(line, *phrases)) {
+        phrases++;
+    }
+    return *phrases;
+}
+
+text_list complaint_instead_of_cuda(arena *a, const char *log_path)
+{
+    static const char *const absence[] = {"not found", "not find", "n't find", "... no", NULL};
+    static const char *const giving_up[] = {"disabl", "without", "not use", "skipping", NULL};
+    text_list names = {0};
+    const char *last = NULL;
+    long last_at = 0;
+    SCOPED_ARENA(reading);
+    for (log_reader *log = log_open(reading, log_path); log_next(log);) {
+        SCOPED_ARENA(scratch);
+        const char *line = says_any(log->line, absence) ? text_trim(scratch, log->line) : "";
+        const char *name = missed_in(scratch, line);
+        name = name ? name : named_in_complaint(scratch, line);
+        if (name) {
+            last = text_lower(a, name);
+            last_at = log->number;
+        }
+        bool turns_off = last && log->number - last_at < NEAR_LINES &&
+                         says_any(log->line, giving_up) && strcasestr(log->line, "cuda");
+        if (turns_off || (name && packages_are_nvidias(packages_known(scratch, name)))) {
+            text_list_add_once(a, &names, last);
+        }
+    }
+    return names;
+}
+
 const char *complaint_last_sought(arena *a, const char *log_end)
 {
-    enum {
-        NEAR_LINES = 4
-    };
     const text_list lines = text_split(a, log_end ? log_end : "", "\n");
     const char *sought = NULL;
     size_t since = 0;

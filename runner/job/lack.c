@@ -180,13 +180,7 @@ static const char *line_to_add(const workspace *w, const char *wanted, bool know
     }
     text_list line = text_split(a, wanted ? wanted : "", ",");
     const text_list *listed = &w->order->build.packages;
-    bool has_it = line.count == 0;
-    EACH(old, listed) {
-        /* A version that is asked for may be another than the listed one. */
-        has_it = has_it || text_equal(*old, line.items[0]) ||
-                 text_equal(package_name(a, *old), line.items[0]);
-    }
-    if (has_it) {
+    if (line.count == 0 || packages_have(listed, line.items[0])) {
         return "Install it, or name the conda-forge package and version that has it under "
                "build.packages.";
     }
@@ -206,7 +200,8 @@ static const char *line_to_add(const workspace *w, const char *wanted, bool know
 }
 
 /* The advice for when no package has helped. */
-static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *specification)
+static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *specification,
+                                  const char *complaint)
 {
     static const char *const found_otherwise[] = {"program", "macro", NULL};
     if (text_equal(kind->kind, "module")) {
@@ -216,24 +211,25 @@ static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *s
             "knows it by this name, put this line under build: `pip: [%s]`",
             kind->noun, specification, text_slice(a, specification, strcspn(specification, ".")));
     }
+    const char *variable = complaint_variable(a, complaint);
+    const char *line =
+        !variable
+            ? "env: {CMAKE_PREFIX_PATH: FOLDER, CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}"
+        : strstr(complaint, "CMake") && !strcasestr(complaint, " env")
+            ? text_format(a, "args: [-D%s=FOLDER]", variable)
+            : text_format(a, "env: {%s: FOLDER}", variable);
     return text_format(
         a, "This machine lacks %s %s, and no package of conda-forge's helped. Install it%s",
         kind->noun, specification,
         text_among(kind->kind, found_otherwise)
             ? "."
-            : " in some FOLDER, and put this line under build: `env: {CMAKE_PREFIX_PATH: FOLDER, "
-              "CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}`");
+            : text_format(a, " in some FOLDER, and put this line under build: `%s`", line));
 }
 
 static bool is_listed(const workspace *w, const char *name)
 {
     const text_list brought = text_split(w->a, packages_known(w->a, name), ",");
-    EACH(listed, &w->order->build.packages) {
-        if (text_equal(package_name(w->a, *listed), package_name(w->a, brought.items[0]))) {
-            return true;
-        }
-    }
-    return false;
+    return packages_have(&w->order->build.packages, package_name(w->a, brought.items[0]));
 }
 
 /* Where no rule has told what is lacking. */
@@ -318,9 +314,34 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed)
     const char *best = wanted.count > 0 ? wanted.items[0] : NULL;
     r->advice = text_format(a, "This machine lacks %s %s. %s", kind->noun, specification,
                             line_to_add(w, best, packages_known(a, name)));
-    return (remedies){
-        .packages = wanted,
-        .by_hand = text_equal(best, PACKAGE_TORCH) ? NULL : advice_by_hand(a, kind, specification)};
+    return (remedies){.packages = wanted,
+                      .by_hand = text_equal(best, PACKAGE_TORCH)
+                                     ? NULL
+                                     : advice_by_hand(a, kind, specification, r->evidence)};
+}
+
+remedies lack_behind_host_build(result *r, const workspace *w)
+{
+    arena *a = w->a;
+    const text_list missed = complaint_instead_of_cuda(a, w->order->log);
+    text_list names = {0};
+    text_list wanted = {0};
+    EACH(name, &missed) {
+        if (!is_listed(w, *name) && !belongs_to_the_cell(w, *name)) {
+            text_list_add(a, &names, *name);
+            text_list_add_once(a, &wanted, packages_known(a, *name));
+        }
+    }
+    if (wanted.count == 0) {
+        return (remedies){0};
+    }
+    const char *all = text_list_join(a, &wanted, ",");
+    r->advice =
+        text_format(a, "The build went on without %s, and may have left CUDA out for that. %s",
+                    text_list_join(a, &names, " and "), line_to_add(w, all, true));
+    remedies found = {0};
+    text_list_add(a, &found.packages, all);
+    return found;
 }
 
 bool lack_is_strange_header(const workspace *w, const char *missed)

@@ -12,6 +12,10 @@ remedies lack_excuse(result *r, const workspace *w, const char *missed);
  * NULL. */
 const char *lack_of_part(arena *a, const char *part);
 
+/* For a build that made no device code: names the packages that it looked for in vain, where its
+ * CUDA code may depend on them. */
+remedies lack_behind_host_build(result *r, const workspace *w);
+
 /* Whether `missed` is a header that the checkout never had, and no known package has. */
 bool lack_is_strange_header(const workspace *w, const char *missed);
 

@@ -43,13 +43,8 @@ bool older_fits(const older_package *row, const char *complaint)
 
 const older_package *older_for_complaint(const text_list *listed, const char *complaint)
 {
-    SCOPED_ARENA(a);
-    text_list names = {0};
-    EACH(specification, listed) {
-        text_list_add(a, &names, package_name(a, *specification));
-    }
     for (const older_package *row = older_packages; row->package; row++) {
-        if (text_list_has(&names, row->package) && !text_list_has(listed, row->version) &&
+        if (packages_have(listed, row->package) && !text_list_has(listed, row->version) &&
             older_fits(row, complaint)) {
             return row;
         }

@@ -58,6 +58,7 @@ const field usage_fields[] = {
 
 static const field remedies_fields[] = {
     FIELD(remedies, packages, TEXTS),
+    FIELD(remedies, further, TEXTS),
     FIELD(remedies, by_hand, TEXT),
     FIELD(remedies, samples, FLAG),
     {0},

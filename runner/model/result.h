@@ -145,6 +145,7 @@ extern const field usage_fields[];
 /* For something that the machine lacks. */
 typedef struct {
     text_list packages;  /* that may have it, best first; commas join those that go together */
+    text_list further;   /* what the build would miss next, by its own names for them */
     const char *by_hand; /* the advice for when none of them helps, or NULL */
     bool samples;        /* it is a helper of NVIDIA's samples, which no package has */
 } remedies;

@@ -45,6 +45,23 @@ bool package_is_anothers_library(const char *specification)
     return !libraries_have_package(name);
 }
 
+bool packages_are_nvidias(const char *packages)
+{
+    return fnmatch("@(nccl|cudnn|cutensor|lib@(cu|nv|npp)*-dev|cuda-*)", packages, FNM_EXTMATCH) ==
+           0;
+}
+
+bool packages_have(const text_list *listed, const char *specification)
+{
+    SCOPED_ARENA(a);
+    EACH(old, listed) {
+        if (text_equal(*old, specification) || text_equal(package_name(a, *old), specification)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 text_list packages_for(arena *a, const char *name)
 {
     text_list found = {0};

@@ -16,6 +16,12 @@ const char *packages_known(arena *a, const char *name);
 /* False for the known tools and parts of CUDA. */
 bool package_is_anothers_library(const char *specification);
 
+/* Whether these known packages are libraries of NVIDIA's. */
+bool packages_are_nvidias(const char *packages);
+
+/* Whether a list has this specification or, if that is a bare name, any version of it. */
+bool packages_have(const text_list *listed, const char *specification);
+
 /* The known ones or else, best first, those that its name suggests. */
 text_list packages_for(arena *a, const char *name);
 

@@ -184,6 +184,9 @@ MENDED = {
         {"CMakeLists.txt": CMAKE + 'project(f CUDA)\nset(CUDA_ARCH ALL CACHE STRING "")\nif(CUDA_ARCH STREQUAL ALL)\n'
          'set(CMAKE_CUDA_ARCHITECTURES 70)\nelseif(CUDA_ARCH MATCHES "^(.)[.](.)$")\nset(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})\n'
          'else()\nmessage(FATAL_ERROR "-- not recognised")\nendif()\n' + LIBRARY}, {"args": ["-DCUDA_ARCH=${matrix.gencode.dotted}"]}),
+    "a library without which it leaves CUDA out": (
+        {"CMakeLists.txt": CMAKE + "project(f CXX)\nfind_path(RANDOM curand.h PATHS /usr/local/cuda/include)\nif(NOT RANDOM)\n"
+         'message(STATUS "DID NOT FIND CURAND")\nendif()\n' + OPTIONAL % "RANDOM"}, {"packages": ["libcurand-dev"]}),
     "a library of NVIDIA's": ({**make("-lcurand"), "kernel.cu": "#include <curand.h>\n" + KERNEL}, {"packages": ["libcurand-dev"]}),
 }
 
@@ -286,6 +289,49 @@ def test_what_no_tool_builds_by_itself(project, files, line):
 def test_a_package_is_of_the_version_that_the_project_was_written_for(project):
     written, _ = init(project, {"CMakeLists.txt": CMAKE + "project(f CUDA CXX)\nfind_package(Eigen3 3.3 REQUIRED)\n" + LIBRARY})
     assert written["build"].get("packages", ["eigen<5"]) == ["eigen<5"] and outcome(sweep(project)) == PASS
+
+
+@pytest.mark.heavy
+def test_all_that_a_configure_step_requires_is_added_at_once(project):
+    lists = (CMAKE + "project(f CUDA CXX)\nfind_package(cxxopts REQUIRED)\nfind_package(CLI11 QUIET)\nif(NO_SUCH_PART)\n"
+             "find_package(fmt REQUIRED)\nendif()\nfind_package(glm REQUIRED)\nfind_path(JSON nlohmann/json.hpp)\nif(NOT JSON)\n"
+             'message(FATAL_ERROR "Please install nlohmann_json")\nendif()\n')
+    written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
+    assert written["build"]["packages"] == ["cxxopts", "glm", "nlohmann_json"] and "trial 3" not in done.stderr and passes(project, done)
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_the_projects_own_option_takes_a_package_in_place_of_a_download(project):
+    lists = (CMAKE + 'project(f CUDA CXX)\noption(FETCH_CXXOPTS "" ON)\nif(FETCH_CXXOPTS)\ninclude(FetchContent)\n'
+             "FetchContent_Declare(cxxopts GIT_REPOSITORY http://127.0.0.1:9/a.git)\nFetchContent_MakeAvailable(cxxopts)\n"
+             "else()\nfind_package(cxxopts REQUIRED)\nendif()\n")
+    written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
+    assert written["build"] == {"recipe": "cmake", "packages": ["cxxopts"], "args": ["-DFETCH_CXXOPTS=OFF"]} and passes(project, done)
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+def test_the_projects_own_option_takes_a_shared_library_where_the_package_has_no_static_one(project):
+    lists = (CMAKE + "project(f CUDA CXX)\nset(name nccl_static)\nif(WITH_SHARED_NCCL)\nset(name nccl)\nendif()\n"
+             'find_library(NCCL_LIBRARY ${name})\nif(NOT NCCL_LIBRARY)\nmessage(FATAL_ERROR "Could NOT find NCCL (missing: NCCL_LIBRARY)")\nendif()\n')
+    written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
+    assert written["build"] == {"recipe": "cmake", "packages": ["nccl"], "args": ["-DWITH_SHARED_NCCL=ON"]} and passes(project, done)
+
+
+@pytest.mark.heavy
+@pytest.mark.long
+@pytest.mark.parametrize("place, words", [("$ENV{TILEKIT9_ROOT}", "the TILEKIT9_ROOT env. variable"), ("${TILEKIT9_ROOT}", "TILEKIT9_ROOT")])
+def test_the_line_for_a_person_has_the_variable_that_the_project_asks_for(project, tmp_path, place, words):
+    lists = (CMAKE + f'project(f CUDA)\nif(NOT EXISTS "{place}/tiles.h")\nmessage(FATAL_ERROR "Please set {words}")\nendif()\n')
+    written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed/tiles.h").write_text("")
+    line = yaml.safe_load(done.stdout.split("`")[-2].replace("FOLDER", str(tmp_path / "installed")))
+    assert "TILEKIT9_ROOT" in str(line)
+    written["build"].update(line, show=[str(tmp_path / "installed")])  # a path in /tmp is not shown for being named
+    (project.folder / "cusweep.yaml").write_text(yaml.safe_dump(written))
+    assert outcome(sweep(project)) == PASS
 
 
 @pytest.mark.heavy
