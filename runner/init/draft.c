@@ -137,15 +137,16 @@ const char *draft_print(arena *a, const draft *d, const draft_axes *axes, const 
     if (d->recipe) {
         print_build(a, &out, d);
     }
-    const char *kind = d->sole_target ? "" : d->ptx ? "compute_" : "sm_";
-    const char *targets = d->sole_target
-                              ? d->sole_target
-                              : text_list_join(a, &axes->numbers, text_format(a, ", %s", kind));
+    size_t sole = d->sole_targets.count;
+    const char *kind = sole > 0 ? "" : d->ptx ? "compute_" : "sm_";
+    const char *targets = text_list_join(a, sole > 0 ? &d->sole_targets : &axes->numbers,
+                                         text_format(a, ", %s", kind));
     buffer_print(
         a, &out, "matrix:\n  gcc: [%s]\n  cuda: [%s]\n  gencode: [%s%s]%s\n%s", axes->gcc,
         axes->cuda, kind, targets,
-        d->sole_target ? "   # the project is written for this GPU alone"
-        : d->ptx       ? "   # the project makes PTX alone"
+        sole == 1  ? "   # the project is written for this GPU alone"
+        : sole > 1 ? "   # the project is written for these GPUs alone"
+        : d->ptx   ? "   # the project makes PTX alone"
         : d->keeps_targets
             ? "   # the project builds all of its own in each cell; force-targets is faster"
             : "",

@@ -32,14 +32,14 @@ typedef struct {
     const char *recipe;    /* NULL where none fits */
     draft_line *items;
     size_t count;
-    bool second_best;        /* only of use where the draft offered before it changed nothing */
-    bool may_fetch;          /* its trials run build.fetch */
-    bool unproved;           /* no trial of it has passed */
-    bool torch;              /* it has that axis */
-    bool ptx;                /* the project makes nothing else */
-    bool keeps_targets;      /* the project's own list has all of the axis */
-    const char *sole_target; /* the `a` or `f` target that it is written for, or NULL */
-    draft_line python;       /* the one value of that axis, if it has a text */
+    bool second_best;       /* only of use where the draft offered before it changed nothing */
+    bool may_fetch;         /* its trials run build.fetch */
+    bool unproved;          /* no trial of it has passed */
+    bool torch;             /* it has that axis */
+    bool ptx;               /* the project makes nothing else */
+    bool keeps_targets;     /* the project's own list has all of the axis */
+    text_list sole_targets; /* the `a` and `f` targets that it is written for, if no other */
+    draft_line python;      /* the one value of that axis, if it has a text */
 } draft;
 
 typedef struct {

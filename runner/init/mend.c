@@ -111,13 +111,13 @@ static void offer_for_target(const survey *s, drafts *out, const draft *d, const
         LIST_ADD(a, out, *d);
         out->items[out->count - 1].ptx = true;
     }
-    if (draft_sets_target(d) || d->sole_target) {
+    if (draft_sets_target(d) || d->sole_targets.count > 0) {
         return;
     }
     /* For any other target, such code would fail in every cell. */
-    if (t->notes.sole_target) {
+    if (t->notes.sole_targets.count > 0) {
         LIST_ADD(a, out, *d);
-        out->items[out->count - 1].sole_target = t->notes.sole_target;
+        out->items[out->count - 1].sole_targets = t->notes.sole_targets;
     }
     bool misread = t->result.cause == CAUSE_ARCH_UNSUPPORTED && !t->notes.planned &&
                    strstr(buffer_text(&s->scripts), "${CMAKE_CUDA_ARCHITECTURES}");

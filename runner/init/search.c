@@ -114,7 +114,9 @@ static void tell(const search *s, const attempt *made, const draft *before)
         before && made->draft.keeps_targets != before->keeps_targets ? "its own targets" : NULL,
         NULL);
     const draft *d = &made->draft;
-    text_list_add_all(a, &added, before && !before->sole_target ? d->sole_target : NULL, NULL);
+    if (before && before->sole_targets.count == 0) {
+        text_list_extend(a, &added, &d->sole_targets);
+    }
     if (before && !before->python.text && d->python.text) {
         text_list_add(a, &added, text_format(a, "Python %s", d->python.text));
     }
@@ -157,8 +159,8 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
         .draft = *d,
         .oldest = oldest,
         .with = text_format(a, "gcc %s and CUDA %s for %s", one.gcc, one.cuda,
-                            d->sole_target
-                                ? d->sole_target
+                            d->sole_targets.count > 0
+                                ? d->sole_targets.items[0]
                                 : text_format(a, "%s_%s", d->ptx ? "compute" : "sm", number))};
     if (!d->may_fetch && draft_texts(a, d, LINE_FETCH).count > 0) {
         return made;
@@ -168,6 +170,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     draft local =
         d->keeps_targets ? draft_with(a, d, mend_forcing("one target takes less time")) : *d;
     local.url = s->url;
+    local.sole_targets.count = d->sole_targets.count > 0 ? 1 : 0;
     const trial_order order = order_after(s, from, hasty);
     s->stopped =
         !trial_run(&made.trial, &s->asked, draft_print(a, &local, &one, NULL), order, s->err);

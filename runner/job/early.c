@@ -224,41 +224,39 @@ static bool waits_for_a_download(early_end *watch, double now)
     return watch->sought_host > 0 && now - watch->sought_host > DOWNLOAD_PATIENCE_S;
 }
 
-/* The `a` or `f` target that the project has named for each of its sources, and no other; or NULL.
- */
-static const char *sole_target(const early_end *watch)
+/* The `a` and `f` targets that the project has named for each of its sources alike, if it names no
+ * other. */
+static text_list sole_targets(const early_end *watch)
 {
-    SCOPED_ARENA(a);
-    const char *number = NULL;
+    arena *a = watch->w->a;
+    SCOPED_ARENA(scratch);
+    text_list shared = {0};
     EACH(c, &watch->calls) {
         if (!proof_call_counts(c, CALL_BEGUN) || !is_product(watch, c)) {
             continue;
         }
         const call *named = latest(watch, c, CALL_OWN_TARGETS);
-        text_list words = text_split(a, named ? named->detail : "", " =,[]\"");
-        size_t found = 0;
+        text_list words = text_split(scratch, named ? named->detail : "", " =,[]\"");
+        text_list its = {0};
         EACH(word, &words) {
-            if (target_parse(a, *word).count == 0) {
-                continue;
+            if (target_parse(scratch, *word).count > 0) {
+                text_list_add_once(scratch, &its, text_format(scratch, "sm%s", strchr(*word, '_')));
             }
-            const char *its = strchr(*word, '_') + 1;
-            if (!strpbrk(its, "af") || (number && !text_equal(its, number))) {
-                return NULL;
-            }
-            number = its;
-            found++;
         }
-        if (found == 0) {
-            return NULL;
+        bool alike = shared.count == 0 || text_equal(text_list_join(scratch, &its, " "),
+                                                     text_list_join(scratch, &shared, " "));
+        if (its.count == 0 || !are_specialised(&its) || !alike) {
+            return (text_list){0};
         }
+        shared = its;
     }
-    return number ? text_format(watch->w->a, "sm_%s", number) : NULL;
+    return text_split(a, text_list_join(scratch, &shared, " "), " ");
 }
 
 static void judge_trial(early_end *watch)
 {
     const char *asked = watch->w->order->target;
-    const char *sole = watch->notes.sole_target;
+    const text_list *sole = &watch->notes.sole_targets;
     double now = process_clock();
     bool under_way = watch->first_source > 0 && now - watch->first_source > COMPILE_PATIENCE_S &&
                      watch->notes.own_targets.count == 0;
@@ -267,9 +265,9 @@ static void judge_trial(early_end *watch)
                         now - watch->began > HOST_PATIENCE_S;
     if ((watch->notes.compiled || under_way) &&
         now - watch->began > watch->w->order->trial.seconds) {
-        watch->result = sole && !text_equal(sole, asked)
-                            ? proof_other_targets(watch->w->a, "each source so far",
-                                                  &(text_list){&sole, 1}, asked, sole)
+        watch->result = sole->count > 0 && !text_list_has(sole, asked)
+                            ? proof_other_targets(watch->w->a, "each source so far", sole, asked,
+                                                  sole->items[0])
                             : (result){.verdict = VERDICT_PASS};
     } else if (at_host_code && watch->may_skip) {
         watch->skips = true;
@@ -292,7 +290,7 @@ bool early_end_due(void *context)
     calls_read_on(&watch->calls, &watch->bytes_read, w->a,
                   path_join(scratch, w->outside, WORK_CALLS));
     if (trial && watch->calls_judged < watch->calls.count) {
-        watch->notes.sole_target = sole_target(watch);
+        watch->notes.sole_targets = sole_targets(watch);
     }
     for (; !watch->result.verdict && watch->calls_judged < watch->calls.count;
          watch->calls_judged++) {

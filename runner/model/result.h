@@ -152,13 +152,14 @@ typedef struct {
 
 /* What `init` learns from a trial, beside its result. */
 typedef struct {
-    bool compiled;           /* one of the project's CUDA sources */
-    bool planned;            /* its configure step has written calls of nvcc */
-    bool cut_short;          /* its result is that of the part that was built */
-    text_list held;          /* the targets of the last such source */
-    text_list own_targets;   /* that the project named, where there are others than the cell's */
-    const char *sole_target; /* the one `a` or `f` target of all its CUDA sources so far, or NULL */
-    double glanced_s;        /* until a glance at the rest met this result; else 0 */
+    bool compiled;         /* one of the project's CUDA sources */
+    bool planned;          /* its configure step has written calls of nvcc */
+    bool cut_short;        /* its result is that of the part that was built */
+    text_list held;        /* the targets of the last such source */
+    text_list own_targets; /* that the project named, where there are others than the cell's */
+    text_list
+        sole_targets; /* the `a` and `f` targets of all its CUDA sources so far, if no other */
+    double glanced_s; /* until a glance at the rest met this result; else 0 */
     remedies remedies;
     const char *log_end;
     const char *settings; /* the text of CMake's cache, or NULL */

@@ -244,6 +244,14 @@ def test_a_project_for_one_gpu_alone_gets_that_target(project):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
+def test_a_project_for_two_gpus_alone_gets_both(project):
+    written, _ = init(project, make("-gencode arch=compute_90a,code=sm_90a -gencode arch=compute_100f,code=sm_100f"))
+    assert written["matrix"]["gencode"] == ["sm_90a", "sm_100f"] and written["build"] == {"recipe": "make"}
+    assert outcome(sweep(project, "sm_100f")) == PASS
+
+
+@pytest.mark.heavy
 def test_an_option_for_each_gpu_is_chosen_by_the_cell(project):
     options = "".join(f'option(F_ARCH_GPU{n} "" OFF)\nif(F_ARCH_GPU{n})\nset(CMAKE_CUDA_ARCHITECTURES {n})\nset(set 1)\nendif()\n'
                       for n in [75, 80, 90])
