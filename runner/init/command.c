@@ -159,3 +159,18 @@ void offer_other_command(const survey *s, drafts *out, const draft *d)
         }
     }
 }
+
+void offer_relocatable_command(const survey *s, drafts *out, const draft *d, const char *said)
+{
+    arena *a = s->a;
+    if (!s->without_build_files || !strstr(said, "Unresolved extern function")) {
+        return;
+    }
+    EACH(line, d) {
+        if (line->kind == LINE_COMMAND && !strstr(line->text, "-rdc")) {
+            draft_line other = *line;
+            other.text = text_replace(a, line->text, "nvcc -c ", "nvcc -c -rdc=true ");
+            LIST_ADD(a, out, draft_replacing(a, d, line, other));
+        }
+    }
+}

@@ -9,7 +9,7 @@
 
 enum {
     MOST_VARIABLES = 4,
-    MOST_HEADER_FOLDERS = 2
+    MOST_NAMESAKES = 2
 };
 
 guesses folders_of_toolkit(const survey *s)
@@ -148,42 +148,81 @@ guesses folders_of_package(const survey *s, const char *packages)
 
 typedef struct {
     arena *a;
-    const char *header;
-    text_list folders; /* relative to the checkout; "" for its top */
-} header_search;
+    const char *name;
+    text_list files; /* whose paths end in that name, in any case; relative to the checkout */
+} file_search;
 
-static bool note_holder(void *context, const char *relative, const struct stat *info)
+static bool note_file(void *context, const char *relative, const struct stat *info)
 {
-    header_search *h = context;
+    file_search *f = context;
     SCOPED_ARENA(a);
-    if (S_ISREG(info->st_mode) &&
-        text_ends(text_format(a, "/%s", relative), text_format(a, "/%s", h->header))) {
-        text_list_add(h->a, &h->folders,
-                      text_slice(h->a, relative, strlen(relative) - strlen(h->header)));
+    if (S_ISREG(info->st_mode) && text_ends(text_lower(a, text_format(a, "/%s", relative)),
+                                            text_lower(a, text_format(a, "/%s", f->name)))) {
+        text_list_add(f->a, &f->files, text_copy(f->a, relative));
     }
     /* These stand in for what Linux has. */
     return !survey_named_like(relative, "@(.*|win?(32|64|dows)|msvc*|android|ios|osx|mac?(os))");
 }
 
+static text_list files_named(const survey *s, const char *name)
+{
+    file_search f = {s->a, name, {0}};
+    if (name) {
+        folder_walk(s->checkout, note_file, &f);
+    }
+    /* Among many of one name, a guess would as a rule be wrong. */
+    return f.files.count <= MOST_NAMESAKES ? f.files : (text_list){0};
+}
+
+static const char *from_project(const survey *s, const char *in_checkout)
+{
+    return path_relative(s->a, s->folder, path_absolute(s->a, s->checkout, in_checkout));
+}
+
 guesses folders_with_header(const survey *s, const char *complaint)
 {
     arena *a = s->a;
-    header_search h = {a, survey_match(a, complaint, "error: (\\w[\\w./+-]*): No such file"), {0}};
-    if (h.header) {
-        folder_walk(s->checkout, note_holder, &h);
-    }
+    const char *header = survey_match(a, complaint, "error: (\\w[\\w./+-]*): No such file");
+    const text_list files = files_named(s, header);
     guesses all = {0};
-    /* Among many of one name, a guess would as a rule be wrong. */
-    for (size_t i = 0; h.folders.count <= MOST_HEADER_FOLDERS && i < h.folders.count; i++) {
-        const char *folder =
-            path_relative(a, s->folder, path_absolute(a, s->checkout, h.folders.items[i]));
-        if (!strchr(folder, ':')) {
+    EACH(file, &files) {
+        const char *folder = from_project(s, text_slice(a, *file, strlen(*file) - strlen(header)));
+        if (text_ends(*file, header) && !strchr(folder, ':')) {
+            LIST_ADD(
+                a, &all,
+                (draft_line){.kind = LINE_ENV,
+                             .text = text_format(a, "CPATH=" FOLDER_PROJECT "/%s", folder),
+                             .reason = text_format(a, "the build does not find its own %s", header),
+                             .supplies = true});
+        }
+    }
+    return all;
+}
+
+guesses folders_with_other_capitals(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *name = survey_match(a, complaint,
+                                    "(?:error: (?=\\S+: No such file)|Cannot find source file: |"
+                                    "No rule to make target ')(?:\\.\\.?/)*(\\w[\\w./+-]*)");
+    const text_list files = files_named(s, name);
+    guesses all = {0};
+    EACH(file, &files) {
+        const char *asked = from_project(
+            s, text_format(a, "%.*s%s", (int)(strlen(*file) - strlen(name)), *file, name));
+        const char *folder = path_parent(a, asked);
+        const char *making = path_exists(path_join(a, s->folder, folder))
+                                 ? ""
+                                 : text_format(a, "mkdir -p -- %s && ", text_quote(a, folder));
+        if (!text_ends(*file, name)) {
             LIST_ADD(a, &all,
-                     (draft_line){
-                         .kind = LINE_ENV,
-                         .text = text_format(a, "CPATH=" FOLDER_PROJECT "/%s", folder),
-                         .reason = text_format(a, "the build does not find its own %s", h.header),
-                         .supplies = true});
+                     (draft_line){.kind = LINE_PREPARE,
+                                  .text = text_format(a, "%sln -sr -- %s %s", making,
+                                                      text_quote(a, from_project(s, *file)),
+                                                      text_quote(a, asked)),
+                                  .reason = "the project names this file with other capitals, "
+                                            "which only Windows and macOS forgive",
+                                  .supplies = true});
         }
     }
     return all;

@@ -20,4 +20,7 @@ guesses folders_with_header(const survey *s, const char *complaint);
 /* Shows gcc the headers of the build's Python, where `complaint` misses them. */
 guesses folders_of_python(arena *a, const char *complaint);
 
+/* Links to the project's own file, under the name by which the complaint misses it. */
+guesses folders_with_other_capitals(const survey *s, const char *complaint);
+
 #endif

@@ -230,3 +230,17 @@ guesses makefile_whole_goal(const survey *s)
     }
     return all;
 }
+
+guesses makefile_for_temporary_files(const survey *s, const char *complaint)
+{
+    guesses all = {0};
+    if (text_equal(s->recipe, "make") && map_find(s->names, "TMPDIR") >= 0 &&
+        survey_match(s->a, complaint, "Could not open output file '/\\S*tmpxft_")) {
+        LIST_ADD(s->a, &all,
+                 (draft_line){.kind = LINE_ARG,
+                              .text = "TMPDIR=/tmp",
+                              .reason = "the Makefile names a folder that a build does not have",
+                              .supplies = true});
+    }
+    return all;
+}

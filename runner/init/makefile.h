@@ -29,4 +29,7 @@ guesses makefile_overriding_compilers(const survey *s, const char *complaint);
 /* Where a plain `make` would pass with next to nothing built. */
 guesses makefile_whole_goal(const survey *s);
 
+/* For a Makefile that sends nvcc's temporary files to a folder which a build does not have. */
+guesses makefile_for_temporary_files(const survey *s, const char *complaint);
+
 #endif

@@ -269,7 +269,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
         offer_each(a, &out, d, folders_with_header(s, said));
     }
+    offer_each(a, &out, d, folders_with_other_capitals(s, said));
     offer_each(a, &out, d, patch_for_interpreter(s, said));
+    offer_each(a, &out, d, makefile_for_temporary_files(s, said));
+    offer_relocatable_command(s, &out, d, said);
     offer_each(a, &out, d, makefile_for_include(s, said));
     offer_each(a, &out, d,
                patch_for_folder(s, r->verdict == VERDICT_FAIL ? t->notes.log_end : NULL));

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "sandbox/bubblewrap.h"
 
+#define COMPILERS "gcc|g\\+\\+|mpicc|mpicxx|mpic\\+\\+"
 #define CAPABILITY                                                                                 \
     "tuple(int(n.strip(\"af\")) for n in "                                                         \
     "\"${matrix.gencode.dotted}\".split(\";\")[0].split(\".\"))"
@@ -92,6 +93,16 @@ guesses patch_for_paths(const survey *s, const char *said)
                          .text = replacing(s->a, paths[i][0], paths[i][1]),
                          .reason = "the build files name a tool by its path; this is the cell's"});
         }
+    }
+    if (lines.count == 0 && survey_match(s->a, said, "/bin/(?:" COMPILERS ")(?![\\w+-])") &&
+        survey_match(s->a, said, "not find compiler|not a full path|No such file|not found") &&
+        survey_match(s->a, buffer_text(&s->scripts), "/bin/(?:" COMPILERS ")")) {
+        return preparing(
+            s->a,
+            replacing(s->a, "[$/][A-Za-z0-9_.+/}{()$-]*/bin/(" COMPILERS "|nvcc)([^-+.a-z]|$)",
+                      "\\1\\2"),
+            "the build files name compilers by their paths on another machine; these are the "
+            "cell's");
     }
     const char *absent = survey_match(s->a, said, "\\A(/[\\w./-]+): No such file");
     if (lines.count == 0 && absent &&

@@ -24,6 +24,10 @@ static void add(const survey *s, guesses *all, draft_line line)
 /* From 0 to BEST. The first words of a name may be the project's. */
 static int switch_rank(const survey *s, const setting *one)
 {
+    /* The last resort: a part of the project that is CUDA with some way to communicate. */
+    if (setting_word_is(one->name, "?(*_)@(use|with|enable|build)_cuda_@(mpi|nccl)")) {
+        return setting_is_off(one) && *one->value;
+    }
     text_list words = text_split(s->a, one->name, "_-");
     int rank = 0;
     size_t strangers = 0;

@@ -148,6 +148,12 @@ static bool says_cuda(const way *one)
     return fnmatch("*@(cuda|gpu|nvidia)*", one->subdir, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+static bool only_shows(const way *one)
+{
+    return fnmatch("?(*/)@(bench*|debug|demo?(s)|example?(s)|sample?(s))?(/*)", one->subdir,
+                   FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static bool comes_before(const way *one, const way *other)
 {
     if (one->near != other->near) {
@@ -165,6 +171,9 @@ static bool comes_before(const way *one, const way *other)
     }
     if (depth(one->subdir) != depth(other->subdir)) {
         return depth(one->subdir) < depth(other->subdir);
+    }
+    if (only_shows(one) != only_shows(other)) {
+        return only_shows(other);
     }
     return says_cuda(one) != says_cuda(other) ? says_cuda(one) : one->sources > other->sources;
 }

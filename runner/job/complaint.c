@@ -103,6 +103,7 @@ static const char *missed_in(arena *a, const char *line)
     const char *name = fnmatch("checking for +([! ])... @(no|none)", line, FNM_EXTMATCH) == 0
                            ? text_after(a, text_replace(a, line, "... ", " "), " for ", " ")
                            : text_after(a, line, "-- Could NOT find ", " :");
+    name = name ? name : text_after(a, line, "package configuration file provided by \"", "\"");
     /* What only documents a project is not why it fails. */
     return name && packages_known(a, name) && strcasecmp(name, "doxygen") != 0 ? name : NULL;
 }
@@ -123,6 +124,7 @@ const char *complaint_done_without(arena *a, const char *complaint, const char *
         SHORTEST_NAME = 3
     };
     const char *message = strstr(complaint, "undefined reference");
+    message = message ? message : strstr(complaint, "Unknown CMake command");
     message = message ? message : strstr(complaint, " error");
     SCOPED_ARENA(reading);
     for (log_reader *log = log_open(reading, log_path); message && log_next(log);) {
