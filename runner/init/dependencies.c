@@ -171,9 +171,12 @@ void offer_older_packages(const survey *s, drafts *out, const draft *d, const tr
         if (text_equal(row->package, "setuptools") && !has_package(a, d, row->package)) {
             LIST_ADD(a, out, draft_with(a, d, earlier));
         }
-        if (is_python && text_equal(d->recipe, "python") && !d->torch &&
-            !has_package(a, d, "python")) {
-            LIST_ADD(a, out, with_setuptools(a, draft_with(a, d, earlier)));
+        /* Another package may have brought the newest. */
+        bool builds_wheel = text_equal(d->recipe, "python");
+        if (is_python && !d->torch && !has_package(a, d, "python") &&
+            (builds_wheel || draft_texts(a, d, LINE_PACKAGE).count > 0)) {
+            const draft more = draft_with(a, d, earlier);
+            LIST_ADD(a, out, builds_wheel ? with_setuptools(a, more) : more);
         }
     }
 }

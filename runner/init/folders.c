@@ -227,3 +227,36 @@ guesses folders_with_other_capitals(const survey *s, const char *complaint)
     }
     return all;
 }
+
+guesses folders_of_project(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *path = survey_match(a, complaint,
+                                    "(?:source file: |make target '|given source \"|: (?=\\S+: No "
+                                    "such file))/?(/\\w[\\w./+-]*)");
+    const char *first = path ? text_slice(a, path, 1 + strcspn(path + 1, "/")) : NULL;
+    const char *use =
+        first ? survey_match(
+                    a, buffer_text(&s->scripts),
+                    text_format(a, "(?-i)\\$((?:ENV)?[({]\\w+)[)}]\\Q%s\\E(?![\\w.])", first))
+              : NULL;
+    const char *top = s->folder;
+    while (use && !path_exists(text_format(a, "%s%s", top, path))) {
+        top = path_parent(a, top);
+        use = path_below(top, s->checkout) ? use : NULL;
+    }
+    guesses all = {0};
+    if (use) {
+        bool by_cmake = text_equal(s->recipe, "cmake") && !text_starts(use, "ENV");
+        const char *up = path_relative(a, s->folder, top);
+        LIST_ADD(
+            a, &all,
+            (draft_line){.kind = by_cmake ? LINE_ARG : LINE_ENV,
+                         .text = text_format(a, "%s%s=" FOLDER_PROJECT "%s", by_cmake ? "-D" : "",
+                                             strpbrk(use, "({") + 1,
+                                             text_equal(up, ".") ? "" : text_format(a, "/%s", up)),
+                         .reason = "the project wants to be told where its own files are",
+                         .supplies = true});
+    }
+    return all;
+}

@@ -23,4 +23,7 @@ guesses folders_of_python(arena *a, const char *complaint);
 /* Links to the project's own file, under the name by which the complaint misses it. */
 guesses folders_with_other_capitals(const survey *s, const char *complaint);
 
+/* Where `complaint` misses a path that starts with an empty variable: the folder that has it. */
+guesses folders_of_project(const survey *s, const char *complaint);
+
 #endif

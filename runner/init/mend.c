@@ -270,6 +270,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_each(a, &out, d, folders_with_header(s, said));
     }
     offer_each(a, &out, d, folders_with_other_capitals(s, said));
+    offer_each(a, &out, d, folders_of_project(s, said));
     offer_each(a, &out, d, patch_for_interpreter(s, said));
     offer_each(a, &out, d, makefile_for_temporary_files(s, said));
     offer_relocatable_command(s, &out, d, said);

@@ -62,9 +62,10 @@ static const char *sought_by_module(arena *a, const char *complaint)
 static const char *named_in_complaint(arena *a, const char *complaint)
 {
     static const char *const phrases[] = {
-        "not found",   "not find",  "n't find",      "not be found",   "unable to find",
-        "required",    "missing",   "not installed", "please install", "not locate",
-        " or greater", " or newer", " or later",     " or higher",     "too old"};
+        "not found",      "not find",       "n't find",   "not be found",
+        "unable to find", "required",       "requires",   "missing",
+        "not installed",  "please install", "not locate", " or greater",
+        " or newer",      " or later",      " or higher", "too old"};
     static const char *const everyday[] = {"cmake", "make",      "python", "git", "config",
                                            "z",     "benchmark", "cuda",   NULL};
     bool complains = fnmatch("?(* )no * found*", complaint, FNM_EXTMATCH | FNM_CASEFOLD) == 0;

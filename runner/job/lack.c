@@ -26,7 +26,7 @@ static const lack_kind kinds[] = {
      "?(*/)@?(.in|.cmake)",
      {"\"@\""},
      "!(*.*)|/*|.*|sys/*|bits/*|THC/*|TH/"
-     "*|windows.h|direct.h|conio.h|io.h|intrin.h|tchar.h|sm_[0-9]*|"
+     "*|[Ww]indows.h|direct.h|conio.h|io.h|intrin.h|tchar.h|sm_[0-9]*|"
      "device_*|host_*|texture_*|surface_*|math_functions*|cooperative_groups*"},
     {"library",
      "the library",

@@ -19,6 +19,7 @@ const older_package older_packages[] = {
     {"eigen", "eigen<5", "\\A(?!.*eigen3? 5)", NULL},
     {"cudnn", "cudnn<9", NULL, "(?-i)\\bcudnn[A-Z]|\\bCUDNN_[A-Z]"},
     {"hdf5", "hdf5<1.13", NULL, "\\bhss?ize_t\\b|(?-i)\\bH5[A-Z]"},
+    {"hdf5", "hdf5<1.11", NULL, "(?-i)\\bH5[A-Z]\\w+3\\("},
     {"glog", "glog<0.7", NULL, "glog"},
     {"libprotobuf", "libprotobuf<3.22", NULL, "\\babsl\\b|protobuf"},
     {"fmt", "fmt<10", NULL, "\\bfmt\\b"},

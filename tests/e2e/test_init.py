@@ -299,6 +299,12 @@ def test_a_switch_that_is_meant_to_be_edited_is_patched(project):
                  "-DENABLE_CUDA_MPI=ON", id="CUDA only with MPI", marks=pytest.mark.long),
     pytest.param({"CMakeLists.txt": CMAKE + "project(f CXX CUDA)\nfind_package(pybind11)\npybind11_add_module(fill kernel.cu)\n"},
                  "- pybind11", id="a command of a package that was not required", marks=pytest.mark.long),
+    pytest.param({"CMakeLists.txt": CMAKE + "project(f CUDA)\nadd_library(fill SHARED ${F_TOP}/kernel.cu)\n"},
+                 "-DF_TOP=${folder.project}", id="its own folder", marks=pytest.mark.long),
+    pytest.param({**make("", "include $(F_HOME)/rules/gpu.mk"), "rules/gpu.mk": ""}, "F_HOME: ", id="its own folder, for make"),
+    pytest.param({"CMakeLists.txt": CMAKE + "project(f CXX CUDA)\nfind_path(GLM glm/glm.hpp)\nif(NOT GLM)\n"
+                  'message(FATAL_ERROR "f requires GLM for its vectors.")\nendif()\n' + LIBRARY},
+                 "- glm", id="a package that it says it requires", marks=pytest.mark.long),
     pytest.param({"compile.sh": "nvcc -c kernel.cu\n"}, "bash ./compile.sh", id="a script"),
     pytest.param({"kernel.cu": "int size = SIZE;\n" + KERNEL, "README.md": "`nvcc -O2 -DSIZE=4 kernel.cu`\n"}, " -DSIZE=4 ", id="flags"),
 ])
