@@ -1,4 +1,4 @@
-/* Lines that tell a build where things lie: the toolkit, the packages, its own headers. */
+/* Lines that tell a build where things lie: the toolkit and the packages. */
 #ifndef CUSWEEP_INIT_FOLDERS_H
 #define CUSWEEP_INIT_FOLDERS_H
 
@@ -14,16 +14,7 @@ guesses folders_to_search_for_toolkit(arena *a, const char *complaint);
 /* The variables by which the project asks where the first of these `packages` is. */
 guesses folders_of_package(const survey *s, const char *packages);
 
-/* Where `complaint` misses a header that the checkout has: each folder that would supply it. */
-guesses folders_with_header(const survey *s, const char *complaint);
-
 /* Shows gcc the headers of the build's Python, where `complaint` misses them. */
 guesses folders_of_python(arena *a, const char *complaint);
-
-/* Links to the project's own file, under the name by which the complaint misses it. */
-guesses folders_with_other_capitals(const survey *s, const char *complaint);
-
-/* Where `complaint` misses a path that starts with an empty variable: the folder that has it. */
-guesses folders_of_project(const survey *s, const char *complaint);
 
 #endif

@@ -8,6 +8,7 @@
 #include "init/downloads.h"
 #include "init/folders.h"
 #include "init/makefile.h"
+#include "init/own_files.h"
 #include "init/patches.h"
 #include "init/settings.h"
 #include "init/targets.h"
@@ -267,10 +268,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_tools(s, &out, d, said);
     }
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
-        offer_each(a, &out, d, folders_with_header(s, said));
+        offer_each(a, &out, d, own_files_by_search_path(s, said));
     }
-    offer_each(a, &out, d, folders_with_other_capitals(s, said));
-    offer_each(a, &out, d, folders_of_project(s, said));
+    offer_each(a, &out, d, own_files_by_other_capitals(s, said));
+    offer_each(a, &out, d, own_files_by_variable(s, said));
     offer_each(a, &out, d, patch_for_interpreter(s, said));
     offer_each(a, &out, d, makefile_for_temporary_files(s, said));
     offer_relocatable_command(s, &out, d, said);
@@ -304,9 +305,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_NO_DEVICE_CODE || stuck) {
         offer_together(a, &out, d, settings_for_not_seeking_gpu(s));
     }
-    bool asks_for_target =
-        (stuck || r->cause == CAUSE_DRIVER_TOO_OLD) &&
-        survey_match(a, said, "arch|capabilit|gencode|\\bsm_|compute_|\\bGPU\\b|nvidia-smi");
+    bool asks_for_target = (stuck || r->cause == CAUSE_DRIVER_TOO_OLD) &&
+                           survey_match(a, said, WORDS_FOR_TARGETS "|\\bGPU\\b|nvidia-smi");
     if (mend_is_about_target(t) || asks_for_target ||
         (r->cause == CAUSE_ARCH_FEATURE_MISSING && t->notes.own_targets.count > 0)) {
         offer_for_target(s, &out, d, t, numbers);

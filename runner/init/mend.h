@@ -6,6 +6,9 @@
 #include "init/survey.h"
 #include "init/trial.h"
 
+/* By which a script's complaint is about its targets, as survey_match takes them. */
+#define WORDS_FOR_TARGETS "arch|capabilit|gencode|\\bsm_|compute_"
+
 /* Adds what reading alone makes sure of. */
 draft mend_by_reading(const survey *s, draft d);
 

@@ -211,7 +211,7 @@ static bool refuses_spelling(const attempt *before, const attempt *after)
     const trial *now = &after->trial;
     return mend_is_about_target(&before->trial) && attempt_is_lost(after) && !now->notes.planned &&
            (before->trial.notes.planned ||
-            survey_match(a, now->result.evidence, "arch|capabilit|gencode|\\bsm_|compute_"));
+            survey_match(a, now->result.evidence, WORDS_FOR_TARGETS));
 }
 
 /* Whether a script says that it does not know the value which was guessed for a setting. */
