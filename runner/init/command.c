@@ -59,8 +59,10 @@ static const char *command_for_loose_sources(const survey *s, const text_list *a
 static const char *call_of_lazy_loader(arena *a, const char *text)
 {
     const char *name = survey_match(a, text,
-                                    "^def (\\w+)\\((?:\\w+ ?=[^,()]*,? ?)*\\)[^\\n]*:"
-                                    "(?:(?!\\n[^\\s#]).)*?" CALL_OF_LOAD);
+                                    text_format(a,
+                                                "^def (\\w+)\\((?:\\w+ ?=[^,()]*,? ?)*\\)[^\\n]*:"
+                                                "(?:(?!\\n[^\\s#]).)*?%s",
+                                                survey_call_of_load(a, text)));
     return name && !survey_match(a, text, text_format(a, "^(?:[\\w.]+ ?= ?)?%s\\(", name))
                ? text_format(a, "[\"%s\"]()", name)
                : "";

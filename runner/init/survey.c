@@ -65,6 +65,14 @@ text_list survey_matches(arena *a, const char *text, const char *expression)
     return groups;
 }
 
+const char *survey_call_of_load(arena *a, const char *text)
+{
+    text_list names = survey_matches(
+        a, text, "cpp_extension import[^\\n]*?\\bload(?:_inline)?\\x20+as\\x20+(\\w+)");
+    text_list_add(a, &names, "(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?");
+    return text_format(a, "(?<![\\w.])(?:%s)\\(", text_list_join(a, &names, "|"));
+}
+
 static void add_setting(survey *s, const char *name, const char *value, setting_form form,
                         bool final)
 {
@@ -189,7 +197,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     }
     text = text_replace(a, recipe_without_comments(a, text), "\\\n", " ");
     if (text_ends(relative, ".py") && strstr(text, "cpp_extension") && !is_vendored(relative) &&
-        survey_match(a, text, CALL_OF_LOAD)) {
+        survey_match(a, text, survey_call_of_load(a, text))) {
         text_list_add(s->a, &s->loaders, text_copy(s->a, relative));
     }
     if (text_ends(relative, ".sh") && s->manual.size < MOST_SCRIPT_BYTES) {

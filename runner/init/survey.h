@@ -8,9 +8,6 @@
 /* Shell patterns for the names of folders that hold copies of other projects. */
 #define VENDOR_FOLDERS "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|tpl?(s)|vendor|dep?(end)s"
 
-/* A call of torch's loader, as survey_match takes it. */
-#define CALL_OF_LOAD "(?<![\\w.])(?:[\\w.]*cpp_extension\\.)?load(?:_inline)?\\("
-
 enum {
     LARGEST_TEXT = 1 << 20 /* of the files that are read */
 };
@@ -73,6 +70,9 @@ const char *survey_match(arena *a, const char *text, const char *expression);
 
 /* The first group of every match, each once. */
 text_list survey_matches(arena *a, const char *text, const char *expression);
+
+/* The pattern for a call of torch's loader, by the names that this Python text has for it. */
+const char *survey_call_of_load(arena *a, const char *text);
 
 bool survey_builds_wheel(const survey *s);
 

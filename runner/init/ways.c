@@ -97,6 +97,20 @@ static const struct {
     {"command", "build.sh", "\\S"},
 };
 
+/* A Makefile further down, which the README has make run from here. */
+static const char *documented_makefile(arena *a, const char *folder)
+{
+    const text_list named =
+        survey_matches(a, survey_text(a, folder, "README.md"),
+                       "\\bmake (?:-j ?\\d* )?-f (?:\\./)?(\\w[\\w.+-]*(?:/\\w[\\w.+-]*)+)");
+    EACH(path, &named) {
+        if (strstr(survey_text(a, folder, *path), "nvcc")) {
+            return *path;
+        }
+    }
+    return NULL;
+}
+
 static ways ways_in(arena *a, const char *folder, bool top)
 {
     ways found = {0};
@@ -118,6 +132,10 @@ static ways ways_in(arena *a, const char *folder, bool top)
                 taken = true;
             }
         }
+    }
+    const char *documented = documented_makefile(a, folder);
+    if (documented) {
+        LIST_ADD(a, &found, (way){.recipe = "make", .file = documented});
     }
     return found;
 }

@@ -20,7 +20,7 @@ static const char *place_asked_for(arena *a, const char *complaint, bool whole)
                                           "_ROOT",        "_HOME",         "_DIR",     "_PATH"};
     bool asks = strcasestr(complaint, " set") || strcasestr(complaint, "specif") ||
                 strcasestr(complaint, "provide") || strcasestr(complaint, "define");
-    text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$");
+    text_list words = text_split(a, asks ? complaint : "", " \t:;,.!=\"'`()$/");
     EACH(word, &words) {
         const char *name = text_starts(*word, "-D") ? *word + strlen("-D") : *word;
         bool is_own_place =

@@ -21,6 +21,7 @@ WITHOUT = "echo '-- Could NOT find %s (missing: LIBRARIES)'; g++ -c a.cpp"
     ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),
+    ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Set CUDSS_INCLUDE_DIR/CUDSS_LIBRARY.")\n'}, "cmake -B b", MISSING, "packages: [libcudss-dev]"),
     ({"a.cpp": "void f() { ncclGroupStart(); }\n"}, WITHOUT % "NCCL", MISSING, "packages: [nccl]"),
     ({"CMakeLists.txt": CMAKE + "find_package(PkgConfig REQUIRED)\npkg_check_modules(F REQUIRED frob-2.0)\n"}, "cmake -B b", MISSING, "packages: [frob]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Xcursor headers not found")\n'}, "cmake -B b", MISSING, "xorg-libxcursor"),

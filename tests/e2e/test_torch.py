@@ -157,8 +157,8 @@ def test_an_extension_that_torch_builds_as_it_is_loaded_is_proved(project):
 
 
 def test_init_lets_a_file_load_its_extension_and_stops_it_at_the_gpu(project):
-    script = ('import torch\nfrom torch.utils.cpp_extension import load\nassert torch.cuda.is_available()\n'
-              'load("_C", ["module.cpp", "kernel.cu"])\ntorch.ones(1).cuda()\n')
+    script = ('import torch\nfrom torch.utils.cpp_extension import load as jit\nassert torch.cuda.is_available()\n'
+              'jit("_C", ["module.cpp", "kernel.cu"])\ntorch.ones(1).cuda()\n')
     project.write({"op/ops.py": script, "op/module.cpp": MODULE, "op/kernel.cu": KERNEL}).commit()
     build = yaml.safe_load(project.call("init", "source").stdout.partition("\nwrote ")[0])["build"]
     assert outcome(project.matrix(AXES, build=build).run().cell) == PASS
