@@ -234,6 +234,21 @@ static void offer_tools(const survey *s, drafts *out, const draft *d, const char
     offer_together(a, out, d, makefile_overriding_compilers(s, said));
 }
 
+static void offer_for_torch(const survey *s, drafts *out, const draft *d, const result *r,
+                            bool stuck)
+{
+    if (r->cause == CAUSE_ARCH_UNSUPPORTED) {
+        offer_together(s->a, out, d, patch_for_emptied_list(s, r->evidence));
+    }
+    /* With that set, a setup.py as a rule asks no GPU. */
+    if (r->cause == CAUSE_DRIVER_TOO_OLD && !draft_sets_target(d)) {
+        offer_each(s->a, out, d, targets_settings(s));
+    }
+    if (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD) {
+        offer_together(s->a, out, d, patch_for_torch(s, true));
+    }
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -251,16 +266,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     }
     offer_together(a, &out, d, settings_against_linters(s, said));
     offer_for_what_is_absent(s, &out, d, t);
-    if (d->torch && r->cause == CAUSE_ARCH_UNSUPPORTED) {
-        offer_together(a, &out, d, patch_for_emptied_list(s, said));
-    }
-    /* With that set, a setup.py as a rule asks no GPU. */
-    if (d->torch && r->cause == CAUSE_DRIVER_TOO_OLD && !draft_sets_target(d)) {
-        offer_each(a, &out, d, targets_settings(s));
-    }
-    if (d->torch &&
-        (stuck || r->cause == CAUSE_NO_DEVICE_CODE || r->cause == CAUSE_DRIVER_TOO_OLD)) {
-        offer_together(a, &out, d, patch_for_torch(s, true));
+    if (d->torch) {
+        offer_for_torch(s, &out, d, r, stuck);
     }
     if (stuck || r->cause == CAUSE_WRONG_TOOLCHAIN || r->cause == CAUSE_TOOLKIT_NOT_FOUND ||
         r->cause == CAUSE_TOOL_MISSING || r->cause == CAUSE_MISSING_HEADER ||
