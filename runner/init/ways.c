@@ -104,7 +104,7 @@ static const char *documented_makefile(arena *a, const char *folder)
         survey_matches(a, survey_text(a, folder, "README.md"),
                        "\\bmake (?:-j ?\\d* )?-f (?:\\./)?(\\w[\\w.+-]*(?:/\\w[\\w.+-]*)+)");
     EACH(path, &named) {
-        if (strstr(survey_text(a, folder, *path), "nvcc")) {
+        if (strcasestr(survey_text(a, folder, *path), "nvcc")) {
             return *path;
         }
     }
