@@ -264,7 +264,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         offer_for_host_build(s, out, d, t);
         return;
     }
-    const char *reason = text_format(a, "without it: %.100s", t->result.evidence);
+    const char *reason = text_format(a, "without it: %.100s", draft_quote(a, t->result.evidence));
     text_list wanted =
         strstr(t->result.evidence, "undefined macro: AC_") ? packages_of_macros(s) : (text_list){0};
     if (!survey_match(a, text_list_join(a, &t->notes.remedies.packages, " "), OF_OTHER_VENDORS)) {

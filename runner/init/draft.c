@@ -5,6 +5,7 @@
 
 #include "base/document.h"
 #include "report/escape.h"
+#include "toolchain/installed.h"
 
 draft draft_with(arena *a, const draft *d, draft_line line)
 {
@@ -64,10 +65,15 @@ static const char *scalar(arena *a, const char *text)
     return plain ? text : document_dump(a, document_own(a, document_string(text)));
 }
 
+const char *draft_quote(arena *a, const char *said)
+{
+    return text_replace(a, said, text_format(a, "%s/", installed_folder(a)), "");
+}
+
 /* A reason may quote a log, which must not end the comment. */
 static const char *comment(arena *a, const char *reason)
 {
-    char *plain = text_copy(a, escape_line(a, reason));
+    char *plain = text_copy(a, escape_line(a, draft_quote(a, reason)));
     for (char *at = plain; *at; at++) {
         *at = (char)((unsigned char)*at < ' ' || (unsigned char)*at > '~' ? '\'' : *at);
     }

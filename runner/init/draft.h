@@ -61,6 +61,9 @@ bool draft_sets_target(const draft *d);
 /* The texts of one kind. */
 text_list draft_texts(arena *a, const draft *d, line_kind kind);
 
+/* A line of a log without the folder of the toolchains, which as a rule names the user's home. */
+const char *draft_quote(arena *a, const char *said);
+
 /* `heading` is a comment for the top, or NULL. */
 const char *draft_print(arena *a, const draft *d, const draft_axes *axes, const char *heading);
 

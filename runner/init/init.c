@@ -119,9 +119,9 @@ static const char *heading_for(arena *a, const attempt *made)
     const char *advice = made->packages_tried && by_hand ? by_hand : r->advice;
     /* The network does not help where Git LFS has left a pointer. */
     if (r->cause == CAUSE_NETWORK_BLOCKED && advice && strstr(advice, " in build.fetch")) {
-        advice =
-            "The build downloads as it goes. To let it, put this line under build: `network: "
-            "true`. Its cells are then never reused, as they are with a script in build.fetch.";
+        advice = "The build downloads as it goes. To let it, put this line under build: `network: "
+                 "true`. Its cells are then never reused; to keep that, download in build.fetch "
+                 "instead.";
     }
     return text_format(
         a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",

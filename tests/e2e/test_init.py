@@ -323,6 +323,13 @@ def test_a_package_is_of_the_version_that_the_project_was_written_for(project):
 
 
 @pytest.mark.heavy
+def test_a_reason_does_not_name_the_users_folders(project):
+    init(project, make("-lcurand"))
+    (line,) = [line for line in (project.folder / "cusweep.yaml").read_text().splitlines() if "- libcurand-dev" in line]
+    assert "cannot find -lcurand" in line and " /" not in line
+
+
+@pytest.mark.heavy
 def test_all_that_a_configure_step_requires_is_added_at_once(project):
     lists = (CMAKE + "project(f CUDA CXX)\nfind_package(cxxopts REQUIRED)\nfind_package(CLI11 QUIET)\nif(NO_SUCH_PART)\n"
              "find_package(fmt REQUIRED)\nendif()\nfind_package(glm REQUIRED)\nfind_path(JSON nlohmann/json.hpp)\nif(NOT JSON)\n"
