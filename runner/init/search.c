@@ -158,10 +158,11 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
     attempt made = {
         .draft = *d,
         .oldest = oldest,
-        .with = text_format(a, "gcc %s and CUDA %s for %s", one.gcc, one.cuda,
+        .with = text_format(a, "gcc %s and CUDA %s for %s%s", one.gcc, one.cuda,
                             d->sole_targets.count > 0
                                 ? d->sole_targets.items[0]
-                                : text_format(a, "%s_%s", d->ptx ? "compute" : "sm", number))};
+                                : text_format(a, "%s_%s", d->ptx ? "compute" : "sm", number),
+                            d->keeps_targets ? ", without the project's other targets" : "")};
     if (!d->may_fetch && draft_texts(a, d, LINE_FETCH).count > 0) {
         return made;
     }

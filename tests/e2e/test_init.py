@@ -240,6 +240,12 @@ def test_a_project_that_makes_only_ptx_gets_such_targets(project):
 
 
 @pytest.mark.heavy
+def test_a_trial_says_that_it_leaves_the_other_targets_out(project):
+    written, done = init(project, make(" ".join(f"-gencode arch=compute_{n},code=sm_{n}" for n in [75, 80, 90])))
+    assert written["build"] == {"recipe": "make"} and "for sm_80, without the project's other targets:" in done.stdout
+
+
+@pytest.mark.heavy
 def test_a_project_for_one_gpu_alone_gets_that_target(project):
     written, _ = init(project, make("-gencode arch=compute_90a,code=sm_90a"))
     assert written["matrix"]["gencode"] == ["sm_90a"] and written["build"] == {"recipe": "make"}
