@@ -252,6 +252,16 @@ static void a_fault_is_found_wherever_it_lies(UNUSED_STATE)
     }
 }
 
+static void cmakes_remark_is_no_part_of_its_error(UNUSED_STATE)
+{
+    SCOPED_ARENA(a);
+    diagnosis found =
+        log_diagnose(a, "CMake Error at CMakeLists.txt:1 (cmake_minimum_required):\n"
+                        "  CMake 3.26 or higher is required.  You are running version 3.25.1\n\n\n"
+                        "Not searching for unused variables given on the command line.\n");
+    assert_true(text_ends(found.evidence, "version 3.25.1"));
+}
+
 static void long_evidence_is_cut_between_characters(UNUSED_STATE)
 {
     SCOPED_ARENA(a);
@@ -316,6 +326,7 @@ int main(void)
         cmocka_unit_test(earlier_steps_and_own_lines_are_no_evidence),
         cmocka_unit_test(advice_uses_the_versions_that_are_known),
         cmocka_unit_test(a_fault_is_found_wherever_it_lies),
+        cmocka_unit_test(cmakes_remark_is_no_part_of_its_error),
         cmocka_unit_test(long_evidence_is_cut_between_characters),
         cmocka_unit_test(any_bytes_can_be_read),
         cmocka_unit_test(an_unreadable_log_is_an_error),
