@@ -120,7 +120,7 @@ static const char *heading_for(arena *a, const attempt *made)
     /* The network does not help where Git LFS has left a pointer. */
     if (r->cause == CAUSE_NETWORK_BLOCKED && advice && strstr(advice, " in build.fetch")) {
         advice = "The build downloads as it goes. To let it, put this line under build: `network: "
-                 "true`. Its cells are then never reused; to keep that, download in build.fetch "
+                 "true`. Its cells are then never reused, unless you download in build.fetch "
                  "instead.";
     }
     return text_format(
