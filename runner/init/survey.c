@@ -223,7 +223,7 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     return false;
 }
 
-static void read_manual(survey *s, const char *folder)
+void survey_add_manual(arena *lasting, buffer *manual, const char *folder)
 {
     SCOPED_ARENA(a);
     text_list names = folder_list(a, folder);
@@ -232,8 +232,8 @@ static void read_manual(survey *s, const char *folder)
         if (survey_named_like(*name,
                               "@(readme*|install|build?(ing)|compil@(e|ing))?(.md|.txt|.rst)") &&
             stat(path_join(a, folder, *name), &info) == 0 && info.st_size < LARGEST_TEXT &&
-            s->manual.size < MOST_SCRIPT_BYTES) {
-            buffer_print(s->a, &s->manual, "%s\n",
+            manual->size < MOST_SCRIPT_BYTES) {
+            buffer_print(lasting, manual, "%s\n",
                          text_replace(a, survey_text(a, folder, *name), "\\\n", " "));
         }
     }
@@ -266,9 +266,9 @@ survey survey_read(arena *a, const char *checkout, const way *one)
                 .file = one->file,
                 .without_build_files = one->sole,
                 .names = map_new(a)};
-    read_manual(&s, folder);
+    survey_add_manual(a, &s.manual, folder);
     if (*one->subdir) {
-        read_manual(&s, checkout);
+        survey_add_manual(a, &s.manual, checkout);
     }
     s.starts_cmake = survey_match(a, survey_file(&s, "setup.py"), "cmake|skbuild") ||
                      survey_match(a, survey_file(&s, "pyproject.toml"), "scikit.build|build_cmake");

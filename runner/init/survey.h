@@ -62,6 +62,9 @@ const char *survey_file(const survey *s, const char *name);
 /* The same for any file below `root`. */
 const char *survey_text(arena *a, const char *root, const char *relative);
 
+/* Adds the text of a folder's README and its like. */
+void survey_add_manual(arena *lasting, buffer *manual, const char *folder);
+
 /* Whether the last part of a path fits an extended shell pattern, in any case. */
 bool survey_named_like(const char *path, const char *names);
 

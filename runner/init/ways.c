@@ -100,8 +100,10 @@ static const struct {
 /* A Makefile further down, which the README has make run from here. */
 static const char *documented_makefile(arena *a, const char *folder)
 {
+    buffer manual = {0};
+    survey_add_manual(a, &manual, folder);
     const text_list named =
-        survey_matches(a, survey_text(a, folder, "README.md"),
+        survey_matches(a, buffer_text(&manual),
                        "\\bmake (?:-j ?\\d* )?-f (?:\\./)?(\\w[\\w.+-]*(?:/\\w[\\w.+-]*)+)");
     EACH(path, &named) {
         if (strcasestr(survey_text(a, folder, *path), "nvcc")) {

@@ -114,6 +114,9 @@ MENDED = {
     "a Makefile that the README names": (
         {"Makefile": "all: gone.cu\n", "rules/linux": make("")["Makefile"], "README.md": "Run `make -f rules/linux`.\n"},
         {"args": ["--file=rules/linux"]}),
+    "a Makefile that a plain README names": (
+        {"Makefile": "all: gone.cu\n", "rules/linux": make("")["Makefile"], "Readme.txt": "make -f rules/linux\n"},
+        {"args": ["--file=rules/linux"]}),
     "a file for each machine": ({**make("", "HOST = nowhere\ninclude hosts/$(HOST).mk"), "hosts/amd.mk": "NVCC = hipcc\n$(error no)\n",
                                  "hosts/linux.mk": "NVCC = nvcc\n"}, {"args": ["HOST=linux"]}),
     "a toolkit in a home folder": (make("", "CUDAHOME = $(HOME)/cuda-12.1\nNVCC = $(CUDAHOME)/bin/nvcc"),
