@@ -144,7 +144,8 @@ static span within_message(span text)
 
 static bool is_in_cmake_error(const view *v, size_t at)
 {
-    span rest = view_around(v, at, EVIDENCE_LONGEST, 0);
+    /* find_package says a whole paragraph before it comes to the point. */
+    span rest = view_around(v, at, 2 * (size_t)EVIDENCE_LONGEST, 0);
     for (;;) {
         size_t skipped = up_to(rest, "CMake Error", 0).size;
         if (skipped == rest.size) {

@@ -87,11 +87,20 @@ draft draft_with_setup_requirements(const survey *s, draft d)
     return d;
 }
 
+bool draft_requires(const draft *d, const char *package)
+{
+    EACH(line, d) {
+        if (text_equal(line->reason, REQUIRED) && text_equal(line->text, package)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Only a name that the project gives is looked up there, and never one that a log suggests. */
 void offer_from_pip(arena *a, drafts *out, const draft *d, const char *said)
 {
-    const char *names = strstr(said, CONDA_LACKS);
-    const text_list absent = text_split(a, names ? names + strlen(CONDA_LACKS) : "", " ");
+    const text_list absent = conda_names_lacked(a, said);
     draft moved = *d;
     for (size_t i = 0; i < d->count; i++) {
         const draft_line *line = &moved.items[i];
@@ -227,6 +236,25 @@ static draft with_further(const survey *s, draft more, const draft *d, const tri
                    t->result.cause == CAUSE_NO_DEVICE_CODE
                ? draft_with_named_libraries(s, more)
                : more;
+}
+
+draft draft_with_further(const survey *s, draft d, const trial *t)
+{
+    return with_further(s, d, &d, t, false);
+}
+
+text_list further_absent(arena *a, const trial *t, const text_list *absent)
+{
+    text_list names = {0};
+    EACH(name, &t->notes.remedies.further) {
+        const text_list named = packages_for(a, *name);
+        bool is_new =
+            named.count > 0 && !text_list_has(&t->notes.remedies.packages, named.items[0]);
+        if (is_new && text_list_has(absent, named.items[0])) {
+            text_list_add(a, &names, *name);
+        }
+    }
+    return names;
 }
 
 /* One package that cannot be had spoils an install, so fewer are offered next. */

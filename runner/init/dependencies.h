@@ -21,6 +21,15 @@ draft draft_with_named_libraries(const survey *s, draft d);
 /* For a trial that missed something: the packages that may have it, then doing without. */
 void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t);
 
+/* For a lack that no package mends: those known to have what the build would miss next. */
+draft draft_with_further(const survey *s, draft d, const trial *t);
+
+/* What it would miss next, by the project's names, where their packages are `absent`. */
+text_list further_absent(arena *a, const trial *t, const text_list *absent);
+
+/* Whether the package is there since the project lists it for its build. */
+bool draft_requires(const draft *d, const char *package);
+
 /* For a trial that may have failed over too new a version of one of them. */
 void offer_older_packages(const survey *s, drafts *out, const draft *d, const trial *t);
 

@@ -124,9 +124,13 @@ static const char *heading_for(arena *a, const attempt *made)
                  "instead.";
     }
     return text_format(
-        a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s",
-        made->with, verdict_name(r->verdict), cause_id(r->cause), escape_line(a, r->evidence),
-        advice ? escape_line(a, advice) : "");
+        a, "Tried with %s, which gives %s (%s). A person must decide on this:\n  %s\n  %s%s",
+        made->with, verdict_name(r->verdict), cause_id(r->cause),
+        escape_line(a, draft_quote(a, r->evidence)), advice ? escape_line(a, advice) : "",
+        made->also_absent.count > 0
+            ? text_format(a, "\n  It goes on to require %s, which conda-forge lacks too.",
+                          escape_line(a, text_list_join(a, &made->also_absent, ", ")))
+            : "");
 }
 
 /* A grid must not be taken for that of CUDA code which it does not build. */

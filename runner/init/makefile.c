@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "recipe/recipe.h"
 
+#define CUDA_GOAL "^(cuda|gpu|nvidia|(?:all|lib|python|build)[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)"
+
 enum {
     MOST_GOALS = 3,
     MOST_MACHINES = 3
@@ -50,7 +52,7 @@ guesses makefile_documented_goals(const survey *s)
 guesses makefile_goals(const survey *s)
 {
     static const char *const rules[] = {
-        "^(cuda|gpu|nvidia|(?:all|lib|python|build)[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)",
+        CUDA_GOAL,
         /* The newest GPU that every toolkit of the file knows. */
         "^(ampere|sm_?80)[\\t\\x20]*:(?!=)", "^(turing|volta|sm_?7[05])[\\t\\x20]*:(?!=)",
         "^(?!clean|install|run|test|check)(\\w[\\w.-]*)(?<!\\.o)[\\t\\x20]*:(?!=)(?:[^\\n]*\\."
@@ -79,12 +81,28 @@ guesses makefile_goals(const survey *s)
     return all;
 }
 
+static text_list needs_of_first_goal(const survey *s)
+{
+    const char *needs =
+        survey_match(s->a, top_makefile(s), "^\\w[\\w.-]*[\\t\\x20]*:(?!=)([^\\n]*)");
+    return text_split(s->a, needs ? needs : "", " \t\r");
+}
+
+guesses makefile_separate_cuda_goal(const survey *s)
+{
+    const char *goal = survey_match(s->a, top_makefile(s), CUDA_GOAL);
+    const text_list needs = needs_of_first_goal(s);
+    guesses all = {0};
+    if (goal && !text_list_has(&needs, goal)) {
+        add_goal(s, &all, goal, "this goal builds the CUDA code, and the first fails before any");
+    }
+    return all;
+}
+
 guesses makefile_goal_without_running(const survey *s)
 {
     /* The first goal, less those of its prerequisites that start the program. */
-    const char *needs =
-        survey_match(s->a, top_makefile(s), "^\\w[\\w.-]*[\\t\\x20]*:(?!=)([^\\n]*)");
-    text_list words = text_split(s->a, needs ? needs : "", " \t\r");
+    text_list words = needs_of_first_goal(s);
     guesses all = {0};
     EACH(word, &words) {
         /* A variable cannot be named as a goal, and without it a part would go unbuilt. */

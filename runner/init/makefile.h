@@ -11,6 +11,9 @@ guesses makefile_goals(const survey *s);
 /* Only those that the project's instructions name. */
 guesses makefile_documented_goals(const survey *s);
 
+/* One that is named for CUDA, and that the first goal does not list. */
+guesses makefile_separate_cuda_goal(const survey *s);
+
 /* Together, these build what the first goal does, and run nothing. */
 guesses makefile_goal_without_running(const survey *s);
 

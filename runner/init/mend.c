@@ -7,6 +7,7 @@
 #include "init/dependencies.h"
 #include "init/downloads.h"
 #include "init/folders.h"
+#include "init/instructions.h"
 #include "init/makefile.h"
 #include "init/own_files.h"
 #include "init/patches.h"
@@ -249,6 +250,24 @@ static void offer_for_torch(const survey *s, drafts *out, const draft *d, const 
     }
 }
 
+static void offer_other_goals(const survey *s, drafts *out, const draft *d, const result *r,
+                              bool stuck)
+{
+    arena *a = s->a;
+    if (r->cause == CAUSE_TOOL_MISSING) {
+        offer_each(a, out, d, makefile_goals(s));
+    }
+    if (stuck && strstr(r->evidence, "No rule to make")) {
+        offer_each(a, out, d, makefile_documented_goals(s));
+    }
+    if (r->verdict == VERDICT_FAIL && !s->met_nvcc) {
+        offer_each(a, out, d, makefile_separate_cuda_goal(s));
+    }
+    if (r->cause == CAUSE_DRIVER_TOO_OLD) {
+        offer_together(a, out, d, makefile_goal_without_running(s));
+    }
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -277,6 +296,9 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
         offer_each(a, &out, d, own_files_by_search_path(s, said));
     }
+    if (r->verdict == VERDICT_FAIL && !mend_is_about_target(t)) {
+        offer_together(a, &out, d, instructions_for_open_settings(s));
+    }
     offer_each(a, &out, d, own_files_by_other_capitals(s, said));
     offer_each(a, &out, d, own_files_by_variable(s, said));
     offer_each(a, &out, d, patch_for_interpreter(s, said));
@@ -300,14 +322,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     if (completed.count > d->count && survey_match(a, said, "cuda|toolkit|nvidia")) {
         LIST_ADD(a, &out, completed);
     }
-    if (r->cause == CAUSE_TOOL_MISSING && !draft_has_goal(d)) {
-        offer_each(a, &out, d, makefile_goals(s));
-    }
-    if (stuck && strstr(said, "No rule to make") && !draft_has_goal(d)) {
-        offer_each(a, &out, d, makefile_documented_goals(s));
-    }
-    if (r->cause == CAUSE_DRIVER_TOO_OLD && !draft_has_goal(d)) {
-        offer_together(a, &out, d, makefile_goal_without_running(s));
+    if (!draft_has_goal(d)) {
+        offer_other_goals(s, &out, d, r, stuck);
     }
     if (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_NO_DEVICE_CODE || stuck) {
         offer_together(a, &out, d, settings_for_not_seeking_gpu(s));

@@ -9,6 +9,7 @@
 #include "init/mend.h"
 #include "model/target.h"
 #include "report/escape.h"
+#include "toolchain/conda.h"
 
 enum {
     MOST_TRIALS = 24,
@@ -202,7 +203,7 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
 
 static bool is_spent(const search *s)
 {
-    return s->stopped || s->trials - s->absent.count >= MOST_TRIALS || s->spent_s > LONGEST_S;
+    return s->stopped || s->trials - s->unbuilt >= MOST_TRIALS || s->spent_s > LONGEST_S;
 }
 
 /* Whether a script that had got as far as nvcc stops at the value for its targets. */
@@ -317,8 +318,17 @@ static bool has_absent_package(const search *s, const draft *d)
 static void note_absent_package(search *s, const attempt *from, const attempt *made)
 {
     const draft *d = &made->draft;
-    if (trial_lacked_its_tools(&made->trial) && d->count == from->draft.count + 1) {
+    if (!trial_lacked_its_tools(&made->trial)) {
+        return;
+    }
+    s->unbuilt++;
+    if (d->count == from->draft.count + 1) {
         text_list_add(s->asked.a, &s->absent, d->items[d->count - 1].text);
+    }
+    /* The project's own requirements may yet come from pip. */
+    const text_list unknown = conda_names_lacked(s->asked.a, made->trial.result.evidence);
+    EACH(name, &unknown) {
+        text_list_add_all(s->asked.a, &s->absent, draft_requires(d, *name) ? NULL : *name, NULL);
     }
 }
 
@@ -487,5 +497,9 @@ attempt search_from(search *s, survey *project, draft first)
                    : improve(s, project, whole);
     }
     best.trial.result.advice = advice_from_survey(project, &best.trial.result);
+    if (best.packages_tried) {
+        best.also_absent = further_absent(project->a, &best.trial, &s->absent);
+        best.draft = draft_with_further(project, best.draft, &best.trial);
+    }
     return best;
 }

@@ -20,6 +20,7 @@ typedef struct {
     text_list useless;  /* the lines of each mend that has changed nothing */
     text_list lacks;    /* the evidence of those that the trials at hand are to get past */
     size_t trials;
+    size_t unbuilt;     /* of the trials, those that ended at the installer */
     double spent_s;     /* without installing */
     bool settled;       /* as the best attempt is */
     bool stopped;       /* by what `err` says */
@@ -31,7 +32,8 @@ typedef struct {
     trial trial; /* `pending` where the draft downloads, which `init` does not let it */
     bool
         oldest; /* it has the file's oldest toolchain, since the project fails with the usual one */
-    bool packages_tried; /* those that might mend its lack, in vain */
+    bool packages_tried;   /* those that might mend its lack, in vain */
+    text_list also_absent; /* what it requires next, and conda-forge does not have either */
     const char
         *lack_ahead;  /* what a trial with stand-ins for its downloads still missed, or NULL */
     const char *with; /* the toolchain and target, in words */

@@ -44,6 +44,7 @@ static const lack_kind kinds[] = {
      "?(*/)%?(.py|.pyx|/__init__.py)",
      {"PYBIND11_MODULE(%,", "name='%'", "name=\"%\""},
      "_*|imp|torch.*"},
+    {"script", "the CMake module", "?(*/)@.cmake?(.in)", {"@.cmake"}, "-*"},
     {"macro",
      "the development package whose autoconf macro is or encloses",
      "",
@@ -150,7 +151,10 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
     if (!known && is_alien(kind, name)) {
         return true;
     }
-    return checkout_shows(w, s) || (header && !known && was_removed(a, &w->order->source, name));
+    const char *file = header                             ? name
+                       : text_equal(kind->kind, "script") ? text_format(a, "%s.cmake", name)
+                                                          : NULL;
+    return checkout_shows(w, s) || (file && !known && was_removed(a, &w->order->source, file));
 }
 
 const char *lack_of_part(arena *a, const char *part)
@@ -211,11 +215,13 @@ static const char *advice_by_hand(arena *a, const lack_kind *kind, const char *s
             "knows it by this name, put this line under build: `pip: [%s]`",
             kind->noun, specification, text_slice(a, specification, strcspn(specification, ".")));
     }
-    const char *variable = complaint_variable(a, complaint);
+    const char *variable =
+        text_equal(kind->kind, "script") ? "CMAKE_MODULE_PATH" : complaint_variable(a, complaint);
     const char *line =
         !variable
             ? "env: {CMAKE_PREFIX_PATH: FOLDER, CPATH: FOLDER/include, LIBRARY_PATH: FOLDER/lib}"
-        : strstr(complaint, "CMake") && !strcasestr(complaint, " env")
+        : text_starts(variable, "CMAKE_") ||
+                (strstr(complaint, "CMake") && !strcasestr(complaint, " env"))
             ? text_format(a, "args: [-D%s=FOLDER]", variable)
             : text_format(a, "env: {%s: FOLDER}", variable);
     return text_format(

@@ -42,31 +42,52 @@ static bool is_mentioned(const workspace *w, const char *submodule)
     return checkout_shows(w, use);
 }
 
-void submodules_excuse(result *r, const workspace *w, const text_list *empty, const char *missed)
+static bool is_named(arena *a, const result *r, const char *passage, const char *path)
+{
+    return strstr(r->evidence, path) || strstr(passage, path) ||
+           (r->cause == CAUSE_MISSING_HEADER &&
+            strstr(r->evidence, text_format(a, " %s", path_name(path)))) ||
+           (strcasestr(r->evidence, "submodule") && strstr(r->evidence, path_name(path)));
+}
+
+/* Those that the complaint names, or else those that may have what it misses. */
+static text_list wanted(const result *r, const workspace *w, const text_list *empty,
+                        const char *missed)
 {
     arena *a = w->a;
+    const char *passage = log_cmake_error(a, w->order->log, r->line);
+    text_list found = {0};
+    EACH(path, empty) {
+        text_list_add_all(a, &found, is_named(a, r, passage, *path) ? *path : NULL, NULL);
+    }
+    if (found.count > 0) {
+        return found;
+    }
+    if (strcasestr(r->evidence, "submodule")) {
+        return *empty;
+    }
+    bool strange = r->cause == CAUSE_MISSING_HEADER && lack_is_strange_header(w, missed);
+    EACH(path, empty) {
+        text_list_add_all(a, &found, strange && is_mentioned(w, *path) ? *path : NULL, NULL);
+    }
+    return found;
+}
+
+void submodules_excuse(result *r, const workspace *w, const text_list *empty, const char *missed)
+{
     bool misses = r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_SOURCE_ERROR ||
                   r->cause == CAUSE_LIBRARY_NOT_FOUND || r->cause == CAUSE_UNKNOWN;
-    bool strange = empty->count > 0 && r->verdict == VERDICT_FAIL &&
-                   r->cause == CAUSE_MISSING_HEADER && lack_is_strange_header(w, missed);
-    const char *passage =
-        empty->count > 0 && misses ? log_cmake_error(a, w->order->log, r->line) : "";
-    for (size_t i = 0; r->verdict == VERDICT_FAIL && misses && i < empty->count; i++) {
-        const char *path = empty->items[i];
-        bool by_name = r->cause == CAUSE_MISSING_HEADER &&
-                       (strstr(r->evidence, text_format(a, " %s", path_name(path))) ||
-                        (strange && is_mentioned(w, path)));
-        by_name |= strcasestr(r->evidence, "submodule") &&
-                   (empty->count == 1 || strstr(r->evidence, path_name(path)));
-        if (by_name || strstr(r->evidence, path) || strstr(passage, path)) {
-            r->verdict = VERDICT_ERROR;
-            r->cause = CAUSE_DEPENDENCY_MISSING;
-            r->advice =
-                text_format(a,
-                            "The build needs the submodule %s, which is left empty. Take it out of "
-                            "source.skip-submodules, give it an address in .gitmodules, or "
-                            "initialise it in a local clone.",
-                            path);
-        }
+    const text_list paths = r->verdict == VERDICT_FAIL && misses && empty->count > 0
+                                ? wanted(r, w, empty, missed)
+                                : (text_list){0};
+    if (paths.count > 0) {
+        r->verdict = VERDICT_ERROR;
+        r->cause = CAUSE_DEPENDENCY_MISSING;
+        r->advice =
+            text_format(w->a,
+                        "The build needs the submodule %s, which is left empty. Take it out of "
+                        "source.skip-submodules, give it an address in .gitmodules, or "
+                        "initialise it in a local clone.",
+                        text_list_join(w->a, &paths, " or "));
     }
 }

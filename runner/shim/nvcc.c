@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "model/target.h"
 #include "sandbox/environment.h"
 #include "shim/cache.h"
@@ -52,31 +53,52 @@ static nvcc_line whole_line(const shim *s)
 typedef enum {
     HOST_SHIM,    /* the shim, by any of its names */
     HOST_DIRECT,  /* the cell's gcc, but past the shim */
+    HOST_WRAPPED, /* MPI's wrapper around the shim */
     HOST_STRANGER /* another compiler */
 } host_kind;
+
+/* The compiler that it would start: not every MPI reads the variables that name the shim. */
+static const char *behind_mpi_wrapper(arena *a, const char *wrapper)
+{
+    process_spec asked = {.quiet_errors = true};
+    text_list_add_all(a, &asked.argv, wrapper, "-show", NULL);
+    const char *command;
+    return text_starts(path_name(wrapper), "mpi") && process_capture(&command, a, &asked) == 0
+               ? path_find_program(a, text_slice(a, command, strcspn(command, " \n")), NULL)
+               : NULL;
+}
+
+static bool is_the_shim(const shim *s, const char *program)
+{
+    const char *real = program ? path_real(s->a, program) : NULL;
+    return real && path_below(real, shim_path(s, WORK_KIT));
+}
 
 static host_kind classify_host(const shim *s, const char *ccbin)
 {
     arena *a = s->a;
     const char *program =
         path_find_program(a, path_is_folder(ccbin) ? path_join(a, ccbin, "gcc") : ccbin, NULL);
-    const char *real = program ? path_real(a, program) : NULL;
-    if (real && path_below(real, shim_path(s, WORK_KIT))) {
+    if (is_the_shim(s, program)) {
         return HOST_SHIM;
     }
+    if (program && is_the_shim(s, behind_mpi_wrapper(a, program))) {
+        return HOST_WRAPPED;
+    }
+    const char *real = program ? path_real(a, program) : NULL;
     const toolchain *gcc = &s->setup.tools.gcc;
     bool same = text_equal(real, path_real(a, gcc->program)) ||
                 text_equal(real, path_real(a, gcc->c_program));
     return same ? HOST_DIRECT : HOST_STRANGER;
 }
 
-/* The host compiler to name. */
-static const char *choose_host(shim *s, const nvcc_line *line, bool *stranger)
+/* The host compiler to name. `foreign`: nvcc starts a program other than the shim. */
+static const char *choose_host(shim *s, const nvcc_line *line, bool *foreign)
 {
     const char *named = line->ccbin ? line->ccbin : getenv("NVCC_CCBIN");
     host_kind host = named ? classify_host(s, named) : HOST_DIRECT;
-    *stranger = host == HOST_STRANGER;
-    for (size_t i = 0; *stranger && i < line->inputs.count; i++) {
+    *foreign = host == HOST_STRANGER || host == HOST_WRAPPED;
+    for (size_t i = 0; host == HOST_STRANGER && i < line->inputs.count; i++) {
         shim_record(s, (call){.kind = CALL_STRANGER,
                               .source = line->inputs.items[i],
                               .detail = text_format(s->a, "the host compiler %s", named)});
@@ -199,7 +221,7 @@ static void record_failure(shim *s, const nvcc_line *line)
 /* The call as it is to be run. */
 typedef struct {
     const char *host;
-    bool stranger;
+    bool foreign_host;
     text_list targets;
 } steering;
 
@@ -251,13 +273,13 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
 {
     const char *nvcc = s->setup.tools.cuda.program;
     const char *input = line->inputs.count > 0 ? line->inputs.items[0] : "-";
-    if (!way->stranger && detection_applies(s, &line->inputs)) {
+    if (!way->foreign_host && detection_applies(s, &line->inputs)) {
         text_list words = rewritten(s, line, way);
         return detection_run(s, nvcc, &words, &line->inputs, line->output);
     }
     bool piped = text_equal(input, "-") || text_starts(input, "/dev/");
     text_list words = amended(s, line, way);
-    if (!way->stranger && line->makes_object && line->inputs.count == 1 &&
+    if (!way->foreign_host && line->makes_object && line->inputs.count == 1 &&
         nvcc_line_is_cuda(line, input) && !piped && cache_nvcc(s, &words, line)) {
         return 0;
     }
@@ -273,7 +295,7 @@ static int run_steered(shim *s, const nvcc_line *line, const steering *way)
 static void explain_silence(shim *s, int code, const steering *way)
 {
     static const char words[] = "error: nvcc could not start one of its stages\n";
-    bool no_host = code != 0 && !way->stranger && text_equal(s->said, NO_WORD_FROM_HOST);
+    bool no_host = code != 0 && !way->foreign_host && text_equal(s->said, NO_WORD_FROM_HOST);
     if (code == STAGE_NOT_STARTED || no_host) {
         fputs(words, stderr);
         s->said = text_format(s->a, "%s%s", s->said && !no_host ? s->said : "", words);
@@ -327,7 +349,7 @@ int shim_nvcc(shim *s)
         shim_record(s, (call){.kind = CALL_ANY_GCC});
     }
     steering way = {.targets = choose_targets(s, &line)};
-    way.host = choose_host(s, &line, &way.stranger);
+    way.host = choose_host(s, &line, &way.foreign_host);
     record_sources(s, &line, CALL_BEGUN);
     if (is_glanced_at(s, &line)) {
         int code = skim_nvcc(s, &line, way.host);

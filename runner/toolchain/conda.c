@@ -11,6 +11,8 @@
 #include "model/toolchain.h"
 #include "toolchain/kinds.h"
 
+#define CONDA_LACKS "conda-forge has no package by the name "
+
 enum {
     QUERY_TIMEOUT_S = 600,
     INSTALL_TIMEOUT_S = 3 * 3600
@@ -194,6 +196,12 @@ bool conda_create(const char *prefix, const conda_order *order, error *err)
                      : is_unsolvable(output) ? "conda-forge has no installable"
                                              : "the installer failed on",
                      packages);
+}
+
+text_list conda_names_lacked(arena *a, const char *said)
+{
+    const char *names = strstr(said, CONDA_LACKS);
+    return text_split(a, names ? names + strlen(CONDA_LACKS) : "", " ");
 }
 
 const char *conda_package_of(arena *a, const char *kind)

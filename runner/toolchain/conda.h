@@ -5,9 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* In the error of an installation, before the names that the channel does not know. */
-#define CONDA_LACKS "conda-forge has no package by the name "
-
 typedef struct {
     text_list packages;
     text_list wishes;   /* more packages, left out where they cannot be had */
@@ -41,6 +38,9 @@ bool conda_refuses(const conda_order *order);
 
 /* Writes what the installer prints to standard error. */
 bool conda_create(const char *prefix, const conda_order *order, error *err);
+
+/* The packages that an error of conda_create says the channel does not know. */
+text_list conda_names_lacked(arena *a, const char *said);
 
 /* The name of the package that has this kind of toolchain for this machine. */
 const char *conda_package_of(arena *a, const char *kind);

@@ -80,6 +80,12 @@ MENDED = {
     "a setting of the README's": ({"CMakeLists.txt": CMAKE + 'project(f CXX)\nset(FLAVOUR plain CACHE STRING "")\n'
                                    + OPTIONAL % "FLAVOUR MATCHES ^c", "README.md": "    cmake -DFLAVOUR=cuda ..\n"},
                                   {"args": ["-DFLAVOUR=cuda"]}),
+    "a variable that the README has exported": (
+        {**make("-DSLOTS=$(SLOTS) -DLANES=$(LANES)", "LANES = 2"), "kernel.cu": "int slots[SLOTS * LANES];\n" + KERNEL,
+         "README.md": "```\nexport SLOTS=74\nexport SLOTS=8\nmake LANES=4 UNUSED=1\n```\n"}, {"args": ["SLOTS=74"]}),
+    "one that it gives to CMake": (
+        {"CMakeLists.txt": CMAKE + "project(f CUDA)\nadd_compile_definitions(REAL=${PRECISION})\n" + LIBRARY,
+         "kernel.cu": "REAL *scale;\n" + KERNEL, "README.md": "    cmake -DPRECISION=double ..\n"}, {"args": ["-DPRECISION=double"]}),
     "a part that stops the rest": ({"CMakeLists.txt": CMAKE + 'project(f CUDA)\noption(WITH_TILEKIT9 "" ON)\nif(WITH_TILEKIT9)\n'
                                     'message(FATAL_ERROR "TileKit9 wants a licence")\nendif()\n' + LIBRARY},
                                    {"args": ["-DWITH_TILEKIT9=OFF"]}),
@@ -89,6 +95,7 @@ MENDED = {
                          {"args": ["-DCHECK_GPU=OFF"]}),
     "a goal of the README's": ({"Makefile": "old: gone.cpp\nexe: kernel.o\n%.o: %.cu\n\tnvcc -c $<\n", "README": "1. make exe\n"},
                                {"args": ["exe"]}),
+    "one beside a first goal that is broken": ({"Makefile": "all: cpu\ncpu: gone.cpp\ngpu:\n\tnvcc -c kernel.cu\n"}, {"args": ["gpu"]}),
     "one that only sounds like running": ({"Makefile": "run:\nwin64:\n\tfalse\nruncuda:\n\tnvcc -c kernel.cu\n",
                                            "README": "make win64\nmake runcuda\n"}, {"args": ["runcuda"]}),
     "a package that it would download": (
@@ -345,6 +352,15 @@ def test_all_that_a_configure_step_requires_is_added_at_once(project):
              'message(FATAL_ERROR "Please install nlohmann_json")\nendif()\n')
     written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
     assert written["build"]["packages"] == ["cxxopts", "glm", "nlohmann_json"] and "trial 3" not in done.stderr and passes(project, done)
+
+
+@pytest.mark.heavy
+def test_all_that_cannot_be_had_is_named_at_once_and_the_rest_is_added(project):
+    lists = CMAKE + "project(f CUDA CXX)\n" + "".join(f"find_package({name} REQUIRED)\n" for name in ["TileKit9", "cxxopts", "RowKit9"])
+    written, done = init(project, {"CMakeLists.txt": lists + LIBRARY})
+    assert written["build"]["packages"] == ["cxxopts"] and "lacks the package TileKit9," in done.stdout
+    assert "It goes on to require RowKit9, which" in done.stdout
+    assert '"TileKit9" with any of the following names: TileKit9Config.cmake' in done.stdout
 
 
 @pytest.mark.heavy

@@ -19,6 +19,7 @@ WITHOUT = "echo '-- Could NOT find %s (missing: LIBRARIES)'; g++ -c a.cpp"
     ({"sub/a.cpp": '#include "../../frame.h"\n'}, "g++ -c sub/a.cpp", MISSING, "source.subdir"),
     ({"a.cpp": "int main() {}\n"}, "g++ a.cpp -lcudnn", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + "find_package(Frobnicate REQUIRED)\n"}, "cmake -B b", MISSING, "packages: [frobnicate]"),
+    ({"CMakeLists.txt": CMAKE + "include(frob_rules)\n"}, "cmake -B b", MISSING, "lacks the CMake module frob_rules"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Set CUDSS_INCLUDE_DIR/CUDSS_LIBRARY.")\n'}, "cmake -B b", MISSING, "packages: [libcudss-dev]"),
@@ -44,6 +45,7 @@ def test_a_lack_of_the_machines_is_an_error_with_the_line_to_add(project, files,
     ({"a.cpp": "int main() {}\n", "Makefile": "a:\n\tg++ a.cpp -ltile\nlibtile.a:\n"}, "make"),
     ({"a.cpp": '#include "tile.h"\n', "Makefile": "a:\n\tg++ a.cpp -ltile\nlibtile.a:\n"}, "make"),
     ({"a.cpp": "void f() { compile(); }\n"}, WITHOUT % "MPI"),
+    ({"CMakeLists.txt": CMAKE + "include(tile_rules)\n", "cmake/tile_rules.cmake": ""}, "cmake -B b"),
     ({"tools/gen.py": ""}, "/usr/bin/python3 -c 'import gen'"),
     ({"Makefile": "all:\n\tgenerate x\n", "tools/generate": "#!/bin/sh\n"}, "make"),
 ])
@@ -172,6 +174,15 @@ def test_a_file_of_a_submodule_without_an_address_is_no_failure(project, header,
     assert outcome(cell) == MISSING and "submodule ext/tiles" in cell["advice"]
 
 
+def test_of_several_empty_submodules_the_one_that_is_missed_is_named(project):
+    project.write({"a.cpp": '#include "tiles/tile.h"\n', "README": "It uses ext/rows and ext/tiles.\n"}).commit()
+    for name in ["rows", "tiles"]:
+        project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},ext/{name}")
+    project.git("commit", "-qm", "Add two")
+    cell = project.matrix(build={"command": "g++ -Iext -c a.cpp"}).run().cell
+    assert outcome(cell) == MISSING and "submodule ext/tiles, which" in cell["advice"]
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("line", ["add_subdirectory(ext/tiles)", 'message(FATAL_ERROR "Clone the submodule first")'])
 def test_a_configure_step_that_misses_a_submodule_is_no_failure(project, line):
@@ -203,3 +214,16 @@ def test_a_build_without_a_driver_links_to_and_runs_what_needs_one(project):
     files = {"a.cpp": '#include <cuda.h>\nint start() { return cuInit(0); }\n', "m.cpp": "int start(); int main(int n, char **) { return n > 1 && start(); }\n"}
     command = "nvcc -shared -Xcompiler -fPIC kernel.cu a.cpp -lcuda -o liba.so && g++ m.cpp -L. -la -Wl,-rpath,$PWD -o m && ./m"
     assert outcome(project.sweep(command, files=files).cell) == PASS
+
+
+@pytest.mark.heavy
+def test_mpis_wrapper_as_nvccs_host_compiler_is_the_cells_gcc(project):
+    need_conda()
+    files = {"ranks.cu": "#include <mpi.h>\nint main() { return MPI_Init(0, 0); }\n"}
+    command = "nvcc -ccbin mpic++ -c kernel.cu && nvcc -ccbin mpic++ ranks.cu kernel.o -o app"
+    options = {"files": files, "axes": {"gcc": ["13"]}}
+    cell = project.sweep(command, **options).cell
+    assert outcome(cell) == ("error", "tool-missing") and "packages: [openmpi]" in cell["advice"]
+    options["build"] = {"packages": ["openmpi"]}
+    assert outcome(project.sweep(command, **options).cell) == PASS
+    assert outcome(project.sweep("export OMPI_CXX=/usr/bin/g++; " + command, **options).cell) == ("unproven", "wrong-toolchain")

@@ -662,6 +662,18 @@
     CMake Error at CMakeLists.txt:2 (project):
       Running '/tmp/env/bin/ninja' '--version' failed with: no such file or directory
 
+- name: nvcc-finds-no-mpi-wrapper
+  cause: tool-missing
+  text: |
+    No such file or directory nvcc fatal ?: Failed to preprocess host compiler
+  before: |
+    \b(mpi(?:cc|cxx|c\+\+)):\s
+  lacks: program {1}
+  advice: *tool
+  example: |
+    mpicxx: No such file or directory
+    nvcc fatal   : Failed to preprocess host compiler properties.
+
 - name: build-tool-required
   cause: tool-missing
   text: |

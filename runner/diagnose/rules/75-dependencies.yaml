@@ -102,6 +102,7 @@
   text: |
     include could not find (?:load|requested) file: ([\w-]+)(?=\s|$)
   before: *in-cmake-error
+  lacks: script {1}
   advice: >-
     CMake has no module {1}. Install or download the package that brings it and add its folder to
     CMAKE_MODULE_PATH, or check out the submodules. If it is one of CMake's own, use a newer CMake.

@@ -1,0 +1,11 @@
+/* What the project's instructions have a user set before a build. */
+#ifndef CUSWEEP_INIT_INSTRUCTIONS_H
+#define CUSWEEP_INIT_INSTRUCTIONS_H
+
+#include "init/guesses.h"
+#include "init/survey.h"
+
+/* The first value that they show for each variable which the build files use and leave open. */
+guesses instructions_for_open_settings(const survey *s);
+
+#endif
