@@ -129,7 +129,17 @@ draft draft_with_command(const survey *s, draft d)
         d = draft_with_packages(a, d, "rust", "a build cannot use rustup's, which is in your home");
         line.text = "cargo build --release --offline";
         line.reason = "the project has a Cargo.toml";
+    } else if (text_equal(s->file, "SConstruct")) {
+        d = draft_with_packages(a, d, "scons", "the project is built with it");
+        line.text = "scons -j $CUSWEEP_JOBS";
+        line.reason = "the project has an SConstruct";
     } else if (s->file) {
+        if (strstr(survey_text(a, s->folder, s->file), "\r\n")) {
+            d = draft_with(a, &d,
+                           (draft_line){.kind = LINE_PREPARE,
+                                        .text = text_format(a, "sed -i 's/\\r$//' ./%s", s->file),
+                                        .reason = "the script has the line endings of Windows"});
+        }
         bool runs = path_is_program(path_join(a, s->folder, s->file));
         line.text = text_format(a, "%s./%s", runs ? "" : "bash ", s->file);
         line.reason = "the project's own script";

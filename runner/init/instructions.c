@@ -14,7 +14,8 @@ enum {
 static bool is_left_open(const survey *s, const setting *one)
 {
     bool by_make = one->form == BY_MAKE;
-    return setting_used_as(s, one, by_make ? "\\$[({]@[)}]" : "\\$\\{@\\}") &&
+    return setting_used_as(s, one,
+                           by_make ? "\\$[({]@[)}]" : "\\$\\{@\\}|\\bNOT (?:DEFINED )?@\\b") &&
            !setting_used_as(s, one,
                             by_make ? "^[\\t\\x20]*(?:export\\s+)?@[\\t\\x20]*[?:+]?=[\\t\\x20]*\\S"
                                     : "\\b(?:set|option)\\s*\\(\\s*@\\s");

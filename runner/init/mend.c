@@ -9,6 +9,7 @@
 #include "init/folders.h"
 #include "init/instructions.h"
 #include "init/makefile.h"
+#include "init/managers.h"
 #include "init/own_files.h"
 #include "init/patches.h"
 #include "init/settings.h"
@@ -184,6 +185,8 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
                                          "the build would fetch the submodules that are left out")
             : (guesses){0});
     offer_each(a, out, d, settings_for_python(s, said));
+    offer_together(a, out, d, managers_left_out(s, r));
+    offer_together(a, out, d, patch_for_site_commands(s, said));
     /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
     if (r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_each(a, out, d, settings_that_complaint_offers(s, said));
@@ -233,6 +236,8 @@ static void offer_tools(const survey *s, drafts *out, const draft *d, const char
     offer_together(a, out, d, patch_for_toolkit_at(s, said));
     offer_together(a, out, d, folders_to_search_for_toolkit(a, said));
     offer_together(a, out, d, makefile_overriding_compilers(s, said));
+    offer_together(a, out, d, patch_for_compiler_names(s, said));
+    offer_together(a, out, d, patch_for_cmakes_compilers(s, said));
 }
 
 static void offer_for_torch(const survey *s, drafts *out, const draft *d, const result *r,
@@ -302,6 +307,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     offer_each(a, &out, d, own_files_by_other_capitals(s, said));
     offer_each(a, &out, d, own_files_by_variable(s, said));
     offer_each(a, &out, d, patch_for_interpreter(s, said));
+    offer_each(a, &out, d, patch_for_script_mode(s, said));
     offer_each(a, &out, d, makefile_for_temporary_files(s, said));
     offer_relocatable_command(s, &out, d, said);
     offer_each(a, &out, d, makefile_for_include(s, said));

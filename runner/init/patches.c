@@ -6,6 +6,7 @@
 #include "sandbox/bubblewrap.h"
 
 #define COMPILERS "gcc|g\\+\\+|mpicc|mpicxx|mpic\\+\\+"
+#define OWN_COMPILER "CMAKE_(C|CXX|CUDA|CUDA_HOST)_COMPILER\\b"
 #define CAPABILITY                                                                                 \
     "tuple(int(n.strip(\"af\")) for n in "                                                         \
     "\"${matrix.gencode.dotted}\".split(\";\")[0].split(\".\"))"
@@ -139,6 +140,62 @@ guesses patch_for_toolkit_at(const survey *s, const char *said)
                      reason);
 }
 
+/* What mends one fault stays, whatever stops the build next. */
+static guesses remedy(arena *a, const char *script, const char *reason)
+{
+    guesses lines = preparing(a, script, reason);
+    lines.items[0].supplies = true;
+    return lines;
+}
+
+guesses patch_for_compiler_names(const survey *s, const char *said)
+{
+    const char *version =
+        survey_match(s->a, said, "(?<![\\w/-])g(?:cc|\\+\\+)(-\\d[\\d.]*)(?![\\w/-])");
+    if (!version) {
+        return (guesses){0};
+    }
+    return remedy(s->a, replacing(s->a, text_format(s->a, "\\b(gcc|g\\+\\+)%s\\b", version), "\\1"),
+                  "the build files name a version of gcc; this is the cell's");
+}
+
+guesses patch_for_cmakes_compilers(const survey *s, const char *said)
+{
+    if (!survey_match(s->a, said, "CMAKE_\\w+_COMPILER|holds code compiled by|was built with") ||
+        !survey_match(s->a, buffer_text(&s->scripts), "\\bset ?\\( ?" OWN_COMPILER)) {
+        return (guesses){0};
+    }
+    return remedy(s->a, replacing(s->a, "([Ss][Ee][Tt] ?\\( ?)(" OWN_COMPILER ")", "\\1UNUSED_\\2"),
+                  "the build files choose compilers of their own; CMake then takes the cell's");
+}
+
+guesses patch_for_site_commands(const survey *s, const char *said)
+{
+    const char *name = survey_match(s->a, said, ": (module|spack|conda): (?:command )?not found");
+    name = name ? name : survey_match(s->a, said, ": (module|spack|conda): No such file");
+    if (!name) {
+        return (guesses){0};
+    }
+    return remedy(
+        s->a,
+        replacing(s->a,
+                  text_format(
+                      s->a, "\\b%s +(load|unload|purge|reset|swap|use|add|list|activate)\\b", name),
+                  "true"),
+        "the build sets up the tools of one site; the cell has its own");
+}
+
+guesses patch_for_script_mode(const survey *s, const char *said)
+{
+    const char *script =
+        survey_match(s->a, said, ": (?:\\.\\.?/)*(?:[\\w.+-]+/)*(\\w[\\w.+-]*): Permission denied");
+    if (!script || !strstr(buffer_text(&s->scripts), script)) {
+        return (guesses){0};
+    }
+    return remedy(s->a, text_format(s->a, "find . -type f -name %s -exec chmod +x {} +", script),
+                  "the script is committed without the right to run");
+}
+
 guesses patch_for_interpreter(const survey *s, const char *said)
 {
     const char *script =
@@ -209,12 +266,9 @@ guesses patch_for_static_cuda(const survey *s, const char *said)
         !survey_match(s->a, buffer_text(&s->scripts), archives)) {
         return (guesses){0};
     }
-    guesses lines =
-        preparing(s->a, replacing(s->a, text_format(s->a, "%s\\b([^.]|$)", archives), "\\1\\3"),
+    return remedy(s->a, replacing(s->a, text_format(s->a, "%s\\b([^.]|$)", archives), "\\1\\3"),
                   "conda-forge has NVIDIA's static libraries for few versions of CUDA; these are "
                   "the shared ones");
-    lines.items[0].supplies = true;
-    return lines;
 }
 
 guesses patch_for_excluded(const survey *s)
@@ -250,14 +304,10 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         copied = path_relative(a, s->folder, path_join(a, s->checkout, copied));
     }
     folder = copied ? copied : folder;
-    guesses lines = {0};
-    if (folder && survey_match(a, folder, "\\A[\\w./-]+\\z") &&
-        !path_exists(path_join(a, s->folder, folder))) {
-        LIST_ADD(a, &lines,
-                 (draft_line){.kind = LINE_PREPARE,
-                              .text = text_format(a, "mkdir -p %s", folder),
-                              .reason = "the build writes there, and git keeps no empty folder",
-                              .supplies = true});
+    if (!folder || !survey_match(a, folder, "\\A[\\w./-]+\\z") ||
+        path_exists(path_join(a, s->folder, folder))) {
+        return (guesses){0};
     }
-    return lines;
+    return remedy(a, text_format(a, "mkdir -p %s", folder),
+                  "the build writes there, and git keeps no empty folder");
 }

@@ -15,6 +15,18 @@ guesses patch_for_paths(const survey *s, const char *said);
 /* The same for a toolkit in any folder, by whatever variables its path is put together. */
 guesses patch_for_toolkit_at(const survey *s, const char *said);
 
+/* Where a build file names the version of gcc that the complaint names. */
+guesses patch_for_compiler_names(const survey *s, const char *said);
+
+/* Where a CMake project chooses its compilers itself, and the complaint is about one. */
+guesses patch_for_cmakes_compilers(const survey *s, const char *said);
+
+/* For the commands by which a cluster or its user sets a shell up. */
+guesses patch_for_site_commands(const survey *s, const char *said);
+
+/* For a script of the project's that was committed without the right to run. */
+guesses patch_for_script_mode(const survey *s, const char *said);
+
 /* A switch that cannot be set from outside, since the user is meant to edit it. */
 guesses patch_for_switch(const survey *s);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "diagnose/pattern.h"
 #include "recipe/recipe.h"
@@ -239,6 +240,28 @@ void survey_add_manual(arena *lasting, buffer *manual, const char *folder)
     }
 }
 
+/* A preset is a call of CMake that the project recommends. */
+static void add_presets_to_manual(survey *s)
+{
+    SCOPED_ARENA(a);
+    const json_t *all = document_parse(a, survey_text(a, s->folder, "CMakePresets.json"));
+    size_t number;
+    const json_t *preset;
+    json_array_foreach(json_object_get(all, "configurePresets"), number, preset)
+    {
+        const char *name;
+        json_t *value;
+        buffer_print(s->a, &s->manual, "cmake");
+        json_object_foreach(json_object_get(preset, "cacheVariables"), name, value)
+        {
+            const json_t *plain = json_is_object(value) ? json_object_get(value, "value") : value;
+            const char *text = json_is_true(plain) ? "ON" : json_string_value(plain);
+            buffer_print(s->a, &s->manual, " -D%s=%s", name, text ? text : "OFF");
+        }
+        buffer_print(s->a, &s->manual, "\n");
+    }
+}
+
 /* A build file may use its setting for targets without declaring it, or without a default that
  * shows the spelling. */
 static void read_documented_targets(survey *s)
@@ -270,6 +293,7 @@ survey survey_read(arena *a, const char *checkout, const way *one)
     if (*one->subdir) {
         survey_add_manual(a, &s.manual, checkout);
     }
+    add_presets_to_manual(&s);
     s.starts_cmake = survey_match(a, survey_file(&s, "setup.py"), "cmake|skbuild") ||
                      survey_match(a, survey_file(&s, "pyproject.toml"), "scikit.build|build_cmake");
     /* The top file's defaults are those that count. */

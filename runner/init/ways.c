@@ -92,6 +92,7 @@ static const struct {
     {"make", "makefile[._-]!(*am|in|inc|*common*|def*|conf*|local*|*win*|*mac*|*osx*|rules)",
      "\\A(?=.*nvcc)(?!.*@\\w+@).*^(?!\\t)[^\\n#=:]+:(?!=)"},
     {"torch", "@(setup[_-]*|*[_-]setup|build*).py", "CUDAExtension"},
+    {"command", "SConstruct", "\\S"},
     {"command", "@(build|compile|make)?([_-]@(cuda|gpu|linux|all)).sh", "\\bnvcc\\b"},
     {"command", "*@(build|compile)*.sh", "^\\s*nvcc\\b"},
     {"command", "build.sh", "\\S"},

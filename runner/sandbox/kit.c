@@ -152,7 +152,9 @@ static void add_compilers(maker *m)
     }
     /* A project's own cache could answer with another toolchain's object. ccache has a variable
      * that switches it off; sccache has none. */
-    if (path_find_program(a, "sccache", NULL)) {
+    const toolchain *packages = &m->w->tools.packages;
+    if (path_find_program(a, "sccache", NULL) ||
+        (packages->kind && path_exists(path_join(a, packages->root, "bin/sccache")))) {
         add_file(m, WORK_KIT "/bin", "sccache",
                  "#!/bin/sh\ncase $1 in -*) exit 0 ;; esac\nexec \"$@\"\n", 0755);
     }

@@ -97,6 +97,25 @@
     CUDA_cufft_LIBRARY (ADVANCED)
         linked by target "tiles" in directory /src
 
+- name: cmake-finds-no-vcpkg
+  cause: dependency-missing
+  text: |
+    Could not find toolchain file: '?\S*vcpkg\.cmake
+  advice: >-
+    The project takes its libraries from vcpkg, which is not there. Set VCPKG_ROOT or check out the
+    submodule that has it; or leave its toolchain file out, and install the libraries otherwise.
+  example: 'Could not find toolchain file: /scripts/buildsystems/vcpkg.cmake'
+
+- name: cmake-finds-no-conan
+  cause: dependency-missing
+  text: |
+    include could not find (?:load|requested) file: \S*conanbuildinfo\.cmake
+    Unknown CMake command 'conan_basic_setup'
+  advice: >-
+    The project takes its libraries from Conan 1. Run `conan install` for the build folder before
+    CMake.
+  example: 'Unknown CMake command "conan_basic_setup".'
+
 - name: cmake-finds-no-module
   cause: library-not-found
   text: |
