@@ -129,9 +129,19 @@ static span up_to(span text, const char *mark, size_t kept)
 
 static span within_message(span text)
 {
-    static const char *const ends[] = {
-        "\nCall Stack", "\n-- ",   "\nCMake ", "\nTraceback", "\nSee also",
-        "\n***",        "\ngmake", "\nmake:",  "\nmake[",     "\nNot searching for unused"};
+    static const char *const ends[] = {"\nCall Stack",
+                                       "\n-- ",
+                                       "\nCMake Error",
+                                       "\nCMake Warning",
+                                       "\nCMake Deprecation",
+                                       "\nCMake Generate",
+                                       "\nTraceback",
+                                       "\nSee also",
+                                       "\n***",
+                                       "\ngmake",
+                                       "\nmake:",
+                                       "\nmake[",
+                                       "\nNot searching for unused"};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         text = up_to(text, ends[i], 0);
     }

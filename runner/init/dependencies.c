@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "init/folders.h"
+#include "init/layout.h"
 #include "init/patches.h"
 #include "init/without.h"
 #include "job/older.h"
@@ -319,6 +320,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         if (packages == wanted.items) {
             offer_together(a, out, &more, is_there ? (guesses){0} : shared);
             offer_together(a, out, &more, folders_of_package(s, *packages));
+            offer_together(a, out, &more, layout_for_package(s, t->result.evidence));
             offer_together(a, out, &more,
                            more.second_best ? folders_of_python(a, t->result.evidence)
                                             : (guesses){0});

@@ -101,7 +101,7 @@ guesses makefile_separate_cuda_goal(const survey *s)
 
 guesses makefile_goal_without_running(const survey *s)
 {
-    /* The first goal, less those of its prerequisites that start the program. */
+    /* The first goal, less those of its prerequisites that start or install the program. */
     text_list words = needs_of_first_goal(s);
     guesses all = {0};
     EACH(word, &words) {
@@ -109,12 +109,14 @@ guesses makefile_goal_without_running(const survey *s)
         if (!survey_match(s->a, *word, "\\A\\w[\\w./-]*\\z")) {
             return (guesses){0};
         }
-        if (!survey_match(s->a, *word, "\\A(?:run|test|check|exec|bench|clean)")) {
-            LIST_ADD(s->a, &all,
-                     (draft_line){
-                         .kind = LINE_ARG,
-                         .text = *word,
-                         .reason = "the first goal also runs a program, and a build sees no GPU"});
+        if (!survey_match(s->a, *word, "\\A(?:run|test|check|exec|bench|clean|install)")) {
+            LIST_ADD(
+                s->a, &all,
+                (draft_line){
+                    .kind = LINE_ARG,
+                    .text = *word,
+                    .reason =
+                        "the first goal also runs or installs a program, which a build cannot"});
         }
     }
     return all.count < words.count ? all : (guesses){0};

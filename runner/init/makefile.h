@@ -14,7 +14,7 @@ guesses makefile_documented_goals(const survey *s);
 /* One that is named for CUDA, and that the first goal does not list. */
 guesses makefile_separate_cuda_goal(const survey *s);
 
-/* Together, these build what the first goal does, and run nothing. */
+/* Together, these build what the first goal does, and neither run nor install it. */
 guesses makefile_goal_without_running(const survey *s);
 
 /* For a product, or a script of its name, that is committed. */

@@ -268,7 +268,8 @@ static void offer_other_goals(const survey *s, drafts *out, const draft *d, cons
     if (r->verdict == VERDICT_FAIL && !s->met_nvcc) {
         offer_each(a, out, d, makefile_separate_cuda_goal(s));
     }
-    if (r->cause == CAUSE_DRIVER_TOO_OLD) {
+    if (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_PATH_BLOCKED ||
+        strstr(r->evidence, "sudo:")) {
         offer_together(a, out, d, makefile_goal_without_running(s));
     }
 }

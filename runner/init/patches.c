@@ -18,7 +18,7 @@ static guesses preparing(arena *a, const char *script, const char *reason)
     return lines;
 }
 
-static const char *replacing(arena *a, const char *expression, const char *by)
+const char *patch_replacing(arena *a, const char *expression, const char *by)
 {
     return text_format(
         a,
@@ -91,7 +91,7 @@ guesses patch_for_paths(const survey *s, const char *said)
             LIST_ADD(s->a, &lines,
                      (draft_line){
                          .kind = LINE_PREPARE,
-                         .text = replacing(s->a, paths[i][0], paths[i][1]),
+                         .text = patch_replacing(s->a, paths[i][0], paths[i][1]),
                          .reason = "the build files name a tool by its path; this is the cell's"});
         }
     }
@@ -100,8 +100,8 @@ guesses patch_for_paths(const survey *s, const char *said)
         survey_match(s->a, buffer_text(&s->scripts), "/bin/(?:" COMPILERS ")")) {
         return preparing(
             s->a,
-            replacing(s->a, "[$/][A-Za-z0-9_.+/}{()$-]*/bin/(" COMPILERS "|nvcc)([^-+.a-z]|$)",
-                      "\\1\\2"),
+            patch_replacing(
+                s->a, "[$/][A-Za-z0-9_.+/}{()$-]*/bin/(" COMPILERS "|nvcc)([^-+.a-z]|$)", "\\1\\2"),
             "the build files name compilers by their paths on another machine; these are the "
             "cell's");
     }
@@ -110,7 +110,8 @@ guesses patch_for_paths(const survey *s, const char *said)
         survey_match(s->a, buffer_text(&s->scripts),
                      text_format(s->a, "(?:-ccbin|-bindir)[=\\s]+\\Q%s\\E(?!\\S)", absent))) {
         return preparing(
-            s->a, replacing(s->a, text_format(s->a, "(-ccbin|-bindir)[= ]+%s", absent), "\\1 g++"),
+            s->a,
+            patch_replacing(s->a, text_format(s->a, "(-ccbin|-bindir)[= ]+%s", absent), "\\1 g++"),
             "the build files give nvcc a host compiler by its path; this is the cell's");
     }
     return lines;
@@ -135,13 +136,12 @@ guesses patch_for_toolkit_at(const survey *s, const char *said)
     /* /usr is also the start of other paths. */
     bool its_own = strcasestr(folder, "cuda") != NULL;
     return preparing(a,
-                     replacing(a, text_format(a, "%s%s", folder, its_own ? "" : "/bin/nvcc"),
-                               its_own ? "/usr/local/cuda" : "nvcc"),
+                     patch_replacing(a, text_format(a, "%s%s", folder, its_own ? "" : "/bin/nvcc"),
+                                     its_own ? "/usr/local/cuda" : "nvcc"),
                      reason);
 }
 
-/* What mends one fault stays, whatever stops the build next. */
-static guesses remedy(arena *a, const char *script, const char *reason)
+guesses patch_remedy(arena *a, const char *script, const char *reason)
 {
     guesses lines = preparing(a, script, reason);
     lines.items[0].supplies = true;
@@ -155,8 +155,9 @@ guesses patch_for_compiler_names(const survey *s, const char *said)
     if (!version) {
         return (guesses){0};
     }
-    return remedy(s->a, replacing(s->a, text_format(s->a, "\\b(gcc|g\\+\\+)%s\\b", version), "\\1"),
-                  "the build files name a version of gcc; this is the cell's");
+    return patch_remedy(
+        s->a, patch_replacing(s->a, text_format(s->a, "\\b(gcc|g\\+\\+)%s\\b", version), "\\1"),
+        "the build files name a version of gcc; this is the cell's");
 }
 
 guesses patch_for_cmakes_compilers(const survey *s, const char *said)
@@ -165,8 +166,9 @@ guesses patch_for_cmakes_compilers(const survey *s, const char *said)
         !survey_match(s->a, buffer_text(&s->scripts), "\\bset ?\\( ?" OWN_COMPILER)) {
         return (guesses){0};
     }
-    return remedy(s->a, replacing(s->a, "([Ss][Ee][Tt] ?\\( ?)(" OWN_COMPILER ")", "\\1UNUSED_\\2"),
-                  "the build files choose compilers of their own; CMake then takes the cell's");
+    return patch_remedy(
+        s->a, patch_replacing(s->a, "([Ss][Ee][Tt] ?\\( ?)(" OWN_COMPILER ")", "\\1UNUSED_\\2"),
+        "the build files choose compilers of their own; CMake then takes the cell's");
 }
 
 guesses patch_for_site_commands(const survey *s, const char *said)
@@ -176,12 +178,13 @@ guesses patch_for_site_commands(const survey *s, const char *said)
     if (!name) {
         return (guesses){0};
     }
-    return remedy(
+    return patch_remedy(
         s->a,
-        replacing(s->a,
-                  text_format(
-                      s->a, "\\b%s +(load|unload|purge|reset|swap|use|add|list|activate)\\b", name),
-                  "true"),
+        patch_replacing(
+            s->a,
+            text_format(s->a, "\\b%s +(load|unload|purge|reset|swap|use|add|list|activate)\\b",
+                        name),
+            "true"),
         "the build sets up the tools of one site; the cell has its own");
 }
 
@@ -192,8 +195,9 @@ guesses patch_for_script_mode(const survey *s, const char *said)
     if (!script || !strstr(buffer_text(&s->scripts), script)) {
         return (guesses){0};
     }
-    return remedy(s->a, text_format(s->a, "find . -type f -name %s -exec chmod +x {} +", script),
-                  "the script is committed without the right to run");
+    return patch_remedy(s->a,
+                        text_format(s->a, "find . -type f -name %s -exec chmod +x {} +", script),
+                        "the script is committed without the right to run");
 }
 
 guesses patch_for_interpreter(const survey *s, const char *said)
@@ -266,9 +270,10 @@ guesses patch_for_static_cuda(const survey *s, const char *said)
         !survey_match(s->a, buffer_text(&s->scripts), archives)) {
         return (guesses){0};
     }
-    return remedy(s->a, replacing(s->a, text_format(s->a, "%s\\b([^.]|$)", archives), "\\1\\3"),
-                  "conda-forge has NVIDIA's static libraries for few versions of CUDA; these are "
-                  "the shared ones");
+    return patch_remedy(
+        s->a, patch_replacing(s->a, text_format(s->a, "%s\\b([^.]|$)", archives), "\\1\\3"),
+        "conda-forge has NVIDIA's static libraries for few versions of CUDA; these are "
+        "the shared ones");
 }
 
 guesses patch_for_excluded(const survey *s)
@@ -288,6 +293,17 @@ guesses patch_for_folder(const survey *s, const char *log_end)
 {
     arena *a = s->a;
     const char *said = log_end ? log_end : "";
+    const char *at_home =
+        survey_match(a, said,
+                     "cannot (?:open output|create regular) file \\W{0,3}" SANDBOX_ROOT
+                     "/" WORK_HOME "/([\\w./-]+)/[\\w.+-]*\\W{0,3}: No");
+    if (at_home) {
+        return patch_remedy(a,
+                            text_format(a,
+                                        "mkdir -p installed ~/%s && ln -sT \"$PWD/installed\" ~/%s",
+                                        path_parent(a, at_home), at_home),
+                            "the build writes there; its products must be in the checkout");
+    }
     const char *folder = survey_match(
         a, said,
         "(?:can't create|cannot create|cannot open output file|opening (?:dependency|output) "
@@ -308,6 +324,6 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         path_exists(path_join(a, s->folder, folder))) {
         return (guesses){0};
     }
-    return remedy(a, text_format(a, "mkdir -p %s", folder),
-                  "the build writes there, and git keeps no empty folder");
+    return patch_remedy(a, text_format(a, "mkdir -p %s", folder),
+                        "the build writes there, and git keeps no empty folder");
 }

@@ -5,6 +5,12 @@
 #include "init/guesses.h"
 #include "init/survey.h"
 
+/* The script that replaces an extended expression of sed's, without commas, in all build files. */
+const char *patch_replacing(arena *a, const char *expression, const char *by);
+
+/* A line of build.prepare that stays once it has helped, whatever stops the build next. */
+guesses patch_remedy(arena *a, const char *script, const char *reason);
+
 /* A build sees no GPU, so the answers to setup.py's questions are written into it: `all`, or only
  * whether there is one. */
 guesses patch_for_torch(const survey *s, bool all);

@@ -307,6 +307,11 @@ guesses settings_for_tools(const survey *s, const char *complaint)
     if (text_equal(s->recipe, "cmake") && survey_match(s->a, complaint, "build[ _]type")) {
         add(s, &all, setting_line(s, &type, "Release", "the project wants to be told"));
     }
+    if (text_equal(s->recipe, "cmake") &&
+        survey_match(s->a, complaint, "\\A(?=.*generator).*ninja")) {
+        add(s, &all,
+            (draft_line){.kind = LINE_ARG, .text = "-GNinja", .reason = "the project wants it"});
+    }
     const setting prefix = {"CMAKE_INSTALL_PREFIX", "", BY_CMAKE, false};
     if (text_equal(s->recipe, "cmake") &&
         survey_match(s->a, complaint, "install(?:ation)?[ _]prefix")) {

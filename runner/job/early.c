@@ -55,7 +55,8 @@ static bool plans_show(const early_end *watch, bool (*shows)(const char *, const
 static bool names_nvcc(const char *text, const void *unused)
 {
     (void)unused;
-    return strstr(text, "nvcc") || strstr(text, "CUDA_FLAGS");
+    /* The last is the name of Ninja's rule. */
+    return strstr(text, "nvcc") || strstr(text, "CUDA_FLAGS") || strstr(text, "CUDA_COMPILER__");
 }
 
 typedef struct {

@@ -135,6 +135,15 @@ static bool lies_beside(const workspace *w, const char *header)
            !was_removed(a, &w->order->source, path_name(header));
 }
 
+/* A package that is not required is missed only when its target is. */
+static bool was_sought_in_vain(const workspace *w, const char *package)
+{
+    SCOPED_ARENA(a);
+    checkout_search cached = {.paths = "", .within = "?(*/)CMakeCache.txt"};
+    text_list_add(a, &cached.traces, text_format(a, "=%s_DIR-NOTFOUND", package));
+    return checkout_shows(w, cached);
+}
+
 static bool is_the_projects(const workspace *w, const lack_kind *kind, const char *name)
 {
     SCOPED_ARENA(a);
@@ -149,7 +158,7 @@ static bool is_the_projects(const workspace *w, const lack_kind *kind, const cha
         s.folder = text_format(a, "/%.*s/", (int)strcspn(name, "/"), name);
     }
     if (!known && is_alien(kind, name)) {
-        return true;
+        return !text_equal(kind->kind, "target") || !was_sought_in_vain(w, name);
     }
     const char *file = header                             ? name
                        : text_equal(kind->kind, "script") ? text_format(a, "%s.cmake", name)

@@ -47,6 +47,13 @@ static bool plan_cmake(recipe_steps *out, const workspace *w, error *err)
                       text_format(a, "-DCMAKE_CUDA_ARCHITECTURES=%s", workspace_cmake_targets(w)),
                       text_format(a, "-DCUDA_TOOLKIT_ROOT_DIR=%s", workspace_inside(w, WORK_KIT)),
                       NULL);
+    /* CMake looks for this header only beside the real nvcc. */
+    const char *more = w->tools.packages.include;
+    if (more && path_exists(path_join(a, more, "cupti.h"))) {
+        text_list_add(a, &out->configure,
+                      text_format(a, "-DCUDAToolkit_CUPTI_INCLUDE_DIR=%s",
+                                  workspace_inside(w, WORK_KIT "/include")));
+    }
     /* For a project that has a toolchain file of its own. */
     if (cmake_needs_family_script(w)) {
         text_list_add(a, &out->configure,

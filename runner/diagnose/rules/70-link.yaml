@@ -218,6 +218,7 @@
     ninja: error: '(/[^']*/lib([\w+-]+)\.(?:so|a)[\d.]*)', needed by
     cannot find (/(?:usr|opt|lib(?:64)?)(?:/\S*)?/lib([\w+-]+)\.(?:so|a)[\d.]*)(?::|\s|$)
     error: (/(?:usr|opt|lib(?:64)?)(?:/\S*)?/lib([\w+-]+)\.(?:so|a)[\d.]*): No such file
+    Could not open input file '(/(?:usr|opt|lib(?:64)?)(?:/\S*)?/lib([\w+-]+)\.(?:so|a)[\d.]*)'
   lacks: library {2}
   advice: >-
     The link needs {1}, which is not there. Install that library or, if it has moved, configure again
@@ -225,6 +226,7 @@
   example:
     - "make[2]: *** No rule to make target '/opt/lib/libtile.so', needed by 'app'.  Stop."
     - 'g++: error: /opt/lib/libtile.a: No such file or directory'
+    - "nvlink fatal   : Could not open input file '/usr/lib/libtile.so'"
     - '/usr/bin/ld: cannot find /usr/lib/libtile.a: No such file or directory'
 
 - name: device-symbol-undefined

@@ -13,6 +13,24 @@
     Please set them or make sure they are set and tested correctly in the CMake files:
     CUDA_CUDA_LIBRARY (ADVANCED)
 
+- name: cmake-finds-another-version
+  cause: library-not-found
+  text: |
+    Could not find a configuration file for package '([\w-]+)' that is compatible with requested version '(\d+)[\d.]*'
+    Could not find a configuration file for package '([\w-]+)' that exactly matches requested version '([\d.]+)'
+    (?-i)Could NOT find (?!CUDA)([\w-]+) \(missing[^)]*\) \(Required is exact version '([\d.]+)'
+    (?-i)Could NOT find (?!CUDA)([\w-]+): Found unsuitable version '[^']*', but required is exact version '([\d.]+)'
+  before: &in-cmake-error |
+    CMake Error(?:(?!CMake Warning|-- ).)*
+  lacks: package {1}={2}
+  advice: >-
+    The project asks for version {2} of {1}, and CMake did not find that one. Install it, or add its
+    prefix to CMAKE_PREFIX_PATH; in a sweep, build.packages can add it.
+  example: |
+    CMake Error at CMakeLists.txt:3 (find_package):
+      Could not find a configuration file for package "Catch2" that is compatible
+      with requested version "2.13".
+
 - name: cmake-finds-no-package
   cause: library-not-found
   text: |
@@ -32,8 +50,7 @@
     A required library with (BLAS|LAPACK) API not found
     file failed to open for reading \(No such file or directory\): (?!/cusweep/)\S*?(?:/include|NOTFOUND)\S*/([\w.+-]+\.h)\b
     By not providing 'Find([\w-]+)\.cmake' in CMAKE_MODULE_PATH(?!.{0,200}?CMake did not)
-  before: &in-cmake-error |
-    CMake Error(?:(?!CMake Warning|-- ).)*
+  before: *in-cmake-error
   lacks: package {1}
   advice: &package >-
     The build did not find a library that the project requires[[: {1}]]. Install its development
