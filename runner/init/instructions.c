@@ -2,13 +2,16 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "init/setting.h"
+#include "matrix/matrix.h"
 
 /* A path is one of another machine, and a target is the cell's to choose. */
 #define ASSIGNMENT "((?-i)[A-Za-z_]\\w*=[\\w.+-]+)(?![^\\s`;])"
 
 enum {
-    MOST_SETTINGS = 6
+    MOST_SETTINGS = 6,
+    MOST_STEPS = 3
 };
 
 static bool is_left_open(const survey *s, const setting *one)
@@ -47,6 +50,76 @@ guesses instructions_for_open_settings(const survey *s)
             line.supplies = true;
             guesses_add(a, &all, line, MOST_SETTINGS);
         }
+    }
+    return all;
+}
+
+/* Only what needs no shell: a plain value, or one below the project's folder. */
+static void add_exports(const survey *s, guesses *all, const char *script)
+{
+    arena *a = s->a;
+    const char *text = survey_text(a, s->folder, script);
+    const text_list lines = survey_matches(a, text, "^export (\\w+=[^\\r\\n]*)");
+    EACH(line, &lines) {
+        const char *plain = text_replace(a, text_replace(a, *line, "\"", ""), "'", "");
+        static const char *const heres[] = {"$PWD", "${PWD}", "$(pwd)", "`pwd`"};
+        for (size_t i = 0; i < COUNT_OF(heres); i++) {
+            plain = text_replace(a, plain, heres[i], "@");
+        }
+        if (survey_match(a, plain,
+                         "\\A(?!CC=|CXX=|CUDA|\\w*PATH=)\\w+=(?:@|[\\w-])[\\w./=+\\x20-]*\\z")) {
+            LIST_ADD(a, all,
+                     (draft_line){.kind = LINE_ENV,
+                                  .text = text_replace(a, plain, "@", FOLDER_PROJECT),
+                                  .reason = text_format(a, "the project's %s sets it", script),
+                                  .supplies = true});
+        }
+    }
+}
+
+/* `words` are a script of the project's and its arguments. */
+static void add_step(const survey *s, guesses *all, const char *words, bool sourced)
+{
+    arena *a = s->a;
+    const char *script = text_slice(a, words, strcspn(words, " "));
+    const char *text = survey_text(a, s->folder, script);
+    /* It would install or download, or be the build itself. */
+    if (!*text || survey_match(a, script, "test|run|clean|docker|install|build|compile") ||
+        survey_match(a, text,
+                     "\\b(?:sudo|apt|apt-get|yum|wget|curl|docker|git clone|pip3? install)\\b")) {
+        return;
+    }
+    if (sourced) {
+        add_exports(s, all, script);
+        return;
+    }
+    guesses_add(a, all,
+                (draft_line){.kind = LINE_PREPARE,
+                             .text = text_format(
+                                 a, "%s %s", text_ends(script, ".py") ? "python3" : "bash", words),
+                             .reason = "the project's instructions run it before the build",
+                             .supplies = true},
+                MOST_SETTINGS + MOST_STEPS);
+}
+
+guesses instructions_for_steps(const survey *s)
+{
+    arena *a = s->a;
+    const char *before =
+        survey_match(a, buffer_text(&s->manual),
+                     "\\A(.*?)^[\\t\\x20$>`]*(?:c?make|meson|pip3? install|python3? "
+                     "setup\\.py)(?![\\w:])[^\\n]{0,200}?(?<![a-z]\\.)$");
+    const text_list lines = survey_matches(a, before ? before : "",
+                                           "^[\\t\\x20$>`]*((?:(?:source|\\.|bash|sh|python3?)"
+                                           "\\x20+(?:\\./)?|\\./)\\w[\\w./-]*\\.(?:sh|py|bash|env)"
+                                           "(?:\\x20[\\w.=/-]+)*)[\\x20`\\r]*$");
+    guesses all = {0};
+    for (size_t i = lines.count > MOST_STEPS ? lines.count - MOST_STEPS : 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        add_step(s, &all,
+                 survey_match(a, line,
+                              "\\A(?:\\S+\\x20+(?=\\S+\\.(?:sh|py|bash|env)\\b))?(?:\\./)?(.*)"),
+                 text_starts(line, "source ") || text_starts(line, ". "));
     }
     return all;
 }

@@ -8,4 +8,8 @@
 /* The first value that they show for each variable which the build files use and leave open. */
 guesses instructions_for_open_settings(const survey *s);
 
+/* The project's own scripts that they run, or take variables from, before the first build command.
+ */
+guesses instructions_for_steps(const survey *s);
+
 #endif

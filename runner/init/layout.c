@@ -73,3 +73,34 @@ guesses layout_for_package(const survey *s, const char *complaint)
     }
     return (guesses){0};
 }
+
+guesses layout_for_driver(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *path =
+        survey_match(a, complaint, "(/usr/lib[\\w/-]*/lib(?:cuda|nvidia-ml)\\.so[\\d.]*)");
+    if (!path || !strstr(buffer_text(&s->scripts), path)) {
+        return (guesses){0};
+    }
+    const char *stub = text_format(a, "/usr/local/cuda/lib64/stubs/%.*s.so",
+                                   (int)strcspn(path_name(path), "."), path_name(path));
+    return patch_remedy(a, patch_replacing(a, path, stub),
+                        "a build sees no driver; this is the toolkit's stub of its library");
+}
+
+guesses layout_for_conda(const survey *s, const char *complaint)
+{
+    const char *scripts = buffer_text(&s->scripts);
+    bool for_nvcc = strstr(complaint, " /bin/nvcc");
+    guesses all = {0};
+    if (strstr(scripts, "CONDA_PREFIX") &&
+        (for_nvcc || survey_match(s->a, complaint, "(?<![\\w-])conda(?![a-z-])"))) {
+        LIST_ADD(s->a, &all,
+                 (draft_line){.kind = LINE_ENV,
+                              .text = for_nvcc ? "CONDA_PREFIX=/usr/local/cuda"
+                                               : "CONDA_PREFIX=" FOLDER_PACKAGES,
+                              .reason = "the project expects a conda environment",
+                              .supplies = true});
+    }
+    return all;
+}

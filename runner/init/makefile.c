@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "init/own_files.h"
 #include "recipe/recipe.h"
 
-#define CUDA_GOAL "^(cuda|gpu|nvidia|(?:all|lib|python|build)[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)"
+#define CUDA_GOAL                                                                                  \
+    "^(cuda|gpu|nvidia|(?:all|lib|python|build|linux)[_-](?:cuda|gpu))[\\t\\x20]*:(?!=)"
 
 enum {
     MOST_GOALS = 3,
@@ -59,7 +61,8 @@ guesses makefile_goals(const survey *s)
         "cu\\b|[^\\n]*(?:\\n\\t[^\\n]*)*?\\n\\t[^\\n]*\\bnvcc\\b)",
         /* @ is the folders that have CUDA sources. */
         "^(?!clean|install|run|test|check)(\\w[\\w.-]*)[\\t\\x20]*:(?!=)[^\\n]*(?:\\n\\t[^\\n]*)*?"
-        "\\n\\t[^\\n]*(?:\\bcd|-C) ?(?:\\./)?(?:@)(?![\\w.-])"};
+        "\\n\\t[^\\n]*(?:\\bcd|-C) ?(?:\\./)?(?:@)(?![\\w.-])",
+        "^(linux|unix)[\\t\\x20]*:(?!=)"};
     const char *text = top_makefile(s);
     text_list folders = {0};
     text_list_add(s->a, &folders, "(?!)");
@@ -166,28 +169,67 @@ static void add_machines(const survey *s, guesses *all, const char *missing)
 
 guesses makefile_for_include(const survey *s, const char *complaint)
 {
-    static const char *const endings[] = {".example", ".template", ".sample", ".default", ".dist",
-                                          ".tmpl",    ".cuda",     ".gcc",    ".linux"};
-    arena *a = s->a;
-    const char *missing =
-        survey_match(a, complaint, "No rule to make target '(?:\\./)?(\\w[\\w./-]*)'\\. Stop");
-    missing = missing ? missing : survey_match(a, complaint, "\\*\\*\\* (\\w[\\w./-]*) not found");
-    /* It may be named from a folder further down. */
-    missing = missing ? missing
-                      : survey_match(a, complaint,
-                                     "\\A\\S+:\\d+: (?:\\.\\.?/)*(\\w[\\w./-]*): No such file");
+    const char *missed = own_files_missed(s->a, complaint);
     guesses all = {0};
-    for (size_t i = 0; missing && i < COUNT_OF(endings); i++) {
-        const char *sample = text_format(a, "%s%s", missing, endings[i]);
-        if (path_exists(path_join(a, s->folder, sample))) {
-            LIST_ADD(a, &all,
-                     (draft_line){.kind = LINE_PREPARE,
-                                  .text = text_format(a, "cp %s %s", sample, missing),
-                                  .reason = "the user is meant to copy these settings"});
-        }
+    if (missed) {
+        add_machines(s, &all, text_starts(missed, "./") ? missed + 2 : missed);
     }
-    if (missing) {
-        add_machines(s, &all, missing);
+    return all;
+}
+
+guesses makefile_for_shell(const survey *s, const char *complaint)
+{
+    guesses all = {0};
+    if (text_equal(s->recipe, "make") &&
+        survey_match(s->a, complaint,
+                     "/sh: \\d+: (?:(?:source|pushd|\\[\\[|shopt|declare): not found|Bad "
+                     "substitution|Syntax error|set: Illegal option)")) {
+        LIST_ADD(s->a, &all,
+                 (draft_line){.kind = LINE_ARG,
+                              .text = "SHELL=/bin/bash",
+                              .reason = "the Makefile is written for a system whose sh is bash",
+                              .supplies = true});
+    }
+    return all;
+}
+
+guesses makefile_for_leftovers(const survey *s, const char *complaint)
+{
+    if (!s->has_leftovers || !text_equal(s->recipe, "make") ||
+        !survey_match(s->a, complaint, "\\.o\\b|No rule to make target '/|undefined reference")) {
+        return (guesses){0};
+    }
+    guesses all = {0};
+    LIST_ADD(s->a, &all,
+             (draft_line){.kind = LINE_PREPARE,
+                          .text = "find . -type f -name '*.[od]' -delete",
+                          .reason = "what make has built on another machine is committed"});
+    return all;
+}
+
+guesses makefile_for_own_library(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *name = survey_match(
+        a, complaint,
+        "(?|cannot find -l([\\w+-]+)|/lib([\\w+-]+)\\.(?:a|so)(?:', needed|: No such))");
+    guesses all = {0};
+    EACH(file, &s->makefiles) {
+        if (name && strchr(*file, '/') &&
+            survey_match(
+                a, survey_text(a, s->folder, *file),
+                text_format(
+                    a,
+                    "^(?:\\w+[\\t\\x20]*:?=[\\t\\x20]*)?\\S*\\blib\\Q%s\\E\\.(?:a|so)\\s*(?::|$)",
+                    name))) {
+            guesses_add(a, &all,
+                        (draft_line){.kind = LINE_PREPARE,
+                                     .text = text_format(a, "make -C %s",
+                                                         text_quote(a, path_parent(a, *file))),
+                                     .reason = "this library of the project's is built first",
+                                     .supplies = true},
+                        MOST_GOALS);
+        }
     }
     return all;
 }

@@ -20,7 +20,16 @@ guesses makefile_goal_without_running(const survey *s);
 /* For a product, or a script of its name, that is committed. */
 guesses makefile_remaking(const survey *s);
 
-/* What provides the included file that `complaint` misses. */
+/* Has bash run the rules, where `complaint` is that of another shell. */
+guesses makefile_for_shell(const survey *s, const char *complaint);
+
+/* Removes committed objects and lists of headers, where `complaint` may be about one. */
+guesses makefile_for_leftovers(const survey *s, const char *complaint);
+
+/* Runs the Makefile further down that makes the library which `complaint` misses. */
+guesses makefile_for_own_library(const survey *s, const char *complaint);
+
+/* Each machine's settings, for the included file that `complaint` misses. */
 guesses makefile_for_include(const survey *s, const char *complaint);
 
 /* Another vendor's, which a trial that is cut short would not notice. */

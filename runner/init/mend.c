@@ -8,6 +8,7 @@
 #include "init/downloads.h"
 #include "init/folders.h"
 #include "init/instructions.h"
+#include "init/layout.h"
 #include "init/makefile.h"
 #include "init/managers.h"
 #include "init/own_files.h"
@@ -187,6 +188,8 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
     offer_each(a, out, d, settings_for_python(s, said));
     offer_together(a, out, d, managers_left_out(s, r));
     offer_together(a, out, d, patch_for_site_commands(s, said));
+    offer_each(a, out, d, makefile_for_shell(s, said));
+    offer_each(a, out, d, makefile_for_leftovers(s, said));
     /* A package's newest version may not fit the code, and that part says nothing about CUDA. */
     if (r->cause == CAUSE_DEPENDENCY_MISSING) {
         offer_each(a, out, d, settings_that_complaint_offers(s, said));
@@ -274,6 +277,40 @@ static void offer_other_goals(const survey *s, drafts *out, const draft *d, cons
     }
 }
 
+static void offer_for_own_files(const survey *s, drafts *out, const draft *d, const trial *t)
+{
+    arena *a = s->a;
+    const result *r = &t->result;
+    const char *said = r->evidence;
+    bool fails = r->verdict == VERDICT_FAIL && !mend_is_about_target(t);
+    if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
+        offer_each(a, out, d, own_files_by_search_path(s, said));
+    }
+    offer_together(a, out, d, fails ? instructions_for_open_settings(s) : (guesses){0});
+    offer_together(a, out, d, fails ? instructions_for_steps(s) : (guesses){0});
+    offer_each(a, out, d, own_files_by_other_capitals(s, said));
+    offer_each(a, out, d, own_files_by_variable(s, said));
+    offer_each(a, out, d, own_files_by_authors_folder(s, said));
+    offer_each(a, out, d, own_files_by_example(s, said));
+    offer_each(a, out, d, makefile_for_include(s, said));
+    offer_each(a, out, d, makefile_for_own_library(s, said));
+    offer_each(a, out, d, patch_for_folder(s, fails ? t->notes.log_end : NULL));
+}
+
+/* What holds only on the machine of the project's author. */
+static void offer_for_habits(const survey *s, drafts *out, const draft *d, const result *r)
+{
+    arena *a = s->a;
+    const char *said = r->evidence;
+    offer_each(a, out, d, patch_for_interpreter(s, said));
+    offer_each(a, out, d, patch_for_script_mode(s, said));
+    offer_each(a, out, d, patch_for_intels_flags(s, said));
+    offer_each(a, out, d, layout_for_driver(s, said));
+    offer_each(a, out, d, layout_for_conda(s, said));
+    offer_each(a, out, d, makefile_for_temporary_files(s, said));
+    offer_relocatable_command(s, out, d, said);
+}
+
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)
 {
     arena *a = s->a;
@@ -299,21 +336,8 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         r->cause == CAUSE_LINK_ERROR) {
         offer_tools(s, &out, d, said);
     }
-    if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
-        offer_each(a, &out, d, own_files_by_search_path(s, said));
-    }
-    if (r->verdict == VERDICT_FAIL && !mend_is_about_target(t)) {
-        offer_together(a, &out, d, instructions_for_open_settings(s));
-    }
-    offer_each(a, &out, d, own_files_by_other_capitals(s, said));
-    offer_each(a, &out, d, own_files_by_variable(s, said));
-    offer_each(a, &out, d, patch_for_interpreter(s, said));
-    offer_each(a, &out, d, patch_for_script_mode(s, said));
-    offer_each(a, &out, d, makefile_for_temporary_files(s, said));
-    offer_relocatable_command(s, &out, d, said);
-    offer_each(a, &out, d, makefile_for_include(s, said));
-    offer_each(a, &out, d,
-               patch_for_folder(s, r->verdict == VERDICT_FAIL ? t->notes.log_end : NULL));
+    offer_for_own_files(s, &out, d, t);
+    offer_for_habits(s, &out, d, r);
     offer_older_packages(s, &out, d, t);
     if (stuck) {
         offer_each(a, &out, d, draft_sets_target(d) ? (guesses){0} : targets_asked_for(s, said));

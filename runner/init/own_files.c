@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "init/patches.h"
 #include "matrix/matrix.h"
+#include "sandbox/bubblewrap.h"
 
 enum {
     MOST_NAMESAKES = 2
@@ -42,6 +44,23 @@ static const char *from_project(const survey *s, const char *in_checkout)
     return path_relative(s->a, s->folder, path_absolute(s->a, s->checkout, in_checkout));
 }
 
+const char *own_files_missed(arena *a, const char *complaint)
+{
+    return survey_match(
+        a, complaint,
+        "(?|(?:source file: |make target '|given source '|(?:requested|load) file: |"
+        "open input file ')([\\w./+-]*\\w)|"
+        "(?:: |\\*\\*\\* )([\\w./+-]*\\w)(?:: No such file| not found))");
+}
+
+static const char *without_steps(const char *path)
+{
+    while (text_starts(path, "./") || text_starts(path, "../")) {
+        path = strchr(path, '/') + 1;
+    }
+    return path;
+}
+
 guesses own_files_by_search_path(const survey *s, const char *complaint)
 {
     arena *a = s->a;
@@ -65,9 +84,8 @@ guesses own_files_by_search_path(const survey *s, const char *complaint)
 guesses own_files_by_other_capitals(const survey *s, const char *complaint)
 {
     arena *a = s->a;
-    const char *name = survey_match(a, complaint,
-                                    "(?:error: (?=\\S+: No such file)|Cannot find source file: |"
-                                    "No rule to make target ')(?:\\.\\.?/)*(\\w[\\w./+-]*)");
+    const char *missed = own_files_missed(a, complaint);
+    const char *name = missed && *missed != '/' ? without_steps(missed) : NULL;
     const text_list files = files_named(s, name);
     guesses all = {0};
     EACH(file, &files) {
@@ -89,6 +107,66 @@ guesses own_files_by_other_capitals(const survey *s, const char *complaint)
         }
     }
     return all;
+}
+
+guesses own_files_by_example(const survey *s, const char *complaint)
+{
+    /* % is the name without its ending, and @ that ending. */
+    static const char *const forms[] = {"%@.example", "%@.template", "%@.sample",  "%@.default",
+                                        "%@.dist",    "%@.tmpl",     "%@.cuda",    "%@.gcc",
+                                        "%@.linux",   "%.example@",  "%_example@", "%.template@",
+                                        "%_template@"};
+    arena *a = s->a;
+    const char *missed = own_files_missed(a, complaint);
+    guesses all = {0};
+    if (!missed || *missed == '/') {
+        return all;
+    }
+    const char *name = without_steps(missed);
+    const char *ending = strrchr(path_name(name), '.');
+    ending = ending ? ending : "";
+    const char *stem = text_slice(a, name, strlen(name) - strlen(ending));
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const char *form = text_replace(a, text_replace(a, forms[i], "%", stem), "@", ending);
+        const text_list files = files_named(s, form);
+        EACH(file, &files) {
+            const char *from = from_project(s, *file);
+            const char *to = path_join(a, path_parent(a, from), path_name(name));
+            LIST_ADD(a, &all,
+                     (draft_line){
+                         .kind = LINE_PREPARE,
+                         .text = text_format(a, "cp %s %s", text_quote(a, from),
+                                             text_quote(a, text_starts(to, "./") ? to + 2 : to)),
+                         .reason = "the user is meant to copy these settings",
+                         .supplies = true});
+        }
+    }
+    return all;
+}
+
+guesses own_files_by_authors_folder(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *missed = own_files_missed(a, complaint);
+    const char *rest = missed && *missed == '/' ? strchr(missed + 1, '/') : NULL;
+    while (rest && !path_exists(text_format(a, "%s%s", s->checkout, rest))) {
+        rest = strchr(rest + 1, '/');
+    }
+    if (!rest || survey_match(a, missed, "\\A/(?:usr|opt|etc|lib|bin)")) {
+        return (guesses){0};
+    }
+    const char *folder = text_slice(a, missed, (size_t)(rest - missed));
+    const char *home = path_below(folder, SANDBOX_ROOT "/" WORK_HOME);
+    const char *top = text_format(a, "\"$PWD\"/%s", path_relative(a, s->folder, s->checkout));
+    const char *reason = "the build files expect the project where its author keeps it";
+    if (home && *home) {
+        return patch_remedy(
+            a, text_format(a, "mkdir -p ~/%s && ln -sT %s ~/%s", path_parent(a, home), top, home),
+            reason);
+    }
+    return strstr(buffer_text(&s->scripts), folder)
+               ? patch_remedy(a, patch_replacing(a, folder, text_format(a, "'%s'", top)), reason)
+               : (guesses){0};
 }
 
 guesses own_files_by_variable(const survey *s, const char *complaint)

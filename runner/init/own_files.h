@@ -5,11 +5,20 @@
 #include "init/guesses.h"
 #include "init/survey.h"
 
+/* The path of the file that it misses, as it has it; or NULL. */
+const char *own_files_missed(arena *a, const char *complaint);
+
 /* Each folder that would supply a header. */
 guesses own_files_by_search_path(const survey *s, const char *complaint);
 
 /* A link to the file, under the name by which it is missed. */
 guesses own_files_by_other_capitals(const survey *s, const char *complaint);
+
+/* A copy of the example that the project has of it. */
+guesses own_files_by_example(const survey *s, const char *complaint);
+
+/* Where the path starts with the place of the checkout on another machine. */
+guesses own_files_by_authors_folder(const survey *s, const char *complaint);
 
 /* Where the path starts with an empty variable: the folder that has the rest. */
 guesses own_files_by_variable(const survey *s, const char *complaint);

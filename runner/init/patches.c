@@ -188,6 +188,18 @@ guesses patch_for_site_commands(const survey *s, const char *said)
         "the build sets up the tools of one site; the cell has its own");
 }
 
+guesses patch_for_intels_flags(const survey *s, const char *said)
+{
+    if (!survey_match(s->a, said, "option '-(?:qopenmp|ipo)'|language (?:Host|CORE-\\w+) not")) {
+        return (guesses){0};
+    }
+    arena *a = s->a;
+    return patch_remedy(a,
+                        text_format(a, "%s\n%s", patch_replacing(a, "-qopenmp\\b", "-fopenmp"),
+                                    patch_replacing(a, "-(ipo|xHost|xHOST|xCORE-\\w+)\\b", "")),
+                        "these options are those of Intel's compiler");
+}
+
 guesses patch_for_script_mode(const survey *s, const char *said)
 {
     const char *script =

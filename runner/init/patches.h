@@ -30,6 +30,9 @@ guesses patch_for_cmakes_compilers(const survey *s, const char *said);
 /* For the commands by which a cluster or its user sets a shell up. */
 guesses patch_for_site_commands(const survey *s, const char *said);
 
+/* For a build that hands gcc the options of Intel's compiler. */
+guesses patch_for_intels_flags(const survey *s, const char *said);
+
 /* For a script of the project's that was committed without the right to run. */
 guesses patch_for_script_mode(const survey *s, const char *said);
 

@@ -251,7 +251,7 @@ static bool was_useless(const attempt *before, const attempt *after)
     bool same = fresh->cause == old->cause && !nearer &&
                 (text_equal(fresh->evidence, old->evidence) ||
                  fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
-    return not_installed || same || refuses_value(before, after) ||
+    return not_installed || same || after->trial.notes.unprepared || refuses_value(before, after) ||
            (sets_target && !now_ptx &&
             (mend_is_about_target(&after->trial) || refuses_spelling(before, after)));
 }

@@ -183,6 +183,10 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     survey *s = context;
     SCOPED_ARENA(a);
     bool is_source = recipe_is_source(relative);
+    s->has_leftovers |= S_ISREG(info->st_mode) && survey_named_like(relative, "*.[od]");
+    if (survey_named_like(relative, "?(GNU)makefile")) {
+        text_list_add(s->a, &s->makefiles, text_copy(s->a, relative));
+    }
     if (!S_ISREG(info->st_mode) || info->st_size >= LARGEST_TEXT ||
         !(is_source || recipe_is_build_file(relative) || text_ends(relative, ".inc"))) {
         return path_name(relative)[0] != '.';

@@ -44,11 +44,13 @@ typedef struct {
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */
     text_list kernel_sources; /* those of them that define a kernel */
-    size_t sources;           /* of any language, with their headers */
+    text_list makefiles;
+    size_t sources; /* of any language, with their headers */
     bool without_build_files;
     bool mentions_torch;
-    bool met_nvcc;     /* in some trial, so one that plans no call of it lacks a switch */
-    bool starts_cmake; /* its Python build does */
+    bool has_leftovers; /* objects, or the compiler's lists of their headers */
+    bool met_nvcc;      /* in some trial, so one that plans no call of it lacks a switch */
+    bool starts_cmake;  /* its Python build does */
 } survey;
 
 survey survey_read(arena *a, const char *checkout, const way *one);

@@ -153,6 +153,7 @@ static bool run_recipe(builder *b, recipe_steps *steps)
         return false;
     }
     if (!step_run(b, "prepare", shell_or(b->a, b->w.order->build.prepare, (text_list){0}))) {
+        b->early.notes.unprepared = true;
         return false;
     }
     if (!recipe_plan(steps, &b->w, &err)) {

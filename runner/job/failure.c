@@ -97,8 +97,9 @@ static void excuse_old_cmake(const evidence *e, result *r)
     }
 }
 
-/* The cell has an nvcc, whatever this machine lacks at the path that the project names. */
-static void excuse_fixed_path(result *r)
+/* The cell has an nvcc and the driver's stubs, whatever this machine lacks at the path that the
+ * project names. */
+static void excuse_fixed_path(const failed_step *failed, result *r)
 {
     if (r->cause == CAUSE_TOOLKIT_NOT_FOUND &&
         fnmatch("*/nvcc*@(No such file|not found)*", r->evidence, FNM_EXTMATCH) == 0) {
@@ -107,6 +108,11 @@ static void excuse_fixed_path(result *r)
             "The project looks for nvcc in a folder of its own choice. Set its variable for "
             "that folder to /usr/local/cuda, which is the cell's toolkit, under build.args or "
             "build.env.";
+    } else if (r->cause == CAUSE_LINK_ERROR && failed->lacks &&
+               fnmatch("*/usr/lib*/lib@(cuda|nvidia-ml).so*", r->evidence, FNM_EXTMATCH) == 0) {
+        r->verdict = VERDICT_ERROR;
+        r->advice = "The project names a library of the driver's by its path, and this machine has "
+                    "none there. Have it take the one in /usr/local/cuda/lib64/stubs.";
     }
 }
 
@@ -230,7 +236,7 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
         excuse_missing_part(a, e, failed, &r);
         excuse_old_cmake(e, &r);
         excuse_pointer(a, e, &r);
-        excuse_fixed_path(&r);
+        excuse_fixed_path(failed, &r);
         doubt_removed_header(a, e, &r);
     }
     if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {

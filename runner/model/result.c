@@ -66,6 +66,7 @@ static const field remedies_fields[] = {
 
 static const field trial_fields[] = {
     FIELD(trial_notes, compiled, FLAG),
+    FIELD(trial_notes, unprepared, FLAG),
     FIELD(trial_notes, cut_short, FLAG),
     FIELD(trial_notes, glanced_s, DOUBLE),
     FIELD(trial_notes, log_end, TEXT),

@@ -154,6 +154,7 @@ typedef struct {
 typedef struct {
     bool compiled;         /* one of the project's CUDA sources */
     bool planned;          /* its configure step has written calls of nvcc */
+    bool unprepared;       /* build.prepare has failed */
     bool cut_short;        /* its result is that of the part that was built */
     text_list held;        /* the targets of the last such source */
     text_list own_targets; /* that the project named, where there are others than the cell's */

@@ -1,0 +1,86 @@
+"""`init` mends what holds only on the machine of a project's author."""
+import json
+
+import pytest
+from drafting import CMAKE, LIBRARY, init, make, passes
+from sweeping import KERNEL
+
+PROJECT = "project(f CXX CUDA)\n"
+pytestmark = pytest.mark.heavy
+
+
+def rules(*commands, before=""):
+    return {"Makefile": before + "all:\n" + "".join(f"\t{command}\n" for command in commands)}
+
+
+def lists(before="", after=""):
+    return {"CMakeLists.txt": CMAKE + before + PROJECT + LIBRARY + after}
+
+
+def including(header):
+    return {"kernel.cu": f"#include <{header}>\n" + KERNEL}
+
+
+COMPILE = "nvcc -c kernel.cu"
+WITH_MAKE = {
+    "a version of gcc": (make("-ccbin g++-4.9"), "name a version of gcc"),
+    "a cluster's modules": (rules("module load cuda/11.8 && " + COMPILE), "tools of one site"),
+    "a script that cannot run": ({**rules("./tables.sh", COMPILE), "tables.sh": "true\n"}, "chmod +x"),
+    "a script from Windows": ({"build.sh": f"#!/bin/sh\r\n{COMPILE}\r\n"}, "line endings"),
+    "rules for bash": ({**rules("source ./flags && " + COMPILE), "flags": "true\n"}, "SHELL=/bin/bash"),
+    "Intel's options": (rules("$(CXX) -qopenmp -xHost -c host.cpp", COMPILE, before="CXX = icpc\n"), "Intel's compiler"),
+    "a conda environment": (rules("$(CONDA_PREFIX)/bin/" + COMPILE), "CONDA_PREFIX: /usr/local/cuda"),
+    "the driver of WSL": (make("/usr/lib/wsl/lib/libcuda.so"), "stubs/libcuda.so"),
+    "the author's folder": (rules("nvcc -c /home/ada/work/fill/kernel.cu"), "where its author keeps it"),
+    "a folder in the author's home": (rules("nvcc -c $(HOME)/work/fill/kernel.cu"), "~/work/fill"),
+    "a product in the author's home": (rules("nvcc -shared -Xcompiler -fPIC kernel.cu -o $(HOME)/lib/libfill.so"), "~/lib"),
+    "a first goal that installs": ({"Makefile": f"all: fill install\nfill:\n\t{COMPILE}\ninstall:\n\tcp kernel.o /usr/local/lib/\n"}, "- fill "),
+    "a first goal that only helps": ({"Makefile": "help:\n\t@true\nlinux-gpu: kernel.o\n%.o: %.cu\n\tnvcc -c $<\n"}, "- linux-gpu "),
+    "a committed list of headers": ({"Makefile": f"-include kernel.d\nkernel.o:\n\t{COMPILE}\n",
+                                     "kernel.d": "kernel.o: /usr/local/cuda-9.0/include/cuda.h\n"}, "-delete"),
+    "an example of a header": ({**make(""), "kernel.cu": '#include "sizes.h"\n' + KERNEL, "sizes.example.h": ""}, "cp sizes.example.h sizes.h"),
+    "a library that is built first": ({**make("-Llib -ltile"), "lib/Makefile": "libtile.a:\n\tg++ -c ../host.cpp\n\tar rc $@ host.o\n"},
+                                      "make -C lib"),
+    "a step of the README's": ({**make("", "include config.mk"), "configure.sh": 'test "$1" = --fast && touch config.mk\n',
+                                "get_data.sh": "wget http://127.0.0.1:9/data || exit\n",
+                                "README.md": "```\n$ ./get_data.sh\n$ ./configure.sh --fast\n$ make\n```\n"}, "bash configure.sh --fast"),
+    "variables of the README's script": (
+        {**make("-I$(TILE_INC)"), **including("tile.h"), "one/tile.h": "", "two/tile.h": "#error\n", "three/tile.h": "#error\n",
+         "env.sh": 'export TILE_INC="$PWD/one"\nexport PATH=/opt/tile/bin:$PATH\n', "README": "source env.sh\nmake\n"},
+        'TILE_INC: "${folder.project}/one"'),
+}
+WITH_CMAKE = {
+    "compilers of its own": (lists("set(CMAKE_CUDA_COMPILER $ENV{GPU_DIR}/bin/nvcc)\nset(CMAKE_CXX_COMPILER tilec++)\n"), "compilers of their own"),
+    "vcpkg": (lists('set(CMAKE_TOOLCHAIN_FILE "$ENV{VCPKG_ROOT}/scripts/buildsystems/vcpkg.cmake")\n'), "does without vcpkg"),
+    "Conan": (lists(after="include(${CMAKE_BINARY_DIR}/conanbuildinfo.cmake)\nconan_basic_setup(TARGETS)\n"), "does without Conan"),
+    "Hunter": (lists('option(HUNTER_ENABLED "" ON)\nmacro(HunterGate)\nif(HUNTER_ENABLED)\nfile(DOWNLOAD http://tiles.invalid/a a)\n'
+                     'message(FATAL_ERROR "Hunter was not downloaded")\nendif()\nendmacro()\nHunterGate(URL a)\n'), "-DHUNTER_ENABLED=OFF"),
+    "a preset": ({**lists(after='if(NOT SCALAR)\nmessage(FATAL_ERROR "Use a preset")\nendif()\n'), "CMakePresets.json": json.dumps(
+        {"version": 3, "configurePresets": [{"name": "usual", "cacheVariables": {"SCALAR": {"value": "float"}}}]})}, "-DSCALAR=float"),
+    "Ninja": (lists(after='if(NOT CMAKE_GENERATOR MATCHES Ninja)\nmessage(FATAL_ERROR "Use the Ninja generator")\nendif()\n'), "-GNinja"),
+}
+WITH_PACKAGES = {
+    "sccache": (rules("sccache " + COMPILE), "recipe: make"),
+    "SCons": ({"SConstruct": f"import os\nEnvironment(ENV=os.environ).Command('kernel.o', 'kernel.cu', '{COMPILE}')\n"}, "scons -j"),
+    "Debian's names for HDF5": ({**make("-lhdf5_serial"), **including("hdf5/serial/hdf5.h")}, ".include/hdf5/serial"),
+    "a library by its path": ({**make("/opt/fftw/lib/libfftw3.so"), **including("fftw3.h")}, "/lib/libfftw3.so"),
+    "MPI's dropped library": ({**make("-lmpi -lmpi_cxx"), **including("mpi.h")}, "MPI has dropped"),
+    "folders of its own choice": (lists(after="find_package(fmt REQUIRED PATHS /home/ada NO_DEFAULT_PATH)\n"), "NO_DEFAULT_PATH"),
+    "an older major version": (lists(after="find_package(Catch2 2.13 REQUIRED)\n"), "catch2=2"),
+    "CUPTI": (lists(after="find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries(fill CUDA::cupti)\n"), "cuda-cupti-dev"),
+}
+
+
+@pytest.mark.parametrize("files, line", [
+    *(pytest.param(*case, id=name) for name, case in WITH_MAKE.items()),
+    *(pytest.param(*case, id=name, marks=pytest.mark.long) for name, case in {**WITH_CMAKE, **WITH_PACKAGES}.items())])
+def test_a_habit_is_mended(project, files, line):
+    _, done = init(project, files)
+    assert line in done.stdout and passes(project, done)
+
+
+def test_a_step_of_the_readme_that_fails_is_left_out(project):
+    files = {**make(""), "kernel.cu": "int broken = ;\n", "prepare.sh": "exit 3\n", "README": "./prepare.sh\nmake\n"}
+    written, done = init(project, files)
+    assert "again with bash prepare.sh" in done.stderr
+    assert "prepare" not in written["build"] and "kernel.cu(1): error" in done.stdout
