@@ -155,19 +155,57 @@ draft draft_with_command(const survey *s, draft d)
     return draft_with(a, &d, line);
 }
 
+static void offer_instead(const survey *s, drafts *out, const draft *d, const char *command,
+                          const char *reason)
+{
+    const draft_line other = {.kind = LINE_COMMAND, .text = command, .reason = reason};
+    EACH(line, d) {
+        if (line->kind == LINE_COMMAND && !text_equal(line->text, command)) {
+            LIST_ADD(s->a, out, draft_replacing(s->a, d, line, other));
+        }
+    }
+}
+
 void offer_other_command(const survey *s, drafts *out, const draft *d)
 {
-    arena *a = s->a;
-    if (!s->without_build_files || s->kernel_sources.count == 0) {
-        return;
+    if (s->without_build_files && s->kernel_sources.count > 0) {
+        offer_instead(
+            s, out, d, command_for_loose_sources(s, &s->kernel_sources),
+            "no build files were recognised, so sources with kernels are compiled singly");
     }
-    const draft_line other = {
-        .kind = LINE_COMMAND,
-        .text = command_for_loose_sources(s, &s->kernel_sources),
-        .reason = "no build files were recognised, so sources with kernels are compiled singly"};
-    EACH(line, d) {
-        if (line->kind == LINE_COMMAND && !text_equal(line->text, other.text)) {
-            LIST_ADD(a, out, draft_replacing(a, d, line, other));
+}
+
+/* Without its targets. NULL where it names a source that is not there. */
+static const char *call_for_any_target(const survey *s, const char *call)
+{
+    arena *a = s->a;
+    const text_list words = text_split(a, call, " ");
+    text_list kept = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (survey_match(a, word, "\\.(?:cu|cpp|cc|c)\\z") &&
+            path_glob(a, path_join(a, s->folder, word)).count == 0) {
+            return NULL;
+        }
+        if (survey_match(a, word, "\\A--?(?:arch|code|gencode|gpu-\\w+|generate-code)(?:=|\\z)")) {
+            i += !strchr(word, '=');
+        } else {
+            text_list_add(a, &kept, word);
+        }
+    }
+    return text_list_join(a, &kept, " ");
+}
+
+void offer_documented_command(const survey *s, drafts *out, const draft *d)
+{
+    const text_list calls = survey_matches(
+        s->a, s->without_build_files ? buffer_text(&s->manual) : "",
+        "^[\\t\\x20$>`!]*(nvcc(?=[^\\n]*\\.cu\\b)(?:\\x20+[\\w./=,+*-]+)+)[\\x20`\\r]*$");
+    EACH(call, &calls) {
+        const char *command = call_for_any_target(s, *call);
+        if (command) {
+            offer_instead(s, out, d, command, "the project's instructions build it so");
+            return;
         }
     }
 }

@@ -57,6 +57,22 @@ guesses folders_to_search_for_toolkit(arena *a, const char *complaint)
     return lines;
 }
 
+guesses folders_asked_for_toolkit(arena *a, const char *complaint)
+{
+    const char *name = survey_match(
+        a, complaint,
+        "\\A(?=.*(?:\\bset\\b|defined?\\b|KeyError)).*?\\b((?-i)(?!CUDA_(?:HOME|PATH|ROOT)\\b)"
+        "\\w*CUDA_?(?:[A-Z]+_)?(?:DIR|HOME|PATH|ROOT|PREFIX))\\b");
+    guesses all = {0};
+    if (name && !survey_match(a, name, "sdk|sample|inc|lib|bin")) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_ENV,
+                              .text = text_format(a, "%s=/usr/local/cuda", name),
+                              .reason = "the project wants to be told where the toolkit is"});
+    }
+    return all;
+}
+
 static const char *part_asked_for(const survey *s, const char *variable, const char *package)
 {
     if (survey_named_like(variable, "*_INC*")) {

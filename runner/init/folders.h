@@ -11,6 +11,9 @@ guesses folders_of_toolkit(const survey *s);
 /* Where `complaint` misses a part of the toolkit: its folders, as search paths. */
 guesses folders_to_search_for_toolkit(arena *a, const char *complaint);
 
+/* The variable that `complaint` asks to have set to the toolkit's folder. */
+guesses folders_asked_for_toolkit(arena *a, const char *complaint);
+
 /* The variables by which the project asks where the first of these `packages` is. */
 guesses folders_of_package(const survey *s, const char *packages);
 

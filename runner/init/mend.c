@@ -101,6 +101,7 @@ static void offer_settings_for_target(const survey *s, drafts *out, const draft 
                                          false, false}));
     }
     offer_each(a, out, d, targets_settings(s));
+    offer_each(a, out, d, patch_for_gpu_query(s));
 }
 
 static void offer_for_target(const survey *s, drafts *out, const draft *d, const trial *t,
@@ -186,6 +187,7 @@ static void offer_for_what_is_absent(const survey *s, drafts *out, const draft *
                                          "the build would fetch the submodules that are left out")
             : (guesses){0});
     offer_each(a, out, d, settings_for_python(s, said));
+    offer_each(a, out, d, own_files_by_named_variable(s, said));
     offer_together(a, out, d, managers_left_out(s, r));
     offer_together(a, out, d, patch_for_site_commands(s, said));
     offer_each(a, out, d, makefile_for_shell(s, said));
@@ -238,6 +240,7 @@ static void offer_tools(const survey *s, drafts *out, const draft *d, const char
     offer_together(a, out, d, patch_for_paths(s, said));
     offer_together(a, out, d, patch_for_toolkit_at(s, said));
     offer_together(a, out, d, folders_to_search_for_toolkit(a, said));
+    offer_together(a, out, d, folders_asked_for_toolkit(a, said));
     offer_together(a, out, d, makefile_overriding_compilers(s, said));
     offer_together(a, out, d, patch_for_compiler_names(s, said));
     offer_together(a, out, d, patch_for_cmakes_compilers(s, said));
@@ -309,6 +312,9 @@ static void offer_for_habits(const survey *s, drafts *out, const draft *d, const
     offer_each(a, out, d, layout_for_conda(s, said));
     offer_each(a, out, d, makefile_for_temporary_files(s, said));
     offer_relocatable_command(s, out, d, said);
+    if (r->verdict == VERDICT_FAIL) {
+        offer_documented_command(s, out, d);
+    }
 }
 
 drafts mend_candidates(const survey *s, const draft *d, const trial *t, const text_list *numbers)

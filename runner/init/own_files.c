@@ -169,18 +169,10 @@ guesses own_files_by_authors_folder(const survey *s, const char *complaint)
                : (guesses){0};
 }
 
-guesses own_files_by_variable(const survey *s, const char *complaint)
+/* `use` is how the build files begin the variable, such as "ENV{NAME". */
+static guesses setting_to_folder_with(const survey *s, const char *use, const char *path)
 {
     arena *a = s->a;
-    const char *path = survey_match(a, complaint,
-                                    "(?:source file: |make target '|given source \"|: (?=\\S+: No "
-                                    "such file))/?(/\\w[\\w./+-]*)");
-    const char *first = path ? text_slice(a, path, 1 + strcspn(path + 1, "/")) : NULL;
-    const char *use =
-        first ? survey_match(
-                    a, buffer_text(&s->scripts),
-                    text_format(a, "(?-i)\\$((?:ENV)?[({]\\w+)[)}]\\Q%s\\E(?![\\w.])", first))
-              : NULL;
     const char *top = s->folder;
     while (use && !path_exists(text_format(a, "%s%s", top, path))) {
         top = path_parent(a, top);
@@ -200,4 +192,35 @@ guesses own_files_by_variable(const survey *s, const char *complaint)
                          .supplies = true});
     }
     return all;
+}
+
+guesses own_files_by_variable(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *path = survey_match(a, complaint,
+                                    "(?:source file: |make target '|given source \"|: (?=\\S+: No "
+                                    "such file))/?(/\\w[\\w./+-]*)");
+    const char *first = path ? text_slice(a, path, 1 + strcspn(path + 1, "/")) : NULL;
+    const char *use =
+        first ? survey_match(
+                    a, buffer_text(&s->scripts),
+                    text_format(a, "(?-i)\\$((?:ENV)?[({]\\w+)[)}]\\Q%s\\E(?![\\w.])", first))
+              : NULL;
+    return setting_to_folder_with(s, use, path);
+}
+
+guesses own_files_by_named_variable(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *name = survey_match(
+        a, complaint,
+        "\\A(?=.*\\b(?:set|defined?)\\b).*?\\b((?-i)[A-Z]\\w*_(?:ROOT|HOME|DIR|PATH))\\b");
+    /* Only a file shows it: any package has folders such as include. */
+    const char *use =
+        name
+            ? survey_match(a, buffer_text(&s->scripts),
+                           text_format(a, "(?-i)\\$((?:ENV)?[({]%s[)}]/[\\w./-]*\\w\\.\\w+)", name))
+            : NULL;
+    return use ? setting_to_folder_with(s, text_slice(a, use, strcspn(use, ")}")), strchr(use, '/'))
+               : (guesses){0};
 }

@@ -23,4 +23,7 @@ guesses own_files_by_authors_folder(const survey *s, const char *complaint);
 /* Where the path starts with an empty variable: the folder that has the rest. */
 guesses own_files_by_variable(const survey *s, const char *complaint);
 
+/* The same where `complaint` asks for a variable, below which the build files name such a file. */
+guesses own_files_by_named_variable(const survey *s, const char *complaint);
+
 #endif

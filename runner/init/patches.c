@@ -34,6 +34,7 @@ guesses patch_for_torch(const survey *s, bool all)
         {"is_available", "True"},
         {"device_count", "1"},
         {"current_device", "0"},
+        {"get_device_name", "\"\""},
         {"get_device_capability", CAPABILITY},
         {"get_device_properties", "__import__(\"types\").SimpleNamespace(name=\"\", "
                                   "**dict(zip((\"major\", \"minor\"), " CAPABILITY ")))"}};
@@ -63,6 +64,24 @@ guesses patch_for_torch(const survey *s, bool all)
                          .text = "sed -i -E 's/^(\\s*)assert .*\\.cuda\\(\\).*/\\1pass/' setup.py",
                          .reason = "setup.py tests the GPU, and a build sees none"});
     }
+    return lines;
+}
+
+guesses patch_for_gpu_query(const survey *s)
+{
+    arena *a = s->a;
+    if (!survey_match(a, buffer_text(&s->scripts),
+                      "nvidia-smi\\W.{0,40}?query-gpu[=\\s]compute_cap(?!,)")) {
+        return (guesses){0};
+    }
+    guesses lines = preparing(
+        a,
+        text_format(a,
+                    "printf '%%s\\n' '#!/bin/sh' 'case $* in *noheader*) ;; *) echo compute_cap ;; "
+                    "esac' 'echo ${matrix.gencode.dotted}' >.gpu && chmod +x .gpu\n%s",
+                    patch_replacing(a, "(/usr/bin/)?nvidia-smi", "'\"$PWD\"'/.gpu")),
+        "the build asks nvidia-smi for its target, and sees no GPU; this answers with the cell's");
+    lines.items[0].sets_target = true;
     return lines;
 }
 

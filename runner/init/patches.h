@@ -15,6 +15,9 @@ guesses patch_remedy(arena *a, const char *script, const char *reason);
  * whether there is one. */
 guesses patch_for_torch(const survey *s, bool all);
 
+/* The same for a build that asks nvidia-smi for the GPU's compute capability. */
+guesses patch_for_gpu_query(const survey *s);
+
 /* Where a build file has the path of a compiler or toolkit that the complaint names. */
 guesses patch_for_paths(const survey *s, const char *said);
 

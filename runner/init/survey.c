@@ -115,7 +115,9 @@ static const struct {
      {"(?:getenv\\(|environ\\.get\\(|environ\\[|env\\w*\\()\\s*'(\\w+)'(?:\\s*,\\s*(?:default=)?'?("
       "[\\w.;]*))?",
       "'(\\w+)'\\s+(?:not\\s+)?in\\s+os\\.environ()"}},
-    {"@(configure?(.ac|.in)|*.m4)", BY_CONFIGURE, {"--((?:enable|with)-[\\w-]+)()"}},
+    {"@(configure?(.ac|.in)|*.m4)",
+     BY_CONFIGURE,
+     {"--((?:enable|with|use)-[\\w-]+|(?:gpu|cuda)(?![\\w-]))()"}},
 };
 
 /* These further names are too common for a search for builds to pass them over. */

@@ -1,5 +1,7 @@
 #include "job/withheld.h"
 
+#include <string.h>
+
 #include "job/failure.h"
 
 /* CMake's file(DOWNLOAD) fails without a word, and what it leaves then seems to be a mistake. */
@@ -28,6 +30,9 @@ void withheld_excuse_gpu(result *r, const evidence *seen, const char *step)
         r->advice = "The project empties TORCH_CUDA_ARCH_LIST, so torch looks for a GPU, and a "
                     "build sees none. Take that line out in build.prepare.";
     }
+    if (r->verdict != VERDICT_FAIL) {
+        return;
+    }
     bool sought = false;
     EACH(c, &seen->calls) {
         if (text_equal(c->kind, CALL_SOUGHT_GPU)) {
@@ -36,8 +41,10 @@ void withheld_excuse_gpu(result *r, const evidence *seen, const char *step)
             sought = false;
         }
     }
-    if (sought && r->verdict == VERDICT_FAIL && r->cause == CAUSE_UNKNOWN &&
-        !text_equal(step, STEP_LOAD)) {
+    /* The driver brings these two. */
+    bool asked = (r->cause == CAUSE_UNKNOWN && (sought || strstr(r->evidence, "nvidia-smi"))) ||
+                 strstr(r->evidence, "libnvidia-ml.so.1: cannot open");
+    if (asked && !text_equal(step, STEP_LOAD)) {
         r->verdict = VERDICT_ERROR;
         r->cause = CAUSE_DRIVER_TOO_OLD;
         r->advice = "The build ran a program that looked for a GPU just before it failed, and a "

@@ -41,6 +41,17 @@ WITH_MAKE = {
     "an example of a header": ({**make(""), "kernel.cu": '#include "sizes.h"\n' + KERNEL, "sizes.example.h": ""}, "cp sizes.example.h sizes.h"),
     "a library that is built first": ({**make("-Llib -ltile"), "lib/Makefile": "libtile.a:\n\tg++ -c ../host.cpp\n\tar rc $@ host.o\n"},
                                       "make -C lib"),
+    "a question to nvidia-smi": (
+        rules("nvcc -arch=sm_$(ASKED) -c kernel.cu", before="override ASKED = $(shell nvidia-smi --query-gpu=compute_cap --format=csv | sed '1d;s/[.]//')\n"),
+        "asks nvidia-smi"),
+    "a variable for its own folder": (rules("nvcc -c $(TILE_ROOT)/kernel.cu", before="ifndef TILE_ROOT\n$(error Please set TILE_ROOT)\nendif\n"),
+                                      'TILE_ROOT: "${folder.project}"'),
+    "one for the toolkit's": ({"configure": '#!/bin/sh\ntest -d "$CUDA_DIR" || { echo configure: error: CUDA_DIR must be set; exit 1; }\n'
+                               f'printf "all:\\n\\t{COMPILE}\\n" >Makefile\n'},
+                              "CUDA_DIR: /usr/local/cuda"),
+    "a configure script's own flag": ({"configure": f'#!/bin/sh\necho all: >Makefile\ntest "$1" != --gpu || printf "\\t{COMPILE}\\n" >>Makefile\n'}, "- --gpu "),
+    "the README's call of nvcc": ({"kernel.cu": "#error outdated\n", "app/new.cu": "int sizes[N];\n" + KERNEL,
+                                   "README.md": "    nvcc gone.cu\n    $ nvcc -arch sm_XY -D N=3 -c app/*.cu\n"}, "nvcc -D N=3 -c app/*.cu"),
     "a step of the README's": ({**make("", "include config.mk"), "configure.sh": 'test "$1" = --fast && touch config.mk\n',
                                 "get_data.sh": "wget http://127.0.0.1:9/data || exit\n",
                                 "README.md": "```\n$ ./get_data.sh\n$ ./configure.sh --fast\n$ make\n```\n"}, "bash configure.sh --fast"),

@@ -24,6 +24,8 @@ WITHOUT = "echo '-- Could NOT find %s (missing: LIBRARIES)'; g++ -c a.cpp"
     ({"CMakeLists.txt": "set(CMAKE_TOOLCHAIN_FILE /scripts/buildsystems/vcpkg.cmake)\n" + CMAKE}, "cmake -B b", MISSING, "from vcpkg"),
     ({"CMakeLists.txt": CMAKE + "find_package(Frob 2.1 REQUIRED)\n"},
      "touch ~/FrobConfig.cmake; cmake -B b -DFrob_DIR=$HOME", MISSING, 'packages: ["frob=2"]'),
+    ({}, "/usr/bin/python3 -c 'import os; os.environ[\"CUTLASS_PATH\"]'", MISSING, "packages: [cutlass]"),
+    ({}, "/usr/bin/python3 -c 'import subprocess; subprocess.run(\"nvidia-smi\", env={\"PATH\": \".\"})'", ("error", "driver-too-old"), "a build sees none"),
     ({"Makefile": "a: /usr/lib/wsl/lib/libcuda.so\n"}, "make", ("error", "link-error"), "lib64/stubs"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "cuDNN was not found")\n'}, "cmake -B b", MISSING, "packages: [cudnn]"),
     ({"CMakeLists.txt": CMAKE + 'message(FATAL_ERROR "Bad value: NCCL_LIBRARY-NOTFOUND")\n'}, "cmake -B b", MISSING, "packages: [nccl]"),

@@ -114,6 +114,19 @@
     CUDA_cufft_LIBRARY (ADVANCED)
         linked by target "tiles" in directory /src
 
+- name: python-finds-no-variable
+  cause: library-not-found
+  weight: tentative
+  text: |
+    (?-i)KeyError: '((?!CUDA|CONDA)([A-Z][A-Z0-9]+)_(?:PATH|HOME|ROOT|DIR))'
+  before: |
+    (?:raise KeyError\(key\) from None|<frozen os>', line \d+, in __getitem__)\s
+  lacks: package {2}
+  advice: The script reads the variable {1}, which is not set. Set it to the folder that has {2}.
+  example: |
+    raise KeyError(key) from None
+    KeyError: 'CUTLASS_PATH'
+
 - name: cmake-finds-no-vcpkg
   cause: dependency-missing
   text: |
