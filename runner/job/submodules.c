@@ -67,8 +67,12 @@ static text_list wanted(const result *r, const workspace *w, const text_list *em
         return *empty;
     }
     bool strange = r->cause == CAUSE_MISSING_HEADER && lack_is_strange_header(w, missed);
+    const char *stem =
+        r->cause == CAUSE_MISSING_HEADER && missed ? text_after(a, missed, "header ", "./") : NULL;
     EACH(path, empty) {
-        text_list_add_all(a, &found, strange && is_mentioned(w, *path) ? *path : NULL, NULL);
+        /* The project may once have had a copy of its own. */
+        bool fits = strange || (stem && *stem && text_starts(path_name(*path), stem));
+        text_list_add_all(a, &found, fits && is_mentioned(w, *path) ? *path : NULL, NULL);
     }
     return found;
 }

@@ -182,8 +182,17 @@ def test_a_file_of_a_submodule_without_an_address_is_no_failure(project, header,
     assert outcome(cell) == MISSING and "submodule ext/tiles" in cell["advice"]
 
 
+def test_a_header_that_has_moved_into_an_empty_submodule_is_no_failure(project):
+    project.write({"a.cpp": '#include "tile.h"\n', "tile.h": "", "Makefile": "a:\n\tg++ -Iext/tile-kit -c a.cpp\n"}).commit()
+    project.git("rm", "-q", "tile.h")
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},ext/tile-kit")
+    project.git("commit", "-qm", "Move it")
+    cell = project.matrix(build={"recipe": "make"}).run().cell
+    assert outcome(cell) == MISSING and "submodule ext/tile-kit" in cell["advice"]
+
+
 def test_of_several_empty_submodules_the_one_that_is_missed_is_named(project):
-    project.write({"a.cpp": '#include "tiles/tile.h"\n', "README": "It uses ext/rows and ext/tiles.\n"}).commit()
+    project.write({"a.cpp": '#include "tiles/tile.h"\n', "Makefile": "PARTS = ext/rows ext/tiles\n"}).commit()
     for name in ["rows", "tiles"]:
         project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},ext/{name}")
     project.git("commit", "-qm", "Add two")
