@@ -240,8 +240,9 @@ void survey_add_manual(arena *lasting, buffer *manual, const char *folder)
                               "@(readme*|install|build?(ing)|compil@(e|ing))?(.md|.txt|.rst)") &&
             stat(path_join(a, folder, *name), &info) == 0 && info.st_size < LARGEST_TEXT &&
             manual->size < MOST_SCRIPT_BYTES) {
+            const char *text = text_replace(a, survey_text(a, folder, *name), "\r\n", "\n");
             buffer_print(lasting, manual, "%s\n",
-                         text_replace(a, survey_text(a, folder, *name), "\\\n", " "));
+                         text_replace(a, text_replace(a, text, "\r", "\n"), "\\\n", " "));
         }
     }
 }
