@@ -175,8 +175,16 @@ MENDED = {
 }
 
 
-@pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=() if name in ["an option", "a number"] else pytest.mark.heavy)
-                                          for name, case in MENDED.items()])
+def marks_of(name, files):
+    """A trial with CMake takes five times as long, so most such cases are long forms."""
+    usual = ["a back end", "an option that it asks for", "a list of targets that is empty", "a part that stops the rest",
+             "a library without which it leaves CUDA out", "a spelling that it does not tell"]
+    if name in ["an option", "a number"]:
+        return []
+    return [pytest.mark.heavy, *([pytest.mark.long] if "CMakeLists.txt" in files and name not in usual else [])]
+
+
+@pytest.mark.parametrize("files, build", [pytest.param(*case, id=name, marks=marks_of(name, case[0])) for name, case in MENDED.items()])
 def test_the_file_is_mended_until_it_passes(project, files, build):
     written, done = init(project, files)
     assert {key: value for key, value in written["build"].items() if key != "recipe"} == build
