@@ -129,7 +129,7 @@ draft draft_with_command(const survey *s, draft d)
         d = draft_with_packages(a, d, "rust", "a build cannot use rustup's, which is in your home");
         line.text = "cargo build --release --offline";
         line.reason = "the project has a Cargo.toml";
-    } else if (text_equal(s->file, "SConstruct")) {
+    } else if (s->file && survey_named_like(s->file, "SConstruct")) {
         d = draft_with_packages(a, d, "scons", "the project is built with it");
         line.text = "scons -j $CUSWEEP_JOBS";
         line.reason = "the project has an SConstruct";

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "init/setting.h"
 #include "matrix/matrix.h"
 
@@ -28,6 +27,9 @@ guesses instructions_for_open_settings(const survey *s)
 {
     arena *a = s->a;
     bool by_make = text_equal(s->recipe, "make");
+    if (!by_make && !text_equal(s->recipe, "cmake")) {
+        return (guesses){0};
+    }
     const text_list commands =
         survey_matches(a, buffer_text(&s->manual),
                        by_make ? "((?<![\\w./-])(?:export |make |\\w+=\\S+ (?=[^\\n]*make))[^\\n]*)"
@@ -39,7 +41,7 @@ guesses instructions_for_open_settings(const survey *s)
     EACH(text, &shown) {
         const setting one = {text_slice(a, *text, strcspn(*text, "=")), "",
                              by_make ? BY_MAKE : BY_CMAKE, false};
-        if ((by_make || text_equal(s->recipe, "cmake")) && !text_list_has(&names, one.name) &&
+        if (!text_list_has(&names, one.name) &&
             !setting_has_word(&one, "arch*|sm?(s)|gencode|compute|cc|cxx|cap*|cuda|nvcc|cmake|"
                                     "debug|prefix|dir|path|home|root") &&
             is_left_open(s, &one)) {
@@ -55,10 +57,9 @@ guesses instructions_for_open_settings(const survey *s)
 }
 
 /* Only what needs no shell: a plain value, or one below the project's folder. */
-static void add_exports(const survey *s, guesses *all, const char *script)
+static void add_exports(const survey *s, guesses *all, const char *script, const char *text)
 {
     arena *a = s->a;
-    const char *text = survey_text(a, s->folder, script);
     const text_list lines = survey_matches(a, text, "^export (\\w+=[^\\r\\n]*)");
     EACH(line, &lines) {
         const char *plain = text_replace(a, text_replace(a, *line, "\"", ""), "'", "");
@@ -90,7 +91,7 @@ static void add_step(const survey *s, guesses *all, const char *words, bool sour
         return;
     }
     if (sourced) {
-        add_exports(s, all, script);
+        add_exports(s, all, script, text);
         return;
     }
     guesses_add(a, all,

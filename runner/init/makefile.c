@@ -172,7 +172,7 @@ guesses makefile_for_include(const survey *s, const char *complaint)
     const char *missed = own_files_missed(s->a, complaint);
     guesses all = {0};
     if (missed) {
-        add_machines(s, &all, text_starts(missed, "./") ? missed + 2 : missed);
+        add_machines(s, &all, missed);
     }
     return all;
 }

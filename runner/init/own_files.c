@@ -13,30 +13,42 @@ enum {
 
 typedef struct {
     arena *a;
-    const char *name;
-    text_list files; /* whose paths end in that name, in any case; relative to the checkout */
+    const text_list *names;
+    text_list *files; /* for each name, those whose paths end in it; relative to the checkout */
 } file_search;
 
 static bool note_file(void *context, const char *relative, const struct stat *info)
 {
     file_search *f = context;
     SCOPED_ARENA(a);
-    if (S_ISREG(info->st_mode) && text_ends(text_lower(a, text_format(a, "/%s", relative)),
-                                            text_lower(a, text_format(a, "/%s", f->name)))) {
-        text_list_add(f->a, &f->files, text_copy(f->a, relative));
+    const char *path = text_lower(a, text_format(a, "/%s", relative));
+    for (size_t i = 0; S_ISREG(info->st_mode) && i < f->names->count; i++) {
+        if (text_ends(path, text_lower(a, text_format(a, "/%s", f->names->items[i])))) {
+            text_list_add(f->a, &f->files[i], text_copy(f->a, relative));
+        }
     }
     /* These stand in for what Linux has. */
     return !survey_named_like(relative, "@(.*|win?(32|64|dows)|msvc*|android|ios|osx|mac?(os))");
 }
 
+/* In any case, and in the order of the names. */
+static text_list files_named_any(const survey *s, const text_list *names)
+{
+    file_search f = {s->a, names, arena_alloc(s->a, names->count, sizeof *f.files)};
+    folder_walk(s->checkout, note_file, &f);
+    text_list found = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        /* Among many of one name, a guess would as a rule be wrong. */
+        if (f.files[i].count <= MOST_NAMESAKES) {
+            text_list_extend(s->a, &found, &f.files[i]);
+        }
+    }
+    return found;
+}
+
 static text_list files_named(const survey *s, const char *name)
 {
-    file_search f = {s->a, name, {0}};
-    if (name) {
-        folder_walk(s->checkout, note_file, &f);
-    }
-    /* Among many of one name, a guess would as a rule be wrong. */
-    return f.files.count <= MOST_NAMESAKES ? f.files : (text_list){0};
+    return name ? files_named_any(s, &(text_list){&name, 1}) : (text_list){0};
 }
 
 static const char *from_project(const survey *s, const char *in_checkout)
@@ -44,7 +56,7 @@ static const char *from_project(const survey *s, const char *in_checkout)
     return path_relative(s->a, s->folder, path_absolute(s->a, s->checkout, in_checkout));
 }
 
-const char *own_files_missed(arena *a, const char *complaint)
+static const char *missed_path(arena *a, const char *complaint)
 {
     return survey_match(
         a, complaint,
@@ -53,8 +65,12 @@ const char *own_files_missed(arena *a, const char *complaint)
         "(?:: |\\*\\*\\* )([\\w./+-]*\\w)(?:: No such file| not found))");
 }
 
-static const char *without_steps(const char *path)
+const char *own_files_missed(arena *a, const char *complaint)
 {
+    const char *path = missed_path(a, complaint);
+    if (!path || *path == '/') {
+        return NULL;
+    }
     while (text_starts(path, "./") || text_starts(path, "../")) {
         path = strchr(path, '/') + 1;
     }
@@ -84,8 +100,7 @@ guesses own_files_by_search_path(const survey *s, const char *complaint)
 guesses own_files_by_other_capitals(const survey *s, const char *complaint)
 {
     arena *a = s->a;
-    const char *missed = own_files_missed(a, complaint);
-    const char *name = missed && *missed != '/' ? without_steps(missed) : NULL;
+    const char *name = own_files_missed(a, complaint);
     const text_list files = files_named(s, name);
     guesses all = {0};
     EACH(file, &files) {
@@ -117,29 +132,30 @@ guesses own_files_by_example(const survey *s, const char *complaint)
                                         "%@.linux",   "%.example@",  "%_example@", "%.template@",
                                         "%_template@"};
     arena *a = s->a;
-    const char *missed = own_files_missed(a, complaint);
+    const char *name = own_files_missed(a, complaint);
     guesses all = {0};
-    if (!missed || *missed == '/') {
+    if (!name) {
         return all;
     }
-    const char *name = without_steps(missed);
     const char *ending = strrchr(path_name(name), '.');
     ending = ending ? ending : "";
     const char *stem = text_slice(a, name, strlen(name) - strlen(ending));
+    text_list names = {0};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        const char *form = text_replace(a, text_replace(a, forms[i], "%", stem), "@", ending);
-        const text_list files = files_named(s, form);
-        EACH(file, &files) {
-            const char *from = from_project(s, *file);
-            const char *to = path_join(a, path_parent(a, from), path_name(name));
-            LIST_ADD(a, &all,
-                     (draft_line){
-                         .kind = LINE_PREPARE,
+        text_list_add(a, &names,
+                      text_replace(a, text_replace(a, forms[i], "%", stem), "@", ending));
+    }
+    const text_list files = files_named_any(s, &names);
+    EACH(file, &files) {
+        const char *from = from_project(s, *file);
+        const char *to = path_join(a, path_parent(a, from), path_name(name));
+        LIST_ADD(
+            a, &all,
+            (draft_line){.kind = LINE_PREPARE,
                          .text = text_format(a, "cp %s %s", text_quote(a, from),
                                              text_quote(a, text_starts(to, "./") ? to + 2 : to)),
                          .reason = "the user is meant to copy these settings",
                          .supplies = true});
-        }
     }
     return all;
 }
@@ -147,7 +163,7 @@ guesses own_files_by_example(const survey *s, const char *complaint)
 guesses own_files_by_authors_folder(const survey *s, const char *complaint)
 {
     arena *a = s->a;
-    const char *missed = own_files_missed(a, complaint);
+    const char *missed = missed_path(a, complaint);
     const char *rest = missed && *missed == '/' ? strchr(missed + 1, '/') : NULL;
     while (rest && !path_exists(text_format(a, "%s%s", s->checkout, rest))) {
         rest = strchr(rest + 1, '/');
@@ -160,9 +176,7 @@ guesses own_files_by_authors_folder(const survey *s, const char *complaint)
     const char *top = text_format(a, "\"$PWD\"/%s", path_relative(a, s->folder, s->checkout));
     const char *reason = "the build files expect the project where its author keeps it";
     if (home && *home) {
-        return patch_remedy(
-            a, text_format(a, "mkdir -p ~/%s && ln -sT %s ~/%s", path_parent(a, home), top, home),
-            reason);
+        return patch_remedy(a, patch_linking_from_home(a, home, top), reason);
     }
     return strstr(buffer_text(&s->scripts), folder)
                ? patch_remedy(a, patch_replacing(a, folder, text_format(a, "'%s'", top)), reason)

@@ -5,7 +5,7 @@
 #include "init/guesses.h"
 #include "init/survey.h"
 
-/* The path of the file that it misses, as it has it; or NULL. */
+/* The file that it misses, without leading ./ and ../; NULL for none, or an absolute path. */
 const char *own_files_missed(arena *a, const char *complaint);
 
 /* Each folder that would supply a header. */

@@ -28,6 +28,11 @@ const char *patch_replacing(arena *a, const char *expression, const char *by)
         expression, by);
 }
 
+const char *patch_linking_from_home(arena *a, const char *below, const char *to)
+{
+    return text_format(a, "mkdir -p ~/%s && ln -sT %s ~/%s", path_parent(a, below), to, below);
+}
+
 guesses patch_for_torch(const survey *s, bool all)
 {
     static const char *const answers[][2] = {
@@ -143,10 +148,7 @@ guesses patch_for_toolkit_at(const survey *s, const char *said)
     const char *home = folder ? path_below(folder, SANDBOX_ROOT "/" WORK_HOME) : NULL;
     const char *reason = "the project expects its toolkit there; this is the cell's";
     if (home && *home) {
-        return preparing(a,
-                         text_format(a, "mkdir -p ~/%s && ln -sT \"$CUDA_HOME\" ~/%s",
-                                     path_parent(a, home), home),
-                         reason);
+        return preparing(a, patch_linking_from_home(a, home, "\"$CUDA_HOME\""), reason);
     }
     if (!folder || text_equal(folder, "/usr/local/cuda") ||
         !strstr(buffer_text(&s->scripts), folder)) {
@@ -192,8 +194,8 @@ guesses patch_for_cmakes_compilers(const survey *s, const char *said)
 
 guesses patch_for_site_commands(const survey *s, const char *said)
 {
-    const char *name = survey_match(s->a, said, ": (module|spack|conda): (?:command )?not found");
-    name = name ? name : survey_match(s->a, said, ": (module|spack|conda): No such file");
+    const char *name =
+        survey_match(s->a, said, ": (module|spack|conda): (?:(?:command )?not found|No such file)");
     if (!name) {
         return (guesses){0};
     }
@@ -330,9 +332,8 @@ guesses patch_for_folder(const survey *s, const char *log_end)
                      "/" WORK_HOME "/([\\w./-]+)/[\\w.+-]*\\W{0,3}: No");
     if (at_home) {
         return patch_remedy(a,
-                            text_format(a,
-                                        "mkdir -p installed ~/%s && ln -sT \"$PWD/installed\" ~/%s",
-                                        path_parent(a, at_home), at_home),
+                            text_format(a, "mkdir -p installed && %s",
+                                        patch_linking_from_home(a, at_home, "\"$PWD/installed\"")),
                             "the build writes there; its products must be in the checkout");
     }
     const char *folder = survey_match(

@@ -8,6 +8,9 @@
 /* The script that replaces an extended expression of sed's, without commas, in all build files. */
 const char *patch_replacing(arena *a, const char *expression, const char *by);
 
+/* The script that makes `below`, in the build's home, a link to the shell word `to`. */
+const char *patch_linking_from_home(arena *a, const char *below, const char *to);
+
 /* A line of build.prepare that stays once it has helped, whatever stops the build next. */
 guesses patch_remedy(arena *a, const char *script, const char *reason);
 

@@ -23,14 +23,14 @@ void withheld_excuse_network(result *r, const evidence *seen, const accesses *us
 /* A project's own test for a GPU fails in its own words. No compile may lie between the two. */
 void withheld_excuse_gpu(result *r, const evidence *seen, const char *step)
 {
+    if (r->verdict != VERDICT_FAIL) {
+        return;
+    }
     /* So does torch, where the project has emptied its list of targets. */
-    if (r->verdict == VERDICT_FAIL && r->cause == CAUSE_ARCH_UNSUPPORTED &&
-        text_starts(r->evidence, "IndexError")) {
+    if (r->cause == CAUSE_ARCH_UNSUPPORTED && text_starts(r->evidence, "IndexError")) {
         r->verdict = VERDICT_ERROR;
         r->advice = "The project empties TORCH_CUDA_ARCH_LIST, so torch looks for a GPU, and a "
                     "build sees none. Take that line out in build.prepare.";
-    }
-    if (r->verdict != VERDICT_FAIL) {
         return;
     }
     bool sought = false;
