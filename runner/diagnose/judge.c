@@ -148,12 +148,12 @@ static span within_message(span text)
     return text;
 }
 
-static bool is_in_cmake_error(const view *v, size_t at)
+bool view_is_in_cmake_message(const view *v, size_t at, const char *head)
 {
     /* find_package says a whole paragraph before it comes to the point. */
     span rest = view_around(v, at, 2 * (size_t)EVIDENCE_LONGEST, 0);
     for (;;) {
-        size_t skipped = up_to(rest, "CMake Error", 0).size;
+        size_t skipped = up_to(rest, head, 0).size;
         if (skipped == rest.size) {
             return false;
         }
@@ -169,7 +169,8 @@ static void quote_body(finding *f, const view *v, size_t at)
 {
     size_t size = strlen(f->evidence);
     bool announced = text_ends(f->evidence, ":") || text_ends(f->evidence, "set to NOTFOUND.");
-    if (!announced && (text_ends(f->evidence, ".") || !is_in_cmake_error(v, at))) {
+    if (!announced &&
+        (text_ends(f->evidence, ".") || !view_is_in_cmake_message(v, at, "CMake Error"))) {
         return;
     }
     span head = view_line(v, at, 0, EVIDENCE_LONGEST);

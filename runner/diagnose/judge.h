@@ -68,6 +68,9 @@ void facts_note(facts *known, arena *a, const rule *source, const match *found);
 /* Whether the rule's conditions on the versions of gcc and CUDA hold. */
 bool facts_allow(const facts *known, const rule *r);
 
+/* Whether the place is in a message of CMake's that begins with `head`. */
+bool view_is_in_cmake_message(const view *v, size_t at, const char *head);
+
 /* Keeps the match's groups, and the line at `at` or as much of it as is readable. */
 void finding_quote(finding *f, const view *v, size_t at, const match *found);
 

@@ -307,6 +307,10 @@ static void take_fault(scanner *s, const rule *r, size_t at, const match *found)
         }
         f.weight = WEIGHT_HINT;
     }
+    if (f.weight <= WEIGHT_GENERAL && has_own_line(s, at) &&
+        view_is_in_cmake_message(&s->view, at, "CMake Warning at")) {
+        f.weight = WEIGHT_WEAK;
+    }
     judge_fault(s->judge, &f);
 }
 

@@ -19,14 +19,26 @@ enum {
     MOST_LOOSE_SOURCES = 4
 };
 
+/* All of them, where each is included somewhere. */
+static text_list not_included(const survey *s, const text_list *all)
+{
+    text_list units = {0};
+    EACH(path, all) {
+        text_list_add_all(s->a, &units,
+                          text_list_has(&s->included, path_name(*path)) ? NULL : *path, NULL);
+    }
+    return units.count > 0 ? units : *all;
+}
+
 /* Few enough for a trial to see them all: one that it did not see might not be meant to compile by
  * itself, and would fail every cell. */
 static const char *command_for_loose_sources(const survey *s, const text_list *all)
 {
     arena *a = s->a;
+    const text_list units = not_included(s, all);
     text_list sources = {0};
-    for (size_t depth = 1; sources.count == 0 && all->count > 0; depth++) {
-        EACH(path, all) {
+    for (size_t depth = 1; sources.count == 0 && units.count > 0; depth++) {
+        EACH(path, &units) {
             if (text_split(a, *path, "/").count == depth) {
                 text_list_add(a, &sources, text_quote(a, text_format(a, "./%s", *path)));
             }
@@ -104,6 +116,8 @@ static const char *command_for_loader(const survey *s, const char *file)
            path_exists(path_join(a, path_join(a, s->folder, top), "__init__.py"))) {
         top = path_parent(a, top);
     }
+    /* Python needs no __init__.py for one. */
+    top = text_equal(top, own) && survey_match(a, text, "^from \\.") ? path_parent(a, top) : top;
     const char *module = survey_match(a, text_equal(top, ".") ? file : path_below(file, top),
                                       "\\A(\\w+(?:/\\w+)+)\\.py\\z");
     const char *imports = path_relative(a, path_absolute(a, s->folder, from_its_own ? own : "."),

@@ -280,6 +280,23 @@ static void offer_for_host_build(const survey *s, drafts *out, const draft *d, c
     LIST_ADD(s->a, out, with_further(s, more, d, t, false));
 }
 
+void offer_optional_packages(const survey *s, drafts *out, const draft *d, const trial *t)
+{
+    draft more = *d;
+    EACH(name, &t->notes.remedies.further) {
+        const char *packages = packages_known(s->a, *name);
+        const char *condition = text_format(s->a, "\\bif\\s*\\([^)]*\\b\\Q%s\\E_FOUND\\b", *name);
+        if (packages && !survey_match(s->a, *name, OF_OTHER_VENDORS "|vulkan|opencl|sycl") &&
+            survey_match(s->a, buffer_text(&s->scripts), condition)) {
+            more = draft_with_packages(s->a, more, version_it_was_written_for(s, packages),
+                                       "without it, the build leaves a part out");
+        }
+    }
+    if (more.count > d->count) {
+        LIST_ADD(s->a, out, more);
+    }
+}
+
 static void offer_shared_libraries(const survey *s, drafts *out, const draft *d, const char *said)
 {
     const draft completed = draft_with_named_libraries(s, *d);
@@ -327,7 +344,7 @@ void offer_for_lack(const survey *s, drafts *out, const draft *d, const trial *t
         }
     }
     offer_shared_libraries(s, out, d, t->result.evidence);
-    if (is_there) {
+    if (is_there || strstr(t->result.evidence, "_FOUND to FALSE")) {
         offer_together(a, out, d, patch_for_static_libraries(s));
     }
     const char *needs = text_format(a, "it needs what cannot be had: %.100s", t->result.evidence);

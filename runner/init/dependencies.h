@@ -43,4 +43,7 @@ draft draft_with_setup_requirements(const survey *s, draft d);
 /* Where the installer has `said` that it does not know some of the project's requirements. */
 void offer_from_pip(arena *a, drafts *out, const draft *d, const char *said);
 
+/* For a trial that has built no CUDA code: those that its configure step went on without. */
+void offer_optional_packages(const survey *s, drafts *out, const draft *d, const trial *t);
+
 #endif

@@ -44,8 +44,10 @@ guesses folders_to_search_for_toolkit(arena *a, const char *complaint)
     static const char *const variables[] = {"CPATH=/usr/local/cuda/include",
                                             "LIBRARY_PATH=/usr/local/cuda/lib64"};
     guesses lines = {0};
-    bool missed = survey_match(
-        a, complaint, "error: (?:cu|nv|thrust/)[\\w/]*\\.h: No such|cannot find -l(?:cu|nv)");
+    bool missed =
+        survey_match(a, complaint,
+                     "error: (?:cu|nv|thrust/|(?:vector|driver|device|builtin)_)[\\w/]*\\.h: No "
+                     "such|cannot find -l(?:cu|nv)");
     for (size_t i = 0; missed && i < COUNT_OF(variables); i++) {
         LIST_ADD(a, &lines,
                  (draft_line){

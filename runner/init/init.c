@@ -40,9 +40,12 @@ static text_list versions(arena *a, const char *kind, size_t precision, const ch
     return list.count > 0 ? list : text_split(a, usual, " ");
 }
 
-static text_list gcc_versions(arena *a, bool torch)
+static text_list gcc_versions(const search *s, bool torch)
 {
-    return versions(a, "gcc", 1, torch ? "12 13" : "11 13");
+    arena *a = s->asked.a;
+    text_list usual = versions(a, "gcc", 1, torch ? "12 13" : "11 13");
+    text_list_add_all(a, &usual, s->needs_newer_gcc ? SEARCH_NEWER_GCC : NULL, NULL);
+    return usual;
 }
 
 static text_list cuda_versions(arena *a, bool torch)
@@ -203,7 +206,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             survey_builds_wheel(&found)) {
             continue;
         }
-        s->gccs = gcc_versions(a, first.torch);
+        s->gccs = gcc_versions(s, first.torch);
         s->cudas = cuda_versions(a, first.torch);
         attempt made = search_from(s, &found, first);
         if (s->stopped) {
@@ -305,6 +308,11 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     ways all = ways_find(a, project.checkout, project.focus);
     const char *untried = hindrance(a, leave != INIT_READS);
     const char *heading = NULL;
+    /* They only package or document what something else, such as Visual Studio, builds. */
+    all.count =
+        untried || all.count == 0 || all.items[0].sources == 0 || ways_know_cuda(project.checkout)
+            ? all.count
+            : 0;
     const way singly = {.subdir = project.focus,
                         .recipe = "command",
                         .near = true,
@@ -335,7 +343,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
             guessed ? text_format(a, "\n%s", heading) : "");
     }
     fprintf(stderr, "%s\n\n", heading);
-    text_list gccs = gcc_versions(a, d.torch);
+    text_list gccs = gcc_versions(&s, d.torch);
     text_list cudas = cuda_versions(a, d.torch);
     *text = draft_print(
         a, &d,

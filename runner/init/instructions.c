@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "init/setting.h"
 #include "matrix/matrix.h"
 
@@ -17,7 +18,8 @@ static bool is_left_open(const survey *s, const setting *one)
 {
     bool by_make = one->form == BY_MAKE;
     return setting_used_as(s, one,
-                           by_make ? "\\$[({]@[)}]" : "\\$\\{@\\}|\\bNOT (?:DEFINED )?@\\b") &&
+                           by_make ? "\\$[({]@[)}]|\\bifndef @\\b"
+                                   : "\\$\\{@\\}|\\bNOT (?:DEFINED )?@\\b") &&
            !setting_used_as(s, one,
                             by_make ? "^[\\t\\x20]*(?:export\\s+)?@[\\t\\x20]*[?:+]?=[\\t\\x20]*\\S"
                                     : "\\b(?:set|option)\\s*\\(\\s*@\\s");
@@ -30,10 +32,10 @@ guesses instructions_for_open_settings(const survey *s)
     if (!by_make && !text_equal(s->recipe, "cmake")) {
         return (guesses){0};
     }
-    const text_list commands =
-        survey_matches(a, buffer_text(&s->manual),
-                       by_make ? "((?<![\\w./-])(?:export |make |\\w+=\\S+ (?=[^\\n]*make))[^\\n]*)"
-                               : "\\bcmake( [^\\n]*)");
+    const text_list commands = survey_matches(
+        a, text_format(a, "%s%s", buffer_text(&s->manual), buffer_text(&s->further_manual)),
+        by_make ? "((?<![\\w./-])(?:export |make |\\w+=\\S+ (?=[^\\n]*make))[^\\n]*)"
+                : "\\bcmake( [^\\n]*)");
     const text_list shown = survey_matches(a, text_list_join(a, &commands, "\n"),
                                            by_make ? "(?<!\\S)" ASSIGNMENT : "\\s-D ?" ASSIGNMENT);
     guesses all = {0};
@@ -121,6 +123,32 @@ guesses instructions_for_steps(const survey *s)
                  survey_match(a, line,
                               "\\A(?:\\S+\\x20+(?=\\S+\\.(?:sh|py|bash|env)\\b))?(?:\\./)?(.*)"),
                  text_starts(line, "source ") || text_starts(line, ". "));
+    }
+    return all;
+}
+
+guesses instructions_for_copy(const survey *s, const char *missed)
+{
+    arena *a = s->a;
+    const text_list sources = survey_matches(
+        a,
+        missed ? text_format(a, "%s%s", buffer_text(&s->manual), buffer_text(&s->further_manual))
+               : "",
+        "\\b(?:cp|ln -s)\\x20+(?:\\.\\.?/)*(\\w[\\w./+-]*\\x20+[\\w./+-]+)");
+    guesses all = {0};
+    EACH(words, &sources) {
+        const char *from = text_slice(a, *words, strcspn(*words, " "));
+        const char *to = path_name(strrchr(*words, ' ') + 1);
+        const char *name = survey_match(a, to, "\\w") ? to : path_name(from);
+        if (text_equal(name, path_name(missed)) && *survey_text(a, s->folder, from)) {
+            guesses_add(
+                a, &all,
+                (draft_line){.kind = LINE_PREPARE,
+                             .text = text_format(a, "cp %s %s", from, text_quote(a, missed)),
+                             .reason = "the project's instructions have the user copy it",
+                             .supplies = true},
+                MOST_STEPS);
+        }
     }
     return all;
 }

@@ -12,4 +12,7 @@ guesses instructions_for_open_settings(const survey *s);
  */
 guesses instructions_for_steps(const survey *s);
 
+/* Each copy that they make under the name of a `missed` file. Accepts NULL. */
+guesses instructions_for_copy(const survey *s, const char *missed);
+
 #endif

@@ -207,33 +207,6 @@ guesses makefile_for_leftovers(const survey *s, const char *complaint)
     return all;
 }
 
-guesses makefile_for_own_library(const survey *s, const char *complaint)
-{
-    arena *a = s->a;
-    const char *name = survey_match(
-        a, complaint,
-        "(?|cannot find -l([\\w+-]+)|/lib([\\w+-]+)\\.(?:a|so)(?:', needed|: No such))");
-    guesses all = {0};
-    EACH(file, &s->makefiles) {
-        if (name && strchr(*file, '/') &&
-            survey_match(
-                a, survey_text(a, s->folder, *file),
-                text_format(
-                    a,
-                    "^(?:\\w+[\\t\\x20]*:?=[\\t\\x20]*)?\\S*\\blib\\Q%s\\E\\.(?:a|so)\\s*(?::|$)",
-                    name))) {
-            guesses_add(a, &all,
-                        (draft_line){.kind = LINE_PREPARE,
-                                     .text = text_format(a, "make -C %s",
-                                                         text_quote(a, path_parent(a, *file))),
-                                     .reason = "this library of the project's is built first",
-                                     .supplies = true},
-                        MOST_GOALS);
-        }
-    }
-    return all;
-}
-
 guesses makefile_compilers(const survey *s)
 {
     arena *a = s->a;

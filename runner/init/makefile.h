@@ -26,9 +26,6 @@ guesses makefile_for_shell(const survey *s, const char *complaint);
 /* Removes committed objects and lists of headers, where `complaint` may be about one. */
 guesses makefile_for_leftovers(const survey *s, const char *complaint);
 
-/* Runs the Makefile further down that makes the library which `complaint` misses. */
-guesses makefile_for_own_library(const survey *s, const char *complaint);
-
 /* Each machine's settings, for the included file that `complaint` misses. */
 guesses makefile_for_include(const survey *s, const char *complaint);
 

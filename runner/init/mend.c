@@ -7,12 +7,15 @@
 #include "init/dependencies.h"
 #include "init/downloads.h"
 #include "init/folders.h"
+#include "init/guards.h"
 #include "init/instructions.h"
 #include "init/layout.h"
 #include "init/makefile.h"
 #include "init/managers.h"
 #include "init/own_files.h"
+#include "init/own_parts.h"
 #include "init/patches.h"
+#include "init/running.h"
 #include "init/settings.h"
 #include "init/targets.h"
 #include "init/without.h"
@@ -287,6 +290,7 @@ static void offer_for_own_files(const survey *s, drafts *out, const draft *d, co
     const char *said = r->evidence;
     bool fails = r->verdict == VERDICT_FAIL && !mend_is_about_target(t);
     if (r->cause == CAUSE_MISSING_HEADER || r->cause == CAUSE_API_REMOVED) {
+        offer_together(a, out, d, own_files_by_package(s, said));
         offer_each(a, out, d, own_files_by_search_path(s, said));
     }
     offer_together(a, out, d, fails ? instructions_for_open_settings(s) : (guesses){0});
@@ -294,9 +298,10 @@ static void offer_for_own_files(const survey *s, drafts *out, const draft *d, co
     offer_each(a, out, d, own_files_by_other_capitals(s, said));
     offer_each(a, out, d, own_files_by_variable(s, said));
     offer_each(a, out, d, own_files_by_authors_folder(s, said));
+    offer_each(a, out, d, instructions_for_copy(s, own_files_missed(a, said)));
     offer_each(a, out, d, own_files_by_example(s, said));
     offer_each(a, out, d, makefile_for_include(s, said));
-    offer_each(a, out, d, makefile_for_own_library(s, said));
+    offer_own_part(s, out, d, said);
     offer_each(a, out, d, patch_for_folder(s, fails ? t->notes.log_end : NULL));
 }
 
@@ -345,8 +350,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     offer_for_own_files(s, &out, d, t);
     offer_for_habits(s, &out, d, r);
     offer_older_packages(s, &out, d, t);
+    if ((stuck || r->cause == CAUSE_DRIVER_TOO_OLD) && !draft_sets_target(d)) {
+        offer_each(a, &out, d, targets_asked_for(s, said));
+    }
     if (stuck) {
-        offer_each(a, &out, d, draft_sets_target(d) ? (guesses){0} : targets_asked_for(s, said));
         offer_each(a, &out, d, settings_for_asked_choice(s, said));
         offer_together(a, &out, d, settings_for_doing_without_target(s, said));
     }
@@ -361,6 +368,10 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     }
     if (!draft_has_goal(d)) {
         offer_other_goals(s, &out, d, r, stuck);
+    }
+    offer_together(a, &out, d, running_without_listing(s, said));
+    if (t->notes.compiled && (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_TOOL_MISSING)) {
+        offer_together(a, &out, d, running_in_vain(s, said));
     }
     if (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_NO_DEVICE_CODE || stuck) {
         offer_together(a, &out, d, settings_for_not_seeking_gpu(s));
@@ -385,6 +396,13 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         (r->cause == CAUSE_DEPENDENCY_MISSING && !t->notes.compiled && !trial_came_to_cuda(t)) ||
         (stuck && r->cause == CAUSE_UNKNOWN)) {
         offer_switches(s, &out, d, t);
+    }
+    if (r->cause == CAUSE_NO_DEVICE_CODE && s->loose_sources.count > 0) {
+        offer_optional_packages(s, &out, d, t);
+    }
+    if (r->cause == CAUSE_DEPENDENCY_MISSING || r->cause == CAUSE_LIBRARY_NOT_FOUND ||
+        r->cause == CAUSE_TOOL_MISSING || (stuck && t->notes.frames.count > 0)) {
+        offer_each(a, &out, d, guards_of_failure(s, t));
     }
     return out;
 }

@@ -6,6 +6,7 @@
 #include "init/patches.h"
 #include "matrix/matrix.h"
 #include "sandbox/bubblewrap.h"
+#include "toolchain/packages.h"
 
 enum {
     MOST_NAMESAKES = 2
@@ -77,10 +78,39 @@ const char *own_files_missed(arena *a, const char *complaint)
     return path;
 }
 
+static const char *missed_header(arena *a, const char *complaint)
+{
+    return survey_match(a, complaint, "error: (\\w[\\w./+-]*): No such file");
+}
+
+guesses own_files_by_package(const survey *s, const char *complaint)
+{
+    arena *a = s->a;
+    const char *header = missed_header(a, complaint);
+    const char *packages = header ? packages_known(a, header) : NULL;
+    const text_list files = files_named(s, packages ? header : NULL);
+    const char *stem = header ? text_slice(a, header, strcspn(header, "/._")) : "";
+    bool strays = files.count > 0 && !text_equal(packages, PACKAGE_TORCH);
+    EACH(file, &files) {
+        const char *copy = ways_copy_around(a, s->checkout, path_parent(a, *file));
+        strays &= copy && !strcasestr(path_parent(a, *file), stem);
+    }
+    const text_list each = text_split(a, strays ? packages : "", ",");
+    guesses all = {0};
+    EACH(package, &each) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_PACKAGE,
+                              .text = *package,
+                              .reason = text_format(a, "the build does not find %s", header),
+                              .supplies = true});
+    }
+    return all;
+}
+
 guesses own_files_by_search_path(const survey *s, const char *complaint)
 {
     arena *a = s->a;
-    const char *header = survey_match(a, complaint, "error: (\\w[\\w./+-]*): No such file");
+    const char *header = missed_header(a, complaint);
     const text_list files = files_named(s, header);
     guesses all = {0};
     EACH(file, &files) {

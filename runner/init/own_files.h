@@ -11,6 +11,9 @@ const char *own_files_missed(arena *a, const char *complaint);
 /* Each folder that would supply a header. */
 guesses own_files_by_search_path(const survey *s, const char *complaint);
 
+/* The known package of a header, where the checkout's copy is only a part of something else. */
+guesses own_files_by_package(const survey *s, const char *complaint);
+
 /* A link to the file, under the name by which it is missed. */
 guesses own_files_by_other_capitals(const survey *s, const char *complaint);
 

@@ -194,6 +194,12 @@ static attempt try_once(search *s, survey *project, const draft *d, const attemp
         s->gccs.count--;
         return try_once(s, project, d, NULL, oldest, hasty);
     }
+    if (!s->stopped && r->cause == CAUSE_HOST_COMPILER_TOO_OLD && !oldest && conda_program(a) &&
+        !s->needs_newer_gcc) {
+        s->needs_newer_gcc = true;
+        text_list_add(a, &s->gccs, SEARCH_NEWER_GCC);
+        return try_once(s, project, d, NULL, oldest, hasty);
+    }
     if (!s->stopped && r->cause == CAUSE_TOOLKIT_TOO_OLD && !oldest && usual + 1 < s->cudas.count) {
         s->needs_newest = true;
         return try_once(s, project, d, NULL, oldest, hasty);
@@ -251,7 +257,12 @@ static bool was_useless(const attempt *before, const attempt *after)
     bool same = fresh->cause == old->cause && !nearer &&
                 (text_equal(fresh->evidence, old->evidence) ||
                  fresh->cause == CAUSE_NO_DEVICE_CODE || fresh->cause == CAUSE_NETWORK_BLOCKED);
-    return not_installed || same || after->trial.notes.unprepared || refuses_value(before, after) ||
+    /* A library that is built first may need packages and targets of its own. */
+    bool unprepared =
+        after->trial.notes.unprepared && !before->trial.notes.unprepared &&
+        !mend_is_about_target(&after->trial) &&
+        (after->trial.notes.remedies.packages.count == 0 || fresh->cause == CAUSE_TOOL_MISSING);
+    return not_installed || same || unprepared || refuses_value(before, after) ||
            (sets_target && !now_ptx &&
             (mend_is_about_target(&after->trial) || refuses_spelling(before, after)));
 }

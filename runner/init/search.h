@@ -6,6 +6,8 @@
 #include "init/survey.h"
 #include "init/trial.h"
 
+#define SEARCH_NEWER_GCC "14"
+
 /* It lasts for all of a project's ways. */
 typedef struct {
     run_options asked;     /* with the state folder of the trials */
@@ -14,11 +16,12 @@ typedef struct {
     text_list numbers;     /* of the file's targets */
     error *err;
 
-    bool default_is_80; /* the project was seen to build for that target alone */
-    bool needs_newest;  /* of the file's CUDA versions */
-    text_list absent;   /* packages that could not be installed */
-    text_list useless;  /* the lines of each mend that has changed nothing */
-    text_list lacks;    /* the evidence of those that the trials at hand are to get past */
+    bool default_is_80;   /* the project was seen to build for that target alone */
+    bool needs_newest;    /* of the file's CUDA versions */
+    bool needs_newer_gcc; /* than the usual ones, so the file gets SEARCH_NEWER_GCC too */
+    text_list absent;     /* packages that could not be installed */
+    text_list useless;    /* the lines of each mend that has changed nothing */
+    text_list lacks;      /* the evidence of those that the trials at hand are to get past */
     size_t trials;
     size_t unbuilt;     /* of the trials, those that ended at the installer */
     double spent_s;     /* without installing */

@@ -176,7 +176,21 @@ static void read_includes(survey *s, const char *text)
         if (library) {
             text_list_add_once(s->a, &s->cuda_libraries, library->package);
         }
+        if (strstr(line, ".cu\"")) {
+            text_list_add_once(s->a, &s->included, path_name(text_after(s->a, line, "\"", "\"")));
+        }
         s->mentions_torch |= strstr(line, "torch/") || strstr(line, "ATen/");
+    }
+}
+
+/* Of a script that no recipe runs, or of the comment at the head of a source. */
+static void add_calls_to_manual(survey *s, const char *text)
+{
+    SCOPED_ARENA(a);
+    const text_list calls = survey_matches(a, s->manual.size < MOST_SCRIPT_BYTES ? text : "",
+                                           "\\b(nvcc\\b[^\\r\\n]*?)[\\x20*/]*\\r?$");
+    EACH(call, &calls) {
+        buffer_print(s->a, &s->manual, "%s\n", *call);
     }
 }
 
@@ -188,6 +202,14 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     s->has_leftovers |= S_ISREG(info->st_mode) && survey_named_like(relative, "*.[od]");
     if (survey_named_like(relative, "?(GNU)makefile")) {
         text_list_add(s->a, &s->makefiles, text_copy(s->a, relative));
+    }
+    if (text_ends(relative, "/CMakeLists.txt")) {
+        text_list_add(s->a, &s->cmake_lists, text_copy(s->a, relative));
+    }
+    if (s->without_build_files && S_ISREG(info->st_mode) && info->st_size < LARGEST_TEXT &&
+        survey_named_like(relative, "@(*.@(cu|bat|cmd|ps1|sbatch|slurm|pbs|job)|justfile|@(run|"
+                                    "build|compile|commands)?(.txt))")) {
+        add_calls_to_manual(s, survey_text(a, s->folder, relative));
     }
     if (!S_ISREG(info->st_mode) || info->st_size >= LARGEST_TEXT ||
         !(is_source || recipe_is_build_file(relative) || text_ends(relative, ".inc"))) {
@@ -230,6 +252,12 @@ static bool inspect(void *context, const char *relative, const struct stat *info
     return false;
 }
 
+static const char *with_plain_lines(arena *a, const char *text)
+{
+    return text_replace(a, text_replace(a, text_replace(a, text, "\r\n", "\n"), "\r", "\n"), "\\\n",
+                        " ");
+}
+
 void survey_add_manual(arena *lasting, buffer *manual, const char *folder)
 {
     SCOPED_ARENA(a);
@@ -240,9 +268,28 @@ void survey_add_manual(arena *lasting, buffer *manual, const char *folder)
                               "@(readme*|install|build?(ing)|compil@(e|ing))?(.md|.txt|.rst)") &&
             stat(path_join(a, folder, *name), &info) == 0 && info.st_size < LARGEST_TEXT &&
             manual->size < MOST_SCRIPT_BYTES) {
-            const char *text = text_replace(a, survey_text(a, folder, *name), "\r\n", "\n");
             buffer_print(lasting, manual, "%s\n",
-                         text_replace(a, text_replace(a, text, "\r", "\n"), "\\\n", " "));
+                         with_plain_lines(a, survey_text(a, folder, *name)));
+        }
+    }
+}
+
+/* Pages on installing, and the files by which the project's CI and images build it. */
+static void add_further_to_manual(survey *s)
+{
+    static const char *const places[] = {"doc*/*", "doc*/source/*", ".github/workflows/*", "*",
+                                         "docker/*"};
+    SCOPED_ARENA(a);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const text_list files = path_glob(a, path_join(a, s->checkout, places[i]));
+        EACH(file, &files) {
+            bool fits = strstr(places[i], "workflows") || survey_named_like(*file, "dockerfile*") ||
+                        (text_starts(places[i], "doc") &&
+                         survey_named_like(*file, "@(install|build|compil)*.@(md|rst|txt)"));
+            const char *text = fits && s->further_manual.size < MOST_SCRIPT_BYTES
+                                   ? survey_text(a, s->checkout, path_below(*file, s->checkout))
+                                   : "";
+            buffer_print(s->a, &s->further_manual, "%s\n", with_plain_lines(a, text));
         }
     }
 }
@@ -301,6 +348,7 @@ survey survey_read(arena *a, const char *checkout, const way *one)
         survey_add_manual(a, &s.manual, checkout);
     }
     add_presets_to_manual(&s);
+    add_further_to_manual(&s);
     s.starts_cmake = survey_match(a, survey_file(&s, "setup.py"), "cmake|skbuild") ||
                      survey_match(a, survey_file(&s, "pyproject.toml"), "scikit.build|build_cmake");
     /* The top file's defaults are those that count. */

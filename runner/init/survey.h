@@ -33,7 +33,8 @@ typedef struct {
     const char *file; /* as the way has it */
     buffer
         manual; /* its README and their like, and the lines of its shell scripts that call nvcc */
-    buffer scripts; /* the build files of that recipe, without their comments */
+    buffer further_manual; /* its pages on installing, and how its CI and images build it */
+    buffer scripts;        /* the build files of that recipe, without their comments */
     struct {
         setting *items;
         size_t count;
@@ -44,7 +45,8 @@ typedef struct {
     text_list loaders;        /* Python files that have torch build an extension as they run */
     text_list loose_sources;  /* .cu files */
     text_list kernel_sources; /* those of them that define a kernel */
-    text_list makefiles;
+    text_list included;       /* the names of those that another file includes */
+    text_list makefiles, cmake_lists;
     size_t sources; /* of any language, with their headers */
     bool without_build_files;
     bool mentions_torch;

@@ -7,10 +7,14 @@
 #include "init/survey.h"
 #include "recipe/recipe.h"
 
+#define USUAL_COPIES                                                                               \
+    "@(pybind11|eigen|cub|thrust|cccl|cutlass|glm|googletest|moderngpu)?([-_.0-9]*)"
+
 typedef struct {
     arena *a;
     const char *root;
     text_map *folders; /* that have CUDA below them, each with its count of .cu files */
+    text_list copies;  /* those of them that may be other projects */
 } locator;
 
 static bool locate(void *context, const char *relative, const struct stat *info)
@@ -95,7 +99,8 @@ static const struct {
     {"command", "SConstruct", "\\S"},
     {"command", "@(build|compile|make)?([_-]@(cuda|gpu|linux|all)).sh", "\\bnvcc\\b"},
     {"command", "*@(build|compile)*.sh", "^\\s*nvcc\\b"},
-    {"command", "build.sh", "\\S"},
+    /* conda's recipes have one that only installs. */
+    {"command", "build.sh", "\\A(?!.*RECIPE_DIR).*\\S"},
 };
 
 /* A Makefile further down, which the README has make run from here. */
@@ -212,12 +217,82 @@ static bool names_sources_from_top(arena *a, const char *checkout, const way *on
            path_exists(path_join(a, checkout, named));
 }
 
+typedef struct {
+    const char *root;
+    bool found;
+} mention;
+
+static bool look_for_cuda(void *context, const char *relative, const struct stat *info)
+{
+    mention *m = context;
+    SCOPED_ARENA(a);
+    m->found = m->found || (S_ISREG(info->st_mode) && recipe_is_build_file(relative) &&
+                            survey_match(a, survey_text(a, m->root, relative),
+                                         "nvcc|\\.cu\\b|(?<![\\w.])(?-i:CUDA)|cpp_extension"));
+    return !m->found && path_name(relative)[0] != '.';
+}
+
+bool ways_know_cuda(const char *checkout)
+{
+    mention m = {checkout, false};
+    folder_walk(checkout, look_for_cuda, &m);
+    return m.found;
+}
+
+const char *ways_copy_around(arena *a, const char *checkout, const char *folder)
+{
+    const char *copy = NULL;
+    for (; *folder && !text_equal(folder, "."); folder = path_parent(a, folder)) {
+        const text_list names = folder_list(a, path_join(a, checkout, folder));
+        EACH(name, &names) {
+            copy = survey_named_like(*name, "@(licen[cs]e|copying)*") ? folder : copy;
+        }
+    }
+    return copy;
+}
+
+/* The .cu files at and below a folder, less those in copies of other projects. */
+static size_t own_sources(const locator *l, const char *folder)
+{
+    size_t count = *(size_t *)map_get(l->folders, folder);
+    EACH(copy, &l->copies) {
+        count -= !*folder || path_below(*copy, folder) ? *(size_t *)map_get(l->folders, *copy) : 0;
+    }
+    return count;
+}
+
+/* The build of a library's copy would stand for that of a project which has CUDA code of its own.
+ */
+static ways without_copies(const locator *l, const ways *all, const char *focus)
+{
+    ways kept = {0};
+    EACH(one, all) {
+        const char *copy = ways_copy_around(l->a, l->root, one->subdir);
+        bool is_anothers = copy && survey_named_like(copy, USUAL_COPIES);
+        for (size_t i = 0; copy && !is_anothers && i < all->count; i++) {
+            const char *outer = all->items[i].subdir;
+            is_anothers = (!*outer || (path_below(copy, outer) && !text_equal(copy, outer))) &&
+                          !way_is_a_guess(&all->items[i]) && own_sources(l, outer) > 0;
+        }
+        if (!is_anothers || path_below(focus, copy)) {
+            LIST_ADD(l->a, &kept, *one);
+        }
+    }
+    return kept;
+}
+
 ways ways_find(arena *a, const char *checkout, const char *focus)
 {
-    locator l = {a, checkout, map_new(a)};
+    locator l = {.a = a, .root = checkout, .folders = map_new(a)};
     map_add(l.folders, "");
     map_set(l.folders, "", arena_alloc(a, 1, sizeof(size_t)));
     folder_walk(checkout, locate, &l);
+    EACH(folder, &l.folders->keys) {
+        SCOPED_ARENA(scratch);
+        if (text_equal(ways_copy_around(scratch, checkout, *folder), *folder)) {
+            text_list_add(a, &l.copies, *folder);
+        }
+    }
     ways found = {0};
     EACH(folder, &l.folders->keys) {
         SCOPED_ARENA(scratch);
@@ -245,5 +320,5 @@ ways ways_find(arena *a, const char *checkout, const char *focus)
             }
         }
     }
-    return found;
+    return without_copies(&l, &found, focus);
 }

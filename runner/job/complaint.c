@@ -94,8 +94,10 @@ const char *complaint_subject(arena *a, const char *complaint)
 
 const char *complaint_variable(arena *a, const char *complaint)
 {
-    /* CMake's own words name NAME_DIR, which is a folder deep in the package. */
-    return strstr(complaint, "CMAKE_PREFIX_PATH") ? NULL : place_asked_for(a, complaint, true);
+    /* CMake's own words name a file or a folder deep in the package. */
+    return strstr(complaint, "CMAKE_PREFIX_PATH") || strstr(complaint, "set to NOTFOUND")
+               ? NULL
+               : place_asked_for(a, complaint, true);
 }
 
 /* The known package that a configure step has not found, by this line; or NULL. */
@@ -167,6 +169,20 @@ text_list complaint_instead_of_cuda(arena *a, const char *log_path)
                          says_any(log->line, giving_up) && strcasestr(log->line, "cuda");
         if (turns_off || (name && packages_are_nvidias(packages_known(scratch, name)))) {
             text_list_add_once(a, &names, last);
+        }
+    }
+    return names;
+}
+
+text_list complaint_all_missed(arena *a, const char *log_path)
+{
+    text_list names = {0};
+    SCOPED_ARENA(reading);
+    for (log_reader *log = log_open(reading, log_path); log_next(log);) {
+        SCOPED_ARENA(scratch);
+        const char *name = missed_in(scratch, text_trim(scratch, log->line));
+        if (name && !text_list_has(&names, name)) {
+            text_list_add(a, &names, text_copy(a, name));
         }
     }
     return names;

@@ -21,4 +21,7 @@ const char *complaint_done_without(arena *a, const char *complaint, const char *
  * any that it missed just before it said that it turns CUDA off. */
 text_list complaint_instead_of_cuda(arena *a, const char *log_path);
 
+/* Every known package that a configure step went on without. */
+text_list complaint_all_missed(arena *a, const char *log_path);
+
 #endif

@@ -116,16 +116,18 @@ static void excuse_fixed_path(const failed_step *failed, result *r)
     }
 }
 
-/* The log alone cannot tell a header that the toolkit has dropped from one that gcc was not shown.
- */
-static void doubt_removed_header(arena *a, const evidence *e, result *r)
+/* The log alone cannot tell a header that the toolkit has dropped, or never had, from one that gcc
+ * was not shown. */
+static void doubt_removed_header(arena *a, const evidence *e, failed_step *failed, result *r)
 {
     const toolchain *cuda = &e->order->tools.cuda;
-    const char *header =
-        r->cause == CAUSE_API_REMOVED && !cuda->image && strstr(r->evidence, "No such file")
-            ? text_after(a, r->evidence, "fatal error: ", ":")
-            : NULL;
-    if (header && path_exists(path_join(a, cuda->include, header))) {
+    bool missed =
+        r->cause == CAUSE_API_REMOVED || (r->cause == CAUSE_MISSING_HEADER && failed->lacks);
+    const char *header = missed && !cuda->image && strstr(r->evidence, "No such file")
+                             ? text_after(a, r->evidence, "fatal error: ", ":")
+                             : NULL;
+    if (header && *header != '/' && path_exists(path_join(a, cuda->include, header))) {
+        failed->lacks = NULL;
         r->cause = CAUSE_MISSING_HEADER;
         r->advice =
             text_format(a,
@@ -237,7 +239,7 @@ result failure_judge(arena *a, const evidence *e, failed_step *failed)
         excuse_old_cmake(e, &r);
         excuse_pointer(a, e, &r);
         excuse_fixed_path(failed, &r);
-        doubt_removed_header(a, e, &r);
+        doubt_removed_header(a, e, failed, &r);
     }
     if (r.verdict == VERDICT_FAIL && cause_family_of(r.cause) != FAMILY_SOURCE) {
         excuse_mount(a, failed, &r);

@@ -348,7 +348,7 @@ remedies lack_behind_host_build(result *r, const workspace *w)
         }
     }
     if (wanted.count == 0) {
-        return (remedies){0};
+        return (remedies){.further = complaint_all_missed(a, w->order->log)};
     }
     const char *all = text_list_join(a, &wanted, ",");
     r->advice =

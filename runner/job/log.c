@@ -51,6 +51,26 @@ const char *log_cmake_error(arena *a, const char *path, long line)
     return buffer_text(&passage);
 }
 
+text_list log_cmake_frames(arena *a, const char *path)
+{
+    SCOPED_ARENA(scratch);
+    text_list frames = {0};
+    bool in_stack = false;
+    for (log_reader *log = log_open(scratch, path); log_next(log);) {
+        bool indented = *log->line == ' ';
+        if (frames.count == 0) {
+            text_list_add_all(a, &frames, text_after(a, log->line, "CMake Error at ", " "), NULL);
+        } else if (in_stack && indented) {
+            text_list_add_all(a, &frames, text_after(a, log->line, "  ", " "), NULL);
+        } else if (!in_stack && text_starts(log->line, "Call Stack")) {
+            in_stack = true;
+        } else if (in_stack || (!indented && *log->line != '\n')) {
+            break;
+        }
+    }
+    return frames;
+}
+
 const char *log_last_words(arena *a, const char *path)
 {
     error unread;

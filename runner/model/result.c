@@ -70,6 +70,7 @@ static const field trial_fields[] = {
     FIELD(trial_notes, cut_short, FLAG),
     FIELD(trial_notes, glanced_s, DOUBLE),
     FIELD(trial_notes, log_end, TEXT),
+    FIELD(trial_notes, frames, TEXTS),
     FIELD(trial_notes, planned, FLAG),
     FIELD(trial_notes, sole_targets, TEXTS),
     FIELD(trial_notes, held, TEXTS),

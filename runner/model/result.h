@@ -163,6 +163,7 @@ typedef struct {
     double glanced_s; /* until a glance at the rest met this result; else 0 */
     remedies remedies;
     const char *log_end;
+    text_list frames;     /* FILE:LINE of a CMake error and of its callers, the innermost first */
     const char *settings; /* the text of CMake's cache, or NULL */
 } trial_notes;
 

@@ -83,6 +83,13 @@ def test_json_has_the_cause_and_what_the_log_reveals():
     assert answer["targets"] == ["sm_80"]
 
 
+def test_a_warning_of_cmakes_yields_to_its_error():
+    log = (b"CMake Warning at CMakeLists.txt:3 (message):\n  CUDA error: CUDA driver is a stub library\n\n\n"
+           b"CMake Error at CMakeLists.txt:8 (message):\n  Could NOT find CUDNN (missing: CUDNN_LIBRARY)\n"
+           b"-- Configuring incomplete, errors occurred!\n")
+    assert explain(log)["cause"] == "library-not-found"
+
+
 def test_a_file_is_explained_in_words(tmp_path):
     path = tmp_path / "build.log"
     path.write_text(LOG)

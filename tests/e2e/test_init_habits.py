@@ -22,6 +22,10 @@ def including(header):
 
 
 COMPILE = "nvcc -c kernel.cu"
+NEEDS_GPU = {"kernel.cu": KERNEL + "int main() { int count; return cudaGetDeviceCount(&count); }\n"}
+NEEDS_SIZE = {"kernel.cu": "int sizes[N];\n" + KERNEL}
+TILE = CMAKE + ("project(tile CXX)\nadd_library(tile ../../host.cpp)\ninstall(TARGETS tile EXPORT tileConfig)\n"
+                "install(EXPORT tileConfig DESTINATION lib/cmake/tile)\n")
 WITH_MAKE = {
     "a version of gcc": (make("-ccbin g++-4.9"), "name a version of gcc"),
     "a cluster's modules": (rules("module load cuda/11.8 && " + COMPILE), "tools of one site"),
@@ -59,6 +63,16 @@ WITH_MAKE = {
         {**make("-I$(TILE_INC)"), **including("tile.h"), "one/tile.h": "", "two/tile.h": "#error\n", "three/tile.h": "#error\n",
          "env.sh": 'export TILE_INC="$PWD/one"\nexport PATH=/opt/tile/bin:$PATH\n', "README": "source env.sh\nmake\n"},
         'TILE_INC: "${folder.project}/one"'),
+    "a rule that runs its program": ({**rules("nvcc kernel.cu -o fill", "./fill 3"), **NEEDS_GPU}, "runs what it has built"),
+    "a copy that the README makes": ({**make("", "include make.inc"), "sites/plain": "A = 1\n", "README": "cp sites/plain make.inc\n"},
+                                     "cp sites/plain make.inc"),
+    "a setting in a Dockerfile": ({**make("", "ifndef KIND\n$(error choose)\nendif"), "Dockerfile": "RUN make KIND=plain\n"}, "KIND=plain"),
+    "a call in a batch file": ({**NEEDS_SIZE, "build.bat": "nvcc -DN=3 kernel.cu -o fill.exe\r\n"}, "-DN=3"),
+    "a call in a comment": ({"kernel.cu": "/* nvcc -DN=3 kernel.cu */\n" + NEEDS_SIZE["kernel.cu"]}, "-DN=3"),
+    "a source that is included": ({"kernel.cu": '#define N 3\n#include "a.cu"\n' + KERNEL, "a.cu": "int sizes[N];\n"}, "in ./kernel.cu; do"),
+    "build files that know no CUDA": (rules("true"), "compiled singly"),
+    "a header of the toolkit's": ({**rules("g++ -I/opt/gone/include -c host.cpp", COMPILE), "host.cpp": "#include <cuComplex.h>\n"},
+                                  "CPATH: /usr/local/cuda/include"),
 }
 WITH_CMAKE = {
     "compilers of its own": (lists("set(CMAKE_CUDA_COMPILER $ENV{GPU_DIR}/bin/nvcc)\nset(CMAKE_CXX_COMPILER tilec++)\n"), "compilers of their own"),
@@ -69,6 +83,16 @@ WITH_CMAKE = {
     "a preset": ({**lists(after='if(NOT SCALAR)\nmessage(FATAL_ERROR "Use a preset")\nendif()\n'), "CMakePresets.json": json.dumps(
         {"version": 3, "configurePresets": [{"name": "usual", "cacheVariables": {"SCALAR": {"value": "float"}}}]})}, "-DSCALAR=float"),
     "Ninja": (lists(after='if(NOT CMAKE_GENERATOR MATCHES Ninja)\nmessage(FATAL_ERROR "Use the Ninja generator")\nendif()\n'), "-GNinja"),
+    "an option around a lack": (lists(after='option(TRACE "" ON)\nif(TRACE)\nfind_package(Zorblax REQUIRED)\nendif()\n'), "-DTRACE=OFF"),
+    "an option for its own copy": (lists(after='option(OWN "" OFF)\nif(OWN)\nelse()\nfind_package(Zorblax REQUIRED)\nendif()\n'), "-DOWN=ON"),
+    "an option around a folder": ({**lists(after='option(VIEWER "" ON)\nif(VIEWER)\nadd_subdirectory(apps/gui)\nendif()\n'),
+                                   "apps/gui/CMakeLists.txt": "add_library(gui gui.cpp)\n", "apps/gui/gui.cpp": "#include <zorblax/z.h>\n"},
+                                  "-DVIEWER=OFF"),
+    "a package that is built first": ({**lists(after="find_package(tile REQUIRED)\n"), "libs/tile/CMakeLists.txt": TILE}, "cmake --install"),
+    "a setting in a workflow": ({**lists(after='if(NOT KIND)\nmessage(FATAL_ERROR "choose")\nendif()\n'),
+                                 ".github/workflows/ci.yml": "- run: cmake -B out -DKIND=plain\n"}, "-DKIND=plain"),
+    "a newer gcc": (lists(after='if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)\nmessage(FATAL_ERROR "GCC 14 or newer is required")\nendif()\n'),
+                    "gcc: [11, 13, 14]"),
 }
 WITH_PACKAGES = {
     "sccache": (rules("sccache " + COMPILE), "recipe: make"),
@@ -79,6 +103,14 @@ WITH_PACKAGES = {
     "folders of its own choice": (lists(after="find_package(fmt REQUIRED PATHS /home/ada NO_DEFAULT_PATH)\n"), "NO_DEFAULT_PATH"),
     "an older major version": (lists(after="find_package(Catch2 2.13 REQUIRED)\n"), "catch2=2"),
     "CUPTI": (lists(after="find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries(fill CUDA::cupti)\n"), "cuda-cupti-dev"),
+    "another linker": (lists(after="target_link_options(fill PRIVATE -fuse-ld=mold)\n"), "- mold "),
+    "an optional package around all CUDA code": (
+        {"CMakeLists.txt": CMAKE + PROJECT + f"find_package(Eigen3)\nif(Eigen3_FOUND)\n{LIBRARY}endif()\n"}, "leaves a part out"),
+    "tests that are listed by running them": (
+        {**lists(after="add_executable(check kernel.cu)\ninclude(GoogleTest)\ngtest_discover_tests(check)\n"), **NEEDS_GPU}, "MODE=PRE_TEST"),
+    "a stray copy of a header": ({**make(""), **including("fftw3.h"), "libs/tile/LICENSE": "", "libs/tile/misc/fftw3.h": "#error\n"}, "- fftw "),
+    "Boost's static libraries": (lists(after="set(Boost_USE_STATIC_LIBS ON)\nfind_package(Boost REQUIRED COMPONENTS filesystem system)\n"),
+                                 "no static libraries"),
 }
 
 
@@ -95,3 +127,9 @@ def test_a_step_of_the_readme_that_fails_is_left_out(project):
     written, done = init(project, files)
     assert "again with bash prepare.sh" in done.stderr
     assert "prepare" not in written["build"] and "kernel.cu(1): error" in done.stdout
+
+
+def test_the_build_of_a_copied_library_does_not_stand_for_the_projects(project):
+    copy = {"libs/tile/LICENSE": "", "libs/tile/Makefile": f"all:\n\t{COMPILE}\n", "libs/tile/kernel.cu": KERNEL}
+    written, done = init(project, {**make("", "$(error stopped)"), **copy})
+    assert "subdir" not in written["source"] and "libs/tile" not in done.stderr

@@ -446,6 +446,14 @@
   example: 'RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 34: CUDA driver is a stub library'
   counterexample: 'Error 34: CUDA driver is a stub library (Triggered internally at CUDAFunctions.cpp:119.)'
 
+- name: chosen-linker-not-found
+  cause: tool-missing
+  text: |
+    collect2: fatal error: cannot find 'ld'
+  lacks: program mold-or-lld
+  advice: The build chooses a linker with -fuse-ld, as a rule mold or lld, and it is not installed.
+  example: "collect2: fatal error: cannot find 'ld'"
+
 - name: amd-compiler-not-found
   cause: tool-missing
   text: |
