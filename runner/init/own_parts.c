@@ -66,7 +66,8 @@ void offer_own_part(const survey *s, drafts *out, const draft *d, const char *co
 {
     arena *a = s->a;
     const char *name = missed_library(a, complaint);
-    if (!name) {
+    /* Its `src/mpi` is a part that uses MPI. */
+    if (!name || survey_match(a, name, "\\A(?:mpi|openmp|cuda\\w*|python\\d?|opengl|opencl)\\z")) {
         return;
     }
     const size_t most = out->count + MOST_WAYS;

@@ -174,6 +174,25 @@ static void add_conditions(const survey *s, guesses *all)
     }
 }
 
+/* The same for one value of a choice. */
+static void add_values_that_guard(const survey *s, guesses *all)
+{
+    const text_list tests =
+        survey_matches(s->a, buffer_text(&s->scripts),
+                       "if\\s*\\(\\s*'?(?:\\$\\{)?(\\w+\\}?'?\\s+STREQUAL\\s+'?\\w+)'?\\s*\\)"
+                       "(?:(?!\\b(?:end|else)?if\\s*\\(|\\belse\\s*\\().){0,600}?\\.cu\\b");
+    EACH(test, &tests) {
+        const text_list words = text_split(s->a, *test, " \t\r\n}\"");
+        long known = map_find(s->names, words.items[0]);
+        const setting *one = known >= 0 ? &s->settings.items[known] : NULL;
+        const char *value = words.items[words.count - 1];
+        if (one && *one->value && !text_equal(one->value, value) && !one->vendored &&
+            !setting_word_is(value, NO_SWITCHES "|amd")) {
+            add(s, all, setting_line(s, one, value, "the CUDA code depends on it"));
+        }
+    }
+}
+
 /* The same for a variable that a setup.py reads, as a rule into one of its own. */
 static void add_variables_that_guard(const survey *s, guesses *all)
 {
@@ -226,6 +245,7 @@ guesses settings_for_cuda(const survey *s, bool sure)
         }
         if (rank == BEST - 1) {
             add_choices(s, &all, NULL);
+            add_values_that_guard(s, &all);
             add_conditions(s, &all);
             add_variables_that_guard(s, &all);
         }

@@ -226,9 +226,11 @@ static bool look_for_cuda(void *context, const char *relative, const struct stat
 {
     mention *m = context;
     SCOPED_ARENA(a);
-    m->found = m->found || (S_ISREG(info->st_mode) && recipe_is_build_file(relative) &&
-                            survey_match(a, survey_text(a, m->root, relative),
-                                         "nvcc|\\.cu\\b|(?<![\\w.])(?-i:CUDA)|cpp_extension"));
+    m->found =
+        m->found || (S_ISREG(info->st_mode) && recipe_is_build_file(relative) &&
+                     survey_match(a, survey_text(a, m->root, relative),
+                                  text_ends(relative, ".py") ? "nvcc|\\.cu\\b|cmake|cpp_extension"
+                                                             : "nvcc|\\.cu\\b|cuda"));
     return !m->found && path_name(relative)[0] != '.';
 }
 

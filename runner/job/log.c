@@ -51,21 +51,24 @@ const char *log_cmake_error(arena *a, const char *path, long line)
     return buffer_text(&passage);
 }
 
-text_list log_cmake_frames(arena *a, const char *path)
+text_list log_cmake_frames(arena *a, const char *path, long line)
 {
     SCOPED_ARENA(scratch);
     text_list frames = {0};
+    bool in_error = false;
     bool in_stack = false;
-    for (log_reader *log = log_open(scratch, path); log_next(log);) {
-        bool indented = *log->line == ' ';
-        if (frames.count == 0) {
-            text_list_add_all(a, &frames, text_after(a, log->line, "CMake Error at ", " "), NULL);
-        } else if (in_stack && indented) {
-            text_list_add_all(a, &frames, text_after(a, log->line, "  ", " "), NULL);
-        } else if (!in_stack && text_starts(log->line, "Call Stack")) {
-            in_stack = true;
-        } else if (in_stack || (!indented && *log->line != '\n')) {
-            break;
+    for (log_reader *log = log_open(scratch, path);
+         log_next(log) && (in_error || log->number <= line);) {
+        if (log->number <= line && text_starts(log->line, "CMake Error at ")) {
+            frames = (text_list){0};
+            text_list_add_all(a, &frames, text_after(a, log->line, " at ", " "), NULL);
+            in_error = true;
+            in_stack = false;
+        } else if (*log->line == ' ' || *log->line == '\n') {
+            text_list_add_all(a, &frames, in_stack ? text_after(a, log->line, "  ", " ") : NULL,
+                              NULL);
+        } else {
+            in_error = in_stack = in_error && text_starts(log->line, "Call Stack");
         }
     }
     return frames;

@@ -22,8 +22,8 @@ bool log_next(log_reader *log);
 /* The CMake error in which a line stands, since its paths have lines of their own; or "". */
 const char *log_cmake_error(arena *a, const char *path, long line);
 
-/* FILE:LINE of the first CMake error, and of each entry of its call stack. */
-text_list log_cmake_frames(arena *a, const char *path);
+/* FILE:LINE of the last CMake error up to a line, and of each entry of its call stack. */
+text_list log_cmake_frames(arena *a, const char *path, long line);
 
 /* The end of a log, or NULL. */
 const char *log_last_words(arena *a, const char *path);

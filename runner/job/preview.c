@@ -89,7 +89,7 @@ void preview_note(builder *b)
     b->out.trial = b->early.notes;
     b->out.trial.remedies = offered;
     b->out.trial.log_end = log_last_words(b->a, b->w.order->log);
-    b->out.trial.frames = log_cmake_frames(b->a, b->w.order->log);
+    b->out.trial.frames = log_cmake_frames(b->a, b->w.order->log, b->out.result.line);
     b->out.trial.settings = workspace_read(
         b->a, b->w.outside,
         path_join(b->a, workspace_outside(&b->w, b->w.project), "build/CMakeCache.txt"));

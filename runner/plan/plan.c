@@ -303,10 +303,10 @@ static bool obtain_packages(plan *p, family *f, const cell *first)
     if (m->build.pip.count > 0) {
         request.pip = matrix_build_for(p->a, m, p->setup.grid, first).pip;
         request.interpreter = tools->torch.program;
-        request.torch = tools->torch.version;
         request.index = toolchain_request_for(&m->pins, "torch", "").index;
         asked = true;
     }
+    request.torch = asked ? tools->torch.version : NULL;
     if (request.packages.count + request.pip.count == 0) {
         return true;
     }

@@ -226,9 +226,14 @@ static void add_torch(const workspace *w, text_list *env)
     text_list modules = {0};
     text_list_add_all(a, &modules, workspace_inside(w, WORK_SITE), pip_folder(w), NULL);
     if (w->tools.packages.kind && w->tools.torch.kind) {
-        text_list_add(a, &modules,
-                      text_format(a, "%s/lib/python%s/site-packages", w->tools.packages.root,
-                                  version_cut(a, w->tools.torch.python, 2)));
+        const char *theirs = text_format(a, "%s/lib/python%s/site-packages", w->tools.packages.root,
+                                         version_cut(a, w->tools.torch.python, 2));
+        /* A package may have brought a second torch. */
+        text_list_add_all(a, &modules,
+                          path_exists(path_join(a, theirs, "torch"))
+                              ? path_absolute(a, w->tools.torch.cmake_prefix, "../../..")
+                              : NULL,
+                          theirs, NULL);
     }
     set(a, env, "PYTHONPATH", text_list_join(a, &modules, ":"));
     text_list_add_all(a, env, "PYTHONUNBUFFERED=1", "PIP_DISABLE_PIP_VERSION_CHECK=1",

@@ -8,6 +8,7 @@
 #include "toolchain/fingerprint.h"
 #include "toolchain/installed.h"
 #include "toolchain/kinds.h"
+#include "toolchain/packages.h"
 #include "toolchain/pip.h"
 #include "toolchain/toolchain.h"
 #include "toolchain/torch.h"
@@ -320,6 +321,14 @@ static bool provide_compiler(toolchain *out, arena *a, const toolchain_request *
                       err);
 }
 
+/* Whether a package has brought a torch, and that is not of this version. */
+static bool has_other_torch(arena *a, const char *prefix, const char *version)
+{
+    const text_list records = path_glob(a, path_join(a, prefix, "conda-meta/pytorch-[0-9]*"));
+    return records.count > 0 &&
+           !text_starts(path_name(records.items[0]), text_format(a, "pytorch-%s-", version));
+}
+
 /* Extra packages have a prefix of their own, so that a toolkit of any origin can use them. */
 static bool provide_packages(toolchain *out, arena *a, const toolchain_request *request, error *err)
 {
@@ -338,7 +347,23 @@ static bool provide_packages(toolchain *out, arena *a, const toolchain_request *
     }
     const char *all = text_format(a, "%s%s", text_list_join(a, &order.packages, " "), wheels);
     const char *name = text_format(a, "packages-cuda%s-%.8s", minor, digest_text(a, all));
-    return from_conda(out, a, request, name, &order, err);
+    if (!from_conda(out, a, request, name, &order, err)) {
+        return false;
+    }
+    /* A package that is compiled for one torch cannot be imported beside another. */
+    const char *torch = request->torch
+                            ? text_slice(a, request->torch, strspn(request->torch, "0123456789."))
+                            : NULL;
+    const char *same = torch ? text_format(a, PACKAGE_TORCH "=%s", torch) : NULL;
+    if (!torch || text_list_has(&request->packages, same) ||
+        !has_other_torch(a, out->root, torch)) {
+        return true;
+    }
+    toolchain_request fitting = *request;
+    fitting.packages = (text_list){0};
+    text_list_extend(a, &fitting.packages, &request->packages);
+    text_list_add(a, &fitting.packages, same);
+    return provide_packages(out, a, &fitting, err);
 }
 
 static bool provide(toolchain *out, arena *a, const toolchain_request *request, error *err)

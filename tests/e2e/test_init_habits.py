@@ -88,6 +88,8 @@ WITH_CMAKE = {
     "an option around a folder": ({**lists(after='option(VIEWER "" ON)\nif(VIEWER)\nadd_subdirectory(apps/gui)\nendif()\n'),
                                    "apps/gui/CMakeLists.txt": "add_library(gui gui.cpp)\n", "apps/gui/gui.cpp": "#include <zorblax/z.h>\n"},
                                   "-DVIEWER=OFF"),
+    "a choice around its CUDA source": (
+        {"CMakeLists.txt": CMAKE + PROJECT + f'set(FFT plain CACHE STRING "")\nif(FFT STREQUAL "fast")\n{LIBRARY}endif()\n'}, "-DFFT=fast"),
     "a package that is built first": ({**lists(after="find_package(tile REQUIRED)\n"), "libs/tile/CMakeLists.txt": TILE}, "cmake --install"),
     "a setting in a workflow": ({**lists(after='if(NOT KIND)\nmessage(FATAL_ERROR "choose")\nendif()\n'),
                                  ".github/workflows/ci.yml": "- run: cmake -B out -DKIND=plain\n"}, "-DKIND=plain"),

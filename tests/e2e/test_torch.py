@@ -106,6 +106,16 @@ def test_cmake_finds_the_python_that_has_torch_beside_other_packages(project):
 
 
 @pytest.mark.long
+def test_a_package_that_needs_torch_does_not_replace_the_cells(project):
+    own = shelved_python(project).parents[1]
+    check = f"import torch, torchmetrics\nassert torch.__file__.startswith('{own}'), torch.__file__\n"
+    small(project).write({"setup.py": check + SETUP.format(extension=EXTENSION)})
+    assert outcome(project.matrix(AXES, build={"packages": ["torchmetrics"]}).run().cell) == PASS
+    cell = project.matrix(AXES, build={"packages": ["torch-scatter=2.1.1"]}).run().cell
+    assert outcome(cell) == ("error", "toolchain-unavailable") and "pytorch=2.10" in cell["evidence"]
+
+
+@pytest.mark.long
 def test_init_provides_what_a_setup_would_download_as_it_runs(project):
     small(project).write({"setup.py": "from setuptools import dist\ndist.Distribution().fetch_build_eggs(['cython>=0.29', 'numpy'])\n"
                                       + SETUP.format(extension=EXTENSION)}).commit()
