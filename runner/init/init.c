@@ -48,9 +48,11 @@ static text_list gcc_versions(const search *s, bool torch)
     return usual;
 }
 
-static text_list cuda_versions(arena *a, bool torch)
+static text_list cuda_versions(const search *s, bool torch)
 {
-    return versions(a, "cuda", 2, torch ? "12.9" : "12.6 12.9 13.0");
+    text_list usual = versions(s->asked.a, "cuda", 2, torch ? "12.9" : "12.6 12.9 13.0");
+    usual.items[0] = s->needs_other_old_cuda ? SEARCH_OTHER_OLD_CUDA : usual.items[0];
+    return usual;
 }
 
 /* The project, as it was given and as it is checked out. */
@@ -207,7 +209,7 @@ static bool prove(draft *d, const char **heading, search *s, const subject *proj
             continue;
         }
         s->gccs = gcc_versions(s, first.torch);
-        s->cudas = cuda_versions(a, first.torch);
+        s->cudas = cuda_versions(s, first.torch);
         attempt made = search_from(s, &found, first);
         if (s->stopped) {
             return false;
@@ -344,7 +346,7 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     }
     fprintf(stderr, "%s\n\n", heading);
     text_list gccs = gcc_versions(&s, d.torch);
-    text_list cudas = cuda_versions(a, d.torch);
+    text_list cudas = cuda_versions(&s, d.torch);
     *text = draft_print(
         a, &d,
         &(draft_axes){text_list_join(a, &gccs, ", "), text_list_join(a, &cudas, ", "), s.numbers},

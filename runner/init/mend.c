@@ -311,6 +311,7 @@ static void offer_for_habits(const survey *s, drafts *out, const draft *d, const
     arena *a = s->a;
     const char *said = r->evidence;
     offer_each(a, out, d, patch_for_interpreter(s, said));
+    offer_each(a, out, d, patch_for_languages(s, said));
     offer_each(a, out, d, patch_for_script_mode(s, said));
     offer_each(a, out, d, patch_for_intels_flags(s, said));
     offer_each(a, out, d, layout_for_driver(s, said));
@@ -370,8 +371,9 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
         offer_other_goals(s, &out, d, r, stuck);
     }
     offer_together(a, &out, d, running_without_listing(s, said));
-    if (t->notes.compiled && (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_TOOL_MISSING)) {
-        offer_together(a, &out, d, running_in_vain(s, said));
+    if (t->notes.compiled && (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_TOOL_MISSING ||
+                              strstr(said, "the build ran it"))) {
+        offer_each(a, &out, d, running_in_vain(s, said));
     }
     if (r->cause == CAUSE_DRIVER_TOO_OLD || r->cause == CAUSE_NO_DEVICE_CODE || stuck) {
         offer_together(a, &out, d, settings_for_not_seeking_gpu(s));

@@ -131,7 +131,9 @@ guesses own_files_by_other_capitals(const survey *s, const char *complaint)
 {
     arena *a = s->a;
     const char *name = own_files_missed(a, complaint);
-    const text_list files = files_named(s, name);
+    const char *beside = survey_match(a, complaint, "\\A(?:\\./)?(\\w[\\w./+-]*)/[\\w.+-]+:\\d");
+    text_list files = files_named(s, name && beside ? path_join(a, beside, name) : NULL);
+    files = files.count > 0 ? files : files_named(s, name);
     guesses all = {0};
     EACH(file, &files) {
         const char *asked = from_project(

@@ -359,3 +359,13 @@ guesses patch_for_folder(const survey *s, const char *log_end)
     return patch_remedy(a, text_format(a, "mkdir -p %s", folder),
                         "the build writes there, and git keeps no empty folder");
 }
+
+guesses patch_for_languages(const survey *s, const char *said)
+{
+    if (!survey_match(s->a, said, "(?:if either|needs either) C or CXX language")) {
+        return (guesses){0};
+    }
+    return patch_remedy(s->a,
+                        patch_replacing(s->a, "^\\s*(project|PROJECT) ?\\(.*\\bCUDA\\b", "& CXX"),
+                        "CMake's search for a package needs C++ among the project's languages");
+}

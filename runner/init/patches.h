@@ -66,4 +66,7 @@ guesses patch_for_emptied_list(const survey *s, const char *said);
 /* Links NVIDIA's shared libraries where the complaint is about a static one. */
 guesses patch_for_static_cuda(const survey *s, const char *said);
 
+/* For a CMake project whose only language is CUDA, where a module needs C++. */
+guesses patch_for_languages(const survey *s, const char *said);
+
 #endif

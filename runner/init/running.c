@@ -1,7 +1,5 @@
 #include "init/running.h"
 
-#include "init/patches.h"
-
 #define LAUNCHERS "nvprof|nsys|ncu|compute-sanitizer|cuda-memcheck|mpirun|mpiexec|valgrind|time"
 /* The start of a recipe's line, as both sed and PCRE read it. */
 #define RUNS "^\\t@?((" LAUNCHERS ") [^;&|]*)?\\./[^ .]*(\\.(out|exe|x|bin))?( |\\r?$)"
@@ -28,13 +26,23 @@ guesses running_without_listing(const survey *s, const char *complaint)
 
 guesses running_in_vain(const survey *s, const char *complaint)
 {
-    if (!text_equal(s->recipe, "make") ||
-        !survey_match(s->a, complaint,
-                      "\\*\\*\\* |gpu|cuda|driver|device|\\b(?:" LAUNCHERS "): ") ||
-        !survey_match(s->a, buffer_text(&s->scripts), RUNS)) {
-        return (guesses){0};
+    static const char *const prefixes[][2] = {
+        {"true ", "the Makefile runs what it has built, and a build sees no GPU"},
+        {"-", "the Makefile runs what it has built, which may fail where a build sees no GPU"}};
+    arena *a = s->a;
+    bool fits =
+        text_equal(s->recipe, "make") &&
+        survey_match(a, complaint, "\\*\\*\\* |gpu|cuda|driver|device|\\b(?:" LAUNCHERS "): ") &&
+        survey_match(a, buffer_text(&s->scripts), RUNS);
+    guesses all = {0};
+    for (size_t i = 0; fits && i < COUNT_OF(prefixes); i++) {
+        LIST_ADD(a, &all,
+                 (draft_line){.kind = LINE_PREPARE,
+                              .text = text_format(a,
+                                                  "find . -type f -iname '*makefile' -exec sed -i "
+                                                  "-E '\\,%s,s/^\\t@?/\\t%s/' {} +",
+                                                  RUNS, prefixes[i][0]),
+                              .reason = prefixes[i][1]});
     }
-    return patch_remedy(
-        s->a, "find . -type f -iname '*makefile' -exec sed -i -E '\\," RUNS ",s/^\\t/&-/' {} +",
-        "the Makefile runs what it has built, and a build sees no GPU");
+    return all;
 }

@@ -8,7 +8,8 @@
 /* Has CMake leave the listing of tests to CTest. */
 guesses running_without_listing(const survey *s, const char *complaint);
 
-/* Has make go on when a program that it has just built, or a profiler, fails. */
+/* Has make leave out each run of a program that it has built or, since one may write sources, go
+ * on when it fails. */
 guesses running_in_vain(const survey *s, const char *complaint);
 
 #endif

@@ -218,6 +218,7 @@ static bool refuses_spelling(const attempt *before, const attempt *after)
     SCOPED_ARENA(a);
     const trial *now = &after->trial;
     return mend_is_about_target(&before->trial) && attempt_is_lost(after) && !now->notes.planned &&
+           draft_texts(a, &after->draft, LINE_FORCE_TARGETS).count == 0 &&
            (before->trial.notes.planned ||
             survey_match(a, now->result.evidence, WORDS_FOR_TARGETS));
 }
@@ -312,7 +313,8 @@ static bool may_be_too_new(const search *s, const attempt *made)
          r->cause == CAUSE_HOST_LIBRARY_CONFLICT || r->cause == CAUSE_HOST_COMPILER_TOO_NEW ||
          (r->cause == CAUSE_SOURCE_ERROR &&
           survey_match(a, r->evidence, "[(:]\\d+\\)?: (?:fatal )?error")));
-    return in_code && !made->oldest && (s->gccs.count > 1 || s->cudas.count > 1);
+    return in_code && !made->oldest && !text_list_has(&s->alike_when_older, r->evidence) &&
+           (s->gccs.count > 1 || s->cudas.count > 1);
 }
 
 static bool has_absent_package(const search *s, const draft *d)
@@ -369,6 +371,14 @@ static bool is_better(const attempt *made, const attempt *best)
     return order != 0 ? order > 0 : count_supplies(&made->draft) > count_supplies(&best->draft);
 }
 
+/* Whether it has stopped at a lack, before the error in the code that the best has come to. */
+static bool only_evades(const attempt *made, const attempt *best)
+{
+    SCOPED_ARENA(a);
+    return made->trial.result.verdict == VERDICT_ERROR && !made->trial.notes.compiled &&
+           survey_match(a, best->trial.result.evidence, "\\A\\w[^:]*:\\d+:\\d+: error: ");
+}
+
 static const char *added_texts(arena *a, const draft *from, const draft *next)
 {
     buffer texts = {0};
@@ -413,20 +423,41 @@ static void learn_from_stand_ins(const survey *project, attempt *untried, const 
     untried->lack_ahead = r->cause == CAUSE_DEPENDENCY_MISSING ? r->evidence : untried->lack_ahead;
 }
 
+static attempt improve(search *s, survey *project, attempt from);
+
+/* Whether the search has got further with the file's oldest toolchain. */
+static bool go_on_with_oldest(attempt *older, search *s, survey *project, const attempt *from)
+{
+    *older = try_once(s, project, &from->draft, from, true, true);
+    /* A compile that was not waited for may yet have failed in the same way. */
+    bool undecided = older->trial.notes.cut_short && !older->trial.notes.compiled &&
+                     older->trial.result.verdict == VERDICT_PASS;
+    bool differs = !s->stopped && !undecided && !was_useless(from, older);
+    text_list_add_all(s->asked.a, &s->alike_when_older,
+                      differs ? NULL : from->trial.result.evidence, NULL);
+    *older = differs ? improve(s, project, *older) : *older;
+    if (older->trial.result.cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
+        return differs;
+    }
+    const char *usual = s->cudas.items[0];
+    if (is_spent(s) || !conda_program(s->asked.a) || s->cudas.count == 1 ||
+        text_equal(usual, SEARCH_OTHER_OLD_CUDA) || from->trial.result.cause != CAUSE_API_REMOVED) {
+        return false;
+    }
+    s->cudas.items[0] = SEARCH_OTHER_OLD_CUDA;
+    s->absent = (text_list){0};
+    s->useless = s->alike_when_older = (text_list){0};
+    s->needs_other_old_cuda = go_on_with_oldest(older, s, project, from);
+    s->cudas.items[0] = s->needs_other_old_cuda ? s->cudas.items[0] : usual;
+    return s->needs_other_old_cuda;
+}
+
 static attempt improve(search *s, survey *project, attempt from)
 {
     attempt best = from;
-    if (may_be_too_new(s, &from) && !is_spent(s)) {
-        attempt older = try_once(s, project, &from.draft, &from, true, true);
-        /* A compile that was not waited for may yet have failed in the same way. */
-        bool undecided = older.trial.notes.cut_short && !older.trial.notes.compiled &&
-                         older.trial.result.verdict == VERDICT_PASS;
-        if (!s->stopped && !undecided && !was_useless(&from, &older)) {
-            older = improve(s, project, older);
-            if (older.trial.result.cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
-                return older;
-            }
-        }
+    attempt older;
+    if (may_be_too_new(s, &from) && !is_spent(s) && go_on_with_oldest(&older, s, project, &from)) {
+        return older;
     }
     drafts next =
         from.trial.result.verdict == VERDICT_PASS || from.trial.result.verdict == VERDICT_PENDING
@@ -469,7 +500,8 @@ static attempt improve(search *s, survey *project, attempt from)
         /* What has mended one fault stays, whatever stops the build next. */
         bool helped = !mend && is_remedy(&from, &next.items[i]);
         mend = helped ? &next.items[i] : mend;
-        best = helped || is_better(&made, &best) ? made : best;
+        best = helped || (is_better(&made, &best) && !(mend && only_evades(&made, &best))) ? made
+                                                                                           : best;
         if (attempt_rank(&best) >= RANK_SETTLED ||
             /* To do without a part would only hide what the compiler has said of it. */
             (helped && needs_a_tool(&from) && made.trial.result.verdict == VERDICT_FAIL &&

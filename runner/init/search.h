@@ -7,6 +7,8 @@
 #include "init/trial.h"
 
 #define SEARCH_NEWER_GCC "14"
+/* Takes the place of the file's oldest CUDA, where conda-forge lacks a library for that. */
+#define SEARCH_OTHER_OLD_CUDA "12.8"
 
 /* It lasts for all of a project's ways. */
 typedef struct {
@@ -19,9 +21,11 @@ typedef struct {
     bool default_is_80;   /* the project was seen to build for that target alone */
     bool needs_newest;    /* of the file's CUDA versions */
     bool needs_newer_gcc; /* than the usual ones, so the file gets SEARCH_NEWER_GCC too */
-    text_list absent;     /* packages that could not be installed */
-    text_list useless;    /* the lines of each mend that has changed nothing */
-    text_list lacks;      /* the evidence of those that the trials at hand are to get past */
+    bool needs_other_old_cuda;
+    text_list absent;           /* packages that could not be installed */
+    text_list useless;          /* the lines of each mend that has changed nothing */
+    text_list lacks;            /* the evidence of those that the trials at hand are to get past */
+    text_list alike_when_older; /* the evidence that the oldest toolchain has not changed */
     size_t trials;
     size_t unbuilt;     /* of the trials, those that ended at the installer */
     double spent_s;     /* without installing */

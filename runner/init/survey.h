@@ -6,7 +6,8 @@
 #include "init/ways.h"
 
 /* Shell patterns for the names of folders that hold copies of other projects. */
-#define VENDOR_FOLDERS "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|tpl?(s)|vendor|dep?(end)s"
+#define VENDOR_FOLDERS                                                                             \
+    "third?([-_])party|3rd?([-_])party|extern?(al)?(s)|tpl?(s)|vendor|dep?(?(end)s)"
 
 enum {
     LARGEST_TEXT = 1 << 20 /* of the files that are read */

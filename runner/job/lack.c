@@ -413,6 +413,10 @@ text_list lack_excuse_package(result *r, const workspace *w)
         r->advice = text_format(
             a, "One of build.packages keeps its static libraries in a package of their own. %s",
             line_to_add(w, wanted.count > 0 ? wanted.items[0] : NULL, true));
+    } else if (within && text_starts(within, "/targets/") && strstr(r->evidence, "non-existent")) {
+        text_list_add(a, &wanted, "libcublas-dev");
+        r->advice = text_format(a, "One of build.packages expects NVIDIA's headers beside it. %s",
+                                line_to_add(w, wanted.items[0], true));
     } else if (within && text_starts(r->evidence, text_format(a, "CMake Error at %s/lib", root))) {
         text_list_add(a, &wanted, "cmake");
         r->advice = text_format(a,

@@ -18,6 +18,7 @@ const older_package older_packages[] = {
      "(?-i)\\bCV_[A-Z]|Ipl[A-Z]|\\bcv[A-Z]|\\bCv[A-Z]|opencv/\\w+\\.h"},
     {"libopencv", "libopencv<5", "\\A(?!.*opencv ?5)", NULL},
     {"eigen", "eigen<5", "\\A(?!.*eigen3? 5)", NULL},
+    {"glm", "glm<1", NULL, "(?-i)GLM_|\\bglm\\b"},
     {"cudnn", "cudnn<9", NULL, "(?-i)\\bcudnn[A-Z]|\\bCUDNN_[A-Z]"},
     {"hdf5", "hdf5<1.13", NULL, "\\bhss?ize_t\\b|(?-i)\\bH5[A-Z]"},
     {"hdf5", "hdf5<1.11", NULL, "(?-i)\\bH5[A-Z]\\w+3\\("},

@@ -233,7 +233,8 @@ static void add_torch(const workspace *w, text_list *env)
                           path_exists(path_join(a, theirs, "torch"))
                               ? path_absolute(a, w->tools.torch.cmake_prefix, "../../..")
                               : NULL,
-                          theirs, NULL);
+                          NULL);
+        text_list_add(a, &modules, theirs);
     }
     set(a, env, "PYTHONPATH", text_list_join(a, &modules, ":"));
     text_list_add_all(a, env, "PYTHONUNBUFFERED=1", "PIP_DISABLE_PIP_VERSION_CHECK=1",

@@ -90,6 +90,7 @@ WITH_CMAKE = {
                                   "-DVIEWER=OFF"),
     "a choice around its CUDA source": (
         {"CMakeLists.txt": CMAKE + PROJECT + f'set(FFT plain CACHE STRING "")\nif(FFT STREQUAL "fast")\n{LIBRARY}endif()\n'}, "-DFFT=fast"),
+    "CUDA as its only language": ({"CMakeLists.txt": CMAKE + "project(f CUDA)\nfind_package(Threads REQUIRED)\n" + LIBRARY}, "needs C++ among"),
     "a package that is built first": ({**lists(after="find_package(tile REQUIRED)\n"), "libs/tile/CMakeLists.txt": TILE}, "cmake --install"),
     "a setting in a workflow": ({**lists(after='if(NOT KIND)\nmessage(FATAL_ERROR "choose")\nendif()\n'),
                                  ".github/workflows/ci.yml": "- run: cmake -B out -DKIND=plain\n"}, "-DKIND=plain"),
@@ -105,6 +106,7 @@ WITH_PACKAGES = {
     "folders of its own choice": (lists(after="find_package(fmt REQUIRED PATHS /home/ada NO_DEFAULT_PATH)\n"), "NO_DEFAULT_PATH"),
     "an older major version": (lists(after="find_package(Catch2 2.13 REQUIRED)\n"), "catch2=2"),
     "CUPTI": (lists(after="find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries(fill CUDA::cupti)\n"), "cuda-cupti-dev"),
+    "the first NVTX": ({**make(""), **including("nvToolsExt.h")}, "cuda-nvtx-dev"),
     "another linker": (lists(after="target_link_options(fill PRIVATE -fuse-ld=mold)\n"), "- mold "),
     "an optional package around all CUDA code": (
         {"CMakeLists.txt": CMAKE + PROJECT + f"find_package(Eigen3)\nif(Eigen3_FOUND)\n{LIBRARY}endif()\n"}, "leaves a part out"),

@@ -43,7 +43,7 @@
     variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:CUDA_)?([a-z0-9]+)_
     variables are used in this project, but they are set to NOTFOUND.{0,120}?files: (?:lib)?([a-z0-9]+)\s
     variables are used in this project, but they are set to NOTFOUND
-    Could not find \w+ using the following (?:names|files): (?:lib)?([\w./+-]+)
+    Could not find \w+ using the following (?:names|files): (?:lib)?(\w[\w./+-]*)
     required packages were not found: - ([\w.+-]+)
     None of the required '([\w.+-]+)[^']*' found
     Found unsuitable (Qt) version
