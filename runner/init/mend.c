@@ -356,6 +356,7 @@ drafts mend_candidates(const survey *s, const draft *d, const trial *t, const te
     }
     if (stuck) {
         offer_each(a, &out, d, settings_for_asked_choice(s, said));
+        offer_each(a, &out, d, s->met_nvcc ? (guesses){0} : patch_for_tags(s));
         offer_together(a, &out, d, settings_for_doing_without_target(s, said));
     }
     if ((stuck && r->cause == CAUSE_UNKNOWN) || r->cause == CAUSE_LIBRARY_NOT_FOUND) {

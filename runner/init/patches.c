@@ -173,6 +173,11 @@ guesses patch_for_compiler_names(const survey *s, const char *said)
 {
     const char *version =
         survey_match(s->a, said, "(?<![\\w/-])g(?:cc|\\+\\+)(-\\d[\\d.]*)(?![\\w/-])");
+    if (survey_match(s->a, said, "\\Aclang(?:\\+\\+)?(?:-[\\d.]+)?: No such")) {
+        return patch_remedy(s->a,
+                            patch_replacing(s->a, "(-ccbin|-bindir)[= ]+clang[-+.0-9]*", "\\1 g++"),
+                            "the build files give nvcc a clang; this is the cell's compiler");
+    }
     if (!version) {
         return (guesses){0};
     }
@@ -368,4 +373,15 @@ guesses patch_for_languages(const survey *s, const char *said)
     return patch_remedy(s->a,
                         patch_replacing(s->a, "^\\s*(project|PROJECT) ?\\(.*\\bCUDA\\b", "& CXX"),
                         "CMake's search for a package needs C++ among the project's languages");
+}
+
+guesses patch_for_tags(const survey *s)
+{
+    if (!survey_match(s->a, buffer_text(&s->scripts),
+                      "(?:\\bgit|GIT_EXECUTABLE)\\W[^\\n]{0,60}?\\bdescribe\\b")) {
+        return (guesses){0};
+    }
+    return patch_remedy(
+        s->a, "git describe || git -c user.name=none -c user.email=none tag -am v0.0.0 v0.0.0",
+        "the build takes its version from a tag, and this history has none");
 }

@@ -27,7 +27,7 @@ guesses patch_for_paths(const survey *s, const char *said);
 /* The same for a toolkit in any folder, by whatever variables its path is put together. */
 guesses patch_for_toolkit_at(const survey *s, const char *said);
 
-/* Where a build file names the version of gcc that the complaint names. */
+/* Where a build file names the version of gcc, or the clang for nvcc, that the complaint names. */
 guesses patch_for_compiler_names(const survey *s, const char *said);
 
 /* Where a CMake project chooses its compilers itself, and the complaint is about one. */
@@ -68,5 +68,8 @@ guesses patch_for_static_cuda(const survey *s, const char *said);
 
 /* For a CMake project whose only language is CUDA, where a module needs C++. */
 guesses patch_for_languages(const survey *s, const char *said);
+
+/* For a build that takes its version from git's tags, which a shallow clone lacks. */
+guesses patch_for_tags(const survey *s);
 
 #endif

@@ -448,6 +448,17 @@
       File "setuptools/dist.py", line 90, in run
     TypeError: expected string or bytes-like object
 
+- name: pyproject-rejected
+  cause: source-error
+  text: |
+    pyproject_metadata\.errors\.ConfigurationError: \S
+    ValueError: invalid pyproject\.toml config
+    setuptools\.errors\.InvalidConfigError: \S
+  advice: The build backend rejects this entry of pyproject.toml. Correct it, or take the backend's version that it was written for.
+  example:
+    - 'pyproject_metadata.errors.ConfigurationError: Field "project.version" missing'
+    - 'ValueError: invalid pyproject.toml config: `project.license`.'
+
 - name: ninja-file-rejected
   cause: source-error
   text: |
