@@ -233,6 +233,8 @@ static void offer_switches(const survey *s, drafts *out, const draft *d, const t
                r->cause == CAUSE_NO_DEVICE_CODE ? settings_for_programs(s) : (guesses){0});
     offer_together(a, out, d, patch_for_switch(s));
     offer_together(a, out, d, patch_for_setup_flag(s));
+    offer_each(a, out, d,
+               r->cause == CAUSE_NO_DEVICE_CODE ? patch_for_left_folder(s) : (guesses){0});
     offer_each(a, out, d, draft_has_goal(d) ? (guesses){0} : makefile_goals(s));
 }
 

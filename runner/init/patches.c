@@ -110,7 +110,7 @@ guesses patch_for_paths(const survey *s, const char *said)
         {"/(usr/local|opt)/cuda-[0-9][0-9.]*", "/usr/local/cuda"}};
     guesses lines = {0};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (survey_match(s->a, said, paths[i][0]) &&
+        if (survey_match(s->a, said, text_format(s->a, "(?<![\\w.])%s", paths[i][0])) &&
             survey_match(s->a, buffer_text(&s->scripts), paths[i][0])) {
             LIST_ADD(s->a, &lines,
                      (draft_line){
@@ -173,10 +173,12 @@ guesses patch_for_compiler_names(const survey *s, const char *said)
 {
     const char *version =
         survey_match(s->a, said, "(?<![\\w/-])g(?:cc|\\+\\+)(-\\d[\\d.]*)(?![\\w/-])");
-    if (survey_match(s->a, said, "\\Aclang(?:\\+\\+)?(?:-[\\d.]+)?: No such")) {
-        return patch_remedy(s->a,
-                            patch_replacing(s->a, "(-ccbin|-bindir)[= ]+clang[-+.0-9]*", "\\1 g++"),
-                            "the build files give nvcc a clang; this is the cell's compiler");
+    if (survey_match(s->a, said,
+                     "\\A(?:/usr/bin/)?clang[-+.\\d]*: No such|host compiler \\S*clang")) {
+        return patch_remedy(
+            s->a,
+            patch_replacing(s->a, "(-ccbin|-bindir)[= ]+(/usr/bin/)?clang[-+.0-9]*", "\\1 g++"),
+            "the build files give nvcc a clang; this is the cell's compiler");
     }
     if (!version) {
         return (guesses){0};
@@ -327,6 +329,24 @@ guesses patch_for_excluded(const survey *s)
                      "the CUDA code is in targets that a plain build leaves out");
 }
 
+guesses patch_for_left_folder(const survey *s)
+{
+    arena *a = s->a;
+    EACH(file, &s->cmake_lists) {
+        const char *folder =
+            text_equal(s->recipe, "cmake") ? survey_match(a, *file, "\\A([\\w-]+)/[^/]*\\z") : NULL;
+        if (folder && survey_match(a, folder, "cuda|gpu") &&
+            !survey_match(a, survey_text(a, s->folder, *file), "^\\s*project\\s*\\(") &&
+            !survey_match(a, buffer_text(&s->scripts),
+                          text_format(a, "add_subdirectory\\s*\\([^)]*\\b%s\\b", folder))) {
+            return patch_remedy(
+                a, text_format(a, "printf '\\nadd_subdirectory(%s)\\n' >>CMakeLists.txt", folder),
+                "the CUDA code is in a folder that the build leaves out");
+        }
+    }
+    return (guesses){0};
+}
+
 guesses patch_for_folder(const survey *s, const char *log_end)
 {
     arena *a = s->a;
@@ -345,7 +365,8 @@ guesses patch_for_folder(const survey *s, const char *log_end)
         a, said,
         "(?:can't create|cannot create|cannot open output file|opening (?:dependency|output) "
         "file|Output file|"
-        "open (?:dependency|output) file|ar:) '?(?:\\./)?((?:\\.\\./)*\\w[\\w./-]*)/[\\w.+-]+'?"
+        "open (?:dependency|output) file|ar:) '?(?:" SANDBOX_ROOT "/" WORK_SOURCE
+        "/|\\./)?((?:\\.\\./)*\\w[\\w./-]*)/[\\w.+-]+'?"
         "(?:: No such file|: Directory nonexistent| could not be opened|$)");
     /* cp may have been given the folder itself. */
     const char *copied =
@@ -353,10 +374,10 @@ guesses patch_for_folder(const survey *s, const char *log_end)
                      "cannot create regular file (?:'|‘)(?:" SANDBOX_ROOT "/" WORK_SOURCE "/|\\./)?"
                      "((?:\\.\\./)*\\w[\\w./-]*?)/?(?:(?<=/)[\\w+-]+\\.\\w+)?(?:'|’): (?:No such "
                      "file|Not a dir)");
-    if (copied && strstr(said, text_format(a, "/" WORK_SOURCE "/%s", copied))) {
-        copied = path_relative(a, s->folder, path_join(a, s->checkout, copied));
-    }
     folder = copied ? copied : folder;
+    if (folder && strstr(said, text_format(a, SANDBOX_ROOT "/" WORK_SOURCE "/%s", folder))) {
+        folder = path_relative(a, s->folder, path_join(a, s->checkout, folder));
+    }
     if (!folder || !survey_match(a, folder, "\\A[\\w./-]+\\z") ||
         path_exists(path_join(a, s->folder, folder))) {
         return (guesses){0};

@@ -48,6 +48,10 @@ guesses patch_for_switch(const survey *s);
 /* CMake targets that are built only when they are named. */
 guesses patch_for_excluded(const survey *s);
 
+/* A folder of CUDA code whose CMake file is no project of its own, and that the top one leaves out.
+ */
+guesses patch_for_left_folder(const survey *s);
+
 /* A folder that a tool could not write into. Accepts NULL. */
 guesses patch_for_folder(const survey *s, const char *log_end);
 

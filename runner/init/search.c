@@ -437,7 +437,7 @@ static bool go_on_with_oldest(attempt *older, search *s, survey *project, const 
                       differs ? NULL : from->trial.result.evidence, NULL);
     *older = differs ? improve(s, project, *older) : *older;
     if (older->trial.result.cause != CAUSE_TOOLCHAIN_UNAVAILABLE) {
-        return differs;
+        return differs && (!attempt_is_lost(older) || attempt_is_lost(from));
     }
     const char *usual = s->cudas.items[0];
     if (is_spent(s) || !conda_program(s->asked.a) || s->cudas.count == 1 ||

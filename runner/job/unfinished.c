@@ -91,6 +91,9 @@ static const char *other_suspect(const result *r, const workspace *w, const evid
         }
         return error_leads_into_package(w, r->line) ? version : NULL;
     case CAUSE_LINK_ERROR:
+        if (strstr(r->evidence, "cannot find -l")) {
+            return file;
+        }
         return strstr(r->evidence, "undefined reference") && has_anothers_library(&w->order->build)
                    ? version
                    : NULL;

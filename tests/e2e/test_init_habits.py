@@ -65,6 +65,8 @@ WITH_MAKE = {
         'TILE_INC: "${folder.project}/one"'),
     "a rule that runs its program": ({**rules("nvcc kernel.cu -o fill", "./fill 3"), **NEEDS_GPU}, "runs what it has built"),
     "a clang for nvcc": (make("-ccbin=clang++-3.8"), "give nvcc a clang"),
+    "a gcc below another folder": (make("-ccbin=/opt/rh/tools/root/usr/bin/gcc"), "paths on another machine"),
+    "a folder by its whole path": (rules("g++ -c host.cpp -o $(CURDIR)/obj/host.o", COMPILE), "mkdir -p obj"),
     "a version from a tag": (make("", "ifeq ($(shell git describe),)\n$(error no version)\nendif"), "from a tag"),
     "capitals, among namesakes": ({**make(""), "kernel.cu": '#include "lib/all.h"\n' + KERNEL, "lib/all.h": '#include "sizes.h"\n',
                                    **{f"{folder}/Sizes.h": "" for folder in ("lib", "one", "two")}}, "lib/Sizes.h lib/sizes.h"),
@@ -94,6 +96,8 @@ WITH_CMAKE = {
                                   "-DVIEWER=OFF"),
     "a choice around its CUDA source": (
         {"CMakeLists.txt": CMAKE + PROJECT + f'set(FFT plain CACHE STRING "")\nif(FFT STREQUAL "fast")\n{LIBRARY}endif()\n'}, "-DFFT=fast"),
+    "a folder that is left out": ({"CMakeLists.txt": CMAKE + PROJECT, "cuda/CMakeLists.txt": "add_library(fill ../kernel.cu)\n"},
+                                  "add_subdirectory(cuda)"),
     "CUDA as its only language": ({"CMakeLists.txt": CMAKE + "project(f CUDA)\nfind_package(Threads REQUIRED)\n" + LIBRARY}, "needs C++ among"),
     "a package that is built first": ({**lists(after="find_package(tile REQUIRED)\n"), "libs/tile/CMakeLists.txt": TILE}, "cmake --install"),
     "a setting in a workflow": ({**lists(after='if(NOT KIND)\nmessage(FATAL_ERROR "choose")\nendif()\n'),

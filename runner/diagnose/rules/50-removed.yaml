@@ -24,7 +24,7 @@
   error: |
     (?=.{0,120}?(?:No such|file not found|没有那个文件|nicht gefunden)|cannot open|\S+ ?$)
       (?:cannot open \w+ file:? )?'?(cutil\w*\.h|(?:cuda_)?(?:texture|surface)_(?:fetch_)?functions\.h
-      |nvToolsExt\w*\.h|dynlink_\w+\.h|sm_1\d_\w+\.h|thrust/(?:system/cuda/experimental|[\w/]*?\bdetail(?!/config))/[\w/]+\.h
+      |nvToolsExt\w*\.h|nppi_compression_functions\.h|nvgraph\.h|dynlink_\w+\.h|sm_1\d_\w+\.h|thrust/(?:system/cuda/experimental|[\w/]*?\bdetail(?!/config))/[\w/]+\.h
       |cuda_(?:texture|surface)_types\.h|(?:math|device)_functions\.hpp|thrust/(?:async/\w+|event|future|limits|optional)\.h
       |cub/(?:iterator/(?:constant|counting|discard|tex_ref|transform)_\w+|grid/grid_barrier|host/mutex
       |device/device_spmv|util_(?:compiler|deprecated))\.cuh)
