@@ -310,11 +310,6 @@ bool init_compose(const char **text, const run_options *asked, const char *given
     ways all = ways_find(a, project.checkout, project.focus);
     const char *untried = hindrance(a, leave != INIT_READS);
     const char *heading = NULL;
-    /* They only package or document what something else, such as Visual Studio, builds. */
-    all.count =
-        untried || all.count == 0 || all.items[0].sources == 0 || ways_know_cuda(project.checkout)
-            ? all.count
-            : 0;
     const way singly = {.subdir = project.focus,
                         .recipe = "command",
                         .near = true,

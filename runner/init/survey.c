@@ -176,8 +176,9 @@ static void read_includes(survey *s, const char *text)
         if (library) {
             text_list_add_once(s->a, &s->cuda_libraries, library->package);
         }
-        if (strstr(line, ".cu\"")) {
-            text_list_add_once(s->a, &s->included, path_name(text_after(s->a, line, "\"", "\"")));
+        const char *quoted = text_after(a, line, "\"", "\"");
+        if (quoted && text_ends(quoted, ".cu")) {
+            text_list_add_once(s->a, &s->included, text_copy(s->a, path_name(quoted)));
         }
         s->mentions_torch |= strstr(line, "torch/") || strstr(line, "ATen/");
     }

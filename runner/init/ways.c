@@ -217,30 +217,6 @@ static bool names_sources_from_top(arena *a, const char *checkout, const way *on
            path_exists(path_join(a, checkout, named));
 }
 
-typedef struct {
-    const char *root;
-    bool found;
-} mention;
-
-static bool look_for_cuda(void *context, const char *relative, const struct stat *info)
-{
-    mention *m = context;
-    SCOPED_ARENA(a);
-    m->found =
-        m->found || (S_ISREG(info->st_mode) && recipe_is_build_file(relative) &&
-                     survey_match(a, survey_text(a, m->root, relative),
-                                  text_ends(relative, ".py") ? "nvcc|\\.cu\\b|cmake|cpp_extension"
-                                                             : "nvcc|\\.cu\\b|cuda"));
-    return !m->found && path_name(relative)[0] != '.';
-}
-
-bool ways_know_cuda(const char *checkout)
-{
-    mention m = {checkout, false};
-    folder_walk(checkout, look_for_cuda, &m);
-    return m.found;
-}
-
 const char *ways_copy_around(arena *a, const char *checkout, const char *folder)
 {
     const char *copy = NULL;

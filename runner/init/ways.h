@@ -24,9 +24,6 @@ typedef struct {
 /* The ways in which its CUDA code may be built, the likeliest first. `focus` is a folder in it. */
 ways ways_find(arena *a, const char *checkout, const char *focus);
 
-/* Whether any build file of the checkout's speaks of CUDA. */
-bool ways_know_cuda(const char *checkout);
-
 /* The outermost folder at or above this one that has a licence of its own, below the top; or NULL.
  */
 const char *ways_copy_around(arena *a, const char *checkout, const char *folder);

@@ -76,7 +76,6 @@ WITH_MAKE = {
     "a call in a batch file": ({**NEEDS_SIZE, "build.bat": "nvcc -DN=3 kernel.cu -o fill.exe\r\n"}, "-DN=3"),
     "a call in a comment": ({"kernel.cu": "/* nvcc -DN=3 kernel.cu */\n" + NEEDS_SIZE["kernel.cu"]}, "-DN=3"),
     "a source that is included": ({"kernel.cu": '#define N 3\n#include "a.cu"\n' + KERNEL, "a.cu": "int sizes[N];\n"}, "in ./kernel.cu; do"),
-    "build files that know no CUDA": (rules("true"), "compiled singly"),
     "a header of the toolkit's": ({**rules("g++ -I/opt/gone/include -c host.cpp", COMPILE), "host.cpp": "#include <cuComplex.h>\n"},
                                   "CPATH: /usr/local/cuda/include"),
 }
