@@ -13,6 +13,7 @@
 #define PYTHON_FOR_OLDER_CODE "3.11"
 /* AMD's stack is gigabytes, and would only build another back end. */
 #define OF_OTHER_VENDORS "\\A(?:hip|roc(?!ks)|hsa)"
+#define OF_OTHER_BACK_ENDS OF_OTHER_VENDORS "|vulkan|opencl|sycl"
 #define REQUIRED "the project requires it for the build"
 
 static bool has_package(arena *a, const draft *d, const char *specification)
@@ -226,7 +227,7 @@ static draft with_further(const survey *s, draft more, const draft *d, const tri
     EACH(name, &t->notes.remedies.further) {
         const text_list named = packages_for(s->a, *name);
         if (named.count > 0 && (guessing || packages_known(s->a, *name)) &&
-            !survey_match(s->a, *name, OF_OTHER_VENDORS "|vulkan|opencl|sycl")) {
+            !survey_match(s->a, *name, OF_OTHER_BACK_ENDS)) {
             more = draft_with_packages(s->a, more, version_it_was_written_for(s, named.items[0]),
                                        "the configure step requires it");
         }
@@ -286,7 +287,7 @@ void offer_optional_packages(const survey *s, drafts *out, const draft *d, const
     EACH(name, &t->notes.remedies.further) {
         const char *packages = packages_known(s->a, *name);
         const char *condition = text_format(s->a, "\\bif\\s*\\([^)]*\\b\\Q%s\\E_FOUND\\b", *name);
-        if (packages && !survey_match(s->a, *name, OF_OTHER_VENDORS "|vulkan|opencl|sycl") &&
+        if (packages && !survey_match(s->a, *name, OF_OTHER_BACK_ENDS) &&
             survey_match(s->a, buffer_text(&s->scripts), condition)) {
             more = draft_with_packages(s->a, more, version_it_was_written_for(s, packages),
                                        "without it, the build leaves a part out");

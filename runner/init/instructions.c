@@ -14,6 +14,11 @@ enum {
     MOST_STEPS = 3
 };
 
+static const char *all_instructions(const survey *s)
+{
+    return text_format(s->a, "%s%s", buffer_text(&s->manual), buffer_text(&s->further_manual));
+}
+
 static bool is_left_open(const survey *s, const setting *one)
 {
     bool by_make = one->form == BY_MAKE;
@@ -32,10 +37,10 @@ guesses instructions_for_open_settings(const survey *s)
     if (!by_make && !text_equal(s->recipe, "cmake")) {
         return (guesses){0};
     }
-    const text_list commands = survey_matches(
-        a, text_format(a, "%s%s", buffer_text(&s->manual), buffer_text(&s->further_manual)),
-        by_make ? "((?<![\\w./-])(?:export |make |\\w+=\\S+ (?=[^\\n]*make))[^\\n]*)"
-                : "\\bcmake( [^\\n]*)");
+    const text_list commands =
+        survey_matches(a, all_instructions(s),
+                       by_make ? "((?<![\\w./-])(?:export |make |\\w+=\\S+ (?=[^\\n]*make))[^\\n]*)"
+                               : "\\bcmake( [^\\n]*)");
     const text_list shown = survey_matches(a, text_list_join(a, &commands, "\n"),
                                            by_make ? "(?<!\\S)" ASSIGNMENT : "\\s-D ?" ASSIGNMENT);
     guesses all = {0};
@@ -130,11 +135,9 @@ guesses instructions_for_steps(const survey *s)
 guesses instructions_for_copy(const survey *s, const char *missed)
 {
     arena *a = s->a;
-    const text_list sources = survey_matches(
-        a,
-        missed ? text_format(a, "%s%s", buffer_text(&s->manual), buffer_text(&s->further_manual))
-               : "",
-        "\\b(?:cp|ln -s)\\x20+(?:\\.\\.?/)*(\\w[\\w./+-]*\\x20+[\\w./+-]+)");
+    const text_list sources =
+        survey_matches(a, missed ? all_instructions(s) : "",
+                       "\\b(?:cp|ln -s)\\x20+(?:\\.\\.?/)*(\\w[\\w./+-]*\\x20+[\\w./+-]+)");
     guesses all = {0};
     EACH(words, &sources) {
         const char *from = text_slice(a, *words, strcspn(*words, " "));

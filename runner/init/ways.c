@@ -245,7 +245,10 @@ static ways without_copies(const locator *l, const ways *all, const char *focus)
 {
     ways kept = {0};
     EACH(one, all) {
-        const char *copy = ways_copy_around(l->a, l->root, one->subdir);
+        const char *copy = NULL;
+        EACH(folder, &l->copies) {
+            copy = path_below(one->subdir, *folder) ? *folder : copy;
+        }
         bool is_anothers = copy && survey_named_like(copy, USUAL_COPIES);
         for (size_t i = 0; copy && !is_anothers && i < all->count; i++) {
             const char *outer = all->items[i].subdir;

@@ -348,7 +348,8 @@ remedies lack_behind_host_build(result *r, const workspace *w)
         }
     }
     if (wanted.count == 0) {
-        return (remedies){.further = complaint_all_missed(a, w->order->log)};
+        return w->order->trial.on ? (remedies){.further = complaint_all_missed(a, w->order->log)}
+                                  : (remedies){0};
     }
     const char *all = text_list_join(a, &wanted, ",");
     r->advice =
