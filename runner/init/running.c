@@ -27,8 +27,8 @@ guesses running_without_listing(const survey *s, const char *complaint)
 guesses running_in_vain(const survey *s, const char *complaint)
 {
     static const char *const prefixes[][2] = {
-        {"true ", "the Makefile runs what it has built, and a build sees no GPU"},
-        {"-", "the Makefile runs what it has built, which may fail where a build sees no GPU"}};
+        {"-", "the Makefile runs what it has built, which may fail where a build sees no GPU"},
+        {"true ", "the Makefile runs what it has built, and a build sees no GPU"}};
     arena *a = s->a;
     bool fits =
         text_equal(s->recipe, "make") &&

@@ -8,8 +8,8 @@
 /* Has CMake leave the listing of tests to CTest. */
 guesses running_without_listing(const survey *s, const char *complaint);
 
-/* Has make leave out each run of a program that it has built or, since one may write sources, go
- * on when it fails. */
+/* Has make go on when a program that it has built fails, or else leave out each such run. That
+ * comes second, since one of them may write sources. */
 guesses running_in_vain(const survey *s, const char *complaint);
 
 #endif

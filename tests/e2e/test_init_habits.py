@@ -70,6 +70,10 @@ WITH_MAKE = {
     "a version from a tag": (make("", "ifeq ($(shell git describe),)\n$(error no version)\nendif"), "from a tag"),
     "capitals, among namesakes": ({**make(""), "kernel.cu": '#include "lib/all.h"\n' + KERNEL, "lib/all.h": '#include "sizes.h"\n',
                                    **{f"{folder}/Sizes.h": "" for folder in ("lib", "one", "two")}}, "lib/Sizes.h lib/sizes.h"),
+    "a generator beside that program": (
+        {**rules("g++ host.cpp -o sizes", "./sizes >sizes.h", "nvcc -include sizes.h kernel.cu -o fill", "./fill"),
+         "host.cpp": '#include <cstdio>\nint main() { puts("#define N 3"); }\n', **NEEDS_GPU},
+        "which may fail where a build sees no GPU"),
     "a copy that the README makes": ({**make("", "include make.inc"), "sites/plain": "A = 1\n", "README": "cp sites/plain make.inc\n"},
                                      "cp sites/plain make.inc"),
     "a setting in a Dockerfile": ({**make("", "ifndef KIND\n$(error choose)\nendif"), "Dockerfile": "RUN make KIND=plain\n"}, "KIND=plain"),
